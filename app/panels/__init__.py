@@ -1,0 +1,1 @@
+"""The views. Each draws a run at a cursor and knows no other panel."""

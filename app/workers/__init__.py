@@ -1,0 +1,1 @@
+"""The threads that keep sampling and slow side work off the GUI thread."""

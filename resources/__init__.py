@@ -1,0 +1,1 @@
+"""The icon, lessons and help texts."""

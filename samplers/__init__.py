@@ -1,0 +1,1 @@
+"""The algorithms: transitions, warm-up, the chain runner, the recorder and diagnostics."""
