@@ -1,0 +1,1 @@
+"""What is sampled and studied: targets, their truth, runs and studies."""

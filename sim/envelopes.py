@@ -1,0 +1,69 @@
+"""Fits a Student t over a target that has no provable bound, and finds M numerically."""
+
+import math
+from dataclasses import replace
+from time import perf_counter
+
+import numpy as np
+
+from samplers.envelope import Envelope
+from samplers.records import Array
+from sim.target import Target
+
+_MARGIN = math.log(1.05)  # for a peak of f / g that the search passed by
+_GRID, _ROUNDS, _CLIMBERS = 48, 3, 24
+
+
+def fit_envelope(target: Target) -> Envelope:
+    """Alternate between the g with the least M over a cloud of points, and a search for points
+    where that g is too low. Only a g that is heavy-tailed enough survives the second step."""
+    from scipy.optimize import minimize  # slow to import, and only rejection sampling needs it
+
+    began, rng = perf_counter(), np.random.default_rng(0)
+    low, high = target.sampled_view.T
+    middle, width = (low + high) / 2, (high - low) / 8
+    grid = np.stack(np.meshgrid(*np.linspace(low, high, _GRID).T), axis=-1).reshape(-1, 2)
+    far = middle + width * rng.standard_cauchy((_GRID**2 // 2, 2))
+    cloud = np.vstack([grid, far, target.sampled(target.start)])
+    values = target.log_values(cloud)
+
+    def shaped(guess: Array) -> Envelope:
+        shift, log_scales, (shear, log_dof) = guess.reshape(3, 2)
+        scales = np.exp(np.clip(log_scales, -30, 30))
+        factor = width[:, None] * np.array([[scales[0], 0.0], [shear, scales[1]]])
+        dof = math.exp(np.clip(log_dof, 0.0, math.log(8)))
+        description = f"a fitted Student t with {dof:.2g} degrees of freedom"
+        return Envelope(middle + width * shift, factor, dof, 0.0, False, description)
+
+    def log_bound(guess: Array, points: Array, heights: Array) -> float:
+        envelope = shaped(guess)
+        return envelope.log_bound + float((heights - envelope.log_height(points)).max())
+
+    guess = np.array([0.0, 0.0, 0.0, 0.0, 0.0, 1.0])
+    for _ in range(_ROUNDS):
+        matters = values > values.max() - 60
+        options = {"maxfev": 500, "initial_simplex": guess + 0.4 * np.eye(7, 6, -1)}
+        points = (cloud[matters], values[matters])
+        guess = minimize(log_bound, guess, points, "Nelder-Mead", options=options).x
+        envelope = shaped(guess)
+        peaks = _climb(target, envelope, cloud, values, rng)
+        cloud, values = np.vstack([cloud, peaks]), np.append(values, target.log_values(peaks))
+    log_peak = float((values - envelope.log_height(cloud)).max()) + _MARGIN
+    return replace(envelope, log_peak=log_peak, fit_seconds=perf_counter() - began)
+
+
+def _climb(
+    target: Target, envelope: Envelope, cloud: Array, values: Array, rng: np.random.Generator
+) -> Array:
+    """Local peaks of f / g, by random steps of many sizes from the cloud's highest points."""
+    excess = values - envelope.log_height(cloud)
+    chosen = np.argsort(-excess)[: 8 * _CLIMBERS : 8]
+    points, best = cloud[chosen], excess[chosen]
+    for _ in range(80):
+        reach = np.abs(points - envelope.centre) + np.diag(envelope.factor)
+        sizes = 10 ** rng.uniform(-2.5, -0.3, (len(points), 1))
+        tried = points + sizes * reach * rng.standard_normal(points.shape)
+        found = target.log_values(tried) - envelope.log_height(tried)
+        higher = found > best
+        points[higher], best[higher] = tried[higher], found[higher]
+    return points

@@ -1,0 +1,1 @@
+"""Posteriors over a robot controller's gains."""

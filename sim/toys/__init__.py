@@ -1,0 +1,1 @@
+"""Densities with known answers, each of which teaches one thing."""
