@@ -11,9 +11,9 @@ from samplers.errors import InputError
 from samplers.recording import Recording
 from samplers.records import Array, Records
 from samplers.runner import NO_LIMIT, Model, Runner, new_stream
-from sim.spec import MAX_DRAWS, MAX_NUMBERS, RunSpec
+from sim.spec import RunSpec
 from sim.target import Target, build_target
-from sim.track import Track
+from sim.track import NO_SCRIPT, Track
 
 _START_TRIES = 1000
 _PROGRESS_SECONDS = 0.1
@@ -22,7 +22,9 @@ _PROGRESS_SECONDS = 0.1
 class Run:
     """Iterations count from 0 and include warm-up. Making a run compiles what it needs."""
 
-    def __init__(self, spec: RunSpec, target: Target | None = None) -> None:
+    def __init__(
+        self, spec: RunSpec, target: Target | None = None, script: Array = NO_SCRIPT
+    ) -> None:
         self.spec = spec
         self.target = target or build_target(spec)
         self.warmup = spec.warmup_draws
@@ -30,7 +32,7 @@ class Run:
         model = Model(self.target.log_density, self.target.log_value, self.target.params, envelope)
         streams = map(new_stream, np.random.SeedSequence(spec.seed).spawn(spec.chains))
         self.tracks = [
-            Track(Runner.at(self._start(chain, rng), spec, model, rng))
+            Track(Runner.at(self._start(chain, rng), spec, model, rng), script)
             for chain, rng in enumerate(streams)
         ]
         self.starts = np.array([track.runner.chain.position for track in self.tracks])
@@ -72,7 +74,7 @@ class Run:
 
     def replay(self, chain: int, iteration: int) -> Recording:
         """Rerun one transition with the recorder on. The run is left alone."""
-        return self.tracks[chain].runner_before(iteration).record()
+        return self.tracks[chain].replay(iteration)
 
     def _start(self, chain: int, rng: np.random.Generator) -> Array:
         target, start = self.target, self.spec.start
@@ -94,17 +96,6 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def check_draws(spec: RunSpec, draws: int) -> None:
-    """Refuse, before any work, a number of kept draws a chain that is too small or too large."""
-    if draws < 1:
-        raise InputError(f"draws: should be at least 1, not {draws}")
-    if spec.warmup_draws + draws > spec.draw_limit:
-        raise InputError(
-            f"draws: a run holds at most {MAX_DRAWS:,} draws and {MAX_NUMBERS:,} numbers, which "
-            f"here is {spec.draw_limit:,} iterations a chain, warm-up included"
-        )
-
-
 def sample(
     spec: RunSpec,
     draws: int = 1000,
@@ -112,7 +103,7 @@ def sample(
     progress: Callable[[int], None] | None = None,
 ) -> Run:
     """Run warm-up and `draws` more iterations a chain. `progress` hears the count so far."""
-    check_draws(spec, draws)
+    spec.check_draws(draws)
     if threads is not None and threads < 1:
         raise InputError(f"threads: should be at least 1, not {threads}")
     run, total = Run(spec), spec.warmup_draws + draws

@@ -4,6 +4,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from samplers.errors import InputError
 from samplers.registry import SAMPLERS
 from samplers.settings import TUNING_FIELDS, Settings, Tuning, fill_defaults, known_name
 from sim.registry import TARGETS
@@ -103,6 +104,16 @@ class RunSpec(Tuning, TargetSpec):
     def draw_limit(self) -> int:
         """The most iterations that each chain may hold, warm-up included."""
         return min(MAX_DRAWS, MAX_NUMBERS // (self.dim or 2)) // self.chains
+
+    def check_draws(self, draws: int) -> None:
+        """Refuse, before any work, too few or too many kept draws a chain."""
+        if draws < 1:
+            raise InputError(f"draws: should be at least 1, not {draws}")
+        if self.warmup_draws + draws > self.draw_limit:
+            raise InputError(
+                f"draws: a run holds at most {MAX_DRAWS:,} draws and {MAX_NUMBERS:,} numbers, "
+                f"which here is {self.draw_limit:,} iterations a chain, warm-up included"
+            )
 
     def changed(self, **changes: Any) -> "RunSpec":
         """A spec with `changes`. A new sampler or target starts from its own defaults."""

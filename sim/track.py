@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samplers.records import Stop
+from samplers.recording import Recording
+from samplers.records import Array, Stop
 from samplers.runner import NO_LIMIT, Runner
 from sim.store import Store
 
 BATCH_SECONDS = 0.008  # also bounds the work between checkpoints, and so the cost of a replay
 _CHECKPOINT_SECONDS = 0.004
+NO_SCRIPT = np.zeros((0, 0))
 
 
 class Totals(NamedTuple):
@@ -23,8 +25,9 @@ class Totals(NamedTuple):
 
 
 class Track:
-    def __init__(self, runner: Runner) -> None:
-        self.runner = runner
+    def __init__(self, runner: Runner, script: Array = NO_SCRIPT) -> None:
+        """A `script` gives each iteration its normals and its uniform, in place of the stream."""
+        self.runner, self._script = runner, script
         self.store = Store(len(runner.chain.position))
         self.totals = Totals()
         self.divergences: list[int] = []  # iterations, warm-up included
@@ -46,13 +49,17 @@ class Track:
         """A separate runner whose next transition is `iteration`."""
         after = bisect.bisect_right(self._checkpoints, iteration, key=lambda kept: kept.iteration)
         runner = self.runner.resumed(self._checkpoints[after - 1])
-        runner.draw(iteration - int(runner.chain.state.iteration))
+        first = int(runner.chain.state.iteration)
+        runner.draw(iteration - first, self._script[first:])
         return runner
+
+    def replay(self, iteration: int) -> Recording:
+        return self.runner_before(iteration).record(self._script[iteration:])
 
     def _batch(self, until: int, seconds: float, evaluations: int) -> float:
         first, warmup = self.store.length, self.runner.tuning.warmup_draws
         positions, draws = self.store.room(min(until, warmup) if first < warmup else until)
-        rows, took = self.runner.fill(positions, draws, seconds, evaluations)
+        rows, took = self.runner.fill(positions, draws, seconds, evaluations, self._script[first:])
 
         diverged = np.flatnonzero(draws["stop"][:rows] == Stop.DIVERGENCE)
         self.divergences.extend((first + diverged).tolist())

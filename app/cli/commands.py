@@ -1,0 +1,55 @@
+"""The subcommands. Each imports Qt or Numba only once it runs."""
+
+import difflib
+import io
+import sys
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.cli import sample, show
+from samplers.errors import InputError
+
+COMMANDS = {
+    "open": show.open_window,
+    "poster": sample.poster,
+    "sample": sample.sample,
+}
+
+
+def _leapscope(
+    show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Watch, step through and compare rejection sampling, Metropolis-Hastings, HMC and NUTS.
+
+    With no command, or with a scene file, leapscope opens the window.
+    """
+    if show_version:
+        print(f"Leapscope {version('leapscope')}")
+
+
+def _with_command(arguments: list[str]) -> list[str]:
+    if arguments and (arguments[0] in COMMANDS or arguments[0].startswith("-")):
+        return arguments
+    if arguments and not Path(arguments[0]).suffix and not Path(arguments[0]).exists():
+        close = difflib.get_close_matches(arguments[0], COMMANDS, 1)
+        hint = f"did you mean {close[0]}?" if close else f"the commands are {', '.join(COMMANDS)}"
+        raise InputError(f"there is no command or scene file named {arguments[0]!r}; {hint}")
+    return ["open", *arguments]
+
+
+def run(arguments: list[str]) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a console's code page may have no ε
+    cli = typer.Typer(
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    cli.callback(invoke_without_command=True)(_leapscope)
+    for name, command in COMMANDS.items():
+        cli.command(name)(command)
+    cli(_with_command(arguments), prog_name="leapscope")

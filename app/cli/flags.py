@@ -1,0 +1,75 @@
+"""Command-line flags made from the fields of the settings record."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Annotated, Any, get_args
+
+import typer
+
+from app.cli.terminal import warn
+from samplers.errors import InputError
+from samplers.registry import SAMPLERS
+from samplers.settings import TUNING_FIELDS
+from sim.registry import TARGETS
+from sim.spec import TARGET_FIELDS, RunSpec
+
+Command = Callable[..., None]
+TARGET_FLAGS = ("target", *TARGET_FIELDS)
+RUN_FLAGS = (*TARGET_FLAGS, "sampler", *TUNING_FIELDS, "chains", "seed", "start")
+
+CsvFlag = Annotated[Path | None, typer.Option("--csv", help="Write the table to this CSV file.")]
+ThreadsFlag = Annotated[int | None, typer.Option(help="Threads to use; by default, every core.")]
+
+_HELP = {
+    "target": f"One of {', '.join(TARGETS)}. The default is robot.",
+    "sampler": f"One of {', '.join(SAMPLERS)}. The default is nuts.",
+    "start": "Where every chain starts, as X,Y. By default they are dispersed.",
+}
+
+
+def with_settings(fields: Iterable[str]) -> Callable[[Command], Command]:
+    """Give a command a flag for each field. It takes them as `**settings`, None if not given."""
+
+    def add_flags(command: Command) -> Command:
+        own = list(inspect.signature(command).parameters.values())[:-1]
+        keywords = [each.replace(kind=each.KEYWORD_ONLY) for each in own]
+        signature = inspect.Signature([*map(_flag, fields), *keywords])
+        command.__dict__["__signature__"] = signature
+        command.__annotations__ = {name: p.annotation for name, p in signature.parameters.items()}
+        return command
+
+    return add_flags
+
+
+def _flag(name: str) -> inspect.Parameter:
+    field = RunSpec.model_fields[name]
+    kinds = get_args(field.annotation) or (field.annotation,)
+    kind: Any = next((kind for kind in kinds if kind in (int, float, bool)), str)
+    choices = [choice for kind in kinds for choice in get_args(kind) if isinstance(choice, str)]
+    text = _HELP.get(name, field.description or "")
+    if choices:
+        text += f" One of {', '.join(choices)}."
+    if isinstance(field.default, int):
+        text += f" The default is {field.default}."
+    annotation = Annotated[kind | None, typer.Option(help=text, show_default=False)]
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
+    )
+
+
+def spec_from(settings: dict[str, Any]) -> RunSpec:
+    """A tuning flag that the sampler has no use for is reported and left out, so that one
+    command line can serve every sampler."""
+    given = {name: value for name, value in settings.items() if value is not None}
+    if "formula" in given and given.setdefault("target", "formula") != "formula":
+        raise InputError("give --target or --formula, not both")
+    plain = RunSpec.of(**{name: given[name] for name in ("target", "sampler") if name in given})
+    if plain.dim is None and given.get("dim") == 2:
+        del given["dim"]
+    for name in TUNING_FIELDS:
+        if name in given and getattr(plain, name) is None:
+            user = next(key for key, sampler in SAMPLERS.items() if name in sampler.defaults)
+            RunSpec.of(sampler=user, **{name: given.pop(name)})  # a bad value is still an error
+            warn(f"--{name.replace('_', '-')} does not apply to {plain.sampler}, and is ignored")
+    return RunSpec.of(**given)

@@ -1,0 +1,107 @@
+"""`leapscope sample` and `leapscope poster`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from app.cli.flags import RUN_FLAGS, CsvFlag, ThreadsFlag, spec_from, with_settings
+from app.cli.terminal import print_table, progress_bar, say, warn
+from app.io.atomic import check_writable
+from app.io.tables import write_rows
+from app.model.figures import figure
+
+_SHOWN_PARAMETERS = 20
+_COLUMNS = {
+    "parameter": "Parameter",
+    "mean": "Mean",
+    "true_mean": "True",
+    "mcse": "MCSE",
+    "sd": "sd",
+    "true_sd": "True",
+    "iact": "IACT",
+    "ess": "Bulk ESS",
+    "ess_tail": "Tail ESS",
+    "ess_per_s": "ESS/s",
+}
+
+
+@with_settings(RUN_FLAGS)
+def sample(
+    draws: Annotated[int, typer.Option(help="Kept draws a chain.")] = 1000,
+    threads: ThreadsFlag = None,
+    csv: CsvFlag = None,
+    draws_csv: Annotated[Path | None, typer.Option(help="Write the draws to this file.")] = None,
+    **settings: Any,
+) -> None:
+    """Run one sampler on one target, and print its metrics."""
+    spec = spec_from(settings)
+    spec.check_draws(draws)
+    check_writable(csv, draws_csv)
+
+    from app.io.draws import write_draws
+    from sim import run as running
+    from sim.advice import advise, truth_verdict
+    from sim.metrics import metrics_rows
+    from sim.report import analyse
+
+    with progress_bar("Sampling") as tell:
+        total = spec.warmup_draws + draws
+        run = running.sample(spec, draws, threads, lambda done: tell(done / total))
+        report = analyse(run)
+    rows = metrics_rows(report)
+    if csv:
+        write_rows(csv, rows)
+    if draws_csv:
+        write_draws(draws_csv, run, run.length)
+
+    say(
+        f"{spec.sampler} ({spec.tuning_label}) on {spec.formula or spec.target}: {spec.chains} × "
+        f"{draws:,} draws after {spec.warmup_draws:,} of warm-up, seed {spec.seed}\n"
+    )
+    print_table([*_COLUMNS.values(), "R-hat"], map(_cells, rows[:_SHOWN_PARAMETERS]))
+    if len(rows) > _SHOWN_PARAMETERS:
+        say(f"... and {len(rows) - _SHOWN_PARAMETERS} more parameters, which --csv writes")
+    say(f"\n{_summary(rows[0])}\n{truth_verdict(report)}")
+    for advice in advise(report):
+        warn(f"{advice.problem} {advice.remedy}")
+
+
+def _cells(row: dict[str, Any]) -> list[str]:
+    r_hat = figure(row["r_hat"], 4) if row["chains"] > 1 else "needs two chains"
+    return [*(figure(row[name]) for name in _COLUMNS), r_hat]
+
+
+def _summary(row: dict[str, Any]) -> str:
+    acceptance = "Acceptance statistic (not a rate of moves)" if row["max_depth"] else "Acceptance"
+    figures = {
+        acceptance: row["acceptance"],
+        "step size": row["step_size"],
+        "ms a sample": row["ms_per_sample"],
+        "evaluations": row["evaluations"],
+        "divergences": row["divergences"],
+        "E-BFMI": row["e_bfmi"],
+        "mean tree depth": row["mean_tree_depth"],
+        "estimator": row["estimator"],
+    }
+    shown = {label: figure(value) for label, value in figures.items()}
+    return "; ".join(f"{label} {text}" for label, text in shown.items() if text != figure(None))
+
+
+@with_settings(["gradient"])
+def poster(csv: CsvFlag = None, **settings: Any) -> None:
+    """Reproduce the poster's table, beside its printed figures."""
+    gradient = spec_from(settings).gradient
+    check_writable(csv)
+
+    from app.model.poster_table import HEADER, NOTES, poster_lines
+    from sim.metrics import metrics_rows
+    from sim.studies.poster import reproduce
+
+    with progress_bar("Running the poster's protocol"):
+        reports = reproduce(str(gradient))
+    if csv:
+        numbered = enumerate(reports, start=1)
+        write_rows(csv, [row for run, report in numbered for row in metrics_rows(report, run)])
+    print_table(HEADER, (line.cells for line in poster_lines(reports)), labels=2)
+    say(f"\n{NOTES}")

@@ -1,0 +1,36 @@
+"""Numbers as people read them."""
+
+import math
+from typing import Any
+
+UNDEFINED = "–"
+
+
+def figure(value: Any, digits: int = 3) -> str:
+    """About that many significant digits, with separators in thousands and a true minus."""
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return UNDEFINED
+    if isinstance(value, str):
+        return value
+    size = abs(value)
+    if math.isinf(size):
+        text = "∞"
+    elif isinstance(value, int) or size == 0 or 10 ** (digits - 1) <= size < 1e9:
+        text = f"{size:,.0f}"
+    elif 1e-4 <= size < 1e9:
+        text = f"{size:#.{digits}g}".rstrip(".")
+    else:
+        text = f"{size:.{digits - 1}e}"
+    return f"−{text}" if value < 0 else text
+
+
+def compact(value: float) -> str:
+    """A large figure in little room: 12.3k, 4.56M."""
+    for size, suffix in ((1e9, "G"), (1e6, "M"), (1e4, "k")):
+        if size <= value < math.inf:
+            return figure(value / (1e3 if suffix == "k" else size)) + suffix
+    return figure(value)
+
+
+def point(values: Any) -> str:
+    return f"({', '.join(f'{value:.3g}'.replace('-', '−') for value in values)})"

@@ -1,0 +1,1 @@
+"""How much a set of chains is worth, and whether it can be believed."""

@@ -1,0 +1,119 @@
+"""Warnings about a run in plain words, each with what to try next."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from samplers.diagnostics.estimate import FEWEST_DRAWS
+from samplers.diagnostics.quantile_check import SHARES
+from sim.report import Parameter, Report
+
+R_HAT_LIMIT, ESS_A_CHAIN, BFMI_LIMIT = 1.01, 100, 0.3
+_SWITCHES = {"skip_metropolis": "the Metropolis test is skipped", "euler": "Euler's method is used"}
+
+
+class Advice(NamedTuple):
+    topic: str  # a word or two, such as "divergences"
+    problem: str
+    remedy: str
+
+
+def advise(report: Report) -> list[Advice]:
+    """The gravest first. Only kept draws count."""
+    return [*_exactness(report), *_dynamics(report), *_mixing(report)]
+
+
+def truth_verdict(report: Report) -> str:
+    """One sentence on how the draws compare with the exact answer."""
+    if not report.truth.known:
+        return f"The truth is unknown: {report.truth.method.rstrip('.')}."
+    if report.biased:
+        return _bias(report.biased[0])
+    if any(parameter.check is None for parameter in report.parameters):
+        return "Too few effective draws to judge against the truth."
+    return "The draws agree with the truth, within their Monte Carlo error."
+
+
+def _bias(parameter: Parameter) -> str:
+    check = parameter.check
+    assert check is not None
+    return (
+        f"The draws are further from the truth than their own error allows: "
+        f"{check.shares[check.worst]:.1%} of {parameter.name} lies below its true "
+        f"{SHARES[check.worst]:.0%} quantile."
+    )
+
+
+def _exactness(report: Report) -> Iterator[Advice]:
+    spec = report.spec
+    for switch in spec.broken:
+        problem = f"Broken on purpose: {_SWITCHES[switch]}, so the draws are not exact."
+        yield Advice("broken on purpose", problem, "Turn the switch off to sample correctly.")
+    if report.violations:
+        yield Advice(
+            "envelope violated",
+            f"The density rose above the envelope M·g at {report.violations:,} proposals, so the "
+            "draws are not exact.",
+            "Raise M, or widen the envelope.",
+        )
+    if report.biased:
+        explained = spec.broken or report.violations or report.divergences
+        remedy = (
+            "More draws will not cure it: deal with the other warnings first."
+            if explained
+            else "The chains may have missed a region: try more chains, more draws or longer steps."
+        )
+        yield Advice("biased", _bias(report.biased[0]), remedy)
+
+
+def _dynamics(report: Report) -> Iterator[Advice]:
+    spec, total = report.spec, report.total_draws
+    if report.divergences:
+        smaller = "Raise the target acceptance" if spec.adapts else "Lower the step size"
+        yield Advice(
+            "divergences",
+            f"{report.divergences:,} of {total:,} transitions diverged: the path met curvature too "
+            "sharp for its step, or left the support, so a region may be missing.",
+            f"{smaller}, or reparameterise the target.",
+        )
+    if report.saturated:
+        yield Advice(
+            "depth limit",
+            f"{report.saturated:,} of {total:,} trees hit the depth limit of {spec.max_depth} "
+            "before they turned. That costs efficiency, not correctness.",
+            "Raise the maximum depth, or adapt a dense metric.",
+        )
+    if report.bfmi < BFMI_LIMIT:
+        yield Advice(
+            "low E-BFMI",
+            f"E-BFMI is {report.bfmi:.2f}, below {BFMI_LIMIT}: fresh momenta change the energy too "
+            "little to explore the tails.",
+            "Reparameterise the target, or warm up for longer.",
+        )
+
+
+def _mixing(report: Report) -> Iterator[Advice]:
+    undefined = next((each for each in report.parameters if each.estimate.undefined), None)
+    if undefined:
+        problem = f"ESS and R-hat are undefined: {undefined.estimate.undefined}."
+        if report.draws < FEWEST_DRAWS:
+            yield Advice("too short", problem, "Take more draws.")
+        else:
+            yield Advice("stuck", problem, "Lower the step size, or turn adaptation on.")
+        return
+    apart = max(report.parameters, key=lambda each: each.estimate.r_hat)
+    if apart.estimate.r_hat > R_HAT_LIMIT:
+        yield Advice(
+            "high R-hat",
+            f"R-hat is {apart.estimate.r_hat:.3f} for {apart.name}, above {R_HAT_LIMIT}: the "
+            "chains do not yet agree.",
+            "Run for longer. If it stays high, look for chains in separate modes.",
+        )
+    # `min` passes over a NaN in second place, which is a tail ESS that was not estimated.
+    ess, name = min((min(p.estimate.ess, p.estimate.ess_tail), p.name) for p in report.parameters)
+    if ess < ESS_A_CHAIN * report.spec.chains:
+        yield Advice(
+            "low ESS",
+            f"ESS is {ess:.0f} for {name}, under {ESS_A_CHAIN} a chain: the run is too short to "
+            "trust, and so is its ESS.",
+            "Take more draws, or tune the sampler.",
+        )
