@@ -8,6 +8,7 @@ import numpy as np
 
 from samplers.envelope import Envelope
 from samplers.records import Array
+from sim.survey import covering
 from sim.target import Target
 
 _MARGIN = math.log(1.05)  # for a peak of f / g that the search passed by
@@ -22,7 +23,7 @@ def fit_envelope(target: Target) -> Envelope:
     began, rng = perf_counter(), np.random.default_rng(0)
     low, high = target.sampled_view.T
     middle, width = (low + high) / 2, (high - low) / 8
-    grid = np.stack(np.meshgrid(*np.linspace(low, high, _GRID).T), axis=-1).reshape(-1, 2)
+    grid = covering(target.sampled_view, _GRID).reshape(-1, 2)
     far = middle + width * rng.standard_cauchy((_GRID**2 // 2, 2))
     cloud = np.vstack([grid, far, target.sampled(target.start)])
     values = target.log_values(cloud)
