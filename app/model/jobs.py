@@ -1,0 +1,106 @@
+"""The one service for slow side work: compiling, grids, diagnostics, replays, studies, exports.
+
+Work runs on other threads. Its result is handed over in `deliver`, on the caller's own thread,
+and only if it is still wanted.
+"""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
+from typing import Any
+
+from samplers.errors import Cancelled, LeapscopeError
+
+_THREADS = 32  # they start on demand; a long study must not hold up a replay
+
+
+@dataclass(eq=False)
+class Job:
+    work: Callable[["Job"], Any]
+    done: Callable[[Any], None]
+    failed: Callable[[LeapscopeError], None]
+    _cancelled: threading.Event = field(default_factory=threading.Event)
+
+    @property
+    def cancelled(self) -> bool:
+        return self._cancelled.is_set()
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    def check(self) -> None:
+        """Slow work calls this now and then, and so ends early once it is not wanted."""
+        if self.cancelled:
+            raise Cancelled
+
+
+class Jobs:
+    """Jobs have names. A new one cancels the last of its name, and starts when that has ended."""
+
+    def __init__(self, failed: Callable[[LeapscopeError], None]) -> None:
+        self._failed = failed
+        self._pool = ThreadPoolExecutor(_THREADS, "leapscope-job")
+        self._running: dict[str, tuple[Job, Future[Any]]] = {}
+        self._waiting: dict[str, Job] = {}
+        self._closed = False
+
+    def submit(
+        self,
+        name: str,
+        work: Callable[[Job], Any],
+        done: Callable[[Any], None] = lambda _: None,
+        failed: Callable[[LeapscopeError], None] | None = None,
+    ) -> None:
+        self.cancel(name)
+        if not self._closed:
+            self._waiting[name] = Job(work, done, failed or self._failed)
+            self._start(name)
+
+    def cancel(self, name: str) -> None:
+        self._waiting.pop(name, None)
+        if name in self._running:
+            self._running[name][0].cancel()
+
+    def busy(self, name: str | None = None) -> bool:
+        return name in self._running if name else bool(self._running)
+
+    def deliver(self) -> None:
+        """Hand over finished work. An error that is not the product's own is raised here."""
+        for name in list(self._running):
+            self._deliver(name)
+
+    def wait(self, name: str | None = None, seconds: float | None = None) -> None:
+        """Wait for that job, or for all that are running, and deliver what has finished."""
+        names = [each for each in self._running if name in (None, each)]
+        wait([self._running[each][1] for each in names], seconds)
+        for each in names:
+            self._deliver(each)
+
+    def close(self, finish: str = "export") -> None:
+        """Cancel everything but the jobs whose names start with `finish`, and wait for the end."""
+        self._closed = True
+        for name in list(self._running):
+            if not name.startswith(finish):
+                self.cancel(name)
+        self._pool.shutdown()
+        self._running.clear()
+        self._waiting.clear()
+
+    def _start(self, name: str) -> None:
+        if name in self._waiting and name not in self._running:
+            job = self._waiting.pop(name)
+            self._running[name] = job, self._pool.submit(job.work, job)
+
+    def _deliver(self, name: str) -> None:
+        if name not in self._running or not self._running[name][1].done():
+            return
+        job, future = self._running.pop(name)
+        self._start(name)
+        if job.cancelled:
+            return
+        error = future.exception()
+        if isinstance(error, LeapscopeError):
+            job.failed(error)
+        else:
+            job.done(future.result())

@@ -1,0 +1,35 @@
+"""How a run is looked at. None of it changes a draw."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, field_validator
+
+from samplers.settings import Settings
+
+Index = Annotated[int, Field(ge=0, lt=1000)]
+Range = tuple[float, float]
+
+
+class View(Settings):
+    pair: tuple[Index, Index] = (0, 1)  # the parameters on the density's axes, from 0
+    layer: Literal["posterior", "likelihood", "prior"] = "posterior"
+    limits: tuple[Range, Range] | None = None  # of the density's axes; None fits the target
+    show_warmup: bool = True
+    split_steps: bool = False
+
+    @field_validator("pair")
+    @classmethod
+    def _two_parameters(cls, pair: tuple[int, int]) -> tuple[int, int]:
+        if pair[0] == pair[1]:
+            raise ValueError("should be two different parameters")
+        return pair
+
+    @field_validator("limits")
+    @classmethod
+    def _rising(cls, limits: tuple[Range, Range] | None) -> tuple[Range, Range] | None:
+        if limits and not all(-1e100 < low < high < 1e100 for low, high in limits):
+            raise ValueError("each range should rise from its first number to its second")
+        return limits
+
+    def changed(self, **changes: Any) -> "View":
+        return View.of(**(self.model_dump() | changes))

@@ -1,0 +1,212 @@
+"""What the window shows: the current run and its player, the view, and finished runs' metrics.
+
+Panels read it at every frame, and tell it what the user did. It knows no Qt.
+"""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from app.model.cursor import Frame
+from app.model.derived import Derived
+from app.model.jobs import Job, Jobs
+from app.model.ledger import Ledger, Row, measure, rows_later
+from app.model.player import WATCHABLE, Pace, Player
+from app.model.view import View
+from samplers.errors import InputError, LeapscopeError
+from sim.spec import TARGET_FIELDS, RunSpec
+
+if TYPE_CHECKING:
+    from sim.report import Report
+    from sim.run import Run
+    from sim.truth import Truth
+
+Value = TypeVar("Value")
+Point = tuple[float, float]
+
+
+class Notice(NamedTuple):
+    text: str
+    is_error: bool
+
+
+def _build(spec: RunSpec) -> "Run":
+    from sim.run import Run  # loads Numba, and compiles whatever the cache lacks
+
+    return Run(spec)
+
+
+class Workspace:
+    def __init__(self, spec: RunSpec | None = None) -> None:
+        self.jobs = Jobs(self.report_error)
+        self.ledger = Ledger(self.jobs)
+        self.spec = spec or RunSpec.of()  # the newest one asked for; its run may not be built yet
+        self.player: Player | None = None
+        self.serial = 0  # changes with the run, so panels can notice that without holding a run
+        self.number = 0  # of the current run in the metrics table
+        self.view = View()
+        self.pace = WATCHABLE
+        self.notice: Notice | None = None
+        self.hover: Point | None = None  # the point of the density under the mouse
+        self.pinned: tuple[Point, ...] = ()  # gains kept for comparison in the robot panel
+        self.lit: tuple[int, int] | None = None  # the span of path states under the mouse
+        self._derived = Derived(self.jobs)
+        self._play_when_built = False
+
+    @property
+    def run(self) -> "Run | None":
+        return self.player and self.player.run
+
+    @property
+    def frame(self) -> Frame | None:
+        return self.player and self.player.frame
+
+    @property
+    def shown(self) -> int:
+        """The iterations, warm-up included, that the diagnostics cover."""
+        return self.player.shown if self.player else 0
+
+    @property
+    def building(self) -> bool:
+        return self.jobs.busy("run")
+
+    @property
+    def playing(self) -> bool:
+        return self.player.playing if self.player else self._play_when_built
+
+    def play(self, playing: bool = True) -> None:
+        self._play_when_built = playing
+        if self.player:
+            self.player.play(playing)
+
+    def change(self, **changes: Any) -> None:
+        """Start a new run with these settings. Bad ones get a notice, and the run is kept."""
+        try:
+            spec = self.spec.changed(**changes)
+        except InputError as error:
+            self.report_error(error)
+        else:
+            if spec != self.spec:
+                self.start(spec)
+
+    def start(self, spec: RunSpec, then: Callable[[Player], None] | None = None) -> None:
+        """Build a run off this thread. The current one goes on until the new one is ready."""
+
+        def build(_: Job) -> "Run":
+            spec.check_draws(1)
+            return _build(spec)
+
+        def built(run: "Run") -> None:
+            player = self.adopt(run)
+            if then:
+                then(player)
+
+        def refused(error: LeapscopeError) -> None:
+            self.spec = self.run.spec if self.run else self.spec
+            self.report_error(error)
+
+        self.spec = spec
+        self.jobs.submit("run", build, built, refused)
+
+    def adopt(self, run: "Run") -> Player:
+        """Make `run` the current one. The last one keeps its rows if it had any kept draws."""
+        playing, old = self.playing, self.run
+        if old is None or self.shown > old.warmup:
+            if old is not None:
+                self.ledger.retire(old, self.shown, self.number)
+            self.number = self.ledger.next_number()
+        if old and any(getattr(old.spec, n) != getattr(run.spec, n) for n in _SHAPING):
+            self.view = self.view.changed(limits=None, pair=(0, 1))
+        if old and old.spec.target != run.spec.target:
+            self.pinned = ()
+        self.jobs.cancel("replay")
+        self.spec, self.notice, self.hover, self.lit = run.spec, None, None, None
+        self.serial += 1
+        self.player = Player(run, self.jobs)
+        self.player.play(playing)
+        self.set_pace(self.pace)
+        self.look()
+        return self.player
+
+    def set_pace(self, pace: Pace) -> None:
+        self.pace = pace
+        if self.player:
+            self.player.pace = pace
+
+    def look(self, **changes: Any) -> None:
+        """Change the view."""
+        self.view = self.view.changed(**changes)
+        if self.player:
+            self.player.split = self.view.split_steps
+
+    def tick(self, seconds: float) -> None:
+        self.jobs.deliver()
+        player = self.player
+        if player is None:
+            return
+        was_playing = player.playing
+        player.tick(seconds)
+        limit = player.run.spec.draw_limit
+        if was_playing and not player.playing and player.cursor.done >= limit:
+            self.tell(f"Paused: this run is full, at its limit of {limit:,} iterations a chain.")
+
+    def settle(self, refresh: Callable[[], Any] = lambda: None) -> None:
+        """With no sampling thread: sample and wait until nothing more is asked for."""
+        while True:
+            if self.player:
+                self.player.run.advance(max(self.player.reached, self.player.cursor.iteration + 1))
+                self.player.available = self.player.run.length
+            self.tick(0.0)
+            changed = refresh()
+            if not (changed or self.jobs.busy()):
+                return
+            self.jobs.wait()
+
+    def derived(
+        self, name: str, version: Any, compute: Callable[[Job, Any], Value], scope: Any = None
+    ) -> Value | None:
+        """A slow value, worked out by a job: call this at every frame, from a panel's `inputs`.
+
+        When `version` changes, the old value stands until the new one is ready. When `scope`
+        changes, which by default is the run, the value is None until then.
+        """
+        scope = self.serial if scope is None else scope
+        return self._derived.get(name, scope, version, compute, hurry=not self.playing)
+
+    @property
+    def report(self) -> "Report | None":
+        """The current run's diagnostics, as fresh as time allows."""
+        run, stop = self.run, self.shown
+        return run and self.derived("report", stop, lambda job, _: measure(run, stop, job))
+
+    @property
+    def truth(self) -> "Truth | None":
+        if self.run is None:
+            return None
+        target = self.run.target
+        return self.derived("truth", 0, lambda *_: target.truth, scope=target)
+
+    def all_rows(self) -> Callable[[Job], list[Row]]:
+        """Work for a job: the whole metrics table, with the current run measured afresh."""
+        parts = [self.ledger.snapshot()]
+        if self.run and self.shown > self.run.warmup:
+            parts.append(rows_later(self.run, self.shown, self.number))
+
+        def work(job: Job) -> list[Row]:
+            rows = sorted((row for part in parts for row in part(job)), key=lambda row: row["run"])
+            if not rows:
+                raise InputError("The table is empty: play the run past its warm-up first.")
+            return rows
+
+        return work
+
+    def tell(self, text: str) -> None:
+        self.notice = Notice(text, is_error=False)
+
+    def report_error(self, error: LeapscopeError) -> None:
+        self.notice = Notice(str(error), is_error=True)
+
+    def close(self) -> None:
+        self.jobs.close()
+
+
+_SHAPING = ("target", *(name for name in TARGET_FIELDS if name not in ("gradient", "envelope_sd")))

@@ -1,0 +1,70 @@
+"""What every panel is: a widget that draws the workspace, and redraws only when it must."""
+
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPalette, QResizeEvent
+from PySide6.QtWidgets import QLabel, QWidget
+
+from app.model.workspace import Workspace
+from app.theme import theme
+
+
+def plain_label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    """A label that never takes its text for markup. Roles are styled in `style.qss`."""
+    label = QLabel(text)
+    label.setTextFormat(Qt.TextFormat.PlainText)
+    label.setWordWrap(wrap)
+    label.setProperty("role", role)
+    return label
+
+
+class Panel(QWidget):
+    """The window's timer calls `refresh` on the panels that can be seen."""
+
+    interval = 0.1  # the fewest seconds between redraws while the run plays
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self._drawn: Any = None
+        self._excuse = plain_label(role="empty", wrap=True)
+        self._excuse.setParent(self)
+        self._excuse.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._excuse.hide()
+        self.setBackgroundRole(QPalette.ColorRole.Base)
+        self.setAutoFillBackground(True)
+
+    def inputs(self) -> tuple[Any, ...]:
+        """Whatever `draw` needs. It must be quick to get, and comparable: no bare arrays.
+
+        It is kept until the next change, so it must not hold the run itself.
+        """
+        return ()
+
+    def draw(self, *inputs: Any) -> str | None:
+        """Show `inputs`. If there is nothing to show, return why, and what to do."""
+        raise NotImplementedError
+
+    @property
+    def excuse(self) -> str:
+        return self._excuse.text()
+
+    def refresh(self) -> bool:
+        """Redraw if anything has changed, and say whether it had."""
+        workspace = self.workspace
+        inputs = self.inputs() if workspace.run else ()
+        state = (workspace.serial, theme.key, inputs)
+        if state == self._drawn:
+            return False
+        self._drawn = state
+        excuse = self.draw(*inputs) if workspace.run else "Preparing the sampler…"
+        if (excuse or "") != self.excuse:
+            self._excuse.setText(excuse or "")
+            self._excuse.setVisible(bool(excuse))
+            self._excuse.raise_()
+        return True
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._excuse.setGeometry(self.rect())
+        super().resizeEvent(event)

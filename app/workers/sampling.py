@@ -1,0 +1,86 @@
+"""The thread that samples, in batches of a few milliseconds that release the GIL."""
+
+import math
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QThread, Signal
+
+from app.model.workspace import Workspace
+from samplers.errors import LeapscopeError
+
+if TYPE_CHECKING:
+    from sim.run import Run
+
+_ROUND_SECONDS = 0.016  # for all the chains that share a core
+
+
+class SamplingThread(QThread):
+    """Keeps a workspace's run as far along as its player wants."""
+
+    sampled = Signal(int, int)  # the run's serial, and the iterations that every chain has made
+    failed = Signal(int, object)
+
+    def __init__(self, workspace: Workspace, parent: QObject) -> None:
+        super().__init__(parent)
+        self._workspace = workspace
+        self._order: tuple[int, Run, int] | None = None
+        self._wake, self._answered = threading.Event(), threading.Event()
+        self._answered.set()
+        self.sampled.connect(self._on_sampled)
+        self.failed.connect(self._on_failed)
+
+    def follow(self) -> None:
+        """Call at every frame."""
+        player = self._workspace.player
+        order = player and (self._workspace.serial, player.run, player.wanted)
+        if order != self._order:
+            self._order = order
+            self._wake.set()
+
+    def stop(self) -> None:
+        self.requestInterruption()
+        self._wake.set()
+        self.wait()
+
+    def run(self) -> None:
+        told, broken = (0, 0), 0
+        with ThreadPoolExecutor(thread_name_prefix="leapscope-chain") as pool:
+            while not self.isInterruptionRequested():
+                self._wake.clear()
+                serial, run, until = self._order or (0, None, 0)
+                busy = run is not None and run.length < until and serial != broken
+                if run is not None and busy:
+                    try:
+                        _advance(run, until, pool)
+                    except Exception as error:  # shown to the user, on the GUI thread
+                        broken = serial
+                        self.failed.emit(serial, error)
+                # At most one signal is unanswered, or the display would fall behind.
+                if run is not None and told != (serial, run.length) and self._answered.is_set():
+                    told = serial, run.length
+                    self._answered.clear()
+                    self.sampled.emit(*told)
+                elif not busy:
+                    self._wake.wait()
+
+    def _on_sampled(self, serial: int, length: int) -> None:
+        if self._workspace.player and serial == self._workspace.serial:
+            self._workspace.player.available = length
+        self._answered.set()
+        self._wake.set()
+
+    def _on_failed(self, serial: int, error: Exception) -> None:
+        if not isinstance(error, LeapscopeError):
+            raise error
+        if serial == self._workspace.serial:
+            self._workspace.play(False)
+            self._workspace.report_error(error)
+
+
+def _advance(run: "Run", until: int, pool: ThreadPoolExecutor) -> None:
+    from sim.run import cores
+
+    turns = math.ceil(run.spec.chains / cores())
+    run.advance(until, max(_ROUND_SECONDS / turns, 0.001), pool=pool)
