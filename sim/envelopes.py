@@ -8,11 +8,12 @@ import numpy as np
 
 from samplers.envelope import Envelope
 from samplers.records import Array
-from sim.survey import covering
+from sim.survey import climb_from, covering
 from sim.target import Target
 
 _MARGIN = math.log(1.05)  # for a peak of f / g that the search passed by
-_GRID, _ROUNDS, _CLIMBERS = 48, 3, 24
+_GRID, _ROUNDS = 48, 3
+_FARTHEST = 1e4  # in eighths of the view; some tails outlast every t, and M must stay finite
 
 
 def fit_envelope(target: Target) -> Envelope:
@@ -40,6 +41,14 @@ def fit_envelope(target: Target) -> Envelope:
         envelope = shaped(guess)
         return envelope.log_bound + float((heights - envelope.log_height(points)).max())
 
+    def peaks_over(envelope: Envelope) -> Array:
+        def excess(offsets: Array) -> Array:
+            points = middle + width * offsets
+            ratios = target.log_values(points) - envelope.log_height(points)
+            return np.where(np.abs(offsets).max(axis=-1) < _FARTHEST, ratios, -np.inf)
+
+        return middle + width * climb_from(excess, (cloud - middle) / width)
+
     guess = np.array([0.0, 0.0, 0.0, 0.0, 0.0, 1.0])
     for _ in range(_ROUNDS):
         matters = values > values.max() - 60
@@ -47,24 +56,7 @@ def fit_envelope(target: Target) -> Envelope:
         points = (cloud[matters], values[matters])
         guess = minimize(log_bound, guess, points, "Nelder-Mead", options=options).x
         envelope = shaped(guess)
-        peaks = _climb(target, envelope, cloud, values, rng)
+        peaks = peaks_over(envelope)
         cloud, values = np.vstack([cloud, peaks]), np.append(values, target.log_values(peaks))
     log_peak = float((values - envelope.log_height(cloud)).max()) + _MARGIN
     return replace(envelope, log_peak=log_peak, fit_seconds=perf_counter() - began)
-
-
-def _climb(
-    target: Target, envelope: Envelope, cloud: Array, values: Array, rng: np.random.Generator
-) -> Array:
-    """Local peaks of f / g, by random steps of many sizes from the cloud's highest points."""
-    excess = values - envelope.log_height(cloud)
-    chosen = np.argsort(-excess)[: 8 * _CLIMBERS : 8]
-    points, best = cloud[chosen], excess[chosen]
-    for _ in range(80):
-        reach = np.abs(points - envelope.centre) + np.diag(envelope.factor)
-        sizes = 10 ** rng.uniform(-2.5, -0.3, (len(points), 1))
-        tried = points + sizes * reach * rng.standard_normal(points.shape)
-        found = target.log_values(tried) - envelope.log_height(tried)
-        higher = found > best
-        points[higher], best[higher] = tried[higher], found[higher]
-    return points

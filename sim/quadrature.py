@@ -138,8 +138,10 @@ def _panels(values: Array) -> Array:
 
 
 def _weights(nodes: Array) -> Array:
-    places = _panels(np.arange(len(nodes))).ravel()
-    return np.bincount(places, np.outer(np.diff(nodes[::4]), _BOOLE).ravel())
+    by_panel = np.outer(np.diff(nodes[::4]), _BOOLE)
+    weights = np.append(by_panel[:, :-1], 0.0)
+    weights[4::4] += by_panel[:, -1]  # neighbours share a node
+    return weights
 
 
 def _axes(nodes: list[Array], masses: Array) -> list[Axis]:

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from samplers.records import Array
 from sim.target import PointFunction
@@ -37,12 +38,17 @@ def find_peaks(log_values: PointFunction) -> Array:
     sizes = np.repeat([[0.5, 0.7], [0.0, 3.0]], _SCOUTS // 2, axis=0)  # everyday scales, then any
     points = 10 ** rng.normal(sizes[:, :1], sizes[:, 1:], (_SCOUTS, 2))
     points = np.minimum(points, REACH) * rng.choice([-1, 1], points.shape)
+    return climb_from(log_values, points)
+
+
+def climb_from(log_values: PointFunction, points: Array) -> Array:
+    """The distinct peaks that scouts at `points` lead to, the highest first."""
     values = log_values(points)
     # The best scout of each region climbs, so that one tall hill does not take every climber.
     chosen = _best_in_each(np.round(1.5 * np.arcsinh(points)), values)[:_CLIMBERS]
     if not len(chosen):
         return np.zeros((0, 2))
-    points, values = _climb(log_values, points[chosen], values[chosen], rng)
+    points, values = _climb(log_values, points[chosen], values[chosen])
     chosen = _best_in_each(np.round(20 * np.arcsinh(points)), values)[:_MOST_PEAKS]
     return points[chosen[values[chosen] >= values.max() - _NEGLIGIBLE]]
 
@@ -60,18 +66,16 @@ def highest_on_rim(log_values: PointFunction) -> Array:
     return points.reshape(-1, 2)[values.argmax()]
 
 
-def _best_in_each(cells: Array, values: Array) -> Array:
+def _best_in_each(cells: Array, values: Array) -> NDArray[np.intp]:
     """The index of each cell's highest finite value, the highest first."""
     order = np.argsort(-values)[: np.isfinite(values).sum()]
     _, firsts = np.unique(cells[order] @ [1, 10_000], return_index=True)
     return order[np.sort(firsts)]
 
 
-def _climb(
-    log_values: PointFunction, points: Array, values: Array, rng: np.random.Generator
-) -> tuple[Array, Array]:
+def _climb(log_values: PointFunction, points: Array, values: Array) -> tuple[Array, Array]:
     """Step along x and y in turn. A stride doubles when it gains, and shrinks and turns if not."""
-    strides = rng.uniform(0.2, 0.4, points.shape) * (np.abs(points) + 0.1)
+    strides = np.random.default_rng(0).uniform(0.2, 0.4, points.shape) * (np.abs(points) + 0.1)
     for turn in range(_ROUNDS):
         axis, tried = turn % 2, points.copy()
         tried[:, axis] = np.clip(tried[:, axis] + strides[:, axis], -REACH, REACH)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numba import from_dtype, types
+from numpy.typing import NDArray
 
 from samplers.jit import MATRIX
 from samplers.records import Array, Records
@@ -28,7 +29,7 @@ class Rollout:
     reward: Array  # discounted, and summed so far
 
     @property
-    def unstable(self) -> Array:
+    def unstable(self) -> NDArray[np.bool_]:
         """A negative gain pushes the tool away from the reference; a huge one overflows."""
         return (self.gains < 0).any(axis=-1) | ~np.isfinite(self.reward[..., -1])
 
@@ -54,6 +55,6 @@ class Plant:
             error = np.hypot(*np.moveaxis(self.reference - tool, -1, 0))
             return Rollout(gains, tool, elbow, force, error, moments["reward"].cumsum(axis=-1))
 
-    def out_of_reach(self, tool: Array) -> Array:
+    def out_of_reach(self, tool: Array) -> NDArray[np.bool_]:
         """Whether the links are too short. Only the poster's free mass can get that far."""
         return np.hypot(tool[..., 0], tool[..., 1]) > 2 * self.link * (1 + 1e-9)
