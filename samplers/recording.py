@@ -14,6 +14,7 @@ class Recording:
     metric: Metric
     draw: Record  # of `DRAW`
     position: Array  # where the chain ended
+    skips_test: bool = False  # the Metropolis test was shown, but not obeyed
 
     def of_kind(self, *kinds: Kind) -> Records:
         return self.events[np.isin(self.events["kind"], kinds)]
@@ -38,7 +39,7 @@ class Recording:
             elif event["kind"] == Kind.LEAPFROG:
                 log_weights[int(event["index"])] = float(event["weight"])
             elif event["kind"] == Kind.ACCEPT:
-                chance = float(event["probability"])
+                chance = float(event["outcome" if self.skips_test else "probability"])
                 chances = {0: 1 - chance, int(event["index"]): chance}
             elif event["kind"] == Kind.EXTEND:
                 # The merges inside a subtree multiply out to each leaf's share of its weight.

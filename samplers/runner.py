@@ -29,6 +29,7 @@ _FAILURES = {
 }
 _NO_EVENTS = np.zeros(0, records.EVENT)
 _NO_SCRIPT = np.zeros((0, 0))
+_CACHE_LINE = 128  # bytes
 _scratch = threading.local()
 
 
@@ -66,7 +67,7 @@ class Runner:
         sampler = SAMPLERS[tuning.sampler]
         self._kernel = import_module(sampler.module).advance
         self._function = model.log_density if sampler.uses_gradient else model.log_value
-        self._noise = np.zeros(len(chain.position))
+        self._noise = _zeros(len(chain.position))
         self._states = max(
             2 ** (tuning.max_depth or 0), 1 + (tuning.steps or 0), 1 + records.KEPT_PROPOSALS
         )
@@ -127,7 +128,8 @@ class Runner:
         if not batch.progress.rows:
             self.raise_if_failed()
         events = events[: batch.progress.events]
-        return Recording(events, path, metric, batch.draws[0], batch.positions[0])
+        skips_test = bool(self.tuning.skip_metropolis)
+        return Recording(events, path, metric, batch.draws[0], batch.positions[0], skips_test)
 
     def raise_if_failed(self) -> None:
         if self.chain.state.failure:
@@ -165,14 +167,23 @@ def _copied(value: Any) -> Any:
     return np.array([value])[0] if isinstance(value, np.record) else value.copy()
 
 
+def _zeros(*shape: int, dtype: Any = float) -> Any:
+    """Zeros on cache lines of their own. Small arrays are otherwise packed together, and two
+    threads that write to neighbours slow each other down."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    room = np.zeros(size + 2 * _CACHE_LINE, np.uint8)
+    first = -room.ctypes.data % _CACHE_LINE
+    return room[first : first + size].view(dtype).reshape(shape)
+
+
 def _blank(dtype: np.dtype[Any]) -> Record:
-    return np.zeros(1, dtype)[0]
+    return _zeros(1, dtype=dtype)[0]
 
 
 def _new_path(states: int, dim: int) -> Path:
-    position, momentum, velocity, gradient, sums = (np.zeros((states, dim)) for _ in range(5))
-    log_density, energy = np.zeros((2, states))
-    spans = np.zeros(states.bit_length(), records.SPAN)
+    position, momentum, velocity, gradient, sums = (_zeros(states, dim) for _ in range(5))
+    log_density, energy = _zeros(2, states)
+    spans = _zeros(states.bit_length(), dtype=records.SPAN)
     return Path(position, momentum, velocity, gradient, sums, log_density, energy, spans)
 
 
@@ -203,4 +214,4 @@ def _new_chain(tuning: Tuning, envelope: Envelope | None, dim: int) -> Chain:
     edges = np.array(window_edges(tuning.warmup_draws) if learns_metric else [], np.int64)
     history = np.ones((max(len(edges) - 1, 0), dim))
     windows = Windows(edges, np.zeros((2, dim)), np.zeros_like(unit), np.zeros(dim), history)
-    return Chain(fixed, state, np.zeros(dim), np.zeros(dim), centre, metric, windows)
+    return Chain(fixed, state, _zeros(dim), _zeros(dim), centre, metric, windows)

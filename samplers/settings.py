@@ -105,7 +105,7 @@ class Tuning(Settings):
         gt=0,
         lt=1,
         title="Target acceptance",
-        description="The acceptance statistic that adaptation aims for; higher means smaller steps.",
+        description="The acceptance statistic that adaptation aims for; higher means finer steps.",
         json_schema_extra={"slider": [0.4, 0.99]},
     )
     envelope_scale: float | None = Field(

@@ -1,4 +1,4 @@
-"""Spans of a NUTS trajectory, and the one `merge` that joins two: a selection, then a U-turn test."""
+"""Spans of a NUTS trajectory, and the `merge` that joins two: a selection, then a U-turn test."""
 
 import math
 from typing import NamedTuple

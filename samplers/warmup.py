@@ -7,9 +7,12 @@ from numpy.random import Generator
 from samplers.jit import inlined
 from samplers.leapfrog import leapfrog, start_path
 from samplers.records import Batch, Chain, Density, Failure, Path, Record
-from samplers.windows import observe
+from samplers.windows import SHORTEST_CLOSING, best_walk_scale, observe
 
 _SHRINKAGE, _DELAY, _DECAY = 0.05, 10.0, 0.75  # Hoffman and Gelman's γ, t₀ and κ
+# A random walk's acceptances are nearly 0 or 1. Once its scale is roughly known, a larger γ keeps
+# that noise out of σ.
+_WALK_SHRINKAGE = 0.5
 _SEARCH_ACCEPTANCE, _SEARCH_TRIES = 0.8, 128
 _SMALLEST_STEP = 1e-100
 _IMPROPER_STEP = 1e30  # only a flat density goes on accepting steps as long as this
@@ -35,7 +38,8 @@ def search_step_size(
             break
         growing = is_easy
         state.step_size *= 2.0 if growing else 0.5
-    restart_averaging(state, 10.0 * state.step_size)
+    has_time = chain.tuning.adapt_until - state.iteration >= SHORTEST_CLOSING
+    restart_averaging(state, (10.0 if has_time else 1.0) * state.step_size)
 
 
 @inlined
@@ -45,11 +49,11 @@ def restart_averaging(state: Record, anchor: float) -> None:
 
 
 @inlined
-def update_step_size(state: Record, error: float) -> None:
+def update_step_size(state: Record, error: float, shrinkage: float) -> None:
     """One step of dual averaging, where `error` is the wanted acceptance less the one seen."""
     state.updates += 1
     state.mean_error += (error - state.mean_error) / (state.updates + _DELAY)
-    log_step = state.anchor - state.mean_error * math.sqrt(state.updates) / _SHRINKAGE
+    log_step = state.anchor - state.mean_error * math.sqrt(state.updates) / shrinkage
     log_step = max(log_step, math.log(_SMALLEST_STEP))
     state.mean_log_step += (log_step - state.mean_log_step) * state.updates**-_DECAY
     state.step_size = math.exp(log_step)
@@ -61,7 +65,8 @@ def adapt(chain: Chain, acceptance: float) -> None:
     state, tuning = chain.state, chain.tuning
     if state.iteration > tuning.adapt_until:
         return
-    update_step_size(state, tuning.target_acceptance - acceptance)
+    shrinkage = _SHRINKAGE if tuning.uses_gradient or state.window == 0 else _WALK_SHRINKAGE
+    update_step_size(state, tuning.target_acceptance - acceptance, shrinkage)
     if state.step_size > _IMPROPER_STEP:
         state.failure = Failure.IMPROPER.value
     if state.iteration == tuning.adapt_until:
@@ -69,6 +74,6 @@ def adapt(chain: Chain, acceptance: float) -> None:
     elif observe(chain):
         if tuning.uses_gradient:
             state.needs_search = True
-        else:  # the best scale for a random walk that has a normal's own shape
-            state.step_size = 2.38 / math.sqrt(len(chain.position))
+        else:
+            state.step_size = best_walk_scale(len(chain.position))
             restart_averaging(state, state.step_size)

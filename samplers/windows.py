@@ -7,7 +7,9 @@ from samplers.metric import refactor
 from samplers.records import Chain, Failure
 
 _OPENING, _FIRST_WINDOW, _CLOSING, _SHORTEST_WARMUP = 75, 25, 50, 20
+SHORTEST_CLOSING = 10  # dual averaging overshoots at first, and needs this long to come back
 _PRIOR_DRAWS = 5.0
+_WIDEST = 10.0  # M⁻¹ over the variance that a window saw
 
 
 def window_edges(warmup: int) -> list[int]:
@@ -15,7 +17,7 @@ def window_edges(warmup: int) -> list[int]:
     if warmup < _SHORTEST_WARMUP:
         return []
     if warmup < _OPENING + _FIRST_WINDOW + _CLOSING:
-        return [int(0.15 * warmup), warmup - int(0.1 * warmup)]
+        return [int(0.15 * warmup), warmup - max(int(0.1 * warmup), SHORTEST_CLOSING)]
     edges, length, last = [_OPENING], _FIRST_WINDOW, warmup - _CLOSING
     while edges[-1] + 3 * length <= last:  # the next window, twice as long, must fit too
         edges.append(edges[-1] + length)
@@ -62,6 +64,24 @@ def accumulate(chain: Chain) -> None:
 def update_metric(chain: Chain) -> None:
     """Set M⁻¹ from the window, and empty it. Every rule here is free of the target's units."""
     windows, inverse_mass = chain.windows, chain.metric.inverse_mass
+    if chain.tuning.uses_gradient:
+        learn_inverse_mass(chain)
+    else:
+        learn_proposal(chain)
+    refactor(chain.metric)
+    for i in range(inverse_mass.shape[1]):
+        variance = inverse_mass[min(i, len(inverse_mass) - 1), i]
+        if not math.isfinite(variance):
+            chain.state.failure = Failure.IMPROPER.value
+        windows.history[chain.state.window, i] = variance
+        windows.means[0, i] = windows.means[1, i] = windows.gradient_scatter[i] = 0.0
+        for row in range(len(inverse_mass)):
+            windows.scatter[row, i] = 0.0
+
+
+@inlined
+def learn_inverse_mass(chain: Chain) -> None:
+    windows, inverse_mass = chain.windows, chain.metric.inverse_mass
     draws, is_dense = chain.state.window_draws, len(inverse_mass) > 1
     # Shrinking the correlations keeps a dense M⁻¹ positive definite however few the draws.
     shrink = draws / (draws + _PRIOR_DRAWS)
@@ -73,15 +93,29 @@ def update_metric(chain: Chain) -> None:
                 if j != i:
                     inverse_mass[i, j] = shrink * windows.scatter[i, j] / (draws - 1)
         elif windows.gradient_scatter[i] > 0.0:
-            # √(Var q / Var ∇log π̃) is exact for independent normals after two draws.
-            variance = math.sqrt(windows.scatter[0, i] / windows.gradient_scatter[i])
-        if math.isinf(variance):
-            chain.state.failure = Failure.IMPROPER.value
-        elif variance > 0.0:  # a window that never moved teaches nothing
+            # √(Var q / Var ∇log π̃) is exact for independent normals after two draws. It is capped
+            # because the gradient does not see a wall, such as the edge of a truncated density.
+            ratio = math.sqrt(windows.scatter[0, i] / windows.gradient_scatter[i])
+            variance = min(ratio, _WIDEST * variance)
+        if variance != 0.0:  # a window that never moved teaches nothing
             inverse_mass[row, i] = variance
-        windows.history[chain.state.window, i] = inverse_mass[row, i]
-    refactor(chain.metric)
-    for i in range(inverse_mass.shape[1]):
-        windows.gradient_scatter[i] = 0.0
-        for row in range(len(inverse_mass)):
-            windows.scatter[row, i] = 0.0
+
+
+@inlined
+def learn_proposal(chain: Chain) -> None:
+    """A random walk needs some 3D steps for one effective draw, so its window is worth little.
+    It is averaged with the covariance for which the present proposal would be the best one."""
+    covariance, draws = chain.metric.inverse_mass, chain.state.window_draws
+    dim = covariance.shape[1]
+    trust = draws / (draws + 3 * dim * _PRIOR_DRAWS)
+    implied = (math.exp(chain.state.mean_log_step) / best_walk_scale(dim)) ** 2
+    for row in range(len(covariance)):
+        for i in range(dim):
+            seen = chain.windows.scatter[row, i] / (draws - 1)
+            covariance[row, i] = trust * seen + (1.0 - trust) * implied * covariance[row, i]
+
+
+@inlined
+def best_walk_scale(dim: int) -> float:
+    """The best σ for a random walk on a normal whose shape it knows."""
+    return 2.38 / math.sqrt(dim)
