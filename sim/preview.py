@@ -53,4 +53,6 @@ def preview(runner: "Runner", what_if: WhatIf) -> Recording:
 def _noise_for(metric: Metric, velocity: Array) -> Array:
     """With M⁻¹ = LLᵀ and p = L⁻ᵀz, the velocity M⁻¹p is Lz."""
     factor = metric.factor
-    return velocity / factor[0] if len(factor) == 1 else np.linalg.solve(factor, velocity)
+    if len(factor) == 1:
+        return velocity / factor[0]
+    return np.linalg.solve(factor, velocity).astype(float)

@@ -85,7 +85,9 @@ def analyse(
         series = kept_series(run, index, stop)
         found = estimate(series, estimator, exact_limit)
         marginal = truth.marginals[index] if truth.known else None
-        check = marginal and check_quantiles(series, marginal.quantile(SHARES), found.ess, dim)
+        check = None
+        if marginal:
+            check = check_quantiles(series, marginal.quantile(SHARES), found.ess, dim)
         parameters.append(Parameter(name, found, marginal, check))
 
     draws = max(stop - run.warmup, 0)

@@ -42,7 +42,9 @@ class Derived:
         slot = self._slots.get(name)
         if slot is None or slot.scope != scope:
             slot = self._slots[name] = _Slot(scope)
-        elif slot.version == version or self._jobs.busy(name) or (not hurry and slot.value is not None and not self._rested(slot)):
+        is_due = hurry or slot.value is None or self._rested(slot)
+        is_refreshing = slot.version is not _NOTHING and self._jobs.busy(name)
+        if slot.version == version or is_refreshing or not is_due:
             return slot.value
         slot.version, previous = version, slot.value
 

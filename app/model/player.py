@@ -119,6 +119,11 @@ class Player:
         self._move(cursor)
         self._catch_up()
 
+    def open(self, chain: int, iteration: int) -> None:
+        """Replay a past transition: show it whole, ready to be stepped through."""
+        self.go(Cursor(chain, iteration))
+        self.stepping = True
+
     def go_to_newest(self) -> None:
         self.go(Cursor(self.cursor.chain, max(self.reached - 1, 0)))
 
@@ -146,8 +151,7 @@ class Player:
         beyond = [place for place in found if (place > here if direction > 0 else place < here)]
         if found:
             iteration, chain = (min if direction > 0 else max)(beyond or found)
-            self.go(Cursor(chain, iteration))
-            self.stepping = True
+            self.open(chain, iteration)
         return bool(found)
 
     def set_what_if(self, what_if: WhatIf | None) -> None:

@@ -13,6 +13,7 @@ from app.model.ledger import Ledger, Row, measure, rows_later
 from app.model.player import WATCHABLE, Pace, Player
 from app.model.view import View
 from samplers.errors import InputError, LeapscopeError
+from sim.preview import WhatIf
 from sim.spec import TARGET_FIELDS, RunSpec
 
 if TYPE_CHECKING:
@@ -54,11 +55,11 @@ class Workspace:
 
     @property
     def run(self) -> "Run | None":
-        return self.player and self.player.run
+        return self.player.run if self.player else None
 
     @property
     def frame(self) -> Frame | None:
-        return self.player and self.player.frame
+        return self.player.frame if self.player else None
 
     @property
     def shown(self) -> int:
@@ -138,6 +139,15 @@ class Workspace:
         if self.player:
             self.player.split = self.view.split_steps
 
+    def toggle_what_if(self) -> None:
+        player = self.player
+        if player is None or player.transition is None:
+            return
+        if player.run.spec.step_size is None:
+            self.tell("Rejection sampling has no start or step to change. Try its M instead.")
+        else:
+            player.set_what_if(None if player.what_if else WhatIf.like(player.transition.recording))
+
     def tick(self, seconds: float) -> None:
         self.jobs.deliver()
         player = self.player
@@ -176,7 +186,7 @@ class Workspace:
     def report(self) -> "Report | None":
         """The current run's diagnostics, as fresh as time allows."""
         run, stop = self.run, self.shown
-        return run and self.derived("report", stop, lambda job, _: measure(run, stop, job))
+        return self.derived("report", stop, lambda job, _: measure(run, stop, job)) if run else None
 
     @property
     def truth(self) -> "Truth | None":

@@ -34,7 +34,7 @@ class SamplingThread(QThread):
     def follow(self) -> None:
         """Call at every frame."""
         player = self._workspace.player
-        order = player and (self._workspace.serial, player.run, player.wanted)
+        order = (self._workspace.serial, player.run, player.wanted) if player else None
         if order != self._order:
             self._order = order
             self._wake.set()

@@ -1,0 +1,1 @@
+"""The density, with the draws and the transition in hand upon it."""

@@ -1,0 +1,84 @@
+"""What lies under the transition: the density, the draws so far, and their marginals."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QImage
+
+from app.model.crowd import Divergences, History, Proposals, Trail
+from app.model.landscape import Landscape
+from app.panels.sketch import Sketch, pairs
+from app.theme import DASHED, faded, theme
+
+if TYPE_CHECKING:
+    from sim.truth import Marginal
+
+STRIP = 30  # the depth of a marginal, in pixels
+_LINKED_DRAWS = 8
+
+
+def _tinted(shades: NDArray[np.uint8], colour: str, opacity: float) -> QImage:
+    rows, columns = shades.shape
+    image = QImage(shades.data, columns, rows, columns, QImage.Format.Format_Indexed8)
+    rgb = QColor(colour).rgb() & 0xFFFFFF
+    image.setColorTable([int(opacity * alpha) << 24 | rgb for alpha in range(256)])
+    return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+
+
+def paint_landscape(sketch: Sketch, landscape: Landscape) -> None:
+    colours = theme.colours
+    sketch.image(_tinted(landscape.shades, colours.heat, 0.5), *landscape.limits)
+    for contour in landscape.contours:
+        sketch.line(contour, faded(colours.heat, 0.6), 1 / theme.scale)
+    sketch.dots(landscape.violated, faded(colours.bad, 0.5), 2)
+
+
+def paint_history(sketch: Sketch, history: History, exact: list["Marginal"]) -> None:
+    colours, frame, depth = theme.colours, sketch.frame, theme.px(STRIP - 3)
+    sketch.image(_tinted(history.shades, theme.chain(0), 0.75), *history.limits)
+    top = QRectF(frame.left(), frame.top() - depth - 1, frame.width(), depth)
+    right = QRectF(frame.right() + 1, frame.top(), depth, frame.height())
+    for axis, strip in enumerate((top, right)):
+        bars, span = history.marginals[axis], (sketch.x, sketch.y)[axis]
+        edges = np.linspace(*history.limits[axis], len(bars) + 1)
+        outline = pairs(np.repeat(edges, 2), np.r_[0, np.repeat(bars, 2), 0])
+        places = np.linspace(*span, 160)
+        curve = np.interp(places, exact[axis].points, exact[axis].density, 0, 0) if exact else bars
+        # A young histogram is spiky, and must not flatten the exact curve.
+        heights = (0.0, 1.08 * min(max(bars.max(), curve.max()), 1.8 * curve.max()) or 1.0)
+        order = slice(None, None, -1 if axis else 1)
+        with sketch.inset(strip, *(span, heights)[order]) as inset:
+            inset.fill(outline[:, order], faded(theme.chain(0), 0.45))
+            if exact:
+                inset.line(pairs(places, curve)[:, order], colours.ink, 1.2, DASHED)
+
+
+def paint_draws(sketch: Sketch, trails: list[Trail], linked: bool, dimmed: bool) -> None:
+    """Draws recede while a transition is being explained."""
+    opacity = 0.35 if dimmed else 0.75
+    for chain, trail in enumerate(trails):
+        colour = theme.chain(chain)
+        sketch.dots(trail.points[: trail.warming], faded(theme.colours.muted, opacity), 2.5)
+        sketch.dots(trail.points[trail.warming :], faded(colour, opacity), 4)
+        if linked:
+            sketch.line(trail.points[-_LINKED_DRAWS:], faded(colour, opacity / 2), 1 / theme.scale)
+
+
+def paint_heads(sketch: Sketch, trails: list[Trail]) -> None:
+    is_numbered = 1 < len(trails) <= 16
+    for chain, trail in enumerate(trails):
+        sketch.marks(trail.points[-1], "dot", theme.chain(chain), 15 if is_numbered else 10)
+        if is_numbered:
+            sketch.text(trail.points[-1], str(chain + 1), theme.colours.paper, size=0.8, bold=True)
+
+
+def paint_failures(
+    sketch: Sketch, divergences: Divergences | None, proposals: Proposals | None
+) -> None:
+    if divergences:
+        sketch.marks(divergences.points, "triangle", theme.colours.bad, 9)
+    if proposals:
+        sketch.marks(proposals.rejected, "cross", faded(theme.colours.bad, 0.4), 4)
+        sketch.marks(proposals.violating, "ring", theme.colours.bad, 9)

@@ -1,0 +1,50 @@
+"""The density's plot: it pans and zooms, unless a press lands on a handle of the preview."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QMouseEvent
+
+from app.panels.density.ground import STRIP
+from app.panels.plots import Plot
+from app.panels.sketch import Axes
+from samplers.records import Array
+
+_GRIP = 14
+
+
+class DensityPlot(Plot):
+    dragged = Signal(int, QPointF)  # a handle's row, and the pixel that it is taken to
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.margins = (0, STRIP, STRIP + 2, 0)
+        self.handles: Callable[[Axes], Array] = lambda _: np.zeros((0, 2))
+        self.history, self.landscape = self.add_layer(cached=True), self.add_layer(cached=True)
+        self.box.setMouseEnabled(True, True)
+        self.box.setLimits(xMin=-1e50, xMax=1e50, yMin=-1e50, yMax=1e50)
+        self._held: int | None = None
+
+    def _handle_at(self, event: QMouseEvent) -> int | None:
+        return self.axes.nearest(self.handles(self.axes), event.position(), _GRIP)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._held = self._handle_at(event)
+        if self._held is None:
+            super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._held is not None:
+            self.dragged.emit(self._held, event.position())
+            return
+        shape = Qt.CursorShape
+        self.setCursor(
+            shape.CrossCursor if self._handle_at(event) is None else shape.OpenHandCursor
+        )
+        super().mouseMoveEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._held is None:
+            super().mouseReleaseEvent(event)
+        self._held = None

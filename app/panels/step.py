@@ -1,0 +1,107 @@
+"""The step-through panel: a scrubber across the transition, its narration, and the pseudocode."""
+
+import bisect
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSlider, QToolButton, QVBoxLayout
+
+from app.model.cursor import Size
+from app.model.figures import figure
+from app.model.narration import narrate, place_name
+from app.model.workspace import Workspace
+from app.panels.base import Panel, plain_label
+from app.panels.pseudocode import Pseudocode
+from app.panels.sliders import NumberSlider
+
+
+def _toggle(text: str, tip: str) -> QToolButton:
+    button = QToolButton()
+    button.setText(text)
+    button.setToolTip(tip)
+    button.setCheckable(True)
+    return button
+
+
+class StepPanel(Panel):
+    interval = 1 / 20
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.place, self.narration = plain_label(role="muted"), plain_label("", "narration", True)
+        self.narration.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.narration.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.place.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.scrubber, self.code = QSlider(Qt.Orientation.Horizontal), Pseudocode()
+        self.scrubber.setToolTip("Scrub through this transition")
+        self.scrubber.valueChanged.connect(self._on_scrub)
+        self.split = _toggle("Kick, drift, kick", "Split each leapfrog step into its parts (K)")
+        self.split.clicked.connect(lambda on: workspace.look(split_steps=on))
+        self.what_if = _toggle("What if…", "Drag the start or the arrow, or move the step size (I)")
+        self.what_if.clicked.connect(workspace.toggle_what_if)
+        self.step_size, self._step_label = NumberSlider(0.005, 5.0), plain_label()
+        self.step_size.setToolTip("The preview's step size")
+        self.step_size.valueChanged.connect(self._on_step_size)
+
+        controls, words, below = QHBoxLayout(), QVBoxLayout(), QHBoxLayout()
+        controls.addWidget(self.scrubber, 2)
+        controls.addWidget(self.split)
+        controls.addWidget(self.what_if)
+        controls.addWidget(self._step_label)
+        controls.addWidget(self.step_size, 1)
+        words.setSpacing(1)
+        words.addWidget(self.place)
+        words.addWidget(self.narration, 1)
+        below.addLayout(words, 1)
+        below.addWidget(self.code)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(8, 0, 6, 4)
+        column.setSpacing(2)
+        column.addLayout(controls)
+        column.addLayout(below, 1)
+
+    def inputs(self) -> tuple[Any, ...]:
+        player = self.workspace.player
+        assert player is not None
+        return player.frame, player.split, player.what_if, player.replaying
+
+    def draw(self, *inputs: Any) -> str | None:
+        frame, split, what_if, replaying = inputs
+        run = self.workspace.run
+        if frame is None or run is None:
+            return "No transition has been made yet."
+        spec, transition = run.spec, frame.transition
+        told = narrate(frame, spec, split)
+        self.narration.setText(told.text)
+        self.code.light(spec.sampler, told.lines)
+        place = f"Chain {transition.chain + 1}, {place_name(transition.iteration, run.warmup)}"
+        if what_if:
+            place = "Preview: the chain is left alone"
+        self.place.setText(place + " (replay)" * (replaying and not what_if))
+
+        stops = transition.stops(Size.EVENT, split)
+        with QSignalBlocker(self.scrubber):
+            self.scrubber.setRange(0, len(stops) - 1)
+            self.scrubber.setValue(bisect.bisect_left(stops, frame[1:]))
+        self.split.setVisible(spec.euler is not None)
+        self.split.setChecked(split)
+        self.what_if.setVisible(spec.step_size is not None)
+        self.what_if.setChecked(bool(what_if))
+        self.step_size.setVisible(bool(what_if))
+        self._step_label.setVisible(bool(what_if))
+        if what_if:
+            self.step_size.show_number(what_if.step_size)
+            symbol = "σ" if spec.euler is None else "ε"
+            self._step_label.setText(f"{symbol} = {figure(what_if.step_size, 2)}")
+        return None
+
+    def _on_scrub(self, place: int) -> None:
+        player = self.workspace.player
+        if player and player.transition:
+            stops = player.transition.stops(Size.EVENT, player.split)
+            player.scrub(stops[min(place, len(stops) - 1)])
+
+    def _on_step_size(self) -> None:
+        player = self.workspace.player
+        if player and player.what_if:
+            player.set_what_if(player.what_if._replace(step_size=self.step_size.number))
