@@ -166,4 +166,5 @@ def _marginal(axis: Axis) -> Marginal:
     density = np.maximum(_panels(axis.shares / _weights(axis.nodes)) @ _QUARTIC.T, 0.0).ravel()
     first, last = np.flatnonzero(axis.shares > 1e-15)[[0, -1]] * (len(_FINE) // 4)
     kept = slice(max(first - len(_FINE), 0), last + len(_FINE))
-    return Marginal.tabulated(points[kept], density[kept], (axis.mean, axis.sd**2))
+    mean = axis.mean if abs(axis.mean) > _AIM * axis.sd else 0.0  # less is the rule's own error
+    return Marginal.tabulated(points[kept], density[kept], (mean, axis.sd**2))

@@ -1,0 +1,1 @@
+"""The robot panel: what a pair of gains makes the arm do."""

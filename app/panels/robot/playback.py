@@ -1,0 +1,100 @@
+"""The rollout's own clock, with a pause button and a scrubber. It loops in real time."""
+
+from PySide6.QtCore import QElapsedTimer, QRectF, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QHideEvent, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QSlider, QToolButton, QWidget
+
+from app.panels.robot.header import Headline
+from app.panels.sketch import Sketch
+from app.theme import theme
+from sim.robots.constants import DT, STEPS
+
+_FRAME_MS = 33
+_OPENING_STEP = 300  # part of the way round, so that a still picture has a path in it
+
+
+class _PlayButton(QToolButton):
+    """Its symbol is painted, since few fonts have one for pause."""
+
+    playing = True
+
+    def sizeHint(self) -> QSize:
+        return QSize(theme.px(22), theme.px(20))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            sketch = Sketch(painter, QRectF(self.rect()), (-11, 11), (-10, 10))
+            ink = QColor(theme.colours.ink)
+            if self.playing:
+                sketch.box((-4, -1), (-5, 5), ink)
+                sketch.box((1, 4), (-5, 5), ink)
+            else:
+                sketch.fill([(-3.5, -5), (5, 0), (-3.5, 5)], ink)
+
+
+class Playback(QWidget):
+    ticked = Signal(float)  # seconds since the last frame; it ticks while paused too
+    moved = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.button, self.clock = _PlayButton(), Headline(width=48)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setRange(0, STEPS - 1)
+        self.slider.setPageStep(50)
+        self.slider.setAccessibleName("Time in the rollout")
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        for widget in (self.button, self.slider, self.clock):
+            row.addWidget(widget)
+
+        self._owed, self._stopwatch, self._timer = 0.0, QElapsedTimer(), QTimer(self)
+        self._timer.timeout.connect(self._tick)
+        self.button.clicked.connect(self._toggle)
+        self.slider.actionTriggered.connect(self._pause)  # only the user triggers actions
+        self.slider.sliderPressed.connect(self._pause)
+        self.slider.valueChanged.connect(self._show_time)
+        self.slider.setValue(_OPENING_STEP)
+        self.play(True)
+
+    @property
+    def step(self) -> int:
+        return self.slider.value()
+
+    @property
+    def playing(self) -> bool:
+        return self.button.playing
+
+    def play(self, playing: bool) -> None:
+        self.button.playing = playing
+        self.button.setToolTip("Pause the rollout" if playing else "Play the rollout")
+        self.button.setAccessibleName(self.button.toolTip())
+        self.button.update()
+
+    def advance(self, seconds: float) -> None:
+        self.ticked.emit(seconds)
+        if self.playing:
+            steps, self._owed = divmod(self._owed + seconds / DT, 1)
+            self.slider.setValue((self.step + int(steps)) % STEPS)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._stopwatch.start()
+        self._timer.start(_FRAME_MS)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._timer.stop()
+
+    def _tick(self) -> None:
+        self.advance(self._stopwatch.restart() / 1000)
+
+    def _toggle(self) -> None:
+        self.play(not self.playing)
+
+    def _pause(self) -> None:
+        self.play(False)
+
+    def _show_time(self) -> None:
+        self.clock.show_one_of([(f"{self.step * DT:.2f} s", "muted", False)])
+        self.moved.emit()
