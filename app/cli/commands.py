@@ -9,13 +9,16 @@ from typing import Annotated
 
 import typer
 
-from app.cli import sample, show
+from app.cli import sample, show, studies
 from samplers.errors import InputError
 
 COMMANDS = {
     "open": show.open_window,
     "poster": sample.poster,
     "sample": sample.sample,
+    "compare": studies.compare,
+    "audit": studies.audit,
+    "sweep": studies.sweep,
 }
 
 

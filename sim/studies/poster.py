@@ -36,11 +36,11 @@ def poster_spec(sampler: str, seed: int = SEED, gradient: str = "exact") -> RunS
     )
 
 
-def scripts(seed: int = SEED) -> dict[str, Array]:
-    """One stream serves HMC and then MH. Each iteration takes two normals, then one uniform."""
-    stream, rows = np.random.RandomState(seed), np.empty((2, BURN_IN + DRAWS, 3))
-    for row in rows.reshape(-1, 3):
-        row[:] = stream.standard_normal(), stream.standard_normal(), stream.random_sample()
+def scripts(seed: int = SEED, dim: int = 2) -> dict[str, Array]:
+    """One stream serves HMC and then MH. Each iteration takes its normals, then one uniform."""
+    stream, rows = np.random.RandomState(seed), np.empty((2, BURN_IN + DRAWS, dim + 1))
+    for row in rows.reshape(-1, dim + 1):
+        row[:dim], row[dim] = stream.standard_normal(dim), stream.random_sample()
     return {"hmc": rows[0], "mh": rows[1]}
 
 

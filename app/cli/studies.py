@@ -1,0 +1,107 @@
+"""`leapscope compare`, `leapscope audit` and `leapscope sweep`."""
+
+import textwrap
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from app.cli.flags import TARGET_FLAGS, CsvFlag, ThreadsFlag, spec_from, with_settings
+from app.cli.terminal import print_table, progress_bar, say
+from app.io.atomic import check_writable
+from app.io.tables import write_rows
+from app.model.studies.catalogue import STUDIES, texts
+from samplers.errors import InputError
+
+_FLAGS = (*TARGET_FLAGS, "seed")
+_SWEEPS = ("tuning", "dimension")
+_CELL_WIDTH = 60
+
+
+def _size_flag(field: str, *studies: str) -> Any:
+    fields = [STUDIES[name].size.model_fields[field] for name in studies]
+    defaults = " or ".join(f"{each.default:,}" for each in fields)
+    text = f"{fields[0].description} The default is {defaults}{', by kind' * (len(fields) > 1)}."
+    return typer.Option(help=text, show_default=False)
+
+
+FigureFlag = Annotated[Path | None, typer.Option(help="Draw the result in this PNG or SVG file.")]
+_BOTH_SWEEPS = tuple(f"sweep-{kind}" for kind in _SWEEPS)
+
+
+@with_settings(_FLAGS)
+def compare(
+    seeds: Annotated[int | None, _size_flag("seeds", "compare")] = None,
+    evaluations: Annotated[int | None, _size_flag("evaluations", "compare")] = None,
+    threads: ThreadsFlag = None,
+    csv: CsvFlag = None,
+    figure: FigureFlag = None,
+    **settings: Any,
+) -> None:
+    """Rank seven samplers and tunings by ESS/s, on equal budgets over many seeds."""
+    _conduct("compare", settings, threads, csv, figure, seeds=seeds, evaluations=evaluations)
+
+
+@with_settings(_FLAGS)
+def audit(
+    seeds: Annotated[int | None, _size_flag("seeds", "audit")] = None,
+    threads: ThreadsFlag = None,
+    csv: CsvFlag = None,
+    figure: FigureFlag = None,
+    **settings: Any,
+) -> None:
+    """Rerun the poster's protocol over many seeds, and test its four claims."""
+    _conduct("audit", settings, threads, csv, figure, seeds=seeds)
+
+
+@with_settings(_FLAGS)
+def sweep(
+    kind: Annotated[str, typer.Argument(help="What to vary: tuning or dimension.")] = "tuning",
+    seeds: Annotated[int | None, _size_flag("seeds", *_BOTH_SWEEPS)] = None,
+    evaluations: Annotated[int | None, _size_flag("evaluations", *_BOTH_SWEEPS)] = None,
+    threads: ThreadsFlag = None,
+    csv: CsvFlag = None,
+    figure: FigureFlag = None,
+    **settings: Any,
+) -> None:
+    """Measure efficiency across tunings of MH and HMC, or across dimensions on normal."""
+    if kind not in _SWEEPS:
+        raise InputError(f"there is no sweep named {kind!r:.60}; choose {' or '.join(_SWEEPS)}")
+    if kind == "dimension" and settings["dim"] is not None:
+        raise InputError("dim: this sweep tries every dimension from 2 to 256; leave --dim out")
+    _conduct(f"sweep-{kind}", settings, threads, csv, figure, seeds=seeds, evaluations=evaluations)
+
+
+def _conduct(
+    name: str,
+    settings: dict[str, Any],
+    threads: int | None,
+    csv: Path | None,
+    figure: Path | None,
+    **sizes: int | None,
+) -> None:
+    study = STUDIES[name]
+    if settings["target"] is None and settings["formula"] is None:
+        settings["target"] = study.only_target
+    target = spec_from(settings)
+    size = study.size.of(seed=target.seed, **{k: v for k, v in sizes.items() if v is not None})
+    check_writable(csv, figure)
+    if figure:
+        from app.panels.picture import check_picture_name
+
+        check_picture_name(figure)
+
+    from sim.studies.crew import Crew
+
+    with progress_bar(texts(name)["title"]) as tell:
+        findings = study.conduct(target, size, Crew(tell, threads=threads))
+    if csv:
+        write_rows(csv, findings.rows)
+    say(f"{findings.caption}\n")
+    wrapped = ([textwrap.fill(cell, _CELL_WIDTH) for cell in line] for line in findings.lines)
+    print_table(findings.header, wrapped, findings.labels)
+    say(f"\n{findings.notes}\n\n{findings.summary}")
+    if figure:
+        from app.studies.figures.sheet import save_figure
+
+        save_figure(name, findings, figure)

@@ -1,0 +1,1 @@
+"""The studies in words and tables, for the terminal and the window alike."""

@@ -1,0 +1,1 @@
+"""The study windows and their figures."""

@@ -1,0 +1,1 @@
+"""One figure for each study. The window and the command line draw the same widget."""

@@ -1,0 +1,81 @@
+"""The comparison: a row for each contestant, with its seeds, median and interval."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from app.model.figures import compact, figure
+from app.model.studies.catalogue import sentence
+from app.model.studies.compare import rank_labels
+from app.panels.plots import span_of
+from app.panels.sketch import Sketch, pairs
+from app.studies.figures.sheet import Sheet, logs, look_of, name_ticks
+from app.theme import faded, theme
+from samplers.records import Array
+from sim.studies.contest import Entry, Interval
+
+_MEASURES: dict[str, Callable[[Entry], Array]] = {
+    "ESS a second": lambda entry: entry.rates("seconds"),
+    "ESS an evaluation": lambda entry: entry.rates("evaluations"),
+    "error of the mean (true sds)": lambda entry: np.array([t.mean_error for t in entry.trials]),
+}
+
+
+class CompareFigure(Sheet):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._plots = [
+            self.add_plot(0, column, title, log="x") for column, title in enumerate(_MEASURES)
+        ]
+        for column, stretch in enumerate((9, 4, 4)):
+            self.grid.setColumnStretch(column, stretch)
+
+    def draw(self) -> None:
+        entries = self.result.entries
+        for plot, measure in zip(self._plots, _MEASURES.values(), strict=True):
+            values, leading = [measure(entry) for entry in entries], plot is self._plots[0]
+            x, y = span_of(logs(np.concatenate(values)), 0.12), (0.5 - len(entries), 0.9)
+            plot.show_with(partial(self._paint, values, leading), x, y)
+            names = map(_name, rank_labels(self.result), entries) if leading else [""] * len(values)
+            name_ticks(plot, "left", -np.arange(len(entries)), names)
+            axis = plot.axis("left")
+            axis.setWidth(theme.px(135 if leading else 6))
+            axis.setStyle(tickFont=theme.font(), tickLength=0)
+            axis.setTextPen(theme.colours.ink)
+
+    def _paint(self, values: list[Array], leading: bool, sketch: Sketch) -> None:
+        colours, result = theme.colours, self.result
+        for place, (entry, seeds) in enumerate(zip(result.entries, values, strict=True)):
+            y, (colour, shape) = -place, look_of(entry.spec.sampler)
+            if entry in result.winners:
+                sketch.box(sketch.x, (y - 0.48, y + 0.48), faded(colours.good, 0.12))
+            sketch.level(y, faded(colours.border, 0.7))
+            if not entry.sound:
+                colour, shape = colours.muted, "cross"
+            interval = Interval.of(seeds)
+            middle, low, high = logs(interval)
+            low = sketch.x[0] if interval.low == 0 else low
+            scatter = 0.07 * np.sin(np.arange(len(seeds)) * 2.4)
+            sketch.dots(pairs(logs(seeds), y - 0.22 + scatter), faded(colour, 0.5), 3)
+            sketch.line(pairs([low, high], y), colour, 3)
+            sketch.marks([middle, y], shape, colour, 11 if entry.sound else 8)
+            sketch.text(
+                [middle, y],
+                compact(interval.median) if leading else figure(interval.median, 2),
+                shift=(0, -13),
+                size=0.85,
+            )
+            if leading and not entry.sound:
+                right = not middle > sum(sketch.x) / 2
+                end, fault = [sketch.x[right], y], f"✕ {entry.verdict.fault}"
+                sketch.text(end, fault, colours.bad, (right, 0.5), bold=True, backed=True)
+        if leading:
+            sketch.legend([("━ median and its interval", colours.ink), ("· a seed", colours.muted)])
+        elif np.isnan(np.concatenate(values)).all():
+            sketch.text([np.mean(sketch.x), 0.65], "no truth to compare with", colours.muted)
+
+
+def _name(rank: str, entry: Entry) -> str:
+    is_posters = entry.spec.adapt is False
+    return f"{sentence(entry.name)}{', poster' * is_posters}   {rank}"

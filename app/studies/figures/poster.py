@@ -1,0 +1,43 @@
+"""The traces behind the poster's table, over the posterior's true spread."""
+
+from functools import partial
+
+import numpy as np
+
+from app.panels.plots import span_of
+from app.panels.sketch import Sketch, pairs
+from app.studies.figures.sheet import Sheet, look_of
+from app.theme import DASHED, faded, theme
+from samplers.registry import SAMPLERS
+
+_SAMPLERS, _PARAMETERS = 4, ("k_px", "k_py")
+
+
+class PosterFigure(Sheet):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._plots = {
+            (row, column): self.add_plot(row, column, "draw" * row, parameter * (column == 0))
+            for row, parameter in enumerate(_PARAMETERS)
+            for column in range(_SAMPLERS)
+        }
+
+    def draw(self) -> None:
+        traces = self.result.traces
+        low, high = span_of(np.concatenate(traces))
+        for place, plot in self._plots.items():
+            ranges = (0, len(traces[0])), (low, high + 0.12 * (high - low))
+            plot.show_with(partial(self._paint, *place), *ranges)
+
+    def _paint(self, row: int, column: int, sketch: Sketch) -> None:
+        report, values = self.result.reports[column], self.result.traces[column][:, row]
+        parameter, colours = report.parameters[row], theme.colours
+        colour = look_of(report.spec.sampler)[0]
+        low, high = parameter.truth.quantile(np.array([0.05, 0.95]))
+        sketch.box(sketch.x, (low, high), faded(colours.muted, 0.12))
+        sketch.level(parameter.truth.mean, colours.ink, 1, DASHED)
+        sketch.line(pairs(np.arange(len(values)), values), colour, 1)
+        title = SAMPLERS[report.spec.sampler].title
+        sketch.legend([(f"{title}: ESS {parameter.estimate.ess:.1f}", colour)])
+        if row == 0 and report.spec.sampler == "mh":
+            sketch.text([0, low], "true mean, and 5% to 95%", colours.muted, (0, 0), size=0.85)

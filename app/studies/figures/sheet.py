@@ -1,0 +1,109 @@
+"""What every study's figure is: a question, a caption and a grid of plots."""
+
+import math
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QApplication, QGridLayout, QSizePolicy, QVBoxLayout, QWidget
+
+from app.model.studies.catalogue import Findings, texts
+from app.panels.base import plain_label
+from app.panels.picture import offscreen_application, save_picture
+from app.panels.plots import Plot
+from app.theme import theme
+from samplers.records import Array
+
+_FIGURES = {
+    "poster": "poster:PosterFigure",
+    "compare": "compare:CompareFigure",
+    "audit": "audit:AuditFigure",
+    "sweep-tuning": "tuning:TuningFigure",
+    "sweep-dimension": "dimension:DimensionFigure",
+}
+_SAVED_SIZE = (1000, 440)
+SHAPES = ("dot", "square", "triangle", "diamond", "star")
+GLYPHS = dict(zip(SHAPES, "●■▲◆★", strict=True))
+# A sampler has the same colour and shape in every figure.
+_SAMPLER_LOOKS = {
+    "rejection": (3, "diamond"),
+    "mh": (0, "dot"),
+    "hmc": (2, "square"),
+    "nuts-slice": (4, "triangle"),
+    "nuts": (1, "triangle"),
+}
+
+
+def look_of(sampler: str) -> tuple[str, str]:
+    number, shape = _SAMPLER_LOOKS[sampler]
+    return theme.chain(number), shape
+
+
+def logs(values: Any) -> Array:
+    """log₁₀, with NaN for whatever a logarithmic axis cannot show."""
+    values = np.asarray(values, float)
+    return np.log10(np.where((values > 0) & (values < math.inf), values, math.nan))
+
+
+class Sheet(QWidget):
+    chosen = Signal(object)  # a `RunSpec` that the user picked from the figure
+    hint = ""  # what the user can do with it in a window
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.result: Any = None
+        self.caption = plain_label(role="muted")
+        self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.grid = QGridLayout()
+        self.grid.setSpacing(0)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(*map(theme.px, (12, 8, 8, 4)))
+        layout.setSpacing(theme.px(2))
+        layout.addWidget(plain_label(texts(name)["question"], "heading"))
+        layout.addWidget(self.caption)
+        layout.addLayout(self.grid, 1)
+        self.setBackgroundRole(QPalette.ColorRole.Base)
+        self.setAutoFillBackground(True)
+
+    def add_plot(
+        self, row: int, column: int, x_name: str = "", y_name: str = "", log: str = ""
+    ) -> Plot:
+        """`log` holds "x", "y" or both, for the axes that are logarithmic."""
+        plot = Plot(x_name, y_name)
+        plot.axis("bottom").logarithmic, plot.axis("left").logarithmic = "x" in log, "y" in log
+        plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.grid.addWidget(plot, row, column)
+        self.grid.setColumnStretch(column, 1)
+        return plot
+
+    def present(self, findings: Findings) -> None:
+        self.result = findings.result
+        self.caption.setText(findings.caption)
+        self.draw()
+
+    def draw(self) -> None:
+        """Draw `result` in the current theme."""
+        raise NotImplementedError
+
+
+def name_ticks(plot: Plot, side: str, ticks: Any, labels: Any) -> None:
+    plot.axis(side).setTicks([list(zip(map(float, ticks), labels, strict=True))])
+
+
+def new_figure(name: str) -> Sheet:
+    return resolve_name(f"{__package__}.{_FIGURES[name]}")(name)
+
+
+def save_figure(name: str, findings: Findings, path: Path) -> None:
+    """Draw a study's figure with no window."""
+    offscreen_application()
+    sheet = new_figure(name)
+    sheet.resize(*_SAVED_SIZE)
+    sheet.present(findings)
+    sheet.grab()
+    QApplication.processEvents()  # lays the plots out
+    save_picture(sheet, path)
+    sheet.deleteLater()

@@ -1,0 +1,220 @@
+"""What the study windows share: settings, progress, messages, exports, and stopping on closing."""
+
+from itertools import count
+from pathlib import Path
+from typing import Any, ClassVar
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDoubleSpinBox,
+    QFileDialog,
+    QFrame,
+    QHBoxLayout,
+    QProgressBar,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from app.io.tables import write_rows
+from app.model.studies.catalogue import texts
+from app.model.workspace import Workspace
+from app.panels.base import plain_label
+from app.panels.picture import save_picture
+from app.theme import theme
+from samplers.errors import LeapscopeError
+from samplers.settings import Settings
+from sim.registry import TARGETS
+from sim.spec import TargetSpec
+
+_SIZE, _FRAME_MILLISECONDS, _NOTCHES = (1240, 690), 33, 1000
+
+
+def number_box(record: type[Settings], name: str) -> QDoubleSpinBox:
+    """A box for a whole-number field, with its limits. A `QSpinBox` could not hold every seed."""
+    field, box = record.model_fields[name], QDoubleSpinBox()
+    schema = record.model_json_schema()["properties"][name]
+    limits = schema.get("anyOf", [schema])[0]
+    box.setDecimals(0)
+    box.setRange(limits["minimum"], limits["maximum"])
+    box.setGroupSeparatorShown(name != "seed")
+    box.setKeyboardTracking(False)
+    box.setCorrectionMode(box.CorrectionMode.CorrectToNearestValue)
+    if limits["minimum"] > 100:
+        box.setStepType(box.StepType.AdaptiveDecimalStepType)
+    box.setValue(field.default or 0)
+    box.setAccessibleName(field.title or name)
+    box.setToolTip(f"{field.description} From {box.minimum():,.0f} to {box.maximum():,.0f}.")
+    return box
+
+
+class Frame(QWidget):
+    """A subclass fills `body`, and provides `start`, `stop`, `refresh` and `redraw`."""
+
+    _numbers: ClassVar = count(1)
+
+    def __init__(
+        self,
+        name: str,
+        workspace: Workspace,
+        parent: QWidget | None,
+        size: type[Settings],
+        only_target: str | None = None,
+    ) -> None:
+        super().__init__(parent, Qt.WindowType.Window)
+        self.name, self.workspace, self._size = name, workspace, size
+        self.job_name = f"study {next(self._numbers)}"
+        self.rows: list[dict[str, Any]] = []  # what Export CSV writes
+        self.picture: QWidget | None = None  # what Save figure draws
+        self._look = theme.key
+        self.setWindowTitle(f"{texts(name)['title']} – Leapscope")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
+
+        self.target_box = QComboBox()
+        for key in [only_target] if only_target else TARGETS:
+            self.target_box.addItem(TARGETS[key].title, key)
+        self.target_box.setCurrentIndex(max(self.target_box.findData(workspace.spec.target), 0))
+        self.target_box.setEnabled(not only_target)
+        self.target_box.setToolTip("The main window's target keeps the settings that it has there.")
+        self.boxes = {field: number_box(size, field) for field in reversed(size.model_fields)}
+        if "seed" in self.boxes:
+            self.boxes["seed"].setValue(workspace.spec.seed)
+        self.run_button, self.cancel_button = QPushButton("&Run"), QPushButton("&Cancel")
+        self.run_button.setProperty("primary", True)
+        self.csv_button = QPushButton("&Export CSV…")
+        self.figure_button = QPushButton("Save &figure…")
+        self.progress = QProgressBar(textVisible=False, maximum=_NOTCHES)
+        self.progress.setFixedHeight(theme.px(6))
+        self.progress.setAccessibleName("Progress")
+        self.message, self._banner = plain_label(wrap=True), QFrame()
+        self.body = QVBoxLayout()
+        self._lay_out()
+
+        self.run_button.clicked.connect(self.start)
+        self.cancel_button.clicked.connect(self.stop)
+        self.csv_button.clicked.connect(self._export_csv)
+        self.figure_button.clicked.connect(self._save_figure)
+        QShortcut(QKeySequence(Qt.Key.Key_Escape), self, self.cancel_button.click)
+        QShortcut(QKeySequence("Ctrl+W"), self, self.close)
+        self._timer = QTimer(self, interval=_FRAME_MILLISECONDS)
+        self._timer.timeout.connect(self._tick)
+        self._timer.start()
+        self._owner = parent and parent.window()
+        if self._owner:
+            self._owner.installEventFilter(self)
+        room = self.screen().availableSize()
+        self.resize(min(theme.px(_SIZE[0]), room.width()), min(theme.px(_SIZE[1]), room.height()))
+
+    def _lay_out(self) -> None:
+        self.bar = bar = QHBoxLayout()
+        fields = {box.accessibleName(): box for box in self.boxes.values()}
+        for title, widget in ({"Target": self.target_box} | fields).items():
+            label = plain_label(title, "muted")
+            label.setBuddy(widget)
+            bar.addWidget(label)
+            bar.addWidget(widget)
+        for button in (self.run_button, self.cancel_button):
+            bar.addWidget(button)
+        bar.addWidget(self.progress, 1)
+        for button in (self.csv_button, self.figure_button):
+            bar.addWidget(button)
+        inside = QHBoxLayout(self._banner)
+        inside.setContentsMargins(*map(theme.px, (10, 5, 8, 5)))
+        inside.addWidget(self.message)
+        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(*[theme.px(8)] * 4)
+        column.setSpacing(theme.px(6))
+        column.addLayout(bar)
+        column.addLayout(self.body, 1)
+        column.addWidget(self._banner)
+
+    @property
+    def target(self) -> TargetSpec:
+        name, spec = self.target_box.currentData(), self.workspace.spec
+        return TargetSpec.of(target=name, **spec.target_options if name == spec.target else {})
+
+    def study_size(self) -> Any:
+        for box in self.boxes.values():
+            box.interpretText()
+        return self._size.of(**{name: int(box.value()) for name, box in self.boxes.items()})
+
+    def start(self) -> None:
+        raise NotImplementedError
+
+    def stop(self) -> None:
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        """Called at every frame."""
+        raise NotImplementedError
+
+    def redraw(self) -> None:
+        """Called when the theme has changed."""
+        raise NotImplementedError
+
+    def set_working(self, working: bool) -> None:
+        if working:  # its sampling and painting would take the cores, and spoil the timings
+            self.workspace.play(False)
+        had_focus = self.cancel_button.hasFocus()
+        self.cancel_button.setEnabled(working)
+        if had_focus and not working:
+            self.run_button.setFocus()
+
+    def show_progress(self, share: float) -> None:
+        self.progress.setValue(round(share * _NOTCHES))
+
+    def tell(self, text: str, role: str = "notice") -> None:
+        self.message.setText(text)
+        self._banner.setProperty("role", role)
+        self._banner.style().polish(self._banner)
+
+    def complain(self, error: LeapscopeError) -> None:
+        self.tell(str(error), "error")
+
+    def _tick(self) -> None:
+        self.workspace.jobs.deliver()
+        if self._look != theme.key:
+            self._look = theme.key
+            self.redraw()
+        self.refresh()
+        for button in (self.csv_button, self.figure_button):
+            button.setEnabled(bool(self.rows))
+
+    def _export_csv(self) -> None:
+        rows = self.rows
+        self._save("csv", "CSV (*.csv)", lambda path: write_rows(path, rows))
+
+    def _save_figure(self) -> None:
+        if picture := self.picture:
+            self._save("png", "PNG (*.png);;SVG (*.svg)", lambda path: save_picture(picture, path))
+
+    def _save(self, suffix: str, kinds: str, write: Any) -> None:
+        name, kind = QFileDialog.getSaveFileName(self, "Save", f"{self.name}.{suffix}", kinds)
+        if not name:
+            return
+        path = Path(name if Path(name).suffix else f"{name}.{kind[:3].lower() or suffix}")
+        try:
+            write(path)
+        except LeapscopeError as error:
+            self.complain(error)
+        else:
+            self.saved(path)
+
+    def saved(self, path: Path) -> None:
+        self.tell(f"Saved {path}.")
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Close:
+            self.close()
+        return False
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self._timer.stop()
+        self.stop()
+        if self._owner:
+            self._owner.removeEventFilter(self)
+        super().closeEvent(event)

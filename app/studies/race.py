@@ -1,0 +1,157 @@
+"""The race's window: pickers above, a density view for each lane, and live standings below."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
+from time import monotonic
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
+
+from app.model.jobs import Job
+from app.model.studies.catalogue import target_label
+from app.model.studies.race import summary
+from app.model.workspace import Workspace
+from app.studies.figures.race import RaceFigure
+from app.studies.frame import Frame
+from app.studies.lanes import Picker
+from app.theme import theme
+from samplers.errors import LeapscopeError
+from sim.studies.settings import FEWEST_LANES, MOST_LANES, RaceSize
+
+if TYPE_CHECKING:
+    from sim.studies.crew import Crew
+    from sim.studies.race import Lap, Race
+
+LAP_SECONDS = 0.07  # the least that a lap takes, so that it can be watched
+_LINE_UP = (("mh", False), ("hmc", False), ("nuts", True), ("rejection", False), ("mh", True))
+_STARTERS = 4
+
+
+class RaceWindow(Frame):
+    def __init__(self, name: str, workspace: Workspace, parent: QWidget | None) -> None:
+        super().__init__(name, workspace, parent, RaceSize)
+        self.race: Race | None = None
+        self.pickers: list[Picker] = []
+        self._running, self._hurried, self._due = False, False, 0.0
+        self.sheet = self.picture = RaceFigure(name)
+        self.pause_button, self.finish_button = QPushButton("&Pause"), QPushButton("&Skip to end")
+        self.add_button = QPushButton("&Add contestant")
+        self.pause_button.setCheckable(True)
+        self.run_button.setText("&Restart")
+        extra = (self.pause_button, self.finish_button, self.add_button)
+        for button in reversed(extra):
+            self.bar.insertWidget(self.bar.indexOf(self.cancel_button) + 1, button)
+        for first, second in pairwise((self.cancel_button, *extra)):
+            self.setTabOrder(first, second)
+        self._picker_row = QHBoxLayout()
+        self._picker_row.setSpacing(theme.px(14))
+        self.body.addLayout(self._picker_row)
+        self.body.addWidget(self.sheet, 1)
+        for entry in _LINE_UP[:_STARTERS]:
+            self._add_picker(*entry)
+
+        self.finish_button.clicked.connect(self._hurry)
+        self.add_button.clicked.connect(self._on_add)
+        self.target_box.currentIndexChanged.connect(self.start)
+        for box in self.boxes.values():
+            box.valueChanged.connect(self.start)
+
+    def start(self) -> None:
+        self.add_button.setEnabled(len(self.pickers) < MOST_LANES)
+        for picker in self.pickers:
+            picker.remove.setEnabled(len(self.pickers) > FEWEST_LANES)
+        target, size = self.target, self.study_size()
+        tunings = [picker.tuning for picker in self.pickers]
+
+        def line_up(crew: "Crew") -> "Race":
+            from sim.studies.race import Race
+
+            return Race(target, tunings, size, crew)
+
+        def begin(race: "Race") -> None:
+            self.race, self.rows, self._running = race, [], True
+            self.sheet.enter(race, target_label(target))
+            self.tell("Each lane is one chain. Changing any setting restarts the race.")
+
+        self._running = self._hurried = False
+        self.pause_button.setChecked(False)
+        self._submit(line_up, begin)
+        self.set_working(True)
+        self.tell("Lining up. The first use of a sampler or a target compiles it.")
+
+    def stop(self) -> None:
+        self.workspace.jobs.cancel(self.job_name)
+        self._running = False
+        self.set_working(False)
+        self.tell("Cancelled. Press Restart to race again.")
+
+    def set_working(self, working: bool) -> None:
+        super().set_working(working)
+        for button in (self.pause_button, self.finish_button):
+            button.setEnabled(working)
+
+    def refresh(self) -> None:
+        moving = self._running and not self.pause_button.isChecked()
+        race, is_due = self.race, monotonic() >= self._due or self._hurried
+        if race and moving and is_due and not self.workspace.jobs.busy(self.job_name):
+            self._due = monotonic() + LAP_SECONDS
+            self._submit(race.finish if self._hurried else race.lap, self._on_lap)
+        self.sheet.refresh(moving)
+
+    def redraw(self) -> None:
+        self.sheet.draw()
+
+    def _submit(self, work: Callable[["Crew"], Any], done: Callable[[Any], None]) -> None:
+        def with_crew(job: Job) -> Any:
+            from sim.studies.crew import Crew
+
+            return work(Crew(check=job.check))
+
+        self.workspace.jobs.submit(self.job_name, with_crew, done, self._fail)
+
+    def _on_lap(self, lap: "Lap") -> None:
+        assert self.race
+        self.rows = [standing.row(lane) for lane, standing in enumerate(lap, start=1)]
+        self.sheet.show_laps(list(self.race.laps))
+        self.show_progress(len(self.race.laps) / len(self.race.budgets))
+        if self.race.finished:
+            self._running = False
+            self.set_working(False)
+            self.tell(summary(lap))
+
+    def _fail(self, error: LeapscopeError) -> None:
+        self.stop()
+        self.complain(error)
+
+    def _hurry(self) -> None:
+        self._hurried = True
+        self.pause_button.setChecked(False)
+
+    def _add_picker(self, sampler: str, adapt: bool) -> None:
+        picker = Picker(sampler, adapt)
+        picker.changed.connect(self.start)
+        picker.remove.clicked.connect(partial(self._on_remove, picker))
+        self._picker_row.addWidget(picker, 1)
+        last = self.pickers[-1].controls[-1] if self.pickers else self.figure_button
+        for first, second in pairwise((last, *picker.controls)):
+            self.setTabOrder(first, second)
+        self.pickers.append(picker)
+
+    def _on_add(self) -> None:
+        taken = {(each.tuning["sampler"], each.adapt.isChecked()) for each in self.pickers}
+        self._add_picker(*next(entry for entry in _LINE_UP if entry not in taken))
+        self.start()
+
+    def _on_remove(self, picker: Picker, *_: object) -> None:
+        self.pickers.remove(picker)
+        picker.hide()
+        picker.deleteLater()
+        self.start()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.hide()
+        super().closeEvent(event)
+        for lane in self.sheet.lanes:
+            lane.workspace.close()

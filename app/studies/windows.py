@@ -1,0 +1,21 @@
+"""Opens a study's window by name."""
+
+from PySide6.QtWidgets import QWidget
+
+from app.model.studies.catalogue import STUDIES
+from app.model.workspace import Workspace
+from app.studies.race import RaceWindow
+from app.studies.study import StudyWindow
+from samplers.errors import InputError
+
+NAMES = ("race", *STUDIES)
+
+
+def open_study(name: str, workspace: Workspace, parent: QWidget | None) -> QWidget:
+    """Show a new window, which sets to work at once and closes when `parent` does."""
+    if name not in NAMES:
+        raise InputError(f"there is no study named {name!r}; choose from {', '.join(NAMES)}")
+    window = (RaceWindow if name == "race" else StudyWindow)(name, workspace, parent)
+    window.show()
+    window.start()
+    return window
