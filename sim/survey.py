@@ -10,7 +10,8 @@ from sim.target import PointFunction
 
 REACH = 1e8  # nothing is looked for beyond this, in x or in y
 
-_SCOUTS, _CLIMBERS, _ROUNDS, _MOST_PEAKS = 40_000, 256, 160, 24
+_SCOUTS, _MOST_PEAKS = 40_000, 24
+_HEATS = ((1500, 20), (192, 160))  # climbers and rounds: many set out, and the best go on
 _NEGLIGIBLE = 30.0  # in log density, below the highest peak
 
 
@@ -45,10 +46,11 @@ def climb_from(log_values: PointFunction, points: Array) -> Array:
     """The distinct peaks that scouts at `points` lead to, the highest first."""
     values = log_values(points)
     # The best scout of each region climbs, so that one tall hill does not take every climber.
-    chosen = _best_in_each(np.round(1.5 * np.arcsinh(points)), values)[:_CLIMBERS]
-    if not len(chosen):
-        return np.zeros((0, 2))
-    points, values = _climb(log_values, points[chosen], values[chosen])
+    for climbers, rounds in _HEATS:
+        chosen = _best_in_each(np.round(1.5 * np.arcsinh(points)), values)[:climbers]
+        if not len(chosen):
+            return np.zeros((0, 2))
+        points, values = _climb(log_values, points[chosen], values[chosen], rounds)
     chosen = _best_in_each(np.round(20 * np.arcsinh(points)), values)[:_MOST_PEAKS]
     return points[chosen[values[chosen] >= values.max() - _NEGLIGIBLE]]
 
@@ -73,10 +75,12 @@ def _best_in_each(cells: Array, values: Array) -> NDArray[np.intp]:
     return order[np.sort(firsts)]
 
 
-def _climb(log_values: PointFunction, points: Array, values: Array) -> tuple[Array, Array]:
+def _climb(
+    log_values: PointFunction, points: Array, values: Array, rounds: int
+) -> tuple[Array, Array]:
     """Step along x and y in turn. A stride doubles when it gains, and shrinks and turns if not."""
     strides = np.random.default_rng(0).uniform(0.2, 0.4, points.shape) * (np.abs(points) + 0.1)
-    for turn in range(_ROUNDS):
+    for turn in range(rounds):
         axis, tried = turn % 2, points.copy()
         tried[:, axis] = np.clip(tried[:, axis] + strides[:, axis], -REACH, REACH)
         found = log_values(tried)

@@ -52,6 +52,15 @@ def test_a_narrow_distant_mode_is_counted():
     assert truth_of(twins).marginals[0].mean == pytest.approx(25, abs=1e-3)
 
 
+def test_a_broad_mode_does_not_take_every_climber_from_a_far_one():
+    def twins(x, y):
+        near = stats.norm.logpdf(x, -7000, 200) + stats.norm.logpdf(y, -1000, 200)
+        far = stats.norm.logpdf(x, -32000, 100) + stats.norm.logpdf(y, -21000, 100)
+        return np.logaddexp(near, far)
+
+    assert truth_of(twins).marginals[1].mean == pytest.approx(-11000, rel=1e-4)
+
+
 @pytest.mark.parametrize(
     ("log_density", "reason"),
     [
