@@ -22,7 +22,8 @@ from app.theme import theme
 
 _TEXTS = tomllib.loads(files("resources").joinpath("robot.toml").read_text("utf-8"))
 _PAGES = {"Arm": 13, "Fans": 9, "Plots": 8}  # with each one's share of the height
-_ROOMY, _WORDY = 400, 500  # the heights from which every page, and the whole caption, are shown
+# The heights from which the panel has a caption, every page at once, and the whole caption.
+_CAPTIONED, _ROOMY, _WORDY = 150, 400, 500
 _HOLD, _GLIDE = 0.7, 0.25  # seconds: the least time on one draw, and the move to the next
 _MILLION = 1e6
 
@@ -144,6 +145,7 @@ class RobotPanel(Panel):
         for number, page in enumerate(self._pages):
             page.setVisible(roomy or number == self.tabs.currentIndex())
         self.caption.setText(" ".join(self._caption[: 1 + (self.height() >= theme.px(_WORDY))]))
+        self.caption.setVisible(self.height() >= theme.px(_CAPTIONED))
         self.caption.setToolTip(" ".join(self._caption))
         self._show_step()
 
