@@ -9,7 +9,6 @@ import numpy as np
 
 from samplers.diagnostics.estimate import EXACT_LIMIT, Estimate, estimate
 from samplers.diagnostics.quantile_check import SHARES, QuantileCheck, check_quantiles
-from samplers.diagnostics.series import Series
 from samplers.records import Stop
 from samplers.registry import SAMPLERS
 from sim.run import Run
@@ -59,16 +58,6 @@ class Report:
         return tuple(each for each in self.parameters if each.check and each.check.biased)
 
 
-def kept_series(run: Run, parameter: int, stop: int) -> Series:
-    """One parameter's draws from the end of warm-up up to iteration `stop`."""
-    first = run.warmup
-    return Series(
-        lambda start, end: run.values(parameter, first + start, first + end),
-        run.spec.chains,
-        max(stop - first, 0),
-    )
-
-
 def analyse(
     run: Run,
     stop: int | None = None,
@@ -82,7 +71,7 @@ def analyse(
     parameters = []
     for index, name in enumerate(run.target.parameters):
         between()
-        series = kept_series(run, index, stop)
+        series = run.series(index, run.warmup, stop)
         found = estimate(series, estimator, exact_limit)
         marginal = truth.marginals[index] if truth.known else None
         check = None

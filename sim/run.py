@@ -7,6 +7,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 
 import numpy as np
 
+from samplers.diagnostics.series import Series
 from samplers.errors import InputError
 from samplers.recording import Recording
 from samplers.records import Array, Records
@@ -67,6 +68,14 @@ class Run:
             chains = range(self.spec.chains)
             return np.stack([self.positions(chain, start, stop)[:, parameter] for chain in chains])
         return np.stack([track.store.positions(start, stop, parameter) for track in self.tracks])
+
+    def series(self, parameter: int, start: int, stop: int) -> Series:
+        """As `values`, to be read a piece at a time."""
+        return Series(
+            lambda first, last: self.values(parameter, start + first, start + last),
+            self.spec.chains,
+            max(stop - start, 0),
+        )
 
     def statistic(self, name: str, start: int, stop: int) -> Records:
         """One field of `samplers.records.DRAW`, with a row a chain."""

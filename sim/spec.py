@@ -1,6 +1,6 @@
 """The frozen settings of a run. Any change is a new spec, and so a new run."""
 
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
 from pydantic import Field, field_validator, model_validator
 
@@ -138,6 +138,12 @@ class RunSpec(Tuning, TargetSpec):
         if self.max_depth:
             parts.append(f"depth {self.max_depth}")
         return ", ".join([*parts, *(f"BROKEN: {name}" for name in self.broken)])
+
+
+def choices_of(field: str) -> list[str]:
+    """The words that a field allows; none if it is not a choice."""
+    kinds = get_args(RunSpec.model_fields[field].annotation)
+    return [choice for kind in kinds for choice in get_args(kind) if isinstance(choice, str)]
 
 
 _RESHAPING = ("target", "dim", "formula")  # after a change to these, an old start means nothing

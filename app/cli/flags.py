@@ -12,7 +12,7 @@ from samplers.errors import InputError
 from samplers.registry import SAMPLERS
 from samplers.settings import TUNING_FIELDS
 from sim.registry import TARGETS
-from sim.spec import TARGET_FIELDS, RunSpec
+from sim.spec import TARGET_FIELDS, RunSpec, choices_of
 
 Command = Callable[..., None]
 TARGET_FLAGS = ("target", *TARGET_FIELDS)
@@ -46,9 +46,8 @@ def _flag(name: str) -> inspect.Parameter:
     field = RunSpec.model_fields[name]
     kinds = get_args(field.annotation) or (field.annotation,)
     kind: Any = next((kind for kind in kinds if kind in (int, float, bool)), str)
-    choices = [choice for kind in kinds for choice in get_args(kind) if isinstance(choice, str)]
     text = _HELP.get(name, field.description or "")
-    if choices:
+    if choices := choices_of(name):
         text += f" One of {', '.join(choices)}."
     if isinstance(field.default, int):
         text += f" The default is {field.default}."

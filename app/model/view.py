@@ -14,7 +14,7 @@ class View(Settings):
     pair: tuple[Index, Index] = (0, 1)  # the parameters on the density's axes, from 0
     layer: Literal["posterior", "likelihood", "prior"] = "posterior"
     limits: tuple[Range, Range] | None = None  # of the density's axes; None fits the target
-    show_warmup: bool = True
+    show_warmup: bool = False
     split_steps: bool = False
 
     @field_validator("pair")

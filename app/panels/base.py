@@ -34,6 +34,7 @@ class Panel(QWidget):
         self._excuse.hide()
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self.setAutoFillBackground(True)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # a click ends typing elsewhere
 
     def inputs(self) -> tuple[Any, ...]:
         """Whatever `draw` needs. It must be quick to get, and comparable: no bare arrays.

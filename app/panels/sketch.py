@@ -83,7 +83,7 @@ class Sketch(Axes):
 
     def line(self, points: Any, colour: Colour, width: float = 1.5, style: Style = SOLID) -> None:
         """Give a noisy line a width of 0: a thick, smoothed one is a thousand times slower."""
-        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, width > 0)
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, bool(width))
         self.painter.setPen(theme.pen(colour, width, style))
         self.painter.drawPolyline(polygon(self.pixels(points)))
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -102,12 +102,18 @@ class Sketch(Axes):
         self.line(pairs(x, self.y), colour, width, style)
 
     def fill(self, points: Any, colour: Colour) -> None:
+        """Edges are not smoothed: a jagged outline would take many times as long."""
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         self.painter.setPen(Qt.PenStyle.NoPen)
         self.painter.setBrush(QColor(colour))
         self.painter.drawPolygon(polygon(self.pixels(points)))
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def band(self, x: Any, low: Any, high: Any, colour: Colour) -> None:
         self.fill(np.vstack([pairs(x, low), pairs(x, high)[::-1]]), colour)
+
+    def histogram(self, edges: Any, heights: Any, colour: Colour, base: float = 0.0) -> None:
+        self.fill(pairs(np.repeat(edges, 2), base + np.r_[0, np.repeat(heights, 2), 0]), colour)
 
     def box(self, x: Range, y: Range, colour: Colour) -> None:
         self.band(x, y[0], y[1], colour)

@@ -168,9 +168,7 @@ class NutsPicture:
         half = 0.38 if unit > 4 else 0.5
         edges = np.add.outer(states, [-half, -half, half, half])
         outline = pairs(edges, np.outer(chances, [0, 1, 1, 0]))
-        row.painter.setRenderHint(row.painter.RenderHint.Antialiasing, False)  # far quicker
         row.fill(outline, faded(theme.colours.path, 0.7))
-        row.painter.setRenderHint(row.painter.RenderHint.Antialiasing)
         leading = self.tree.candidate
         reach = max(half, 1 / unit)
         row.box(

@@ -1,0 +1,63 @@
+"""The panels' names, and the layout presets as plain data."""
+
+from typing import NamedTuple
+
+PANELS = {
+    "settings": "Settings",
+    "density": "Density",
+    "step": "Step by step",
+    "tree": "Trajectory",
+    "robot": "Robot",
+    "trace": "Trace",
+    "autocorrelation": "Autocorrelation",
+    "ess": "ESS",
+    "rank": "Ranks",
+    "energy": "Energy",
+    "warmup": "Warm-up",
+    "truth": "Truth",
+    "metrics": "Metrics",
+    "warnings": "Warnings",
+}
+
+
+class Split(NamedTuple):
+    across: bool
+    parts: tuple[tuple[float, "Layout"], ...]  # each with its share of the room
+
+
+Layout = Split | str  # a string names panels that share a place, as tabs
+
+
+def row(*parts: tuple[float, Layout]) -> Split:
+    return Split(True, parts)
+
+
+def column(*parts: tuple[float, Layout]) -> Split:
+    return Split(False, parts)
+
+
+_SIDE = "settings"
+_PLOTS = "trace autocorrelation ess rank energy warmup truth"
+
+PRESETS: dict[str, Layout] = {
+    "overview": row(
+        (15, _SIDE),
+        (48, column((53, "density"), (19, "step"), (28, _PLOTS))),
+        (37, column((41, "tree"), (35, "robot"), (24, "metrics warnings"))),
+    ),
+    "teach": row(
+        (15, _SIDE),
+        (43, "density"),
+        (42, column((62, "tree trace truth"), (38, "step"))),
+    ),
+    "diagnose": row(
+        (15, _SIDE),
+        (43, column((56, "density tree"), (20, "warnings step"), (24, "metrics"))),
+        (42, column((34, "trace"), (34, "truth warmup"), (32, "rank autocorrelation ess energy"))),
+    ),
+    "robot": row(
+        (15, _SIDE),
+        (38, column((72, "density"), (28, "trace metrics warnings"))),
+        (47, "robot"),
+    ),
+}

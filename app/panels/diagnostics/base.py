@@ -1,0 +1,70 @@
+"""A panel of plots, side by side or stacked as its shape suits, about the pair in view."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QVBoxLayout
+
+from app.model.workspace import Workspace
+from app.panels.base import Panel
+from app.panels.plots import Plot
+from samplers.diagnostics.estimate import FEWEST_DRAWS
+
+if TYPE_CHECKING:
+    from sim.run import Run
+
+Pair = tuple[int, int]
+
+
+class PlotsPanel(Panel):
+    interval = 0.2
+    stacks_below = 1.7  # the ratio of width to height under which the plots are stacked
+
+    def __init__(self, workspace: Workspace, count: int = 2) -> None:
+        super().__init__(workspace)
+        self.plots = [Plot() for _ in range(count)]
+        self._strip = QBoxLayout(QBoxLayout.Direction.LeftToRight)
+        for plot in self.plots:
+            self._strip.addWidget(plot, 1)
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(0, 0, 0, 0)
+        self.column.setSpacing(0)
+        self.column.addLayout(self._strip, 1)
+
+    @property
+    def run(self) -> "Run":
+        assert self.workspace.run is not None
+        return self.workspace.run
+
+    @property
+    def names(self) -> list[str]:
+        return [self.run.target.parameters[index] for index in self.workspace.view.pair]
+
+    @property
+    def kept(self) -> int:
+        return self.workspace.shown - self.run.warmup
+
+    @property
+    def waiting(self) -> str:
+        """Why there is no plot yet."""
+        if self.kept >= FEWEST_DRAWS:
+            return "Working it out…"
+        how = "Press W to skip the warm-up." if self.kept < 0 else "Play the run, or step it on."
+        return f"This needs {FEWEST_DRAWS} kept draws. {how}"
+
+    def of_kept(self, name: str, compute: Callable[["Run", Pair, int, Any], Any]) -> Any:
+        """A value worked out from the run, the pair, the iterations shown, and its last value."""
+        if self.kept < FEWEST_DRAWS:
+            return None
+        workspace, run = self.workspace, self.run
+        pair, stop = workspace.view.pair, workspace.shown
+        return workspace.derived(
+            name, stop, lambda _, last: compute(run, pair, stop, last), (workspace.serial, pair)
+        )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        is_tall = self.width() < self.stacks_below * self.height()
+        direction = QBoxLayout.Direction
+        self._strip.setDirection(direction.TopToBottom if is_tall else direction.LeftToRight)
+        super().resizeEvent(event)

@@ -1,0 +1,99 @@
+"""How well the chains mix: autocorrelation, ESS against draws, and ranks."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from app.model import curves
+from app.panels.diagnostics.base import PlotsPanel
+from app.panels.sketch import Sketch, pairs
+from app.theme import DASHED, DOTTED, faded, theme
+from samplers.records import Array
+
+
+class AutocorrelationPanel(PlotsPanel):
+    def inputs(self) -> tuple[Any, ...]:
+        return (self.of_kept("correlations", lambda *given: curves.correlations(*given[:3])),)
+
+    def draw(self, *inputs: Any) -> str | None:
+        if inputs[0] is None:
+            return self.waiting
+        if not all(len(rows) for (rows,) in inputs[0].plots):
+            return "Undefined: the chain never moved. Lower the step size."
+        for plot, (rows,), name in zip(self.plots, inputs[0].plots, self.names, strict=True):
+            plot.axis("bottom").whole_numbers = True
+            plot.name_axes("lag (draws)", f"ρ of {name}")
+            x, y = (-0.5, max(rows.shape[1], 21)), (-1.05 if rows.min() < -0.45 else -0.5, 1.05)
+            plot.show_with(partial(self._paint, rows), x, y)
+        return None
+
+    @staticmethod
+    def _paint(rows: Array, sketch: Sketch) -> None:
+        colours, lags, mean = theme.colours, np.arange(rows.shape[1]), rows.mean(axis=0)
+        sketch.level(0, colours.muted)
+        for chain, row in enumerate(rows[:8] if len(rows) > 1 else []):
+            sketch.line(pairs(lags, row), faded(theme.chain(chain), 0.45), 0)
+        if len(lags) <= 41:
+            sketch.segments(pairs(lags, 0), pairs(lags, mean), colours.ink, 1.2)
+            sketch.dots(pairs(lags, mean), colours.ink, 4)
+        else:
+            sketch.line(pairs(lags, mean)[:: len(lags) // 80 or 1], colours.ink, 1.6)
+        if len(rows) > 1:
+            sketch.legend([("● mean of chains", colours.ink)], right=True)
+
+
+class EssPanel(PlotsPanel):
+    def inputs(self) -> tuple[Any, ...]:
+        return (self.of_kept("ess", curves.ess_growth),)
+
+    def draw(self, *inputs: Any) -> str | None:
+        if inputs[0] is None:
+            return self.waiting
+        for plot, (rows,), name in zip(self.plots, inputs[0].plots, self.names, strict=True):
+            if np.isnan(rows[:, 1]).all():
+                return "ESS is undefined: the chain never moved. Lower the step size."
+            draws = rows[:, 0] * self.run.spec.chains
+            plot.name_axes("kept draws, all chains", f"ESS of {name}")
+            paint = partial(self._paint, draws, rows)
+            plot.follow(paint, (0, draws[-1]), (0, 1.2 * np.nanmax(rows[:, 1:])))
+        return None
+
+    @staticmethod
+    def _paint(draws: Array, rows: Array, sketch: Sketch) -> None:
+        colours = theme.colours
+        sketch.line(pairs(*[[0, min(sketch.x[1], sketch.y[1])]] * 2), colours.muted, 1, DOTTED)
+        sketch.line(pairs(draws, rows[:, 2]), colours.force, 1.6, DASHED)
+        sketch.line(pairs(draws, rows[:, 1]), colours.accent, 2)
+        sketch.dots(pairs(draws, rows[:, 1]), colours.accent, 5)
+        sketch.legend(
+            [
+                ("━ bulk", colours.accent),
+                ("╌ tail", colours.force),
+                ("┈ independent", colours.muted),
+            ]
+        )
+
+
+class RankPanel(PlotsPanel):
+    def inputs(self) -> tuple[Any, ...]:
+        return (self.of_kept("ranks", lambda *given: curves.rank_shares(*given[:3])),)
+
+    def draw(self, *inputs: Any) -> str | None:
+        if self.run.spec.chains < 2:
+            return "A rank plot needs two chains. Raise Chains in the settings."
+        if inputs[0] is None:
+            return self.waiting
+        for plot, (rows,), name in zip(self.plots, inputs[0].plots, self.names, strict=True):
+            plot.axis("left").whole_numbers = True
+            plot.name_axes(f"rank of {name} (%); flat if mixed", "chain")
+            plot.show_with(partial(self._paint, rows), (0, 100), (0.5, len(rows) + 0.5))
+        return None
+
+    @staticmethod
+    def _paint(rows: Array, sketch: Sketch) -> None:
+        edges, unit = np.linspace(0, 100, curves.RANK_BINS + 1), 0.9 / max(rows.max(), 1.6)
+        for chain, row in enumerate(rows):
+            sketch.histogram(edges, unit * row, faded(theme.chain(chain), 0.7), chain + 0.55)
+            if len(rows) <= 16:
+                sketch.level(chain + 0.55 + unit, theme.colours.ink, 1 / theme.scale, DASHED)

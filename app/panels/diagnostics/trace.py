@@ -1,0 +1,110 @@
+"""Each chain's draws in order. A click replays the transition under the mouse."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QSizePolicy
+
+from app.model.curves import Trace, trace
+from app.model.workspace import Workspace
+from app.panels.base import plain_label
+from app.panels.diagnostics.base import PlotsPanel
+from app.panels.plots import span_of
+from app.panels.sketch import Sketch, pairs
+from app.theme import faded, theme
+
+_SMOOTH_POINTS = 60  # above this a trace is noise, and is drawn one pixel wide
+_RUG = 12  # pixels at the foot of the plot, where divergences are marked
+
+
+class TracePanel(PlotsPanel):
+    interval = 0.1
+    stacks_below = 2.8
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.warmup = QCheckBox("Show warm-up")
+        self.warmup.clicked.connect(lambda on: workspace.look(show_warmup=on))
+        hint = plain_label("Click a trace to replay that transition.", "muted")
+        hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        row = QHBoxLayout()
+        row.setContentsMargins(8, 1, 8, 0)
+        row.addWidget(hint, 1)
+        row.addWidget(self.warmup)
+        self.column.insertLayout(0, row)
+        for number, plot in enumerate(self.plots):
+            plot.axis("bottom").whole_numbers = True
+            plot.clicked.connect(partial(self._on_click, number))
+
+    @property
+    def _start(self) -> int:
+        return 0 if self.workspace.view.show_warmup or self.kept <= 0 else self.run.warmup
+
+    def inputs(self) -> tuple[Any, ...]:
+        workspace, run, start = self.workspace, self.run, self._start
+        pair, stop, player = workspace.view.pair, workspace.shown, workspace.player
+        assert player is not None
+        found = workspace.derived(
+            "trace", stop, lambda *_: trace(run, pair, start, stop), (workspace.serial, pair, start)
+        )
+        return found, player.cursor.iteration if player.replaying else None, workspace.view
+
+    def draw(self, *inputs: Any) -> str | None:
+        found, replayed, view = inputs
+        self.warmup.setChecked(view.show_warmup)
+        self.warmup.setEnabled(self.run.warmup > 0)
+        if found is None or not len(found.iterations):
+            return "No draws yet. Play the run, or step it on."
+        first = self.run.warmup - 1  # kept draws count from 1, so warm-up ends at 0
+        x = (self._start - first - 1.0, max(found.iterations[-1] - first, self._start - first + 20))
+        for plot, values, name in zip(self.plots, found.values, self.names, strict=True):
+            plot.name_axes("draw", name)
+            plot.follow(partial(_paint, found, values, first, replayed), x, span_of(values, 0))
+        return None
+
+    def _on_click(self, number: int, pixel: QPointF, _event: object) -> None:
+        player, axes = self.workspace.player, self.plots[number].axes
+        if player is None or player.shown <= self._start:
+            return
+        run, first = player.run, player.run.warmup - 1
+        at, reach = axes.data(pixel)[0] + first, max(3 / axes.gain[0], 0.5)
+        start = int(np.clip(np.ceil(at - reach), self._start, player.shown - 1))
+        stop = int(np.clip(at + reach + 1, start + 1, player.shown))
+        iterations = np.arange(start, stop)
+        diverged = run.statistic("divergent", start, stop)
+        if pixel.y() > axes.frame.bottom() - theme.px(_RUG) and diverged.any():
+            distances = np.where(diverged, np.abs(iterations - at), np.inf).ravel()
+        else:
+            values = run.values(self.workspace.view.pair[number], start, stop)
+            offsets = axes.pixels(pairs(iterations - first, values)) - [pixel.x(), pixel.y()]
+            distances = np.hypot(*offsets.T)
+        chain, offset = divmod(int(distances.argmin()), len(iterations))
+        player.open(chain, start + offset)
+
+
+def _paint(found: Trace, values: Any, first: int, replayed: int | None, sketch: Sketch) -> None:
+    colours, x = theme.colours, found.iterations - first
+    if x[0] <= 0:
+        sketch.box((sketch.x[0], 0.5), sketch.y, faded(colours.muted, 0.15))
+    for chain, row in enumerate(values):
+        colour = faded(theme.chain(chain), 0.85 if found.block == 1 else 0.6)
+        if (
+            found.block > 1
+        ):  # the band between each block's extremes, so that no chain hides another
+            sketch.line(pairs(x[::2], row[::2]), colour, 0)
+            sketch.line(pairs(x[::2], row[1::2]), colour, 0)
+            sketch.band(x[::2], row[::2], row[1::2], faded(colour, 0.5 / len(values)))
+        else:
+            sketch.line(pairs(x, row), colour, 1.2 if len(x) <= _SMOOTH_POINTS else 0)
+    if len(values) <= 8:
+        for chain, row in enumerate(values):
+            end = (x[-1], row[-min(found.block, 2) :].mean())
+            sketch.text(end, str(chain + 1), theme.chain(chain), (0, 0.5), size=0.75, bold=True)
+    foot = sketch.y[0] - theme.px(_RUG / 2) / sketch.gain[1]
+    sketch.marks(pairs(found.divergences - first, foot), "triangle", colours.bad, 8)
+    if x[0] <= 0:
+        sketch.legend([("warm-up", colours.muted)])
+    if replayed is not None:
+        sketch.rule(replayed - first, colours.path, 2)

@@ -1,0 +1,96 @@
+"""Running estimates against the exact answer, and the verdict in words."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from PySide6.QtWidgets import QComboBox, QHBoxLayout
+
+from app.model import curves
+from app.model.figures import figure
+from app.model.workspace import Workspace
+from app.panels.base import plain_label
+from app.panels.diagnostics.base import Pair, PlotsPanel
+from app.panels.plots import span_of
+from app.panels.sketch import Sketch, pairs
+from app.theme import DASHED, faded, theme
+from samplers.records import Array
+
+if TYPE_CHECKING:
+    from sim.run import Run
+
+
+def _measure(run: "Run", pair: Pair, stop: int, _: object) -> tuple[Any, ...]:
+    modes = curves.mode_shares(run, stop) if run.target.truth.modes else None
+    return [curves.running_moments(run, index, stop) for index in pair], modes
+
+
+class TruthPanel(PlotsPanel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, count=3)
+        self.verdict, self.moment = plain_label(wrap=True), QComboBox()
+        self.moment.addItems(["mean", "sd"])
+        self.moment.setToolTip(
+            "The estimate to follow. A broken sampler often errs only in its sd."
+        )
+        row = QHBoxLayout()
+        row.setContentsMargins(8, 2, 8, 0)
+        row.addWidget(self.verdict, 1)
+        row.addWidget(self.moment)
+        self.column.insertLayout(0, row)
+        self.plots[2].axis("bottom").whole_numbers = True
+        self._was_biased = False
+
+    def inputs(self) -> tuple[Any, ...]:
+        truth = self.workspace.truth
+        found = self.of_kept("running", _measure) if truth and truth.known else None
+        return truth, found, self.workspace.report, self.moment.currentText()
+
+    def draw(self, *inputs: Any) -> str | None:
+        from sim.advice import truth_verdict  # by now Numba, which it loads, is in memory
+
+        truth, found, report, _ = inputs
+        if report and not report.truth.known:
+            return truth_verdict(report)
+        if found is None or report is None:
+            return self.waiting
+        (moments, modes), is_biased = found, bool(report.biased)
+        self.verdict.setText("⚠ " * is_biased + truth_verdict(report))
+        if is_biased and not self._was_biased:  # turn to the estimate that shows it best
+            worst = max(moments[0], key=lambda name: max(each[name].surprise for each in moments))
+            self.moment.setCurrentText(worst)
+        self._was_biased, moment = is_biased, self.moment.currentText()
+
+        for plot, each, name in zip(self.plots, moments, self.names, strict=False):
+            running = each[moment]
+            late = running.estimates[len(running.draws) // 8 :]
+            reach = 6 * np.nan_to_num(running.errors[-1])
+            y = span_of([*late, running.truth - reach, running.truth + reach])
+            plot.name_axes("kept draws, all chains", f"{moment} of {name}")
+            plot.follow(partial(_paint_running, running), (0, running.draws[-1]), y)
+        self.plots[2].setVisible(modes is not None)
+        if modes:
+            shares, weights = modes.plots[0]
+            self.plots[2].name_axes("mode", "weight")
+            paint = partial(_paint_modes, shares, weights)
+            self.plots[2].show_with(paint, (0.4, len(shares) + 0.6), (0, 1.05))
+        return None
+
+
+def _paint_running(running: curves.Running, sketch: Sketch) -> None:
+    colours, truth, reach = theme.colours, running.truth, 2 * running.errors
+    sketch.band(running.draws, truth - reach, truth + reach, faded(colours.muted, 0.2))
+    sketch.level(truth, colours.ink, 1.2, DASHED)
+    stride = len(running.draws) // 100 or 1
+    sketch.line(pairs(running.draws, running.estimates)[::-stride], colours.accent, 1.6)
+    entries = [(f"╌ true {figure(truth)}", colours.ink), ("■ ±2 MCSE", colours.muted)]
+    sketch.legend(entries, right=True)
+
+
+def _paint_modes(shares: Array, weights: Array, sketch: Sketch) -> None:
+    colours = theme.colours
+    for mode, (share, weight) in enumerate(zip(shares, weights, strict=True), start=1):
+        sketch.box((mode - 0.3, mode + 0.3), (0, share), faded(colours.accent, 0.6))
+        sketch.line(pairs([mode - 0.45, mode + 0.45], weight), colours.ink, 1.4, DASHED)
+        sketch.text((mode, min(max(share, weight), 0.8)), f"{share:.0%}", anchor=(0.5, 1), size=0.8)
+    sketch.legend([("╌ true", colours.ink)], right=True)

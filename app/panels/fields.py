@@ -1,0 +1,98 @@
+"""An editor for one field of the run's settings, made from the field's own description."""
+
+from collections.abc import Callable
+from typing import Any, get_args
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QWidget
+
+from app.panels.base import plain_label
+from app.panels.sliders import NumberSlider
+from app.theme import theme
+from sim.spec import RunSpec, choices_of
+
+
+def _typed(value: Any) -> str:
+    if isinstance(value, tuple):
+        return ", ".join(map(_typed, value))
+    return f"{value:.12g}" if isinstance(value, float) else "" if value is None else str(value)
+
+
+class TextField(QLineEdit):
+    """Hands over its text as typed, so that the settings record alone judges it."""
+
+    def __init__(self, commit: Callable[[Any], None]) -> None:
+        super().__init__()
+        self._commit = commit
+        self.editingFinished.connect(self._on_finished)
+        self.returnPressed.connect(self._on_return)
+
+    def show_value(self, value: Any) -> None:
+        if not self.isModified() and self.text() != _typed(value):
+            self.setText(_typed(value))
+            self.setCursorPosition(0)
+
+    def _on_finished(self) -> None:
+        if self.isModified():
+            self.setModified(False)
+            self._commit(self.text().strip())
+
+    def _on_return(self) -> None:
+        self.setModified(True)
+        self.clearFocus()  # so that the single-key shortcuts work again
+
+
+class Field(QWidget):
+    def __init__(self, name: str, change: Callable[..., None]) -> None:
+        super().__init__()
+        about = RunSpec.model_fields[name]
+        title, extra = (about.title or name).removeprefix("Break it: "), about.json_schema_extra
+        self.name, self.slider = name, None
+        self.setToolTip(about.description or "")
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setVerticalSpacing(0)
+
+        def commit(value: Any) -> None:
+            change(**{name: value})
+
+        self.editor: QCheckBox | QComboBox | TextField
+        if bool in get_args(about.annotation):
+            self.editor = QCheckBox(title[0].upper() + title[1:])
+            self.editor.clicked.connect(commit)
+            grid.addWidget(self.editor)
+            return
+        if choices_of(name):
+            self.editor = combo = QComboBox()
+            combo.addItems(choices_of(name))
+            combo.setSizeAdjustPolicy(combo.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            combo.textActivated.connect(commit)
+        else:
+            self.editor = TextField(commit)
+        self.editor.setAccessibleName(title)
+        grid.addWidget(plain_label(title), 0, 0)
+        if name == "formula":
+            grid.addWidget(self.editor, 1, 0)
+            return
+        grid.addWidget(self.editor, 0, 1, Qt.AlignmentFlag.AlignRight)
+        if isinstance(extra, dict):
+            ends: Any = extra["slider"]
+            self.slider = slider = NumberSlider(*ends)
+            slider.setTracking(False)  # one new run a drag, not one a pixel
+            slider.setAccessibleName(title)
+            slider.sliderMoved.connect(lambda: self.show_value(slider.number))
+            slider.valueChanged.connect(lambda: commit(slider.number))
+            grid.addWidget(slider, 1, 0, 1, 2)
+
+    def show_value(self, value: Any) -> None:
+        if isinstance(self.editor, QCheckBox):
+            self.editor.setChecked(bool(value))
+            return
+        if isinstance(self.editor, QComboBox):
+            self.editor.setCurrentText(value)
+        else:
+            self.editor.show_value(value)
+        if self.name != "formula":
+            self.editor.setFixedWidth(theme.px(64 if self.name == "target_acceptance" else 84))
+        if self.slider:
+            self.slider.show_number(value)

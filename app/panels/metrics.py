@@ -1,0 +1,135 @@
+"""The metrics table: the current run's rows, then each finished run's."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor, QFontMetrics
+from PySide6.QtWidgets import QTableView, QVBoxLayout
+
+from app.model.figures import UNDEFINED, compact, figure
+from app.model.ledger import Row, rows_of
+from app.model.texts import help_table
+from app.model.workspace import Workspace
+from app.panels.base import Panel
+from app.theme import theme
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+_ROOT = QModelIndex()
+_NEEDS_ESS = ("iact", "ess", "ess_per_s", "ess_tail", "ess_per_evaluation", "mcse", "r_hat")
+_WIDEST = {
+    "run": "",
+    "parameter": "k_px",
+    "acceptance": "0.000*",
+    "sampler": "nuts-slice",
+    "ms_per_sample": "0.000000",
+    "target": "funnel-noncentred",
+    "tuning": "adapted, diagonal, depth 10, BROKEN",
+    "estimator": "bulk-blocks",
+}
+
+
+def cell_text(row: Row, column: str) -> str:
+    value = row[column]
+    if column == "acceptance" and row["draws"]:
+        return f"{value:.3f}" + "*" * bool(row["max_depth"])
+    if column == "sampler":
+        return "⚠ " * bool(row["broken"]) + value
+    if column == "r_hat":
+        return figure(value, 4) if row["chains"] > 1 else "needs two chains"
+    return compact(value) if isinstance(value, int | float) else figure(value)
+
+
+class _Table(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: list[Row] = []
+        self.columns = list(help_table("metrics"))
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(self.columns)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if orientation == Qt.Orientation.Horizontal and role in (
+            Role.DisplayRole,
+            Role.ToolTipRole,
+        ):
+            return help_table("metrics")[self.columns[section]][role == Role.ToolTipRole]
+        return None
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        if role not in _ANSWERED:  # Qt asks about seven roles for every cell that it paints
+            return None
+        row, column = self.rows[index.row()], self.columns[index.column()]
+        if role == Role.DisplayRole:
+            return cell_text(row, column)
+        if role == Role.TextAlignmentRole:
+            return Qt.AlignmentFlag.AlignCenter
+        if role == Role.BackgroundRole:
+            return QColor(theme.colours.window) if row["run"] % 2 == 0 else None
+        if column in _NEEDS_ESS and row["undefined"] and cell_text(row, column) == UNDEFINED:
+            return f"Undefined: {row['undefined']}."
+        about = f"{row['sampler']} ({row['tuning']}) on {row['target']}, seed {row['seed']}"
+        return f"{about}\n{help_table('metrics')[column][1]}"
+
+    def show(self, rows: list[Row]) -> None:
+        if len(rows) != len(self.rows):
+            self.beginResetModel()
+            self.rows = rows
+            self.endResetModel()
+        elif rows:
+            self.rows = rows
+            self.dataChanged.emit(
+                self.index(0, 0), self.index(len(rows) - 1, len(self.columns) - 1)
+            )
+
+
+_ANSWERED = {Role.DisplayRole, Role.TextAlignmentRole, Role.BackgroundRole, Role.ToolTipRole}
+
+
+class MetricsPanel(Panel):
+    interval = 0.3
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.table, self.view = _Table(), QTableView()
+        self.table.setParent(self)
+        self.view.setModel(self.table)
+        self.view.setShowGrid(False)
+        self.view.setWordWrap(False)
+        self.view.setTabKeyNavigation(False)
+        self.view.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        self.view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.view.verticalHeader().hide()
+        self.view.setAccessibleName("Metrics")
+        self._sized: Any = None
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(self.view)
+
+    def inputs(self) -> tuple[Any, ...]:
+        return self.workspace.report, self.workspace.ledger.version
+
+    def draw(self, *inputs: Any) -> str | None:
+        report, workspace = inputs[0], self.workspace
+        rows = [*(rows_of(report, workspace.number) if report else ()), *workspace.ledger.rows]
+        self.table.show(rows)
+        self._size_columns(any(row["chains"] == 1 for row in rows))
+        return None if rows else "Measuring…"
+
+    def _size_columns(self, has_single_chain: bool) -> None:
+        """Widths are fixed, so that the table keeps still while its figures change."""
+        if self._sized == (theme.key, has_single_chain):
+            return
+        self._sized, metrics = (theme.key, has_single_chain), QFontMetrics(theme.font())
+        widest = _WIDEST | {"r_hat": "needs two chains" if has_single_chain else "0.000"}
+        self.view.verticalHeader().setMinimumSectionSize(1)
+        self.view.verticalHeader().setDefaultSectionSize(theme.px(19))
+        for number, column in enumerate(self.table.columns):
+            usual = "0,000" if column in ("iact", "ess", "ess_per_s", "divergences") else "−0.0000"
+            texts = (help_table("metrics")[column][0], widest.get(column, usual))
+            width = max(map(metrics.horizontalAdvance, texts)) + theme.px(10)
+            self.view.setColumnWidth(number, width)

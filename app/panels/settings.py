@@ -1,0 +1,91 @@
+"""The settings form. It follows from the settings record, and any change starts a new run."""
+
+import math
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QVBoxLayout, QWidget
+
+from app.model.figures import figure
+from app.model.workspace import Workspace
+from app.panels.base import Panel, plain_label
+from app.panels.fields import Field, TextField
+from app.theme import theme
+from samplers.settings import TUNING_FIELDS
+from sim.spec import TARGET_FIELDS, RunSpec
+
+_SWITCHES = ("skip_metropolis", "euler")
+_GROUPS = {
+    "Target": list(TARGET_FIELDS),
+    "Sampler": [name for name in TUNING_FIELDS if name not in _SWITCHES],
+    "Chains": ["chains", "start"],
+    "Break it": list(_SWITCHES),
+}
+
+
+def _applies(name: str, spec: RunSpec) -> bool:
+    if name in ("metric", "target_acceptance") and not spec.adapt:
+        return False
+    if name in ("envelope_sd", "start") and (spec.envelope_scale is None) == (name != "start"):
+        return False
+    return name == "start" or getattr(spec, name) is not None
+
+
+class SettingsPanel(Panel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.fields: dict[str, Field] = {}
+        self._headings: dict[str, QLabel] = {}
+        self.envelope = plain_label(role="muted", wrap=True)
+        form, self._scroll = QWidget(), QScrollArea()
+        self._rows = QVBoxLayout(form)
+        self._rows.setContentsMargins(8, 2, 8, 6)
+        self._rows.setSpacing(3)
+        for heading, names in _GROUPS.items():
+            self._headings[heading] = plain_label(heading, "heading")
+            self._headings[heading].setContentsMargins(0, 5, 0, 0)
+            self._rows.addWidget(self._headings[heading])
+            for name in names:
+                self.fields[name] = Field(name, workspace.change)
+                self._rows.addWidget(self.fields[name])
+        self._rows.insertWidget(self._rows.indexOf(self._headings["Chains"]), self.envelope)
+        self._rows.addStretch()
+        start = self.fields["start"].editor
+        assert isinstance(start, TextField)
+        start.setPlaceholderText("dispersed")
+        self._scroll.setWidget(form)
+        self._scroll.setWidgetResizable(True)
+        self._scroll.setFrameShape(QFrame.Shape.NoFrame)
+        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._scroll.setBackgroundRole(self.backgroundRole())
+        form.setAutoFillBackground(False)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(self._scroll)
+        self._formula: str | None = None
+
+    def inputs(self) -> tuple[Any, ...]:
+        return self.workspace.spec, self.workspace.notice
+
+    def draw(self, *inputs: Any) -> None:
+        spec, notice = inputs
+        run, was_refused = self.workspace.run, notice is not None and notice.is_error
+        assert run is not None
+        self._scroll.setMinimumWidth(theme.px(150))
+        for name, field in self.fields.items():
+            field.setVisible(_applies(name, spec))
+            # A refused formula stays as it was typed, to be corrected.
+            is_kept = name == "formula" and was_refused and self._formula is not None
+            if _applies(name, spec) and not is_kept:
+                field.show_value(getattr(spec, name))
+        self._formula = spec.formula
+        for heading, names in _GROUPS.items():
+            self._headings[heading].setVisible(any(_applies(name, spec) for name in names))
+        self.envelope.setVisible(run.spec.envelope_scale is not None)
+        if run.spec.envelope_scale is not None:
+            envelope = run.target.envelope
+            bound = math.exp(min(envelope.log_bound, 700)) * run.spec.envelope_scale
+            kind = "The bound is provable." if envelope.provable else "The bound is numerical."
+            self.envelope.setText(
+                f"g is {envelope.description}, and M·g has area {figure(bound)}. {kind}"
+            )

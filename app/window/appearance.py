@@ -1,0 +1,99 @@
+"""The View menu: layouts, panels, theme and projector mode, all remembered between launches."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, QObject, QSettings, Qt
+from PySide6.QtGui import QActionGroup, QGuiApplication
+from PySide6.QtWidgets import QMenu
+
+from app.model.layouts import PRESETS
+from app.theme import PROJECTOR_SCALE, theme
+from app.window.docks import arrange
+from app.window.menus import add_action
+
+if TYPE_CHECKING:
+    from app.window.main import MainWindow
+
+_THEMES = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
+
+
+class Appearance(QObject):
+    def __init__(self, window: "MainWindow", menu: QMenu, memory: QSettings) -> None:
+        super().__init__(window)
+        self._window, self._memory = window, memory
+        self.preset, self.theme_name = "overview", "system"
+        self._before_projector: tuple[QByteArray, str, Qt.WindowState] | None = None
+
+        for number, name in enumerate(PRESETS, start=1):
+            use = partial(self.use_preset, name)
+            add_action(menu, f"layout {name}", f"&{name.title()} layout", use, f"Ctrl+{number}")
+        add_action(menu, "reset layout", "R&eset the layout", self.reset, "Ctrl+0")
+        panels = menu.addMenu("Pa&nels")
+        for dock in window.docks.values():
+            panels.addAction(dock.toggleViewAction())
+            dock.toggleViewAction().triggered.connect(dock.raise_)
+        menu.addSeparator()
+        themes, group = menu.addMenu("T&heme"), QActionGroup(self)
+        for name, text in _THEMES.items():
+            action = add_action(themes, f"theme {name}", text, partial(self.use_theme, name))
+            action.setCheckable(True)
+            group.addAction(action)
+        add_action(menu, "projector", "&Projector mode", self.toggle_projector, "F11")
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
+
+    @property
+    def is_projector(self) -> bool:
+        return self._before_projector is not None
+
+    def recall(self) -> None:
+        memory, window = self._memory, self._window
+        self.use_theme(str(memory.value("theme")) if memory.value("theme") in _THEMES else "system")
+        geometry, docks, preset = (memory.value(key) for key in ("geometry", "docks", "preset"))
+        if isinstance(geometry, QByteArray):
+            window.restoreGeometry(geometry)
+        self.use_preset(preset if isinstance(preset, str) and preset in PRESETS else "overview")
+        if isinstance(docks, QByteArray):
+            window.restoreState(docks)
+
+    def remember(self) -> None:
+        """Projector mode is for one lecture, so what stood before it is what is kept."""
+        window = self._window
+        docks, preset, _ = self._before_projector or (window.saveState(), self.preset, None)
+        for key, value in {"theme": self.theme_name, "docks": docks, "preset": preset}.items():
+            self._memory.setValue(key, value)
+        if not self.is_projector:
+            self._memory.setValue("geometry", window.saveGeometry())
+
+    def use_preset(self, name: str) -> None:
+        self.preset = name
+        arrange(self._window, self._window.docks, PRESETS[name])
+
+    def reset(self) -> None:
+        self.use_preset("overview")
+
+    def use_theme(self, name: str) -> None:
+        self.theme_name = name
+        self._window.action(f"theme {name}").setChecked(True)
+        self._restyle()
+
+    def toggle_projector(self) -> None:
+        """Large type needs room, so the crowded overview gives way to the teaching layout."""
+        window = self._window
+        if self._before_projector is None:
+            self._before_projector = window.saveState(), self.preset, window.windowState()
+            self._restyle()
+            window.showFullScreen()
+            if self.preset == "overview":
+                self.use_preset("teach")
+        else:
+            docks, self.preset, state = self._before_projector
+            self._before_projector = None
+            self._restyle()
+            window.setWindowState(state)
+            window.restoreState(docks)
+
+    def _restyle(self) -> None:
+        is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        dark = is_dark if self.theme_name == "system" else self.theme_name == "dark"
+        theme.apply(dark, PROJECTOR_SCALE if self.is_projector else 1.0)

@@ -1,0 +1,122 @@
+"""The panels by name, each in a dock that builds it when it is first seen, and their layouts."""
+
+from pkgutil import resolve_name
+from typing import NamedTuple
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractScrollArea,
+    QComboBox,
+    QDockWidget,
+    QMainWindow,
+    QSlider,
+    QWidget,
+)
+
+from app.model.layouts import PANELS, Layout, Split
+from app.model.workspace import Workspace
+from app.panels.base import Panel
+
+_AREA = Qt.DockWidgetArea.LeftDockWidgetArea
+_BUILDERS = {
+    "settings": "settings:SettingsPanel",
+    "density": "density.panel:DensityPanel",
+    "step": "step:StepPanel",
+    "tree": "tree.panel:TreePanel",
+    "robot": "robot.panel:RobotPanel",
+    "trace": "diagnostics.trace:TracePanel",
+    "autocorrelation": "diagnostics.mixing:AutocorrelationPanel",
+    "ess": "diagnostics.mixing:EssPanel",
+    "rank": "diagnostics.mixing:RankPanel",
+    "energy": "diagnostics.dynamics:EnergyPanel",
+    "warmup": "diagnostics.dynamics:WarmupPanel",
+    "truth": "diagnostics.truth:TruthPanel",
+    "metrics": "metrics:MetricsPanel",
+    "warnings": "warnings:WarningsPanel",
+}
+
+
+def focus_by_keyboard_only(parent: QWidget) -> None:
+    """After a click on a control, Space and the arrows should still play and step."""
+    for kind in (QAbstractButton, QComboBox, QSlider, QAbstractScrollArea):
+        for control in parent.findChildren(kind):
+            if control.focusPolicy() != Qt.FocusPolicy.NoFocus:
+                control.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+
+class Dock(QDockWidget):
+    def __init__(self, name: str, workspace: Workspace, window: QMainWindow) -> None:
+        super().__init__(PANELS[name], window)
+        self.setObjectName(name)
+        self._workspace = workspace
+        self._panel: Panel | None = None
+        self.setWidget(QWidget())
+        self.setAllowedAreas(_AREA)  # one area, nested freely, fills the window
+
+    @property
+    def is_seen(self) -> bool:
+        """Open, and not behind another tab: Qt parks those outside the window."""
+        return self.isVisible() and (self.isFloating() or self.geometry().right() > 0)
+
+    @property
+    def panel(self) -> Panel:
+        if self._panel is None:
+            self._panel = resolve_name(f"app.panels.{_BUILDERS[self.objectName()]}")(
+                self._workspace
+            )
+            focus_by_keyboard_only(self._panel)
+            self.widget().deleteLater()
+            self.setWidget(self._panel)
+            self._panel.show()
+        return self._panel
+
+
+class _Size(NamedTuple):
+    dock: Dock
+    width: int
+    height: int
+
+
+def arrange(window: QMainWindow, docks: dict[str, Dock], layout: Layout) -> None:
+    """Put the docks as `layout` says. Those that it leaves out are closed."""
+
+    def first(part: Layout) -> Dock:
+        return first(part.parts[0][1]) if isinstance(part, Split) else docks[part.split()[0]]
+
+    def place(part: Layout, width: float, height: float) -> list[_Size]:
+        if isinstance(part, str):
+            for name in part.split()[1:]:
+                window.tabifyDockWidget(first(part), docks[name])
+            shown.extend(part.split())
+            return [_Size(first(part), int(width), int(height))]
+        along = Qt.Orientation.Horizontal if part.across else Qt.Orientation.Vertical
+        for (_, before), (_, after) in zip(part.parts, part.parts[1:], strict=False):
+            window.splitDockWidget(first(before), first(after), along)
+            first(after).show()
+        sizes, total = [], sum(weight for weight, _ in part.parts)
+        for weight, child in part.parts:
+            share = weight / total
+            sizes += place(
+                child, *((width * share, height) if part.across else (width, height * share))
+            )
+        return sizes
+
+    shown: list[str] = []
+    for dock in docks.values():
+        dock.setFloating(False)
+        window.removeDockWidget(dock)
+    window.addDockWidget(_AREA, first(layout))
+    first(layout).show()
+    sizes = place(
+        layout, window.width(), window.height() - 3 * window.menuBar().sizeHint().height()
+    )
+    for name, dock in docks.items():
+        if name not in shown:  # it reopens as a tab beside the last panel
+            window.tabifyDockWidget(sizes[-1].dock, dock)
+        dock.setVisible(name in shown)
+    fronts: list[QDockWidget] = [size.dock for size in sizes]
+    for dock in fronts:
+        dock.raise_()
+    window.resizeDocks(fronts, [size.width for size in sizes], Qt.Orientation.Horizontal)
+    window.resizeDocks(fronts, [size.height for size in sizes], Qt.Orientation.Vertical)

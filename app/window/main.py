@@ -1,0 +1,107 @@
+"""The main window. It joins the parts, and owns nothing that a panel draws."""
+
+from PySide6.QtCore import QEvent, QSettings, QSize, Qt
+from PySide6.QtGui import QAction, QCloseEvent, QKeyEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QApplication, QMainWindow, QTabWidget, QWidget
+
+from app.model.layouts import PANELS
+from app.model.workspace import Workspace
+from app.window.appearance import Appearance
+from app.window.docks import Dock, focus_by_keyboard_only
+from app.window.files import fill_file_menu
+from app.window.frames import FrameClock
+from app.window.menus import fill_run_menu, fill_study_menu
+from app.window.status import NoticeBar, Status
+from app.window.toolbar import Toolbar
+
+_SIZE = QSize(1560, 940)
+_Key = Qt.Key
+_CONTROL_KEYS = {_Key.Key_Space, _Key.Key_Left, _Key.Key_Right, _Key.Key_Home, _Key.Key_End}
+
+
+class MainWindow(QMainWindow):
+    """Nothing is sampled until `begin`. `memory` keeps the layout between launches."""
+
+    def __init__(self, workspace: Workspace, memory: QSettings) -> None:
+        super().__init__()
+        self.workspace, self.memory = workspace, memory
+        self.setWindowTitle("Leapscope")
+        self.resize(_SIZE.boundedTo(self.screen().availableSize()))
+        self.setDockOptions(self.DockOption.AllowNestedDocks | self.DockOption.AllowTabbedDocks)
+        self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.docks = {name: Dock(name, workspace, self) for name in PANELS}
+
+        bar = self.menuBar()
+        fill_file_menu(bar.addMenu("&File"), self)
+        fill_run_menu(bar.addMenu("&Run"), workspace)
+        self.appearance = Appearance(self, bar.addMenu("&View"), memory)
+        fill_study_menu(bar.addMenu("&Study"), workspace, self)
+        self.toolbar, self.notices = Toolbar(workspace, self.action), NoticeBar(workspace)
+        self.status = Status(workspace, lambda: self.show_panel("warnings"))
+        self.addToolBar(self.toolbar)
+        self.addToolBar(Qt.ToolBarArea.BottomToolBarArea, self.notices)
+        self.setStatusBar(self.status)
+        for strip in (self.toolbar, self.notices, self.status):
+            focus_by_keyboard_only(strip)
+        QShortcut(QKeySequence("Esc"), self, self._on_escape)
+
+        self.clock = FrameClock(workspace, self.docks.values(), self._each_frame, self)
+        self.appearance.recall()
+        self._each_frame()
+        self.setFocus()
+
+    def begin(self) -> None:
+        """Start the clock, and the workspace's run unless one is on its way."""
+        if self.workspace.run is None and not self.workspace.building:
+            self.workspace.start(self.workspace.spec)
+        self.clock.start()
+
+    def action(self, name: str) -> QAction:
+        found = self.findChild(QAction, name)
+        assert found is not None, name
+        return found
+
+    def show_panel(self, name: str) -> None:
+        self.docks[name].show()
+        self.docks[name].raise_()
+
+    def _each_frame(self) -> None:
+        for strip in (self.toolbar, self.notices, self.status):
+            strip.refresh()
+
+    def _on_escape(self) -> None:
+        player = self.workspace.player
+        if self.workspace.notice:
+            self.notices.dismiss()
+        elif self.focusWidget() not in (self, None) and _is_by_keyboard(self.focusWidget()):
+            self.setFocus()
+        elif player and player.what_if:
+            player.set_what_if(None)
+        elif self.appearance.is_projector:
+            self.appearance.toggle_projector()
+        self.setFocus()
+
+    def event(self, event: QEvent) -> bool:
+        # A control that was reached with Tab keeps the keys that work it.
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            focused = QApplication.focusWidget()
+            if event.key() in _CONTROL_KEYS and focused and _is_by_keyboard(focused):
+                event.accept()
+                return True
+        return super().event(event)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.appearance.remember()
+        # Hide first: a compilation cannot be interrupted, and must be waited for.
+        for child in self.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            if child.isWindow():
+                child.close()
+        self.hide()
+        self.clock.stop()
+        self.workspace.close()
+        super().closeEvent(event)
+
+
+def _is_by_keyboard(widget: QWidget) -> bool:
+    return widget.focusPolicy() == Qt.FocusPolicy.TabFocus

@@ -1,0 +1,113 @@
+"""The foot of the window: what the run is doing, its warnings, and messages to the user."""
+
+from collections.abc import Callable
+from time import perf_counter
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QStatusBar, QToolBar, QToolButton
+
+from app.model.figures import figure
+from app.model.narration import place_name
+from app.model.workspace import Notice, Workspace
+from app.panels.base import plain_label
+
+_REFRESH_SECONDS, _RATE_SECONDS, _NOTICE_SECONDS = 0.15, 1.0, 8.0
+_BUILDING = "Compiling kernels… The first use of a sampler or target takes a few seconds."
+
+
+class Status(QStatusBar):
+    def __init__(self, workspace: Workspace, show_warnings: Callable[[], None]) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.text, self.warnings = plain_label(), QToolButton()
+        self.text.setIndent(6)
+        self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.warnings.setToolTip("Show the warnings, and what to try next")
+        self.warnings.clicked.connect(show_warnings)
+        self.addWidget(self.text, 1)
+        self.addPermanentWidget(self.warnings)
+        self.setSizeGripEnabled(False)
+        self._refreshed, self._rate, self._mark = 0.0, 0.0, (0, 0, 0.0)
+        self._report: Any = ()
+
+    def refresh(self) -> None:
+        now, workspace = perf_counter(), self._workspace
+        if workspace.playing and now - self._refreshed < _REFRESH_SECONDS:
+            return
+        self._refreshed = now
+        serial, shown, then = self._mark
+        if serial != workspace.serial or not workspace.playing:
+            self._rate, self._mark = 0.0, (workspace.serial, workspace.shown, now)
+        elif now - then > _RATE_SECONDS and workspace.shown > shown:
+            self._rate = (workspace.shown - shown) * workspace.spec.chains / (now - then)
+            self._mark = serial, workspace.shown, now
+        self.text.setText(self._progress())
+        if (report := workspace.report) is not self._report:
+            self._report = report
+            self.warnings.setText(_summary(report))
+
+    def _progress(self) -> str:
+        player = self._workspace.player
+        if self._workspace.building or player is None:
+            return _BUILDING
+        run, cursor = player.run, player.cursor
+        if player.available < min(player.reached, run.warmup):
+            return f"Warming up: {player.available:,} of {run.warmup:,}"
+        parts = ["Playing" if player.playing else "Paused"]
+        if player.shown < run.warmup:
+            parts.append(f"{place_name(player.shown, run.warmup)} (W skips it)")
+        else:
+            parts.append(f"{run.spec.chains} × {player.shown - run.warmup:,} draws")
+        if self._rate:
+            parts.append(f"{figure(self._rate, 2)} draws/s")
+        if player.replaying:
+            parts.append(f"replaying {place_name(cursor.iteration, run.warmup)} (End returns)")
+        return "  ·  ".join(parts)
+
+
+def _summary(report: Any) -> str:
+    if report is None:
+        return " "
+    from sim.advice import advise  # Numba, which it loads, is in memory by now
+
+    topics = [advice.topic for advice in advise(report)]
+    return f"⚠ {', '.join(topics)}" if topics else "✓ no warnings"
+
+
+class NoticeBar(QToolBar):
+    """A message that blocks nothing. An error stays until it is dismissed or a new run starts."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__("Message")
+        self.setObjectName("notice")
+        self.setMovable(False)
+        self.toggleViewAction().setVisible(False)
+        self._workspace, self._since = workspace, 0.0
+        self._notice: Notice | None = None
+        self._frame, self.text, close = QFrame(), plain_label(wrap=True), QToolButton()
+        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        close.setText("Dismiss")
+        close.setToolTip("Dismiss (Esc)")
+        close.clicked.connect(self.dismiss)
+        row = QHBoxLayout(self._frame)
+        row.setContentsMargins(12, 2, 4, 2)
+        row.addWidget(self.text, 1)
+        row.addWidget(close)
+        self._frame.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.addWidget(self._frame)
+
+    def dismiss(self) -> None:
+        self._workspace.notice = None
+
+    def refresh(self) -> None:
+        notice = self._workspace.notice
+        self.setVisible(notice is not None)
+        if notice is not self._notice and notice is not None:
+            self._since = perf_counter()
+            self.text.setText("⚠ " * notice.is_error + notice.text)
+            self._frame.setProperty("role", "error" if notice.is_error else "notice")
+            self._frame.style().polish(self._frame)
+        elif notice and not notice.is_error and perf_counter() - self._since > _NOTICE_SECONDS:
+            self.dismiss()
+        self._notice = notice

@@ -1,0 +1,93 @@
+"""The toolbar: target, sampler, transport, speed, seed and export."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QComboBox, QPushButton, QSizePolicy, QSlider, QToolBar, QWidget
+
+from app.model.player import PACES
+from app.model.workspace import Workspace
+from app.panels.base import plain_label
+from app.panels.fields import TextField
+from app.theme import theme
+from app.window.icons import transport_icon
+from samplers.registry import SAMPLERS
+from sim.registry import TARGETS
+
+_TRANSPORT = (
+    *(f"back {size}" for size in ("draw", "doubling", "event")),
+    "play",
+    *(f"forward {size}" for size in ("event", "doubling", "draw")),
+)
+
+
+class Toolbar(QToolBar):
+    def __init__(self, workspace: Workspace, action: Callable[[str], QAction]) -> None:
+        super().__init__("Toolbar")
+        self.setObjectName("toolbar")
+        self.setMovable(False)
+        self.toggleViewAction().setVisible(False)
+        self._workspace, self._action = workspace, action
+        self._shown: Any = None
+        self.target, self.sampler = (
+            self._chooser("target", TARGETS),
+            self._chooser("sampler", SAMPLERS),
+        )
+        self.addSeparator()
+        self.addActions([action(name) for name in (*_TRANSPORT, "reset")])
+        self.addSeparator()
+
+        self.speed, self._pace = QSlider(Qt.Orientation.Horizontal), plain_label()
+        self.speed.setRange(0, len(PACES) - 1)
+        self.speed.setPageStep(1)
+        self.speed.setToolTip("Speed, from one event at a time to flat out (+ and −)")
+        self.speed.setAccessibleName("Speed")
+        self.speed.valueChanged.connect(lambda place: workspace.set_pace(PACES[place]))
+        self.seed = TextField(lambda text: workspace.change(seed=text))
+        self.seed.setToolTip("The same seed gives the same draws.")
+        self.seed.setAccessibleName("Seed")
+        self.export, gap = QPushButton("Export CSV"), QWidget()
+        self.export.setToolTip("Write the metrics table to a file")
+        self.export.clicked.connect(lambda: action("export metrics").trigger())
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        for widget in (
+            self.speed,
+            self._pace,
+            gap,
+            plain_label("Seed", "muted"),
+            self.seed,
+            self.export,
+        ):
+            self.addWidget(widget)
+
+    def _chooser(self, field: str, entries: dict[str, Any]) -> QComboBox:
+        combo = QComboBox()
+        combo.setToolTip(f"The {field}")
+        combo.setAccessibleName(field.title())
+        combo.setMaxVisibleItems(len(entries))
+        for name, entry in entries.items():
+            combo.addItem(entry.title, name)
+        combo.activated.connect(lambda: self._workspace.change(**{field: combo.currentData()}))
+        self.addWidget(combo)
+        return combo
+
+    def refresh(self) -> None:
+        workspace = self._workspace
+        state = (workspace.spec, workspace.notice, workspace.playing, workspace.pace, theme.key)
+        if state == self._shown:
+            return
+        self._shown, spec = state, workspace.spec
+        self.target.setCurrentIndex(self.target.findData(spec.target))
+        self.sampler.setCurrentIndex(self.sampler.findData(spec.sampler))
+        self.seed.show_value(spec.seed)
+        self.speed.setValue(PACES.index(workspace.pace))
+        self._pace.setText(str(workspace.pace))
+        for widget, width in ((self.speed, 120), (self._pace, 104), (self.seed, 56)):
+            widget.setFixedWidth(theme.px(width))
+        self.setIconSize(QSize(theme.px(18), theme.px(18)))
+        for name in _TRANSPORT:
+            shape = "pause" if name == "play" and workspace.playing else name.split()[-1]
+            self._action(name).setIcon(transport_icon(shape, name.startswith("back")))
+            self._action(name).setIconVisibleInMenu(False)
