@@ -98,6 +98,8 @@ class Theme:
         tints = {f"{name}_tint": _mix(self.colours, name) for name in ("accent", "bad", "good")}
         sheet = Template(files("resources").joinpath("style.qss").read_text("utf-8"))
         text = sheet.substitute(vars(self.colours) | sizes | tints)
+        if not application.styleSheet():  # the one style that follows a palette on every system
+            application.setStyle("Fusion")
         if application.styleSheet() != text:
             application.setPalette(_palette(self.colours))
             application.setFont(self.font())

@@ -19,7 +19,6 @@ def offscreen_application(dark: bool = False) -> QApplication:
     if not isinstance(application, QApplication):
         # Only on Windows does the offscreen platform lack fonts, and there a display is certain.
         application = QApplication([] if os.name == "nt" else ["", "-platform", "offscreen"])
-        application.setStyle("Fusion")
         theme.apply(dark)
     return application
 

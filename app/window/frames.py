@@ -32,6 +32,10 @@ class FrameClock(QObject):
         self._timer.timeout.connect(self._tick)
         self._last = self._swept = perf_counter()
 
+    @property
+    def is_running(self) -> bool:
+        return self._timer.isActive() or self._sampler.isRunning()
+
     def start(self) -> None:
         # A collection that began on a worker thread could free a plot there, which crashes Qt.
         gc.disable()

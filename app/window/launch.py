@@ -15,7 +15,6 @@ _GIL_SLICE = 0.0005  # seconds that the window may wait for a busy job, each tim
 def launch(scene: Path | None) -> None:
     sys.setswitchinterval(_GIL_SLICE)
     application = QApplication(sys.argv[:1])
-    application.setStyle("Fusion")
     workspace = Workspace()
     workspace.play()
     memory = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "leapscope", "window")

@@ -1,0 +1,43 @@
+import gc
+import threading
+
+import pytest
+from PySide6.QtCore import QCoreApplication, QEvent, QSettings
+
+from app.model.workspace import Workspace
+from app.window.main import MainWindow
+from tests.support.user import User
+
+
+@pytest.fixture
+def open_window(qapp, qtbot, tmp_path):
+    """Opens windows that share one memory. It fails a test that leaves a thread running."""
+    before, windows = set(threading.enumerate()), []
+
+    def open_window():
+        memory = QSettings(str(tmp_path / "window.ini"), QSettings.Format.IniFormat)
+        window = MainWindow(Workspace(), memory)
+        windows.append(window)
+        window.resize(1366, 768)
+        window.show()
+        window.begin()
+        return User(window)
+
+    yield open_window
+    while windows:
+        window = windows.pop()
+        window.close()
+        assert not window.clock.is_running
+        window.deleteLater()
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect(1)
+    left = {each for each in threading.enumerate() if each.name.startswith("leapscope")} - before
+    assert not left
+
+
+@pytest.fixture
+def user(open_window):
+    """Someone at the real window, which is paused on its opening run."""
+    user = open_window()
+    user.wait()
+    return user

@@ -1,0 +1,175 @@
+import csv
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from app.model.layouts import PANELS
+from app.model.player import FLAT_OUT
+from samplers.registry import SAMPLERS
+from sim import spec as limits
+from sim.registry import TARGETS
+from sim.run import sample
+
+
+def run_flat_out(user, draws):
+    QTest.keyClick(user.window.toolbar.speed, Qt.Key.Key_End)
+    assert user.workspace.pace == FLAT_OUT
+    user.player.stop_at = user.player.run.warmup + draws
+    user.press("Space")
+    user.until(lambda: not user.workspace.playing)
+    user.wait()
+
+
+def test_each_sampler_runs_in_the_window_and_the_table_exports(user, tmp_path):
+    for sampler in SAMPLERS:
+        user.choose(user.window.toolbar.sampler, sampler)
+        user.wait()
+        run_flat_out(user, 5000)
+    assert [row["sampler"] for row in user.panel("metrics").table.rows[::2]] == [*SAMPLERS][::-1]
+
+    user.give_file(tmp_path / "table.csv", lambda: user.click(user.window.toolbar.export))
+    user.wait()
+    rows = list(csv.DictReader((tmp_path / "table.csv").read_text().splitlines()))
+    assert [(row["run"], row["sampler"]) for row in rows[::2]] == [
+        (str(number), sampler) for number, sampler in enumerate(SAMPLERS, start=1)
+    ]
+    for row in rows:
+        assert row["draws"] == "5000"
+        assert abs(float(row["mean"]) - float(row["true_mean"])) < 4.5 * float(row["mcse"])
+
+
+def test_the_window_gives_the_draws_of_the_command_line(user):
+    run_flat_out(user, 700)
+    run = user.player.run
+    np.testing.assert_array_equal(run.values(0, 0, 1700), sample(run.spec, 700).values(0, 0, 1700))
+
+
+def test_it_says_that_it_is_compiling_until_the_run_is_built(open_window):
+    user = open_window()
+    user.window.status.refresh()
+    assert "Compiling" in user.window.status.text.text()
+    user.wait()
+    assert "4 × 0 draws" in user.window.status.text.text()
+
+
+@pytest.mark.parametrize("sampler", SAMPLERS)
+def test_every_panel_draws_or_says_why_not(user, sampler):
+    user.start(60, target="mixture", sampler=sampler)
+    excused = {name for name in PANELS if user.panel(name).excuse or user.window.grab().isNull()}
+    assert excused == {"robot"} | {
+        "nuts": set(),
+        "nuts-slice": {"warmup"},
+        "hmc": {"warmup"},
+    }.get(sampler, {"warmup", "energy"})
+
+
+def test_every_target_can_be_chosen(user):
+    for target in reversed(TARGETS):
+        user.choose(user.window.toolbar.target, target)
+        user.wait()
+        user.press("Ctrl+Right")
+        assert (user.player.run.spec.target, user.notice) == (target, "")
+        assert not user.window.grab().isNull()
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "complaint"),
+    [
+        ("step_size", "0", "step_size: should be greater than 0"),
+        ("step_size", "nan", "step_size: should be a finite number"),
+        ("step_size", "0,5", "step_size: should be a valid number"),
+        ("chains", "-1", "chains: should be greater than or equal to 1"),
+        ("start", "1, 2, 3", "start: the target needs 2 numbers"),
+        ("start", "-1e200, 0", "start: the density is zero there"),
+    ],
+)
+def test_a_bad_setting_is_named_and_the_run_is_kept(user, name, text, complaint):
+    run = user.player.run
+    user.set(name, text)
+    assert complaint in user.notice
+    assert (user.player.run, user.workspace.spec) == (run, run.spec)
+    user.press("Esc")
+    assert not user.notice
+
+
+def test_a_refused_formula_stays_to_be_corrected(user):
+    user.start(5, target="formula")
+    run = user.player.run
+    user.set("formula", "-x^2 - <b>z</b>")
+    assert user.notice
+    assert user.player.run is run
+    assert user.panel("settings").fields["formula"].editor.text() == "-x^2 - <b>z</b>"
+    user.set("formula", "−x^2 − 2y^2")
+    assert (user.notice, user.player.run.spec.formula) == ("", "−x^2 − 2y^2")
+
+
+def test_a_slider_and_the_seed_each_start_a_new_run(user):
+    QTest.keyClick(user.panel("settings").fields["max_depth"].slider, Qt.Key.Key_Down)
+    user.type_into(user.window.toolbar.seed, " 7 ")
+    user.wait()
+    assert (user.player.run.spec.max_depth, user.player.run.spec.seed) == (9, 7)
+
+
+def test_reset_starts_again_and_keeps_the_old_rows(user):
+    user.start(50)
+    user.press("R")
+    rows = user.panel("metrics").table.rows
+    assert [(row["run"], row["draws"]) for row in rows[::2]] == [(2, 0), (1, 50)]
+
+
+def test_a_hopeless_run_stops_and_says_why(user):
+    user.start(target="normal", dim=200, sampler="rejection", chains=1)
+    assert "proposals in a row were rejected" in user.notice
+
+
+def test_a_full_run_pauses_and_says_so(user, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_DRAWS", 12_000)
+    user.start()
+    user.workspace.set_pace(FLAT_OUT)
+    user.press("Space")
+    user.until(lambda: not user.workspace.playing)
+    assert user.workspace.shown == 3000
+    assert "limit of 3,000" in user.notice
+
+
+def test_a_broken_sampler_is_exposed_by_the_truth_panel(user):
+    user.start(target="normal", sampler="hmc")
+    user.click(user.panel("settings").fields["euler"].editor)
+    user.wait()
+    run_flat_out(user, 20_000)
+    assert "further from the truth" in user.panel("truth").verdict.text()
+    assert "Euler" in user.panel("warnings").text.toPlainText()
+    assert user.panel("metrics").table.rows[0]["broken"] == "euler"
+
+
+def test_the_layout_and_theme_are_remembered_until_reset(open_window):
+    first = open_window()
+    first.press("Ctrl+2")
+    first.window.action("theme dark").trigger()
+    first.window.close()
+    second = open_window()
+    assert second.window.appearance.theme_name == "dark"
+    assert not second.window.docks["robot"].isVisible()
+    second.press("Ctrl+0")
+    assert second.window.docks["robot"].is_seen
+    second.window.action("theme system").trigger()
+
+
+def test_projector_mode_fills_the_screen_with_large_type(user):
+    label = user.panel("step").narration
+    small = label.fontMetrics().height()
+    user.press("F11")
+    assert user.window.isFullScreen()
+    assert label.fontMetrics().height() > 1.25 * small
+    user.press("Esc")
+    assert (user.window.isFullScreen(), label.fontMetrics().height()) == (False, small)
+
+
+def test_space_works_a_control_that_was_reached_by_keyboard(user):
+    user.panel("settings").fields["adapt"].editor.setFocus(Qt.FocusReason.TabFocusReason)
+    user.press("Space")
+    assert (user.workspace.playing, user.player.run.spec.adapt) == (False, False)
+    user.press("Esc", "Space")
+    assert user.workspace.playing
