@@ -36,8 +36,14 @@ def truth_verdict(report: Report) -> str:
 def _bias(parameter: Parameter) -> str:
     check = parameter.check
     assert check is not None
+    if check.strays:
+        return (
+            f"The draws are further from the truth than any error allows: {check.strays:.0%} of "
+            f"{parameter.name} lies in tails that hold two millionths of the true distribution."
+        )
+    where = "" if check.chain is None else f"in chain {check.chain + 1}, "
     return (
-        f"The draws are further from the truth than their own error allows: "
+        f"The draws are further from the truth than their own error allows: {where}"
         f"{check.shares[check.worst]:.1%} of {parameter.name} lies below its true "
         f"{SHARES[check.worst]:.0%} quantile."
     )

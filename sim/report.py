@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from samplers.diagnostics.estimate import EXACT_LIMIT, Estimate, estimate
-from samplers.diagnostics.quantile_check import SHARES, QuantileCheck, check_quantiles
+from samplers.diagnostics.quantile_check import FAR, SHARES, QuantileCheck, check_quantiles
 from samplers.records import Stop
 from samplers.registry import SAMPLERS
 from sim.run import Run
@@ -76,7 +76,9 @@ def analyse(
         marginal = truth.marginals[index] if truth.known else None
         check = None
         if marginal:
-            check = check_quantiles(series, marginal.quantile(SHARES), found.ess, dim)
+            check = check_quantiles(
+                series, marginal.quantile(SHARES), found.ess, dim, marginal.quantile(FAR)
+            )
         parameters.append(Parameter(name, found, marginal, check))
 
     draws = max(stop - run.warmup, 0)

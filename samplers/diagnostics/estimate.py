@@ -13,6 +13,7 @@ from samplers.records import Array
 FEWEST_DRAWS = 4
 EXACT_LIMIT = 4_000_000  # draws in all, above which ranking them would take too much memory
 _BLOCKS, _RANK_BINS = 20_000, 1000
+_SELDOM = 0.1  # a share of moves
 
 
 @dataclass(frozen=True)
@@ -41,19 +42,17 @@ def estimate(series: Series, estimator: str = "bulk", exact_limit: int = EXACT_L
         return described
     with np.errstate(all="ignore"):
         if estimator == "poster":
-            ess = float((series.length / poster_iact(series.whole())).sum())
+            # A chain that never moved, among others that did, adds nothing.
+            ess = float(np.nansum(series.length / poster_iact(series.whole())))
             return replace(described, ess=ess, mcse=described.sd / math.sqrt(ess))
-        if series.size > exact_limit:
-            return _from_blocks(series, described)
-        # ArviZ takes draws that span less than 1e-15 for constant, whatever their units.
-        draws = (series.whole() - described.mean) / described.sd
-        return replace(
-            described,
-            ess=float(stats().ess(draws, method="bulk")),
-            ess_tail=float(stats().ess(draws, method="tail", prob=(0.05, 0.95))),
-            r_hat=float(stats().rhat(draws)) if series.chains > 1 else math.nan,
-            mcse=float(stats().mcse(draws)) * described.sd,
-        )
+        found = (_from_blocks if series.size > exact_limit else _from_ranks)(series, described)
+    most = _most_effective(series)
+    return replace(
+        found,
+        ess=min(found.ess, most),
+        ess_tail=min(found.ess_tail, most),
+        mcse=max(found.mcse, found.sd / math.sqrt(most)),
+    )
 
 
 def bulk_ess(draws: Array) -> float:
@@ -68,11 +67,12 @@ def bulk_ess(draws: Array) -> float:
 def ranking_ess(draws: Array) -> float:
     """The smallest bulk ESS over each parameter and its centred square, for an array of
     chain × draw × parameter. An antithetic chain estimates means well but variances badly."""
-    if draws.shape[1] < FEWEST_DRAWS:
+    if draws.shape[1] < FEWEST_DRAWS or not np.isfinite(draws).all():
         return math.nan
     columns = np.moveaxis(draws, -1, 0)
     both = (values for column in columns for values in (column, (column - column.mean()) ** 2))
-    return float(np.min([bulk_ess(values) for values in both]))
+    limits = [_most_effective(Series.of(column)) for column in columns]
+    return float(np.min([*map(bulk_ess, both), *limits]))
 
 
 def ess_from_block_means(means: Array, variance: float) -> float:
@@ -103,6 +103,26 @@ def _describe(series: Series, estimator: str) -> Estimate:
     return Estimate(estimator, float(first[0, 0]) + shift, math.sqrt(variance), undefined=reason)
 
 
+def _most_effective(series: Series) -> float:
+    """A chain that moves in a small share a of its steps is worth at most a / (1 − a) of its
+    length. Autocorrelations miss that: they take one odd draw among identical ones for noise."""
+    changes = sum(np.count_nonzero(np.diff(piece)) for piece in series.pieces())
+    share = (changes + series.chains) / series.size
+    return float(series.size * share / (1 - share)) if share < _SELDOM else math.inf
+
+
+def _from_ranks(series: Series, described: Estimate) -> Estimate:
+    # ArviZ takes draws that span less than 1e-15 for constant, whatever their units.
+    draws = (series.whole() - described.mean) / described.sd
+    return replace(
+        described,
+        ess=float(stats().ess(draws, method="bulk")),
+        ess_tail=float(stats().ess(draws, method="tail", prob=(0.05, 0.95))),
+        r_hat=float(stats().rhat(draws)) if series.chains > 1 else math.nan,
+        mcse=float(stats().mcse(draws)) * described.sd,
+    )
+
+
 def _from_blocks(series: Series, described: Estimate) -> Estimate:
     """The same diagnostics in bounded memory: ranks come from a table of quantiles, and
     autocorrelations from the means of short blocks."""
@@ -115,7 +135,7 @@ def _from_blocks(series: Series, described: Estimate) -> Estimate:
     shares = (np.arange(_RANK_BINS) + 0.5) / _RANK_BINS
     scores = ndtri(shares)
     folded = scores[np.abs(centres - edges[_RANK_BINS // 2]).argsort().argsort()]
-    tables = [scores, scores**2, folded, folded**2, 1.0 * (shares < 0.05), 1.0 * (shares < 0.95)]
+    tables = np.array([scores, scores**2, folded, folded**2, shares < 0.05, shares < 0.95])
 
     def features(piece: Array) -> list[Array]:
         bins = np.searchsorted(edges, piece)

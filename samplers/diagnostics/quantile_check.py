@@ -4,19 +4,22 @@ Shares of draws below true quantiles are compared, since moments raise false ala
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from samplers.diagnostics.autocorrelation import poster_iact
 from samplers.diagnostics.estimate import ess_from_block_means
 from samplers.diagnostics.series import Series
 from samplers.records import Array
 
 SHARES = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
+FAR = np.array([1e-6, 1 - 1e-6])  # shares at whose quantiles the far tails begin
 FALSE_ALARM_RATE = 0.01  # a run, over all its parameters and however often it is looked at
 _LOOKS = 30  # a run that is watched as it grows gets about this many independent chances
-_FEWEST_EFFECTIVE = 20  # below this, the error is itself too uncertain to judge by
-_BLOCKS = 8000
+_FEWEST_DRAWS, _FEWEST_EFFECTIVE = 50, 20  # below these, the error is too uncertain to judge by
+_DOUBT = 50  # the ESS that is taken at half its value
+_BLOCKS = 4000
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +28,8 @@ class QuantileCheck:
     effective: Array  # the ESS behind each share
     chances: Array  # of an exact sampler straying so far, either way
     threshold: float
+    chain: int | None = None  # the one chain that all this is about; None for all together
+    strays: float = 0.0  # the share of draws in the far tails, if that alone shows a bias
 
     @property
     def errors(self) -> Array:
@@ -36,28 +41,85 @@ class QuantileCheck:
 
     @property
     def biased(self) -> bool:
-        return bool(self.chances.min() < self.threshold)
+        return bool(self.strays or self.chances.min() < self.threshold)
 
 
 def check_quantiles(
-    series: Series, quantiles: Array, bulk_ess: float, parameters: int
+    series: Series, quantiles: Array, bulk_ess: float, parameters: int, far: Array | None = None
 ) -> QuantileCheck | None:
-    """Check one of a run's `parameters`. The answer is None while it is too early to tell."""
+    """Check one of a run's `parameters`. The answer is None while it is too early to tell.
+
+    It is about all the chains together, unless they pass and one chain alone does not: one that
+    is stuck for a while widens the joint error enough to hide another that misses a whole tail.
+    The quantiles at `FAR` convict chains that have wandered off, and so have no ESS to speak of.
+    """
+    if series.length < _FEWEST_DRAWS or math.isnan(bulk_ess):
+        return None
+
+    def features(piece: Array) -> list[Array]:
+        place = np.arctan((piece - quantiles[2]) / (quantiles[3] - quantiles[1]))
+        spread = place**2
+        return [*(piece < value for value in quantiles), place, spread, spread**2]
+
+    means = series.block_means(features, max(_BLOCKS // series.chains, 250))
+    threshold = FALSE_ALARM_RATE / (len(SHARES) * parameters * _LOOKS)
+    if far is not None and (strays := _strays(series, far, parameters)):
+        return replace(_together(means, bulk_ess, threshold), strays=strays)
+    together = _together(means, bulk_ess, threshold) if bulk_ess >= _FEWEST_EFFECTIVE else None
+    if series.chains == 1 or (together and together.biased):
+        return together
+    alone = _worst_chain(means, threshold / series.chains)
+    return alone if alone.biased else together
+
+
+def _strays(series: Series, far: Array, parameters: int) -> float:
+    """The share of draws in the far tails, or 0 if it is no proof. However slowly a right chain
+    mixes, its chance of ever having a share s in a region of probability p is at most p / s."""
+    outside = sum(np.count_nonzero((part < far[0]) | (part > far[1])) for part in series.pieces())
+    share, proof = outside / series.size, 2 * FAR[0] * parameters / (FALSE_ALARM_RATE / 10)
+    return float(share) if share > max(proof, SHARES[0]) else 0.0
+
+
+def _together(means: Array, bulk_ess: float, threshold: float) -> QuantileCheck:
+    averages = means.mean(axis=(1, 2))
+    sizes = np.array(list(map(ess_from_block_means, means, _variances(averages))))
+    shares, effective = averages[: len(SHARES)], _trusted(np.append(sizes, bulk_ess))
+    return QuantileCheck(shares, effective, _chances(shares, effective), threshold)
+
+
+def _worst_chain(means: Array, threshold: float) -> QuantileCheck:
+    averages = means.mean(axis=-1)
+    # In pairs, so that a negative first lag does not end the sum of the autocorrelations.
+    pairs = (means[:-1, :, :-1:2] + means[:-1, :, 1::2]) / 2
+    with np.errstate(all="ignore"):
+        sizes = pairs.shape[-1] / poster_iact(pairs) * _variances(averages) / pairs.var(axis=-1)
+    shares, effective = averages[: len(SHARES)].T, _trusted(sizes).T
+    chances = np.where(effective > 0, _chances(shares, effective), 1.0)
+    chain = int(chances.min(axis=1).argmin())
+    return QuantileCheck(shares[chain], effective[chain], chances[chain], threshold, chain)
+
+
+def _variances(averages: Array) -> Array:
+    """Of every feature but the last, from the averages of them all."""
+    shares, (place, spread, spread_squared) = averages[: len(SHARES)], averages[len(SHARES) :]
+    variances = [*(shares * (1 - shares)), spread - place**2, spread_squared - spread**2]
+    return np.maximum(variances, 0.0)
+
+
+def _trusted(sizes: Array) -> Array:
+    """The ESS to judge each share by, given the shares' own and then those of other features.
+
+    A tail that has hardly been visited cannot show how slowly it mixes, so the others cap it. A
+    small ESS is discounted, since a chain that strays by chance tends to overstate it as well.
+    """
+    effective = np.fmin(sizes[: len(SHARES)], np.fmin.reduce(sizes[len(SHARES) :]))
+    return effective**2 / (effective + _DOUBT)
+
+
+def _chances(shares: Array, effective: Array) -> Array:
+    """Two-sided binomial tails, for as many independent draws as the chains are worth."""
     from scipy.special import betainc
 
-    if not bulk_ess >= _FEWEST_EFFECTIVE:
-        return None
-    blocks = max(_BLOCKS // series.chains, 500)
-    below = series.block_means(lambda piece: [piece < value for value in quantiles], blocks)
-    shares = below.mean(axis=(1, 2))
-    sizes = [
-        ess_from_block_means(means, share * (1 - share)) if 0 < share < 1 else math.nan
-        for means, share in zip(below, shares, strict=True)
-    ]
-    # A tail that has hardly been visited cannot show how slowly it mixes.
-    effective = np.fmin(sizes, bulk_ess)
     hits, misses = effective * shares, effective * (1 - shares)
     at_most, at_least = betainc(misses, hits + 1, 1 - SHARES), betainc(hits, misses + 1, SHARES)
-    chances = np.minimum(2 * np.where(shares < SHARES, at_most, at_least), 1.0)
-    threshold = FALSE_ALARM_RATE / (len(SHARES) * parameters * _LOOKS)
-    return QuantileCheck(shares, effective, chances, threshold)
+    return np.minimum(2 * np.where(shares < SHARES, at_most, at_least), 1.0)
