@@ -73,7 +73,7 @@ def draw_noise(batch: Batch, rng: Generator) -> float:
 @inlined
 def keep(chain: Chain, path: Path, batch: Batch, outcome: Outcome) -> None:
     """Move the chain to the chosen state and store the draw. State 0 repeats the last draw."""
-    state, chosen = chain.state, outcome.index
+    state, chosen = chain.state, outcome.chosen
     if chosen != 0:
         copy(path.position[chosen], chain.position)
         state.log_density = path.log_density[chosen]

@@ -187,7 +187,7 @@ class Batch(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    index: int  # the state of the path that becomes the draw
+    chosen: int  # the index of the state that becomes the draw
     acceptance: float
     tree_depth: int
     stop: int

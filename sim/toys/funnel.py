@@ -1,4 +1,4 @@
-"""Neal's funnel, whose neck no single step size can enter, and the change of variable that cures it."""
+"""Neal's funnel, whose neck no one step size can enter, and a change of variable that cures it."""
 
 import math
 from dataclasses import replace
