@@ -1,0 +1,1 @@
+"""Speed, measured against other samplers and against plainer code. Run `python -m benchmarks`."""

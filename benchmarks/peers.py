@@ -1,0 +1,159 @@
+"""Other NUTS samplers as contestants. Each keeps its own default tuning, has no Python in its loop,
+and is timed without its compiling and without the conversion of its output."""
+
+import logging
+import os
+import re
+import shutil
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import Any
+
+import jax
+import numba
+import numpy as np
+import nutpie
+import walnutpie
+from numba import types
+from numpyro.infer.hmc import hmc
+from nutpie.compile_pymc import CompiledPyMCModel
+from walnutpie._ffi import logp_cfunc_type
+
+from benchmarks.contest import WARMUP, Contestant
+from benchmarks.measure import timed
+from samplers import cache
+from samplers.records import Array
+from sim.target import Target
+
+_DOUBLES = types.CPointer(types.float64)
+
+
+def named(package: str) -> str:
+    return f"{package} {version(package)}"
+
+
+def _callback(target: Target, status: Any) -> Any:
+    """The target's own kernel behind the C signature that nutpie and walnutpie call."""
+    log_density, count = target.log_density, len(target.params)
+    signature = status(types.uint64, _DOUBLES, _DOUBLES, _DOUBLES, _DOUBLES)
+
+    @numba.cfunc(signature, error_model="numpy")
+    def callback(dim: int, position: Any, gradient: Any, value: Any, params: Any) -> int:
+        value[0] = log_density(
+            numba.carray(position, dim),
+            numba.carray(params, count),
+            numba.carray(gradient, dim),
+        )
+        return 0 if np.isfinite(value[0]) else 4  # nutpie's code for an error it can recover from
+
+    return callback
+
+
+@numba.cfunc(types.int64(types.uint64, types.uint64, _DOUBLES, _DOUBLES, types.voidptr))
+def _store_draw(dim: int, _size: int, position: Any, out: Any, _data: Any) -> int:
+    for i in range(dim):
+        out[i] = position[i]
+    return 0
+
+
+def with_nutpie(target: Target, draws: int) -> Contestant:
+    """Through the door that PyMC's Numba models use: `from_pyfunc` would call Python."""
+    callback = _callback(target, types.int64)
+    model = CompiledPyMCModel(
+        compiled_logp_func=callback,
+        compiled_expand_func=_store_draw,
+        initial_point_func=lambda _seed: target.start.copy(),
+        user_data=target.params,
+        n_expanded=target.dim,
+        shape_info=(["x"], [slice(0, target.dim)], [(target.dim,)]),
+        _n_dim=target.dim,
+        _shapes={"x": (target.dim,)},
+        _coords={},
+        dims={},
+        shared_data={},
+        logp_func=None,
+        expand_func=None,
+    )
+    quiet = {"progress_bar": False, "save_warmup": False, "return_raw_trace": True}
+
+    def contestant(seed: int) -> tuple[Array, float]:
+        trace, seconds = timed(
+            nutpie.sample, model, draws=draws, tune=WARMUP, chains=1, cores=1, seed=seed, **quiet
+        )
+        column = trace.get_arrow_trace()[0][0].column("x").to_pylist()
+        return np.array(column[-draws:]), seconds
+
+    return contestant
+
+
+def with_walnutpie(target: Target, draws: int) -> Contestant:
+    callback = _callback(target, types.int32)
+
+    def contestant(seed: int) -> tuple[Array, float]:
+        chains, seconds = timed(
+            walnutpie.walnuts_pyfunc,
+            (logp_cfunc_type(callback.address), target.params.ctypes.data),
+            inits=target.start,
+            num_chains=1,
+            seed=seed,
+            min_warmup_iter=WARMUP,
+            max_warmup_iter=WARMUP,
+            min_sampling_iter=draws,
+            max_sampling_iter=draws,
+        )
+        return np.asarray(chains[0]), seconds
+
+    return contestant
+
+
+def with_numpyro(potential: Callable[[Any], Any], start: Array, draws: int) -> Contestant:
+    """The whole chain is one compiled program, which `numpyro.infer.MCMC` would trace anew."""
+    jax.config.update("jax_enable_x64", True)
+    begin, step = hmc(potential, algo="NUTS")
+
+    def advance(state: Any, _: None) -> tuple[Any, Any]:
+        state = step(state)
+        return state, state.z
+
+    @jax.jit
+    def chain(key: Any) -> Any:
+        state = begin(jax.numpy.asarray(start), WARMUP, rng_key=key)
+        return jax.lax.scan(advance, state, length=WARMUP + draws)[1]
+
+    def contestant(seed: int) -> tuple[Array, float]:
+        key = jax.random.PRNGKey(seed)
+        positions, seconds = timed(lambda: chain(key).block_until_ready())
+        return np.asarray(positions)[WARMUP:], seconds
+
+    return contestant
+
+
+def cmdstan_on_normal(start: Array, draws: int) -> dict[str, Contestant]:
+    """Nothing unless the variable CMDSTAN names an installation. The time is CmdStan's own, which
+    leaves out starting the process, but not writing the draws to its CSV file."""
+    if "CMDSTAN" not in os.environ:
+        return {}
+    import cmdstanpy
+
+    logging.getLogger("cmdstanpy").disabled = True
+    folder = cache.folder() or mkdtemp()
+    program = shutil.copy2(Path(__file__).with_name("normal.stan"), folder)
+    model = cmdstanpy.CmdStanModel(stan_file=program)
+
+    def contestant(seed: int) -> tuple[Array, float]:
+        fit = model.sample(
+            {"dim": len(start)},
+            inits={"x": start},
+            chains=1,
+            seed=seed,
+            iter_warmup=WARMUP,
+            iter_sampling=draws,
+            show_progress=False,
+        )
+        total = re.findall(r"([\d.]+) seconds \(Total\)", Path(fit.csv_files[0]).read_text())
+        return fit.stan_variable("x"), float(total[0])
+
+    info = model.exe_info()
+    return {f"CmdStan {info['stan_version_major']}.{info['stan_version_minor']}": contestant}
