@@ -45,13 +45,14 @@ def compare(
 @with_settings(_FLAGS)
 def audit(
     seeds: Annotated[int | None, _size_flag("seeds", "audit")] = None,
+    evaluations: Annotated[int | None, _size_flag("evaluations", "audit")] = None,
     threads: ThreadsFlag = None,
     csv: CsvFlag = None,
     figure: FigureFlag = None,
     **settings: Any,
 ) -> None:
     """Rerun the poster's protocol over many seeds, and test its four claims."""
-    _conduct("audit", settings, threads, csv, figure, seeds=seeds)
+    _conduct("audit", settings, threads, csv, figure, seeds=seeds, evaluations=evaluations)
 
 
 @with_settings(_FLAGS)

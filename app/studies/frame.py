@@ -4,7 +4,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, ClassVar
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QComboBox,
@@ -87,7 +87,7 @@ class Frame(QWidget):
         self.csv_button = QPushButton("&Export CSV…")
         self.figure_button = QPushButton("Save &figure…")
         self.progress = QProgressBar(textVisible=False, maximum=_NOTCHES)
-        self.progress.setFixedHeight(theme.px(6))
+        self.progress.setFixedHeight(theme.px(4))
         self.progress.setAccessibleName("Progress")
         self.message, self._banner = plain_label(wrap=True), QFrame()
         self.body = QVBoxLayout()
@@ -102,9 +102,6 @@ class Frame(QWidget):
         self._timer = QTimer(self, interval=_FRAME_MILLISECONDS)
         self._timer.timeout.connect(self._tick)
         self._timer.start()
-        self._owner = parent and parent.window()
-        if self._owner:
-            self._owner.installEventFilter(self)
         room = self.screen().availableSize()
         self.resize(min(theme.px(_SIZE[0]), room.width()), min(theme.px(_SIZE[1]), room.height()))
 
@@ -116,9 +113,10 @@ class Frame(QWidget):
             label.setBuddy(widget)
             bar.addWidget(label)
             bar.addWidget(widget)
+            widget.setMinimumWidth(theme.px(50))  # so that the bar fits at a projector's scale
         for button in (self.run_button, self.cancel_button):
             bar.addWidget(button)
-        bar.addWidget(self.progress, 1)
+        bar.addStretch()
         for button in (self.csv_button, self.figure_button):
             bar.addWidget(button)
         inside = QHBoxLayout(self._banner)
@@ -129,6 +127,7 @@ class Frame(QWidget):
         column.setContentsMargins(*[theme.px(8)] * 4)
         column.setSpacing(theme.px(6))
         column.addLayout(bar)
+        column.addWidget(self.progress)
         column.addLayout(self.body, 1)
         column.addWidget(self._banner)
 
@@ -207,14 +206,7 @@ class Frame(QWidget):
     def saved(self, path: Path) -> None:
         self.tell(f"Saved {path}.")
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Close:
-            self.close()
-        return False
-
     def closeEvent(self, event: QCloseEvent) -> None:
         self._timer.stop()
         self.stop()
-        if self._owner:
-            self._owner.removeEventFilter(self)
         super().closeEvent(event)

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from sim.run import Run
 
 _SHRINKS = (QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+_PLACES = ((0, 1), (0, 2), (1, 1), (1, 1))  # column and span; no sampler shows two in one place
 _FRAME_SECONDS = 1 / 30
 
 
@@ -65,8 +66,8 @@ class Picker(QWidget):
         grid.setSpacing(3)
         grid.addWidget(self.sampler, 0, 0, 1, 3)
         grid.addWidget(self.remove, 0, 3)
-        for place, box in enumerate(self.boxes.values()):
-            grid.addWidget(box, 1, place // 2)
+        for box, (column, span) in zip(self.boxes.values(), _PLACES, strict=True):
+            grid.addWidget(box, 1, column, 1, span)
             box.setSizePolicy(*_SHRINKS)
             box.valueChanged.connect(self.changed)
         grid.addWidget(self.adapt, 1, 2, 1, 2)

@@ -36,7 +36,7 @@ class RaceWindow(Frame):
         self.pickers: list[Picker] = []
         self._running, self._hurried, self._due = False, False, 0.0
         self.sheet = self.picture = RaceFigure(name)
-        self.pause_button, self.finish_button = QPushButton("&Pause"), QPushButton("&Skip to end")
+        self.pause_button, self.finish_button = QPushButton("&Pause"), QPushButton("Fini&sh")
         self.add_button = QPushButton("&Add contestant")
         self.pause_button.setCheckable(True)
         self.run_button.setText("&Restart")
@@ -98,6 +98,7 @@ class RaceWindow(Frame):
         if race and moving and is_due and not self.workspace.jobs.busy(self.job_name):
             self._due = monotonic() + LAP_SECONDS
             self._submit(race.finish if self._hurried else race.lap, self._on_lap)
+        self.show_progress(len(race.laps) / len(race.budgets) if race else 0)
         self.sheet.refresh(moving)
 
     def redraw(self) -> None:
@@ -115,7 +116,6 @@ class RaceWindow(Frame):
         assert self.race
         self.rows = [standing.row(lane) for lane, standing in enumerate(lap, start=1)]
         self.sheet.show_laps(list(self.race.laps))
-        self.show_progress(len(self.race.laps) / len(self.race.budgets))
         if self.race.finished:
             self._running = False
             self.set_working(False)

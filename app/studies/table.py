@@ -40,7 +40,7 @@ class Table(QTableWidget):
                     self.setHorizontalHeaderItem(column, item)
                 else:
                     self.setItem(row, column, item)
-            fitted = is_wordy and column != lengths.index(max(lengths))
+            fitted = column != lengths.index(max(lengths)) if is_wordy else column < labels
             resize = mode.ResizeToContents if fitted else mode.Stretch
             self.horizontalHeader().setSectionResizeMode(column, resize)
         self._fit()

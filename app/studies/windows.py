@@ -12,7 +12,7 @@ NAMES = ("race", *STUDIES)
 
 
 def open_study(name: str, workspace: Workspace, parent: QWidget | None) -> QWidget:
-    """Show a new window, which sets to work at once and closes when `parent` does."""
+    """Show a new window, which sets to work at once. Closing it stops the work."""
     if name not in NAMES:
         raise InputError(f"there is no study named {name!r}; choose from {', '.join(NAMES)}")
     window = (RaceWindow if name == "race" else StudyWindow)(name, workspace, parent)

@@ -20,7 +20,6 @@ from sim.target import build_target
 POSTER_COST_RATIO = float(PRINTED["hmc"].ms_per_sample) / float(PRINTED["mh"].ms_per_sample)
 DUEL_BUDGET = 8000  # what the protocol's HMC run spends: 400 iterations of 20 steps
 _TIMED_SEEDS = 50  # enough to time the other kind of gradient
-_LONG_RUN = (200_000, 2_000_000)  # the fewest and most evaluations; more seeds get more
 
 
 class Measured(NamedTuple):
@@ -51,16 +50,16 @@ def audit(target: TargetSpec, size: AuditSize, crew: Crew) -> Audit:
     spec = on_target(target)
     parameters = build_target(spec).parameters[:2]
     seeds = [(size.seed + offset) % 2**32 for offset in range(size.seeds)]
-    budget = int(np.clip(2000 * size.seeds, *_LONG_RUN))
 
     def long_run(sampler: str) -> Measured:
-        spent = spend(on_target(spec, sampler=sampler, seed=size.seed), budget, crew.pause, 2)
+        fixed = on_target(spec, sampler=sampler, seed=size.seed)
+        spent = spend(fixed, size.evaluations, crew.pause, 2)
         kept = len(spent.draws)
         seconds = spent.seconds * (1 - spent.warmup_evaluations / spent.evaluations)
         return _measure(spent.draws, spent.moves / kept, seconds / kept)
 
     spread = _spread(spec, seeds, crew, (0.0, 0.42))
-    ratios = {spec.gradient or "exact": _cost_ratio(spread)}
+    ratios: dict[str, float] = {spec.gradient or "exact": _cost_ratio(spread)}
     if spec.gradient:
         other = "forward-difference" if spec.gradient == "exact" else "exact"
         timed = _spread(spec.changed(gradient=other), seeds[:_TIMED_SEEDS], crew, (0.42, 0.45))

@@ -47,7 +47,7 @@ def on_target(target: TargetSpec, **tuning: Any) -> RunSpec:
 
 
 def warm_up(spec: RunSpec, budget: int, pause: Callable[[], None]) -> tuple[Run, Stretch]:
-    """A run whose warm-up was cut to fit its share of `budget`, with its runner at the end of it."""
+    """A run whose warm-up is cut to fit its share of `budget`, with its runner just past it."""
     allowance = int(WARMUP_SHARE * budget)
     warmup = _planned_warmup(spec, allowance)
     while True:

@@ -79,7 +79,7 @@ def _mixing(audit: Audit) -> Claim:
     return Claim(
         1,
         "HMC mixes faster than MH: it has the lower IACT in both parameters.",
-        (hmc < mh).all(axis=1),
+        np.all(hmc < mh, axis=1),
         f"The median IACT is {_pair(np.median(hmc, axis=0))} for HMC and "
         f"{_pair(np.median(mh, axis=0))} for MH. Long runs give "
         f"{_pair(audit.long_run['hmc'].iact)} and {_pair(audit.long_run['mh'].iact)}.",
@@ -89,7 +89,7 @@ def _mixing(audit: Audit) -> Claim:
 def _speed(audit: Audit) -> Claim:
     def holds(cost_ratio: float) -> NDArray[np.bool_]:
         """ESS/s is 1 / (IACT × seconds a draw)."""
-        return (audit.spread["mh"].iact < cost_ratio * audit.spread["hmc"].iact).all(axis=1)
+        return np.all(audit.spread["mh"].iact < cost_ratio * audit.spread["hmc"].iact, axis=1)
 
     columns, parts = {"cost_ratio": POSTER_COST_RATIO}, []
     for gradient, ratio in audit.cost_ratios.items():

@@ -16,7 +16,7 @@ from sim.studies.budget import JUDGED, on_target
 from sim.studies.crew import Crew
 from sim.studies.names import short_name
 from sim.studies.settings import ContestSize
-from sim.studies.trial import Trial, root_mean_square, run_trial
+from sim.studies.trial import Trial, run_trial
 from sim.studies.verdict import Verdict, judge
 from sim.target import build_target
 
@@ -49,6 +49,10 @@ def _left_outside(seeds: int) -> int:
     return sum(confidence(seeds, count) >= 0.95 for count in range(1, seeds // 2))
 
 
+def _median(values: list[float]) -> float:
+    return float(np.median(values or math.nan))
+
+
 @dataclass(frozen=True, eq=False)
 class Entry:
     """A contestant's result. Warm-up and the fitting of an envelope are charged in both rates."""
@@ -79,15 +83,15 @@ class Entry:
 
     @property
     def mean_error(self) -> float:
-        return root_mean_square([trial.mean_error for trial in self.trials] or math.nan)
+        return _median([trial.mean_error for trial in self.trials])
 
     @property
     def quantile_error(self) -> float:
-        return root_mean_square([trial.quantile_error for trial in self.trials] or math.nan)
+        return _median([trial.quantile_error for trial in self.trials])
 
     def typical(self, name: str) -> float:
         """The median over seeds of a field of `Spent`."""
-        return float(np.median([getattr(trial.spent, name) for trial in self.trials] or math.nan))
+        return _median([getattr(trial.spent, name) for trial in self.trials])
 
     def row(self, size: ContestSize) -> Row:
         spec, speed, thrift = self.spec, self.per_second, self.per_evaluation

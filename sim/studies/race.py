@@ -18,12 +18,14 @@ from sim.spec import RunSpec, TargetSpec
 from sim.studies.budget import JUDGED, on_target, warm_up
 from sim.studies.contest import Row, target_columns
 from sim.studies.crew import Crew
+from sim.studies.poster import BURN_IN
 from sim.studies.settings import FEWEST_LANES, MOST_LANES, RaceSize
 from sim.studies.trial import errors, worth
 from sim.target import build_target
 
 LAPS = 200  # each a like multiple of the last, so that the start is as watchable as the end
 _FIRST_LAP = 100  # evaluations
+_WARMUPS: dict[bool | None, int] = {False: BURN_IN, True: 300}  # iterations, by `adapt`
 _LAPS_AN_ESS = 5  # the ESS is the slowest figure to work out
 _MAX_NUMBERS = 20_000_000  # evaluations times dimensions: a race keeps every draw
 _SLICE_SECONDS = 0.05
@@ -87,6 +89,7 @@ class Race:
         self.size, self.truth = size, built.truth
         start = tuple(built.start.tolist())
         specs = [on_target(target, seed=size.seed, start=start, **each) for each in tunings]
+        specs = [spec.changed(warmup=_WARMUPS.get(spec.adapt)) for spec in specs]
         self.runs = crew.each(
             lambda spec: Run(warm_up(spec, size.evaluations, crew.pause)[0].spec), specs
         )

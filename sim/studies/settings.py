@@ -20,6 +20,13 @@ class StudySize(Settings):
 
 class AuditSize(StudySize):
     seeds: int = Field(1000, ge=1, le=20_000, title="Seeds", description=_SEEDS)
+    evaluations: int = Field(
+        2_000_000,
+        ge=1000,
+        le=5_000_000,
+        title="Long run",
+        description="Calls of the target in each sampler's one long run.",
+    )
 
 
 class ContestSize(StudySize):

@@ -102,7 +102,7 @@ def sweep_dimension(target: TargetSpec, size: ContestSize, crew: Crew) -> Dimens
     two in every dimension keeps the smallest ESS from falling merely because there are more."""
     if target.target != "normal":
         raise InputError(f"target: only normal has a choice of dimensions, not {target.target}")
-    tunings = {"rejection": {}} | {
+    tunings: dict[str, Row] = {"rejection": {}} | {
         sampler: {"adapt": True, "metric": "unit"} for sampler in ("mh", "hmc", "nuts")
     }
     specs = [

@@ -56,8 +56,8 @@ def errors(draws: Array, truth: Truth) -> tuple[float, float]:
     pairs = list(zip(draws.T, truth.marginals, strict=False))
     means = [(values.mean() - true.mean) / true.sd for values, true in pairs]
     shares = [(values < true.quantile(SHARES)[:, None]).mean(1) - SHARES for values, true in pairs]
-    return root_mean_square(means), root_mean_square(shares)
+    return _root_mean_square(means), _root_mean_square(shares)
 
 
-def root_mean_square(values: object) -> float:
+def _root_mean_square(values: object) -> float:
     return float(np.sqrt(np.mean(np.square(np.asarray(values)))))

@@ -12,13 +12,13 @@ _TOPICS = {1: "mixing", 2: "speed", 3: "anisotropy", 4: "baseline"}
 
 def conduct(target: TargetSpec, size: AuditSize, crew: Crew) -> Findings:
     result = audit(target, size, crew)
-    found, label = claims(result), target_label(target)
+    found, seeds = claims(result), f"{size.seeds:,} seed{'s' * (size.seeds > 1)}"
     summary = _summary(found)
     if not result.on_poster_target:
         summary += " The poster makes its claims for its own posterior only, not for this target."
     return Findings(
         result,
-        caption=f"The poster's protocol over {size.seeds:,} seed{'s' * (size.seeds > 1)} on {label}",
+        caption=f"The poster's protocol over {seeds} on {target_label(target)}",
         header=("Claim", "Test", "Verdict", "Seeds"),
         lines=[
             (
@@ -42,7 +42,8 @@ def _summary(found: list[Claim]) -> str:
     if holding:
         numbers, several = listed([str(claim.number) for claim in holding]), len(holding) > 1
         subject = f"Claims {numbers} replicate" if several else f"Claim {numbers} replicates"
-        parts.append(f"{subject}, in at least {min(each.share for each in holding):.1%} of seeds.")
+        shares = listed([f"{claim.share:.1%}" for claim in holding])
+        parts.append(f"{subject}, in {shares} of seeds.")
     for claim in found:
         if claim not in holding:
             low, high = claim.interval

@@ -13,14 +13,15 @@ from sim.studies.settings import ContestSize
 
 def conduct(target: TargetSpec, size: ContestSize, crew: Crew) -> Findings:
     result = compare(target, size, crew)
-    interval = f"{confidence(size.seeds):.0%} interval"
+    level = confidence(size.seeds)
+    interval = f"{level:.0%} interval"
     return Findings(
         result,
         caption=contest_caption(target, size),
         header=("Rank", "Sampler", "Tuning", "Verdict", "ESS/s", interval, "ESS/eval", "Error"),
         lines=list(map(_cells, rank_labels(result), result.entries)),
         labels=4,
-        notes=texts("compare")["notes"],
+        notes=texts("compare")["notes"] + f" {texts('compare')['few_seeds']}" * (level < 0.95),
         summary=" ".join(_sentences(result)),
         rows=result.rows(),
         aside=tuple(place for place, entry in enumerate(result.entries) if not entry.sound),

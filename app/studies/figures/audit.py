@@ -83,7 +83,7 @@ class AuditFigure(Sheet):
             heights = side * counts / max(counts.max(), 1)
             sketch.band(edges.repeat(2)[1:-1], 0, heights.repeat(2), faded(colour, 0.6))
 
-            marks = [("long run", float(metric.measure(audit.long_run[sampler], printed)), None)]
+            marks = [("long run", float(metric.measure(audit.long_run[sampler], printed)), "")]
             if audit.on_poster_target and (quoted := metric.quotation(printed)):
                 marks.append(("poster", float(quoted), quoted))
             marks.sort(key=lambda mark: mark[1])

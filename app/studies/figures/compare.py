@@ -40,7 +40,7 @@ class CompareFigure(Sheet):
             names = map(_name, rank_labels(self.result), entries) if leading else [""] * len(values)
             name_ticks(plot, "left", -np.arange(len(entries)), names)
             axis = plot.axis("left")
-            axis.setWidth(theme.px(135 if leading else 6))
+            axis.setWidth(theme.px(152 if leading else 6))
             axis.setStyle(tickFont=theme.font(), tickLength=0)
             axis.setTextPen(theme.colours.ink)
 
@@ -67,7 +67,7 @@ class CompareFigure(Sheet):
                 size=0.85,
             )
             if leading and not entry.sound:
-                right = not middle > sum(sketch.x) / 2
+                right = not high > sketch.x[0] + 0.75 * (sketch.x[1] - sketch.x[0])
                 end, fault = [sketch.x[right], y], f"✕ {entry.verdict.fault}"
                 sketch.text(end, fault, colours.bad, (right, 0.5), bold=True, backed=True)
         if leading:

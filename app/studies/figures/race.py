@@ -4,6 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout
 
 from app.model.studies.race import HEADER, cells, lane_name
@@ -37,10 +38,10 @@ class RaceFigure(Sheet):
             row.addWidget(lane, 1)
             lane.setVisible(number == 0)
         self.grid.addLayout(row, 0, 0, 1, 2)
-        self.grid.addWidget(self.table, 1, 0)
+        self.grid.addWidget(self.table, 1, 0, Qt.AlignmentFlag.AlignVCenter)
         self.plot = self.add_plot(1, 1, "evaluations", log="xy")
         self.grid.setSpacing(theme.px(8))
-        for place, (height, width) in enumerate(((8, 3), (5, 2))):
+        for place, (height, width) in enumerate(((3, 6), (2, 5))):
             self.grid.setRowStretch(place, height)
             self.grid.setColumnStretch(place, width)
 
@@ -89,7 +90,7 @@ class RaceFigure(Sheet):
         measure = "quantile_error" if race.truth.known else "ess"
         curves = logs([[getattr(each, measure) for each in lap] for lap in laps]).T
         x = logs(race.budgets)
-        y = (-3.3, -0.1) if race.truth.known else (0.0, x[-1])
+        y = (-3.1, -0.4) if race.truth.known else (0.0, x[-1])
         low, high = span_of(np.append(curves, y), 0.0)
         self.plot.name_axes("evaluations", "quantile error" if race.truth.known else "ESS")
         self.plot.show_with(partial(self._paint, x, curves), (x[0], x[-1] + 0.08), (low, high))
@@ -101,7 +102,8 @@ class RaceFigure(Sheet):
 
             ideal = (logs(np.mean(SHARES * (1 - SHARES))) - x) / 2
             sketch.line(pairs(x, ideal), colours.muted, 1, DASHED)
-            sketch.legend([("╌ one exact draw an evaluation", colours.muted)], right=True)
+            words, corner = "╌ if every evaluation gave an exact draw", (sketch.x[0], sketch.y[0])
+            sketch.text(corner, words, colours.muted, (0, 1), size=0.85)
         else:
             sketch.legend([("The truth is unknown, so this is the ESS.", colours.muted)])
         for lane, curve in enumerate(curves):

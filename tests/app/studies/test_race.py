@@ -1,0 +1,60 @@
+import csv
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from sim.studies import race as racing
+from tests.support.user import pause
+
+
+@pytest.fixture
+def window(open_study, monkeypatch):
+    monkeypatch.setattr(racing, "LAPS", 40)
+    return open_study("race")
+
+
+def test_the_chosen_tunings_race_to_an_equal_budget_and_export(user, window, tmp_path):
+    user.type_into(window.boxes["evaluations"].lineEdit(), "3000")
+    for _ in range(2):
+        user.click(window.pickers[-1].remove)
+    assert not window.pickers[0].remove.isEnabled()
+    user.choose(window.pickers[1].sampler, "mh")
+    user.type_into(window.pickers[1].boxes["step_size"].lineEdit(), "1.2")
+    user.click(window.finish_button)
+    user.until(lambda: not window.cancel_button.isEnabled() and window.csv_button.isEnabled())
+
+    lanes = [lane for lane in window.sheet.lanes if lane.isVisible()]
+    assert [lane.title.text() for lane in lanes] == ["● MH, σ = 0.15", "■ MH, σ = 1.2"]
+    user.until(lambda: [lane.workspace.shown for lane in lanes] == [3000, 3000])
+    assert "The highest ESS/s: MH, σ = 1.2" in window.message.text()
+    user.give_file(tmp_path / "race.csv", lambda: user.click(window.csv_button))
+    slow, quick = csv.DictReader((tmp_path / "race.csv").read_text().splitlines())
+    assert slow["evaluations"] == quick["evaluations"] == "3000"
+    assert float(quick["ess"]) > 3 * float(slow["ess"])
+    user.give_file(tmp_path / "race.svg", lambda: user.click(window.figure_button))
+    assert "quantile error" in (tmp_path / "race.svg").read_text()
+
+
+def test_five_lanes_fit_a_laptop_and_can_be_paused_and_reached_by_tab(user, window):
+    user.click(window.add_button)
+    assert not window.add_button.isEnabled()
+    user.until(lambda: window.sheet.table.rowCount() == 5)
+    assert window.minimumSizeHint().width() <= 1366
+    assert window.minimumSizeHint().height() <= 700
+
+    user.click(window.pause_button)
+    user.until(lambda: not user.workspace.jobs.busy(window.job_name))
+    laps = len(window.race.laps)
+    pause(200)
+    assert len(window.race.laps) == laps
+    user.click(window.pause_button)
+    user.until(lambda: len(window.race.laps) > laps)
+
+    window.run_button.setFocus()
+    visited = []
+    for _ in range(40):
+        QTest.keyClick(window.focusWidget(), Qt.Key.Key_Tab)
+        visited.append(window.focusWidget())
+    places = [visited.index(picker.sampler) for picker in window.pickers]
+    assert places == sorted(places)

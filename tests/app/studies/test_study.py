@@ -1,0 +1,109 @@
+import csv
+
+from PIL import Image
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from app.panels.picture import image_of
+from app.theme import DARK, theme
+from sim.studies import sweep
+
+
+def column(table, number):
+    return [table.item(row, number).text().strip() for row in range(table.rowCount())]
+
+
+def test_the_poster_is_reproduced_and_its_runs_join_the_metrics_table_once(user, open_study):
+    window = open_study("poster")
+    for _ in range(2):
+        user.until(lambda: not window.cancel_button.isEnabled())
+        assert window.message.text().startswith("10 of the poster's 10 figures")
+        assert column(window.table, 1)[:2] == ["computed", "poster"]
+        assert column(window.table, 4)[:2] == ["61.9 / 36.6"] * 2
+        rows = [row for row in user.workspace.ledger.rows if row["estimator"] == "poster"]
+        assert sorted(row["sampler"] for row in rows[::2]) == [
+            "hmc",
+            "mh",
+            "nuts-slice",
+            "rejection",
+        ]
+        user.click(window.run_button)
+
+
+def test_a_comparison_takes_the_main_target_and_exports_what_it_shows(user, open_study, tmp_path):
+    user.start(target="normal", dim=3)
+    window = open_study("compare", seeds=2, evaluations=4000)
+    assert window.sheet.caption.text() == "2 seeds of 4,000 evaluations on normal (dim 3)"
+    assert window.progress.value() == window.progress.maximum()
+    assert not window.isModal()
+    assert window.width() <= 1366
+    assert window.minimumSizeHint().height() <= 700
+
+    user.give_file(tmp_path / "ranks", lambda: user.click(window.csv_button))
+    rows = list(csv.DictReader((tmp_path / "ranks.csv").read_text().splitlines()))
+    assert [row["verdict"] for row in rows] == column(window.table, 3)
+    assert {row["dim"] for row in rows} == {"3"}
+    user.give_file(tmp_path / "ranks.png", lambda: user.click(window.figure_button))
+    assert Image.open(tmp_path / "ranks.png").width == 2 * window.sheet.width()
+    user.give_file(tmp_path / "ranks.txt", lambda: user.click(window.figure_button))
+    assert "must end in .png or .svg" in window.message.text()
+
+
+def test_a_study_can_be_cancelled_and_refuses_too_much_work(user, open_study):
+    window = open_study("compare")
+    user.until(lambda: window.progress.value() > 0)
+    user.click(window.cancel_button)
+    user.until(lambda: not user.workspace.jobs.busy(window.job_name))
+    assert window.findings is None
+    assert window.message.text().startswith("Cancelled")
+    assert not window.csv_button.isEnabled()
+
+    user.type_into(window.boxes["seeds"].lineEdit(), "200")
+    user.type_into(window.boxes["evaluations"].lineEdit(), "2000000")
+    user.click(window.run_button)
+    assert "at most 40,000,000" in window.message.text()
+    assert not user.workspace.jobs.busy(window.job_name)
+
+
+def test_closing_either_window_stops_the_work(user, open_study):
+    first, second = open_study("audit"), open_study("sweep-dimension")
+    shares = first._share, second._share
+    first.close()
+    user.until(lambda: not user.workspace.jobs.busy(first.job_name))
+    user.window.close()
+    assert not second.isVisible()
+    assert all(share[-1] < 1 for share in shares)
+
+
+def test_the_audit_lists_four_claims_and_follows_the_theme(user, open_study):
+    window = open_study("audit", seeds=4, evaluations=5000)
+    assert column(window.table, 0) == ["1 mixing", "2 speed", "3 anisotropy", "4 baseline"]
+    try:
+        theme.apply(dark=True)
+        middle = window.sheet.rect().center()
+        user.until(lambda: image_of(window.sheet).pixelColor(16, middle.y()).name() == DARK.paper)
+    finally:
+        theme.apply(dark=False)
+
+
+def test_a_click_or_the_keys_on_a_sweep_load_that_tuning(user, open_study, monkeypatch):
+    monkeypatch.setattr(sweep, "STEPS", (2, 8))
+    window = open_study("sweep-tuning", seeds=2, evaluations=1000)
+    sheet, workspace = window.sheet, user.workspace
+
+    def click(plot, point):
+        QTest.mouseClick(plot.viewport(), Qt.MouseButton.LeftButton, pos=user.pixel(plot, point))
+
+    def running():
+        user.until(lambda: not workspace.building)
+        return workspace.run.spec.sampler, workspace.run.spec.tuning_label
+
+    click(sheet.heat, (4, 1))
+    assert running() == ("hmc", "ε = 0.2, L = 8")
+    for key in (Qt.Key.Key_Right, Qt.Key.Key_Down, Qt.Key.Key_Down, Qt.Key.Key_Return):
+        QTest.keyClick(sheet, key)
+    assert running() == ("hmc", "ε = 0.28, L = 2")
+    click(sheet.curve, (0.08, sum(sheet.curve.axes.y) / 2))
+    assert running() == ("mh", "σ = 1.2")
+    assert workspace.spec.chains == 4
+    assert workspace.playing
