@@ -6,6 +6,7 @@ The hues come from Okabe and Ito's and from Tol's palettes for colour-blind read
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.resources import files
+from pathlib import Path
 from string import Template
 
 from PySide6.QtCore import Qt
@@ -96,8 +97,9 @@ class Theme:
         assert isinstance(application, QApplication)
         sizes = {f"px{size}": f"{self.px(size)}px" for size in range(1, 25)}
         tints = {f"{name}_tint": _mix(self.colours, name) for name in ("accent", "bad", "good")}
+        tick = Path(str(files("resources") / "tick.svg"))
         sheet = Template(files("resources").joinpath("style.qss").read_text("utf-8"))
-        text = sheet.substitute(vars(self.colours) | sizes | tints)
+        text = sheet.substitute(vars(self.colours) | sizes | tints, tick=tick.as_posix())
         if not application.styleSheet():  # the one style that follows a palette on every system
             application.setStyle("Fusion")
         if application.styleSheet() != text:

@@ -17,6 +17,11 @@ def main(arguments: list[str] | None = None) -> None:
             from app.window.launch import launch
 
             launch(None)
+    except ImportError as error:
+        if "PySide6" not in (error.path or ""):
+            raise
+        hint = "the README lists the system libraries that it needs"
+        sys.exit(f"error: Qt cannot be loaded ({error}); {hint}. poster and sample need none.")
     except LeapscopeError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)

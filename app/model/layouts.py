@@ -42,8 +42,8 @@ _PLOTS = "trace autocorrelation ess rank energy warmup truth"
 PRESETS: dict[str, Layout] = {
     "overview": row(
         (15, _SIDE),
-        (48, column((53, "density"), (19, "step"), (28, _PLOTS))),
-        (37, column((41, "tree"), (35, "robot"), (24, "metrics warnings"))),
+        (48, column((56, "density"), (17, "step"), (27, _PLOTS))),
+        (37, column((45, "tree"), (35, "robot"), (20, "metrics warnings"))),
     ),
     "teach": row(
         (15, _SIDE),

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from samplers.recording import Recording
 from samplers.records import Array
 
 if TYPE_CHECKING:
@@ -37,6 +38,18 @@ class Lens:
     def limits(self) -> Limits:
         view = self.target.sampled_view if self.sampled else self.target.view
         x, y = view[list(self.pair)].tolist()
+        return (x[0], x[1]), (y[0], y[1])
+
+    def around(self, recording: Recording) -> Limits:
+        """Limits that hold a transition's states, with room for their arrows."""
+        low, high = recording.extent
+        points = self.points(recording.path.position[np.arange(low, high + 1)])
+        widths = np.ptp(self.limits, axis=1)
+        with np.errstate(invalid="ignore"):  # a divergent state is not followed out of sight
+            points = points[(np.abs(points - points[-low]) < 2 * widths).all(axis=1)]
+        middle = (points.min(axis=0) + points.max(axis=0)) / 2
+        reach = widths * max(float((np.ptp(points, axis=0) / widths).max()) * 0.85, 0.04)
+        x, y = np.stack([middle - reach, middle + reach], axis=1).tolist()
         return (x[0], x[1]), (y[0], y[1])
 
     def points(self, positions: Array) -> Array:

@@ -27,9 +27,8 @@ class Told(NamedTuple):
 
 def narrate(frame: Frame, spec: RunSpec, split: bool = False) -> Told:
     with np.errstate(all="ignore"):
-        if frame.kind is Kind.LEAPFROG:
-            return _leapfrog(frame, spec, split)
-        return _TELLERS[frame.kind](frame, spec)
+        is_step = frame.kind is Kind.LEAPFROG
+        return _leapfrog(frame, spec, split) if is_step else _TELLERS[frame.kind](frame, spec)
 
 
 def headline(frame: Frame, spec: RunSpec) -> str:

@@ -19,10 +19,16 @@ def plain_label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     return label
 
 
+def on_paper(widget: QWidget) -> None:
+    widget.setBackgroundRole(QPalette.ColorRole.Base)
+    widget.setAutoFillBackground(True)
+
+
 class Panel(QWidget):
     """The window's timer calls `refresh` on the panels that can be seen."""
 
     interval = 0.1  # the fewest seconds between redraws while the run plays
+    controls: QWidget | None = None  # a row that the panel's dock shows in its title bar
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -32,8 +38,7 @@ class Panel(QWidget):
         self._excuse.setParent(self)
         self._excuse.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._excuse.hide()
-        self.setBackgroundRole(QPalette.ColorRole.Base)
-        self.setAutoFillBackground(True)
+        on_paper(self)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # a click ends typing elsewhere
 
     def inputs(self) -> tuple[Any, ...]:

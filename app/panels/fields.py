@@ -93,6 +93,7 @@ class Field(QWidget):
         else:
             self.editor.show_value(value)
         if self.name != "formula":
-            self.editor.setFixedWidth(theme.px(64 if self.name == "target_acceptance" else 84))
+            usual = 88 if isinstance(self.editor, QComboBox) else 76
+            self.editor.setFixedWidth(theme.px(44 if self.name == "target_acceptance" else usual))
         if self.slider:
             self.slider.show_number(value)

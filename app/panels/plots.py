@@ -1,5 +1,6 @@
 """A pyqtgraph plot whose contents are painted by functions, given a `Sketch`."""
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -94,12 +95,15 @@ class Layer(QGraphicsItem):
 
     def paint(self, painter: QPainter, _option: Any, _widget: QWidget | None = None) -> None:
         axes = self._plot.axes
-        if self._paint and min(axes.frame.width(), axes.frame.height()) > 8:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            with Sketch(painter, axes.frame, axes.x, axes.y).inset(
-                axes.frame, axes.x, axes.y
-            ) as it:
-                self._paint(it)
+        if self._paint is None or min(axes.frame.width(), axes.frame.height()) < 8:
+            return
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        place = (axes.frame, axes.x, axes.y)
+        try:
+            with Sketch(painter, *place).inset(*place) as sketch:
+                self._paint(sketch)
+        except Exception as error:  # one that escaped into Qt's painting would crash it
+            sys.excepthook(type(error), error, error.__traceback__)
 
 
 class Plot(pg.PlotWidget):
@@ -119,7 +123,7 @@ class Plot(pg.PlotWidget):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAcceptDrops(False)
         self.setMinimumSize(60, 50)
-        self.margins = (0, 6, 10, 0)  # left, top, right, bottom
+        self.margins = (3, 6, 15, 3)  # left, top, right, bottom
         self._names, self._styled = (x_name, y_name), None
         self._pressed = QPointF()
         self._layers: list[Layer] = []
@@ -171,6 +175,7 @@ class Plot(pg.PlotWidget):
             axis = self.axis(side)
             axis.enableAutoSIPrefix(False)
             axis.setStyle(tickFont=theme.font(0.85), tickLength=theme.px(3), maxTickLevel=0)
+            axis.setStyle(hideOverlappingLabels=False)
             axis.setPen(colours.border)
             axis.setTextPen(colours.muted)
             axis.label.setFont(theme.font(0.92))

@@ -55,6 +55,7 @@ class SettingsPanel(Panel):
         start.setPlaceholderText("dispersed")
         self._scroll.setWidget(form)
         self._scroll.setWidgetResizable(True)
+        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._scroll.setFrameShape(QFrame.Shape.NoFrame)
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scroll.setBackgroundRole(self.backgroundRole())
@@ -71,7 +72,7 @@ class SettingsPanel(Panel):
         spec, notice = inputs
         run, was_refused = self.workspace.run, notice is not None and notice.is_error
         assert run is not None
-        self._scroll.setMinimumWidth(theme.px(150))
+        self._scroll.setMinimumWidth(theme.px(190))
         for name, field in self.fields.items():
             field.setVisible(_applies(name, spec))
             # A refused formula stays as it was typed, to be corrected.

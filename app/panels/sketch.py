@@ -190,6 +190,17 @@ class Sketch(Axes):
         self.painter.setPen(QPen(QColor(colour or theme.colours.ink)))
         self.painter.drawText(QRectF(x, y, width, height), Qt.AlignmentFlag.AlignCenter, text)
 
+    def badge(self, point: Any, text: str, colour: Colour) -> None:
+        """A short text in a ring, which stretches to hold it."""
+        height = 16 * theme.scale
+        width = max(QFontMetricsF(theme.font(0.75)).horizontalAdvance(text) + height / 2.5, height)
+        outline = QRectF(0, 0, width, height)
+        outline.moveCenter(QPointF(*self.pixels(point)[0]))
+        self.painter.setPen(theme.pen(colour, 1.6))
+        self.painter.setBrush(QColor(theme.colours.paper))
+        self.painter.drawRoundedRect(outline, height / 2, height / 2)
+        self.text(point, text, size=0.75)
+
     def legend(self, entries: Sequence[tuple[str, Colour]], right: bool = False) -> None:
         """Along the top. Each entry's text opens with its mark, as in "╌ exact"."""
         metrics, x, y = QFontMetricsF(theme.font(0.85)), 2.0, 1.0

@@ -1,10 +1,11 @@
 """The step-through panel: a scrubber across the transition, its narration, and the pseudocode."""
 
 import bisect
+import math
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSlider, QToolButton, QVBoxLayout
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSlider, QToolButton, QVBoxLayout, QWidget
 
 from app.model.cursor import Size
 from app.model.figures import figure
@@ -13,6 +14,7 @@ from app.model.workspace import Workspace
 from app.panels.base import Panel, plain_label
 from app.panels.pseudocode import Pseudocode
 from app.panels.sliders import NumberSlider
+from app.theme import theme
 
 
 def _toggle(text: str, tip: str) -> QToolButton:
@@ -24,18 +26,20 @@ def _toggle(text: str, tip: str) -> QToolButton:
 
 
 class StepPanel(Panel):
-    interval = 1 / 20
+    interval = 0.0  # in step with the other views of a transition
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.place, self.narration = plain_label(role="muted"), plain_label("", "narration", True)
+        self.place, self.narration = plain_label(role="muted"), plain_label(wrap=True)
         self.narration.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.narration.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.place.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.scrubber, self.code = QSlider(Qt.Orientation.Horizontal), Pseudocode()
         self.scrubber.setToolTip("Scrub through this transition")
         self.scrubber.valueChanged.connect(self._on_scrub)
-        self.split = _toggle("Kick, drift, kick", "Split each leapfrog step into its parts (K)")
+        self.split = _toggle(
+            "Split steps", "Split each leapfrog step into half kick, drift and half kick (K)"
+        )
         self.split.clicked.connect(lambda on: workspace.look(split_steps=on))
         self.what_if = _toggle("What if…", "Drag the start or the arrow, or move the step size (I)")
         self.what_if.clicked.connect(workspace.toggle_what_if)
@@ -43,7 +47,11 @@ class StepPanel(Panel):
         self.step_size.setToolTip("The preview's step size")
         self.step_size.valueChanged.connect(self._on_step_size)
 
-        controls, words, below = QHBoxLayout(), QVBoxLayout(), QHBoxLayout()
+        self.controls = QWidget(self)
+        self.controls.hide()
+        controls, words, below = QHBoxLayout(self.controls), QVBoxLayout(), QHBoxLayout(self)
+        controls.setContentsMargins(8, 0, 6, 0)
+        controls.setSpacing(3)
         controls.addWidget(self.scrubber, 2)
         controls.addWidget(self.split)
         controls.addWidget(self.what_if)
@@ -54,19 +62,15 @@ class StepPanel(Panel):
         words.addWidget(self.narration, 1)
         below.addLayout(words, 1)
         below.addWidget(self.code)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(8, 0, 6, 4)
-        column.setSpacing(2)
-        column.addLayout(controls)
-        column.addLayout(below, 1)
+        below.setContentsMargins(8, 2, 6, 3)
 
     def inputs(self) -> tuple[Any, ...]:
         player = self.workspace.player
         assert player is not None
-        return player.frame, player.split, player.what_if, player.replaying
+        return player.frame, player.split, player.what_if, player.replaying, self.size()
 
     def draw(self, *inputs: Any) -> str | None:
-        frame, split, what_if, replaying = inputs
+        frame, split, what_if, replaying, _ = inputs
         run = self.workspace.run
         if frame is None or run is None:
             return "No transition has been made yet."
@@ -74,6 +78,11 @@ class StepPanel(Panel):
         told = narrate(frame, spec, split)
         self.narration.setText(told.text)
         self.code.light(spec.sampler, told.lines)
+        # The words grow to fill the room that they are given.
+        room = (self.width() - self.code.sizeHint().width()) * (self.height() - theme.px(22))
+        size = f"font-size: {int(min(max(math.sqrt(max(room, 0) / 190), 11), theme.px(17)))}px"
+        if size != self.narration.styleSheet():
+            self.narration.setStyleSheet(size)
         place = f"Chain {transition.chain + 1}, {place_name(transition.iteration, run.warmup)}"
         if what_if:
             place = "Preview: the chain is left alone"

@@ -34,6 +34,16 @@ class Appearance(QObject):
             panels.addAction(dock.toggleViewAction())
             dock.toggleViewAction().triggered.connect(dock.raise_)
         menu.addSeparator()
+        look = window.workspace.look
+
+        def follow_path() -> None:
+            look(follow_path=not window.workspace.view.follow_path, limits=None)
+
+        add_action(menu, "follow path", "&Zoom to the path", follow_path, "Z")
+        add_action(
+            menu, "fit", "&Fit the density", lambda: look(follow_path=False, limits=None), "F"
+        )
+        menu.addSeparator()
         themes, group = menu.addMenu("T&heme"), QActionGroup(self)
         for name, text in _THEMES.items():
             action = add_action(themes, f"theme {name}", text, partial(self.use_theme, name))

@@ -11,12 +11,14 @@ from PySide6.QtWidgets import (
     QDockWidget,
     QMainWindow,
     QSlider,
+    QTabBar,
     QWidget,
 )
 
 from app.model.layouts import PANELS, Layout, Split
 from app.model.workspace import Workspace
 from app.panels.base import Panel
+from app.window.title import TitleBar
 
 _AREA = Qt.DockWidgetArea.LeftDockWidgetArea
 _BUILDERS = {
@@ -51,6 +53,8 @@ class Dock(QDockWidget):
         self.setObjectName(name)
         self._workspace = workspace
         self._panel: Panel | None = None
+        self.title = TitleBar(self)
+        self.setTitleBarWidget(self.title)
         self.setWidget(QWidget())
         self.setAllowedAreas(_AREA)  # one area, nested freely, fills the window
 
@@ -65,11 +69,29 @@ class Dock(QDockWidget):
             self._panel = resolve_name(f"app.panels.{_BUILDERS[self.objectName()]}")(
                 self._workspace
             )
-            focus_by_keyboard_only(self._panel)
             self.widget().deleteLater()
             self.setWidget(self._panel)
             self._panel.show()
+            if self._panel.controls:
+                self.title.carry(self._panel.controls)
+            focus_by_keyboard_only(self)
         return self._panel
+
+
+def tidy_tabs(window: QMainWindow, docks: dict[str, Dock]) -> None:
+    """Drop the titles that tabs repeat. A double click on a tab then floats its panel."""
+    for dock in docks.values():
+        others = window.tabifiedDockWidgets(dock)
+        dock.title.set_tabbed(not dock.isFloating() and any(not it.isHidden() for it in others))
+    by_title = {dock.windowTitle(): dock for dock in docks.values()}
+    for bar in window.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
+        if not bar.accessibleName():
+            bar.setAccessibleName("Panels")
+            bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            bar.setElideMode(Qt.TextElideMode.ElideNone)
+            bar.tabBarDoubleClicked.connect(
+                lambda tab, bar=bar: tab >= 0 and by_title[bar.tabText(tab)].setFloating(True)
+            )
 
 
 class _Size(NamedTuple):
@@ -115,6 +137,7 @@ def arrange(window: QMainWindow, docks: dict[str, Dock], layout: Layout) -> None
         if name not in shown:  # it reopens as a tab beside the last panel
             window.tabifyDockWidget(sizes[-1].dock, dock)
         dock.setVisible(name in shown)
+    tidy_tabs(window, docks)
     fronts: list[QDockWidget] = [size.dock for size in sizes]
     for dock in fronts:
         dock.raise_()

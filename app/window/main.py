@@ -1,15 +1,16 @@
 """The main window. It joins the parts, and owns nothing that a panel draws."""
 
-from PySide6.QtCore import QEvent, QSettings, QSize, Qt
+from PySide6.QtCore import QEvent, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QMainWindow, QTabWidget, QWidget
 
 from app.model.layouts import PANELS
 from app.model.workspace import Workspace
 from app.window.appearance import Appearance
-from app.window.docks import Dock, focus_by_keyboard_only
+from app.window.docks import Dock, focus_by_keyboard_only, tidy_tabs
 from app.window.files import fill_file_menu
 from app.window.frames import FrameClock
+from app.window.help import fill_help_menu
 from app.window.menus import fill_run_menu, fill_study_menu
 from app.window.status import NoticeBar, Status
 from app.window.toolbar import Toolbar
@@ -32,11 +33,18 @@ class MainWindow(QMainWindow):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.docks = {name: Dock(name, workspace, self) for name in PANELS}
 
+        tidy = QTimer(self, singleShot=True, interval=0)
+        tidy.timeout.connect(lambda: tidy_tabs(self, self.docks))
+        for dock in self.docks.values():
+            for signal in (dock.visibilityChanged, dock.topLevelChanged, dock.dockLocationChanged):
+                signal.connect(lambda _: tidy.start())
+
         bar = self.menuBar()
         fill_file_menu(bar.addMenu("&File"), self)
         fill_run_menu(bar.addMenu("&Run"), workspace)
         self.appearance = Appearance(self, bar.addMenu("&View"), memory)
         fill_study_menu(bar.addMenu("&Study"), workspace, self)
+        fill_help_menu(bar.addMenu("&Help"), self)
         self.toolbar, self.notices = Toolbar(workspace, self.action), NoticeBar(workspace)
         self.status = Status(workspace, lambda: self.show_panel("warnings"))
         self.addToolBar(self.toolbar)

@@ -84,7 +84,7 @@ class Toolbar(QToolBar):
         self.seed.show_value(spec.seed)
         self.speed.setValue(PACES.index(workspace.pace))
         self._pace.setText(str(workspace.pace))
-        for widget, width in ((self.speed, 120), (self._pace, 104), (self.seed, 56)):
+        for widget, width in ((self.speed, 96), (self._pace, 104), (self.seed, 44)):
             widget.setFixedWidth(theme.px(width))
         self.setIconSize(QSize(theme.px(18), theme.px(18)))
         for name in _TRANSPORT:

@@ -18,21 +18,30 @@ class DensityBar(QWidget):
             "right-click pins a robot's gains. Scroll to zoom, and drag to pan."
         )
         self.click.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.click.setMinimumWidth(60)
         self.layer.addItems(["Posterior", "Likelihood", "Prior"])
         self.layer.setToolTip("The posterior is the prior times the likelihood.")
         self.layer.activated.connect(lambda: workspace.look(layer=self.layer.currentText().lower()))
+        self.follow_path = QToolButton()
+        self.follow_path.setText("Zoom to path")
+        self.follow_path.setToolTip("Keep the transition in hand large (Z)")
+        self.follow_path.setCheckable(True)
+        self.follow_path.setMinimumWidth(30)
+        self.follow_path.clicked.connect(lambda on: workspace.look(follow_path=on, limits=None))
         self.fit.setText("Fit")
-        self.fit.setToolTip("Undo zooming and panning")
+        self.fit.setToolTip("Undo zooming and panning (F)")
         self.fit.clicked.connect(lambda: workspace.look(limits=None))
         self.pair = [QSpinBox(), QSpinBox()]
         self._pair_label = plain_label("against", "muted")
 
         row = QHBoxLayout(self)
-        row.setContentsMargins(6, 2, 6, 0)
+        row.setContentsMargins(6, 0, 6, 0)
+        row.setSpacing(3)
         for widget in (self.layer, self.pair[0], self._pair_label, self.pair[1]):
             row.addWidget(widget)
         row.addStretch()
         row.addWidget(self.fit)
+        row.addWidget(self.follow_path)
         row.addWidget(self.click)
         for axis, box in enumerate(self.pair):
             box.setPrefix("x")
@@ -44,7 +53,8 @@ class DensityBar(QWidget):
         view = self._workspace.view
         self.layer.setVisible(is_robot)
         self.layer.setCurrentText(view.layer.title())
-        self.fit.setEnabled(view.limits is not None)
+        self.fit.setVisible(view.limits is not None)
+        self.follow_path.setChecked(view.follow_path)
         self._pair_label.setVisible(dim > 2)
         for box, index in zip(self.pair, view.pair, strict=True):
             box.blockSignals(True)

@@ -15,7 +15,7 @@ from app.theme import DASHED, faded, theme
 if TYPE_CHECKING:
     from sim.truth import Marginal
 
-STRIP = 30  # the depth of a marginal, in pixels
+STRIP = 26  # the depth of a marginal, in pixels
 _LINKED_DRAWS = 8
 
 
@@ -52,7 +52,9 @@ def paint_history(sketch: Sketch, history: History, exact: list["Marginal"]) -> 
         with sketch.inset(strip, *(span, heights)[order]) as inset:
             inset.fill(outline[:, order], faded(theme.chain(0), 0.45))
             if exact:
-                inset.line(pairs(places, curve)[:, order], colours.ink, 1.2, DASHED)
+                seen = np.flatnonzero(curve > 0.004 * curve.max())
+                shown = slice(seen.min(initial=len(curve)), seen.max(initial=0) + 1)
+                inset.line(pairs(places, curve)[shown, order], colours.ink, 1.2, DASHED)
 
 
 def paint_draws(sketch: Sketch, trails: list[Trail], linked: bool, dimmed: bool) -> None:
@@ -66,10 +68,10 @@ def paint_draws(sketch: Sketch, trails: list[Trail], linked: bool, dimmed: bool)
             sketch.line(trail.points[-_LINKED_DRAWS:], faded(colour, opacity / 2), 1 / theme.scale)
 
 
-def paint_heads(sketch: Sketch, trails: list[Trail]) -> None:
-    is_numbered = 1 < len(trails) <= 16
+def paint_heads(sketch: Sketch, trails: list[Trail], small: bool) -> None:
+    is_numbered = 1 < len(trails) <= 16 and not small
     for chain, trail in enumerate(trails):
-        sketch.marks(trail.points[-1], "dot", theme.chain(chain), 15 if is_numbered else 10)
+        sketch.marks(trail.points[-1], "dot", theme.chain(chain), 15 if is_numbered else 8)
         if is_numbered:
             sketch.text(trail.points[-1], str(chain + 1), theme.colours.paper, size=0.8, bold=True)
 

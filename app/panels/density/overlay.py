@@ -107,7 +107,8 @@ class Overlay:
             lost = (states >= tree.discarded[0]) & (states <= tree.discarded[1])
             joined = np.convolve(lost, [1, 1, 1])[1:-1] > 0
             sketch.line(self.at(states[joined]), colours.muted, self._width(1.4), DASHED)
-        sketch.line(self.at(states[~lost]), colours.path, self._width(2.2))
+        kept = self.at(states[~lost])
+        sketch.segments(kept[:-1], kept[1:], colours.path, 2.2)  # one long line is far slower
         if len(states) <= _MARKED_STATES:
             outside = lost | (tree.log_weights == -np.inf)
             sketch.marks(self.at(states[~outside]), "dot", colours.path, 8)

@@ -26,20 +26,20 @@ _SQUARE_ENOUGH = 2.5  # views no more oblong than this keep true angles, which U
 class DensityPanel(Panel):
     """With `controls` off it only shows, as one lane of a race does."""
 
-    interval = 1 / 40
+    interval = 0.0  # in step with the other views of a transition
 
     def __init__(self, workspace: Workspace, controls: bool = True) -> None:
         super().__init__(workspace)
         self.bar, self.plot = DensityBar(workspace), DensityPlot()
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.bar)
         column.addWidget(self.plot, 1)
-        self.bar.setVisible(controls)
-        self._controls = controls
+        self.bar.setParent(self)
+        self.bar.hide()
+        self.controls = self.bar if controls else None
         self._overlay: Overlay | None = None
         self._divergences: crowd.Divergences | None = None
+        self._around_path: Limits | None = None
         self._shown: dict[str, Any] = {}
         self.plot.box.sigRangeChangedManually.connect(self._on_zoom)
         if controls:
@@ -90,12 +90,19 @@ class DensityPanel(Panel):
                 lambda job, _: crowd.recent_proposals(run, lens, cursor.chain, done, job),
                 scope,
             )
-        marks = (divergences, proposals, workspace.lit, workspace.pinned, player.stepping)
+        marks = (
+            divergences,
+            proposals,
+            workspace.lit,
+            workspace.pinned,
+            player.stepping,
+            player.playing,
+        )
         return lens, landscape, history, workspace.truth, player.frame, done, view, *marks
 
     def draw(self, *inputs: Any) -> None:
         lens, landscape, history, truth, frame, _, view, *marks = inputs
-        divergences, proposals, lit, pinned, stepping = marks
+        divergences, proposals, lit, pinned, stepping, playing = marks
         player, plot = self.workspace.player, self.plot
         assert player is not None
         run, colours = player.run, theme.colours
@@ -117,23 +124,22 @@ class DensityPanel(Panel):
         overlay = frame and Overlay(frame, lens, run.spec)
         self._overlay, self._divergences = overlay, divergences
         plot.handles = overlay.handles if overlay else lambda _: np.zeros((0, 2))
-        is_markov = run.spec.envelope_scale is None
+        is_markov, is_explaining = run.spec.envelope_scale is None, stepping and not playing
         legend = _legend(run.spec.sampler, bool(exact), divergences, landscape)
         pins = lens.along(np.reshape(pinned, (-1, 2))) if pinned else []
 
         def paint(sketch: Sketch) -> None:
-            ground.paint_draws(sketch, trails, linked=is_markov, dimmed=stepping and not playing)
+            ground.paint_draws(sketch, trails, is_markov, dimmed=is_markov and is_explaining)
             ground.paint_failures(sketch, divergences, proposals)
-            ground.paint_heads(sketch, trails)
+            ground.paint_heads(sketch, trails, small=is_explaining)
             for letter, pin in zip("ABC", pins, strict=False):
                 sketch.marks(pin, "diamond", colours.ink, 11)
                 sketch.text(pin, letter, shift=(12, 0), bold=True, backed=True)
             if overlay:
                 overlay.paint(sketch, lit)
-            if has_legend:
+            if self.controls:
                 sketch.legend(legend)
 
-        playing, has_legend = player.playing, self._controls
         plot.name_axes(*lens.names)
         plot.show_with(paint)
 
@@ -146,12 +152,21 @@ class DensityPanel(Panel):
         was_sampled, self._shown["sampled"] = self._shown.get("sampled"), lens.sampled
         if was_sampled not in (None, lens.sampled):  # a zoom means nothing in the other space
             self.workspace.look(limits=None)
-        wanted = self.workspace.view.limits or lens.limits
+        wanted = self.workspace.view.limits or self._path_limits(lens) or lens.limits
         if self._is_new("limits", wanted):
             width, height = (high - low for low, high in lens.limits)
             self.plot.box.setAspectLocked(max(width / height, height / width) < _SQUARE_ENOUGH)
             self.plot.box.setRange(xRange=wanted[0], yRange=wanted[1], padding=0)
         return self.plot.axes.x, self.plot.axes.y
+
+    def _path_limits(self, lens: Lens) -> Limits | None:
+        """A preview keeps the real transition's limits, or it would slide from under the mouse."""
+        player = self.workspace.player
+        if not (self.workspace.view.follow_path and player and player.transition) or player.blurred:
+            return None
+        if player.what_if is None and self._is_new("path", player.transition, lens):
+            self._around_path = lens.around(player.transition.recording)
+        return self._around_path
 
     def _on_zoom(self) -> None:
         limits = self.plot.axes.x, self.plot.axes.y

@@ -19,7 +19,7 @@ class DensityPlot(Plot):
 
     def __init__(self) -> None:
         super().__init__()
-        self.margins = (0, STRIP, STRIP + 2, 0)
+        self.margins = (3, STRIP, STRIP + 2, 3)
         self.handles: Callable[[Axes], Array] = lambda _: np.zeros((0, 2))
         self.history, self.landscape = self.add_layer(cached=True), self.add_layer(cached=True)
         self.box.setMouseEnabled(True, True)

@@ -53,6 +53,10 @@ class PlotsPanel(Panel):
         how = "Press W to skip the warm-up." if self.kept < 0 else "Play the run, or step it on."
         return f"This needs {FEWEST_DRAWS} kept draws. {how}"
 
+    @property
+    def is_stacked(self) -> bool:
+        return self.width() < self.stacks_below * self.height()
+
     def of_kept(self, name: str, compute: Callable[["Run", Pair, int, Any], Any]) -> Any:
         """A value worked out from the run, the pair, the iterations shown, and its last value."""
         if self.kept < FEWEST_DRAWS:
@@ -64,7 +68,8 @@ class PlotsPanel(Panel):
         )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        is_tall = self.width() < self.stacks_below * self.height()
         direction = QBoxLayout.Direction
-        self._strip.setDirection(direction.TopToBottom if is_tall else direction.LeftToRight)
+        self._strip.setDirection(
+            direction.TopToBottom if self.is_stacked else direction.LeftToRight
+        )
         super().resizeEvent(event)

@@ -49,10 +49,15 @@ class TracePanel(PlotsPanel):
         found = workspace.derived(
             "trace", stop, lambda *_: trace(run, pair, start, stop), (workspace.serial, pair, start)
         )
-        return found, player.cursor.iteration if player.replaying else None, workspace.view
+        return (
+            found,
+            player.cursor.iteration if player.replaying else None,
+            workspace.view,
+            self.is_stacked,
+        )
 
     def draw(self, *inputs: Any) -> str | None:
-        found, replayed, view = inputs
+        found, replayed, view, _ = inputs
         self.warmup.setChecked(view.show_warmup)
         self.warmup.setEnabled(self.run.warmup > 0)
         if found is None or not len(found.iterations):
@@ -60,7 +65,7 @@ class TracePanel(PlotsPanel):
         first = self.run.warmup - 1  # kept draws count from 1, so warm-up ends at 0
         x = (self._start - first - 1.0, max(found.iterations[-1] - first, self._start - first + 20))
         for plot, values, name in zip(self.plots, found.values, self.names, strict=True):
-            plot.name_axes("draw", name)
+            plot.name_axes("" if self.is_stacked and plot is self.plots[0] else "draw", name)
             plot.follow(partial(_paint, found, values, first, replayed), x, span_of(values, 0))
         return None
 
@@ -98,10 +103,12 @@ def _paint(found: Trace, values: Any, first: int, replayed: int | None, sketch: 
             sketch.band(x[::2], row[::2], row[1::2], faded(colour, 0.5 / len(values)))
         else:
             sketch.line(pairs(x, row), colour, 1.2 if len(x) <= _SMOOTH_POINTS else 0)
-    if len(values) <= 8:
-        for chain, row in enumerate(values):
-            end = (x[-1], row[-min(found.block, 2) :].mean())
-            sketch.text(end, str(chain + 1), theme.chain(chain), (0, 0.5), size=0.75, bold=True)
+    if len(values) <= 8:  # number the chains' ends, pushed apart where they would collide
+        ends, floor = values[:, -min(found.block, 2) :].mean(axis=1), -np.inf
+        for chain in ends.argsort().tolist():
+            floor = max(ends[chain], floor - theme.px(8) / sketch.gain[1])
+            end, colour = (x[-1], floor), theme.chain(chain)
+            sketch.text(end, str(chain + 1), colour, (0, 0.5), size=0.75, bold=True)
     foot = sketch.y[0] - theme.px(_RUG / 2) / sketch.gain[1]
     sketch.marks(pairs(found.divergences - first, foot), "triangle", colours.bad, 8)
     if x[0] <= 0:

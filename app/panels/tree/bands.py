@@ -29,9 +29,10 @@ def band(
     with sketch.inset(gutter, (0, 1), (0, 1)) as side:
         side.text((0, 0.5), name, anchor=(0, 0.5), size=0.85)
         if scale and frame.height() > theme.px(30):
+            digits = next((n for n in range(2, 6) if len({figure(v, n) for v in scale}) > 1), 2)
             for value, height in zip(scale, (0, 1), strict=True):
-                anchor, shift = (1, 1 - height), (0, 3 if height else -3)
-                side.text((1, height), figure(value), colours.muted, anchor, shift, 0.75)
+                anchor, shift = (1, 1 - height), (0, 4 if height else -5)
+                side.text((1, height), figure(value, digits), colours.muted, anchor, shift, 0.75)
     with sketch.inset(frame, sketch.x, y) as row:
         row.level(y[0], colours.border)
         yield row

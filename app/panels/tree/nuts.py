@@ -94,23 +94,22 @@ class NutsPicture:
             for wide, thickness in ((room > 14, width), (room <= 14, 1 / theme.scale)):
                 row.segments(nodes[chosen & wide], winners[chosen & wide], colour, thickness)
 
-        labelled = (room > 34) & (-row.gain[1] > theme.px(13) or room > 100)
+        labelled = (room > 34 + 8 * (len(tree.states) > 128)) & (
+            -row.gain[1] > theme.px(13) or room > 100
+        )
         for node, candidate, is_lost, is_leading in zip(
             nodes[labelled], merges["index"][labelled], lost[labelled], leads[labelled], strict=True
         ):
             colour = colours.muted if is_lost else colours.good if is_leading else colours.path
             text = figure(int(candidate))
-            size = 16 + 3 * max(len(text) - 2, 0)
-            row.marks(node, "dot", colours.paper, size)
-            row.marks(node, "ring", colour, size)
-            row.text(node, text, size=0.75)
+            row.badge(node, text, colour)
         if lit:
             above = (merges["left"] <= lit[0]) & (merges["right"] >= lit[1])
             row.marks(nodes[above], "ring", colours.accent, 21)
         if len(tree.turned):
-            row.marks(nodes[-1], "ring", colours.bad, 23)
+            row.badge(nodes[-1], figure(int(merges[-1]["index"])), colours.bad)
             side = 1 if nodes[-1, 0] <= sum(row.x) / 2 else -1
-            anchor, shift = (0.5 - side / 2, 0.5), (13 * side, 0)
+            anchor, shift = (0.5 - side / 2, 0.5), ((13 + 6 * (len(tree.states) > 64)) * side, 0)
             row.text(nodes[-1], "✗ U-turn", colours.bad, anchor, shift, bold=True, backed=True)
         elif frame.kind is Kind.U_TURN:
             row.text(nodes[-1], "✓", colours.good, shift=(17, 0), bold=True, backed=True)

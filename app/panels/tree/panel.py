@@ -19,7 +19,7 @@ Picture = NutsPicture | HmcPicture | WalkPicture | EnvelopePicture
 
 
 class TreePanel(Panel):
-    interval = 1 / 30
+    interval = 0.0  # in step with the other views of a transition
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -27,13 +27,14 @@ class TreePanel(Panel):
         self.headline.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.headline.setIndent(8)
         self.plot.plotItem.hideAxis("left")
-        self.plot.margins = (GUTTER, 5, 8, 0)
+        self.plot.margins = (GUTTER + 4, 5, 8, 3)
         self.plot.hovered.connect(self._on_hover)
         self.picture: Picture | None = None
         column = QVBoxLayout(self)
-        column.setContentsMargins(0, 2, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.headline)
+        column.setContentsMargins(0, 0, 0, 0)
+        self.controls = self.headline
+        self.headline.setParent(self)
+        self.headline.hide()
         column.addWidget(self.plot, 1)
 
     def inputs(self) -> tuple[Any, ...]:

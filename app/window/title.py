@@ -1,0 +1,49 @@
+"""A dock's title bar. It carries the panel's own controls, since height is scarce on a laptop."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QToolButton, QWidget
+
+from app.panels.base import on_paper, plain_label
+
+
+class TitleBar(QWidget):
+    def __init__(self, dock: QDockWidget) -> None:
+        super().__init__()
+        on_paper(self)
+        self._controls: QWidget | None = None
+        self._is_tab = False
+        self._row = QHBoxLayout(self)
+        self._row.setContentsMargins(8, 1, 2, 0)
+        self._row.setSpacing(0)
+        self._own: list[QWidget] = [plain_label(dock.windowTitle(), "title")]
+        self._row.addWidget(self._own[0])
+        self._row.addStretch()
+        for mark, tip, do in (
+            ("↗", "Float or dock this panel", lambda: dock.setFloating(not dock.isFloating())),
+            ("×", "Close this panel; View > Panels reopens it", dock.close),
+        ):
+            button = QToolButton()
+            button.setText(mark)
+            button.setToolTip(tip)
+            button.setProperty("role", "title")
+            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            button.clicked.connect(do)
+            self._row.addWidget(button)
+            self._own.append(button)
+
+    def carry(self, controls: QWidget) -> None:
+        self._controls = controls
+        self._row.insertWidget(1, controls, 1)
+        controls.show()
+        self.updateGeometry()
+
+    def set_tabbed(self, is_tab: bool) -> None:
+        """A tab already names its panel."""
+        if is_tab != self._is_tab:
+            self._is_tab = is_tab
+            for widget in self._own:
+                widget.setVisible(not is_tab)
+            self.updateGeometry()
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, 0) if self._is_tab and not self._controls else self._row.sizeHint()
