@@ -1,5 +1,6 @@
 """Warnings about a run in plain words, each with what to try next."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -28,9 +29,34 @@ def truth_verdict(report: Report) -> str:
         return f"The truth is unknown: {report.truth.method.rstrip('.')}."
     if report.biased:
         return _bias(report.biased[0])
+    if report.stalled:
+        return _stall(max(report.stalled, key=_miss), report.total_draws)
     if any(parameter.check is None for parameter in report.parameters):
         return "Too few effective draws to judge against the truth."
+    if report.spec.broken:
+        return (
+            "The switch's bias is still hidden in the Monte Carlo error. A longer step or more "
+            "draws will bring it out."
+        )
     return "The draws agree with the truth, within their Monte Carlo error."
+
+
+def _miss(parameter: Parameter) -> float:
+    found, exact = parameter.estimate, parameter.truth
+    assert exact is not None
+    return math.hypot(found.mean - exact.mean, found.sd - exact.sd) / exact.sd
+
+
+def _stall(parameter: Parameter, draws: int) -> str:
+    """A chain that hardly moves has no error to judge by, so the plain figures must speak."""
+    found, exact = parameter.estimate, parameter.truth
+    assert exact is not None
+    worth = "never moved" if math.isnan(found.ess) else f"are worth only {found.ess:.0f}"
+    return (
+        f"These {draws:,} draws {worth}, and cannot be trusted: {parameter.name} has mean "
+        f"{found.mean:.3g} and sd {found.sd:.3g}, where the truth is {exact.mean:.3g} and "
+        f"{exact.sd:.3g}."
+    )
 
 
 def _bias(parameter: Parameter) -> str:
@@ -119,7 +145,7 @@ def _mixing(report: Report) -> Iterator[Advice]:
     if ess < ESS_A_CHAIN * report.spec.chains:
         yield Advice(
             "low ESS",
-            f"ESS is {ess:.0f} for {name}, under {ESS_A_CHAIN} a chain: the run is too short to "
-            "trust, and so is its ESS.",
+            f"ESS is {ess:.0f} for {name}, where {ESS_A_CHAIN} for each chain is needed: the run "
+            "is too short to trust, and so is its ESS.",
             "Take more draws, or tune the sampler.",
         )

@@ -15,6 +15,8 @@ from sim.run import Run
 from sim.spec import RunSpec
 from sim.truth import Marginal, Truth
 
+_LONG_RUN = 1000  # kept draws a chain
+
 
 @dataclass(frozen=True, eq=False)
 class Parameter:
@@ -56,6 +58,12 @@ class Report:
     def biased(self) -> tuple[Parameter, ...]:
         """The parameters that are further from the truth than their error allows."""
         return tuple(each for each in self.parameters if each.check and each.check.biased)
+
+    @property
+    def stalled(self) -> tuple[Parameter, ...]:
+        """The parameters that a long run has still not explored enough to be judged on."""
+        unjudged = (each for each in self.parameters if each.truth and each.check is None)
+        return tuple(unjudged) if self.draws >= _LONG_RUN else ()
 
 
 def analyse(

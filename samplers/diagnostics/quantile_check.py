@@ -16,7 +16,7 @@ from samplers.records import Array
 SHARES = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
 FAR = np.array([1e-6, 1 - 1e-6])  # shares at whose quantiles the far tails begin
 FALSE_ALARM_RATE = 0.01  # a run, over all its parameters and however often it is looked at
-_LOOKS = 30  # a run that is watched as it grows gets about this many independent chances
+_LOOKS = 150  # independent chances, by measurement, for a run watched up to its greatest length
 _FEWEST_DRAWS, _FEWEST_EFFECTIVE = 50, 20  # below these, the error is too uncertain to judge by
 _DOUBT = 50  # the ESS that is taken at half its value
 _BLOCKS = 4000

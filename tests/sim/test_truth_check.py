@@ -57,6 +57,18 @@ def test_a_run_with_few_effective_draws_is_not_judged():
     assert "Too few effective draws" in truth_verdict(report)
 
 
+def test_a_long_run_that_has_stalled_is_set_beside_the_truth():
+    report = analyse(sampled(20_000, target="normal", sampler="hmc", euler=True))
+    sd = max(each.estimate.sd for each in report.parameters)
+    assert sd > 2
+    assert f"sd {sd:.3g}, where the truth is 0 and 1" in truth_verdict(report)
+
+
+def test_a_bias_too_small_to_see_is_not_called_agreement():
+    report = analyse(sampled(1000, target="normal", sampler="hmc", skip_metropolis=True))
+    assert "still hidden" in truth_verdict(report)
+
+
 def funnel_counts(target):
     """Of twenty seeds, how many report divergences, and how many report bias."""
     runs = (sampled(10_000, target=target, chains=16, seed=seed) for seed in range(20))

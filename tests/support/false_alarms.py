@@ -13,7 +13,7 @@ from tests.support.runs import kept, sampled
 
 # A look is skipped unless the draws, taken as independent, have a chance below this, shared among
 # the parameters. It is 30 times the check's own threshold, and makes thousands of runs affordable.
-_WORTH_A_LOOK = 0.002
+_WORTH_A_LOOK = 0.0004
 
 
 def looks(draws, growth):
@@ -62,7 +62,7 @@ def alarms_on_a_sampler(runs, draws, growth=1.25, **settings):
 
 
 if __name__ == "__main__":
-    for case in [(2000, 2, 4, 25_000), (2000, 2, 1, 25_000), (600, 100, 4, 1000)]:
+    for case in [(2000, 2, 4, 25_000), (1000, 2, 1, 25_000), (600, 100, 4, 1000)]:
         print("runs, parameters, chains, draws:", case, alarms_on_independent_draws(*case))
     for sampler, target in [("nuts", "funnel-noncentred"), ("mh", "robot"), ("hmc", "robot")]:
         alarms = alarms_on_a_sampler(200, 3000, sampler=sampler, target=target)

@@ -107,8 +107,8 @@ def _paint(found: Trace, values: Any, first: int, replayed: int | None, sketch: 
         ends, floor = values[:, -min(found.block, 2) :].mean(axis=1), -np.inf
         for chain in ends.argsort().tolist():
             floor = max(ends[chain], floor - theme.px(8) / sketch.gain[1])
-            end, colour = (x[-1], floor), theme.chain(chain)
-            sketch.text(end, str(chain + 1), colour, (0, 0.5), size=0.75, bold=True)
+            end, number = (x[-1], floor), str(chain + 1)
+            sketch.text(end, number, theme.chain(chain), (0, 0.5), size=0.75, bold=True)
     foot = sketch.y[0] - theme.px(_RUG / 2) / sketch.gain[1]
     sketch.marks(pairs(found.divergences - first, foot), "triangle", colours.bad, 8)
     if x[0] <= 0:

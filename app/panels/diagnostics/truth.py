@@ -49,12 +49,12 @@ class TruthPanel(PlotsPanel):
     def draw(self, *inputs: Any) -> str | None:
         from sim.advice import truth_verdict  # by now Numba, which it loads, is in memory
 
-        truth, found, report, _ = inputs
+        _, found, report, _ = inputs
         if report and not report.truth.known:
             return truth_verdict(report)
         if found is None or report is None:
             return self.waiting
-        (moments, modes), is_biased = found, bool(report.biased)
+        (moments, modes), is_biased = found, bool(report.biased or report.stalled)
         self.verdict.setText("⚠ " * is_biased + truth_verdict(report))
         if is_biased and not self._was_biased:  # turn to the estimate that shows it best
             worst = max(moments[0], key=lambda name: max(each[name].surprise for each in moments))
