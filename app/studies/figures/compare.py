@@ -15,6 +15,7 @@ from app.theme import faded, theme
 from samplers.records import Array
 from sim.studies.contest import Entry, Interval
 
+_LABELLED_ROW = 26  # pixels; a lower row has no room for its figure
 _MEASURES: dict[str, Callable[[Entry], Array]] = {
     "ESS a second": lambda entry: entry.rates("seconds"),
     "ESS an evaluation": lambda entry: entry.rates("evaluations"),
@@ -60,12 +61,9 @@ class CompareFigure(Sheet):
             sketch.dots(pairs(logs(seeds), y - 0.22 + scatter), faded(colour, 0.5), 3)
             sketch.line(pairs([low, high], y), colour, 3)
             sketch.marks([middle, y], shape, colour, 11 if entry.sound else 8)
-            sketch.text(
-                [middle, y],
-                compact(interval.median) if leading else figure(interval.median, 2),
-                shift=(0, -13),
-                size=0.85,
-            )
+            if -sketch.gain[1] > theme.px(_LABELLED_ROW):
+                words = compact(interval.median) if leading else figure(interval.median, 2)
+                sketch.text([middle, y], words, shift=(0, -13), size=0.85)
             if leading and not entry.sound:
                 right = not high > sketch.x[0] + 0.75 * (sketch.x[1] - sketch.x[0])
                 end, fault = [sketch.x[right], y], f"✕ {entry.verdict.fault}"

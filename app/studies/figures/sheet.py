@@ -24,7 +24,7 @@ _FIGURES = {
     "sweep-tuning": "tuning:TuningFigure",
     "sweep-dimension": "dimension:DimensionFigure",
 }
-_SAVED_SIZE = (1000, 440)
+_SAVED_SIZE, _SAVED_SCALE = (1000, 440), 1.5
 SHAPES = ("dot", "square", "triangle", "diamond", "star")
 GLYPHS = dict(zip(SHAPES, "●■▲◆★", strict=True))
 # A sampler has the same colour and shape in every figure.
@@ -106,5 +106,5 @@ def save_figure(name: str, findings: Findings, path: Path) -> None:
     sheet.present(findings)
     sheet.grab()
     QApplication.processEvents()  # lays the plots out
-    save_picture(sheet, path)
+    save_picture(sheet, path, _SAVED_SCALE)
     sheet.deleteLater()
