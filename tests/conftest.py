@@ -1,4 +1,7 @@
 import os
+from pathlib import Path
 
-# Set QT_QPA_PLATFORM (to xcb, say) to run the same tests on a real display.
-os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# Qt's own offscreen display is too small for projector mode. It splits its options at colons,
+# so the path must have no drive letter. Set QT_QPA_PLATFORM (to xcb, say) for a real display.
+_SCREEN = os.path.relpath(Path(__file__).with_name("support") / "screen.json")
+os.environ.setdefault("QT_QPA_PLATFORM", f"offscreen:configfile={_SCREEN}")

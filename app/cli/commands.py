@@ -10,15 +10,17 @@ from typing import Annotated
 import typer
 
 from app.cli import sample, show, studies
+from app.cli.flags import Command
 from samplers.errors import InputError
 
-COMMANDS = {
+COMMANDS: dict[str, Command] = {
     "open": show.open_window,
     "poster": sample.poster,
     "sample": sample.sample,
     "compare": studies.compare,
     "audit": studies.audit,
     "sweep": studies.sweep,
+    "render": show.render,
 }
 
 

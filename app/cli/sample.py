@@ -8,6 +8,7 @@ import typer
 from app.cli.flags import RUN_FLAGS, CsvFlag, ThreadsFlag, spec_from, with_settings
 from app.cli.terminal import print_table, progress_bar, say, warn
 from app.io.atomic import check_writable
+from app.io.stan import stan_paths, write_stan
 from app.io.tables import write_rows
 from app.model.figures import figure
 
@@ -32,12 +33,15 @@ def sample(
     threads: ThreadsFlag = None,
     csv: CsvFlag = None,
     draws_csv: Annotated[Path | None, typer.Option(help="Write the draws to this file.")] = None,
+    stan_csv: Annotated[
+        Path | None, typer.Option(help="Write a Stan CSV a chain: FILE_1.csv and so on.")
+    ] = None,
     **settings: Any,
 ) -> None:
     """Run one sampler on one target, and print its metrics."""
     spec = spec_from(settings)
     spec.check_draws(draws)
-    check_writable(csv, draws_csv)
+    check_writable(csv, draws_csv, *(stan_paths(stan_csv, spec.chains) if stan_csv else ()))
 
     from app.io.draws import write_draws
     from sim import run as running
@@ -54,6 +58,8 @@ def sample(
         write_rows(csv, rows)
     if draws_csv:
         write_draws(draws_csv, run, run.length)
+    if stan_csv:
+        write_stan(stan_csv, run, run.length)
 
     say(
         f"{spec.sampler} ({spec.tuning_label}) on {spec.formula or spec.target}: {spec.chains} × "

@@ -20,9 +20,9 @@ def pieces(run: Run, stop: int) -> Iterator[tuple[int, int]]:
 
 
 def write_draws(
-    path: Path, run: Run, stop: int, between: Callable[[], None] = lambda: None
+    path: Path, run: Run, stop: int, tell: Callable[[float], None] = lambda _: None
 ) -> None:
-    """Chains and draws are numbered from 1. The write may be cancelled `between` its pieces."""
+    """Chains and draws are numbered from 1. `tell` hears the share done, and may cancel."""
     spec = run.spec
     applies = dict.fromkeys(("divergent", "energy"), spec.euler is not None)
     applies["tree_depth"] = spec.max_depth is not None
@@ -31,7 +31,7 @@ def write_draws(
     def rows() -> Iterator[tuple[Any, ...]]:
         for chain, track in enumerate(run.tracks):
             for start, end in pieces(run, stop):
-                between()
+                tell((chain + (start - run.warmup) / (stop - run.warmup)) / spec.chains)
                 statistics = (
                     (1 * track.store.statistic(name, start, end)).tolist()
                     if applies.get(name, True)

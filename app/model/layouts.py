@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 PANELS = {
     "settings": "Settings",
+    "lesson": "Lesson",
     "density": "Density",
     "step": "Step by step",
     "tree": "Trajectory",
@@ -36,7 +37,7 @@ def column(*parts: tuple[float, Layout]) -> Split:
     return Split(False, parts)
 
 
-_SIDE = "settings"
+_SIDE = "settings lesson"
 _PLOTS = "trace autocorrelation ess rank energy warmup truth"
 
 PRESETS: dict[str, Layout] = {

@@ -117,8 +117,8 @@ def _leapfrog(frame: Frame, spec: RunSpec, split: bool) -> Told:
         skipped = "Euler's method takes no half kick: it drifts on the old momentum."
         return Told(skipped if spec.euler else text, ("kick",))
     if frame.phase is Phase.DRIFT:
-        text = f"Drift: move for ε = {figure(step)} in a straight line, to {_vector(path.position[new])}."
-        return Told(text, ("drift",))
+        place = _vector(path.position[new])
+        return Told(f"Drift: go straight for ε = {figure(step)}, to {place}.", ("drift",))
 
     change = path.energy[new] - path.energy[0]
     text = f"Step {new} of {event['right']}" if spec.steps else f"Leapfrog to state {figure(new)}"
@@ -127,7 +127,7 @@ def _leapfrog(frame: Frame, spec: RunSpec, split: bool) -> Told:
         text = f"{kick} makes p = {_vector(path.momentum[new])}. {text}"
     text += f": H − H₀ = {figure(change)}"
     if event["outcome"]:
-        text += ". That is a divergence: the step is too long for the curvature here, or left the support."
+        text += ". That is a divergence: the step is too long for this place, or left the support."
     elif spec.sampler == "nuts-slice":
         inside = event["weight"] == 0
         text += (
@@ -156,7 +156,8 @@ def _merge(frame: Frame, spec: RunSpec) -> Told:
     if frame.kind is Kind.SELECT:
         text = (
             f"States {_span(event)} merge. The newer half's candidate, {figure(int(rival))}, beats "
-            f"{figure(int(holder))} with probability {figure(new)} / ({figure(old)} + {figure(new)}) "
+            f"{figure(int(holder))} with probability "
+            f"{figure(new)} / ({figure(old)} + {figure(new)}) "
         )
         return Told(text + ending, ("select",))
     text = (

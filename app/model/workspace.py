@@ -17,6 +17,7 @@ from sim.preview import WhatIf
 from sim.spec import TARGET_FIELDS, RunSpec
 
 if TYPE_CHECKING:
+    from app.model.tutor import Tutor
     from sim.report import Report
     from sim.run import Run
     from sim.truth import Truth
@@ -50,6 +51,7 @@ class Workspace:
         self.hover: Point | None = None  # the point of the density under the mouse
         self.pinned: tuple[Point, ...] = ()  # gains kept for comparison in the robot panel
         self.lit: tuple[int, int] | None = None  # the span of path states under the mouse
+        self.tutor: Tutor | None = None  # the window's, which the lesson panel shows
         self._derived = Derived(self.jobs)
         self._play_when_built = False
 

@@ -12,7 +12,7 @@ from app.model.texts import help_text
 
 
 def start_application() -> QApplication:
-    complaints = []
+    complaints: list[str] = []
 
     def hear(kind: QtMsgType, _context: object, message: str) -> None:
         if kind == QtMsgType.QtFatalMsg:  # Qt would abort as soon as this returned
@@ -25,7 +25,7 @@ def start_application() -> QApplication:
 
     qInstallMessageHandler(hear)
     application = QApplication(sys.argv[:1])
-    qInstallMessageHandler(None)  # type: ignore[arg-type]
+    qInstallMessageHandler(None)
     application.setApplicationName("Leapscope")
     application.setDesktopFileName("leapscope")
     application.setWindowIcon(QIcon(str(files("resources") / "icon.svg")))

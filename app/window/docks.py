@@ -1,5 +1,6 @@
 """The panels by name, each in a dock that builds it when it is first seen, and their layouts."""
 
+from functools import partial
 from pkgutil import resolve_name
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ from app.window.title import TitleBar
 _AREA = Qt.DockWidgetArea.LeftDockWidgetArea
 _BUILDERS = {
     "settings": "settings:SettingsPanel",
+    "lesson": "lesson:LessonPanel",
     "density": "density.panel:DensityPanel",
     "step": "step:StepPanel",
     "tree": "tree.panel:TreePanel",
@@ -83,15 +85,19 @@ def tidy_tabs(window: QMainWindow, docks: dict[str, Dock]) -> None:
     for dock in docks.values():
         others = window.tabifiedDockWidgets(dock)
         dock.title.set_tabbed(not dock.isFloating() and any(not it.isHidden() for it in others))
-    by_title = {dock.windowTitle(): dock for dock in docks.values()}
+
+    def float_tab(bar: QTabBar, tab: int) -> None:
+        for dock in docks.values():
+            if dock.windowTitle() == bar.tabText(tab):
+                dock.setFloating(True)
+                return
+
     for bar in window.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
         if not bar.accessibleName():
             bar.setAccessibleName("Panels")
             bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             bar.setElideMode(Qt.TextElideMode.ElideNone)
-            bar.tabBarDoubleClicked.connect(
-                lambda tab, bar=bar: tab >= 0 and by_title[bar.tabText(tab)].setFloating(True)
-            )
+            bar.tabBarDoubleClicked.connect(partial(float_tab, bar))
 
 
 class _Size(NamedTuple):
@@ -139,7 +145,7 @@ def arrange(window: QMainWindow, docks: dict[str, Dock], layout: Layout) -> None
         dock.setVisible(name in shown)
     tidy_tabs(window, docks)
     fronts: list[QDockWidget] = [size.dock for size in sizes]
-    for dock in fronts:
-        dock.raise_()
+    for front in fronts:
+        front.raise_()
     window.resizeDocks(fronts, [size.width for size in sizes], Qt.Orientation.Horizontal)
     window.resizeDocks(fronts, [size.height for size in sizes], Qt.Orientation.Vertical)

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from platformdirs import user_log_path
 from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtWidgets import QApplication
 
+from app.io.documents import read_scene
 from app.model.workspace import Workspace
 from app.window.display import start_application
 from app.window.main import MainWindow
@@ -16,14 +18,22 @@ _GIL_SLICE = 0.0005  # seconds that the window may wait for a busy job, each tim
 
 
 def launch(scene: Path | None) -> None:
+    window = open_window(scene)
+    signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
+    QApplication.exec()
+
+
+def open_window(scene: Path | None) -> MainWindow:
+    wanted = read_scene(scene) if scene else None
     sys.setswitchinterval(_GIL_SLICE)
-    application = start_application()
+    start_application()
     workspace = Workspace()
     workspace.play()
     memory = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "leapscope", "window")
     window = MainWindow(workspace, memory)
     Mishaps(window, user_log_path("leapscope", appauthor=False) / "leapscope.log").install()
-    signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
     window.show()
+    if scene and wanted:
+        window.scenes.show(wanted, scene)
     window.begin()
-    application.exec()
+    return window

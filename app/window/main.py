@@ -5,13 +5,16 @@ from PySide6.QtGui import QAction, QCloseEvent, QKeyEvent, QKeySequence, QShortc
 from PySide6.QtWidgets import QApplication, QMainWindow, QTabWidget, QWidget
 
 from app.model.layouts import PANELS
+from app.model.tasks import Tasks
 from app.model.workspace import Workspace
 from app.window.appearance import Appearance
 from app.window.docks import Dock, focus_by_keyboard_only, tidy_tabs
 from app.window.files import fill_file_menu
 from app.window.frames import FrameClock
 from app.window.help import fill_help_menu
+from app.window.lessons import Lessons
 from app.window.menus import fill_run_menu, fill_study_menu
+from app.window.progress import Progress
 from app.window.status import NoticeBar, Status
 from app.window.toolbar import Toolbar
 
@@ -40,13 +43,16 @@ class MainWindow(QMainWindow):
                 signal.connect(lambda _: tidy.start())
 
         bar = self.menuBar()
-        fill_file_menu(bar.addMenu("&File"), self)
+        self.tasks = Tasks(workspace.jobs)
+        self.scenes = fill_file_menu(bar.addMenu("&File"), self)
         fill_run_menu(bar.addMenu("&Run"), workspace)
         self.appearance = Appearance(self, bar.addMenu("&View"), memory)
         fill_study_menu(bar.addMenu("&Study"), workspace, self)
+        self.lessons = Lessons(self, bar.addMenu("&Lessons"))
         fill_help_menu(bar.addMenu("&Help"), self)
         self.toolbar, self.notices = Toolbar(workspace, self.action), NoticeBar(workspace)
         self.status = Status(workspace, lambda: self.show_panel("warnings"))
+        self.progress = Progress(self.tasks, self.status)
         self.addToolBar(self.toolbar)
         self.addToolBar(Qt.ToolBarArea.BottomToolBarArea, self.notices)
         self.setStatusBar(self.status)
@@ -75,7 +81,8 @@ class MainWindow(QMainWindow):
         self.docks[name].raise_()
 
     def _each_frame(self) -> None:
-        for strip in (self.toolbar, self.notices, self.status):
+        self.lessons.tutor.tick()
+        for strip in (self.toolbar, self.notices, self.status, self.progress):
             strip.refresh()
 
     def _on_escape(self) -> None:

@@ -76,6 +76,12 @@ class User:
             if not self.workspace.playing:
                 self.wait()
 
+    def key(self, control, key):
+        """Press a key in a control, as if it had been reached with Tab, and leave it."""
+        control.setFocus(Qt.FocusReason.TabFocusReason)
+        self.press(key)
+        self.window.setFocus()
+
     def type_into(self, field, text):
         field.setFocus()
         field.selectAll()

@@ -49,7 +49,8 @@ def paint_history(sketch: Sketch, history: History, exact: list["Marginal"]) -> 
         # A young histogram is spiky, and must not flatten the exact curve.
         heights = (0.0, 1.08 * min(max(bars.max(), curve.max()), 1.8 * curve.max()) or 1.0)
         order = slice(None, None, -1 if axis else 1)
-        with sketch.inset(strip, *(span, heights)[order]) as inset:
+        across, up = (heights, span) if axis else (span, heights)
+        with sketch.inset(strip, across, up) as inset:
             inset.fill(outline[:, order], faded(theme.chain(0), 0.45))
             if exact:
                 seen = np.flatnonzero(curve > 0.004 * curve.max())

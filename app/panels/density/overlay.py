@@ -80,7 +80,7 @@ class Overlay:
             if frame.finished:
                 sketch.marks(self.at(frame.recording.chosen), "star", colours.good, 22)
             if len(handles := self.handles(sketch)):
-                sketch.arrow(*handles, colours.ink)
+                sketch.arrow(handles[0], handles[1], colours.ink)
                 sketch.marks(handles, "ring", colours.accent, 20)
 
     def _proposals(self, sketch: Sketch) -> None:

@@ -76,7 +76,7 @@ class Playback(QWidget):
     def advance(self, seconds: float) -> None:
         self.ticked.emit(seconds)
         if self.playing:
-            steps, self._owed = divmod(self._owed + seconds / DT, 1)
+            steps, self._owed = divmod(round(self._owed + seconds / DT, 6), 1)
             self.slider.setValue((self.step + int(steps)) % STEPS)
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -144,7 +144,8 @@ class NutsPicture:
             ends = pairs([doubling["left"] - 0.4, doubling["right"] + 0.4], 0)
             is_newest = number == len(self.tree.doublings)
             colour = theme.colours.ink if is_newest else theme.colours.muted
-            row.arrow(*ends[:: int(doubling["index"])], colour, 1.1)
+            tail, tip = ends[:: int(doubling["index"])]
+            row.arrow(tail, tip, colour, 1.1)
             if (ends[1, 0] - ends[0, 0]) * row.gain[0] > theme.px(32):
                 row.text(ends.mean(axis=0), str(number), colour, size=0.75, backed=True)
 

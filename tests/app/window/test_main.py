@@ -3,7 +3,6 @@ import csv
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtTest import QTest
 
 from app.model.layouts import PANELS
 from app.model.player import FLAT_OUT
@@ -14,7 +13,7 @@ from sim.run import sample
 
 
 def run_flat_out(user, draws):
-    QTest.keyClick(user.window.toolbar.speed, Qt.Key.Key_End)
+    user.key(user.window.toolbar.speed, "End")
     assert user.workspace.pace == FLAT_OUT
     user.player.stop_at = user.player.run.warmup + draws
     user.press("Space")
@@ -106,7 +105,7 @@ def test_a_refused_formula_stays_to_be_corrected(user):
 
 
 def test_a_slider_and_the_seed_each_start_a_new_run(user):
-    QTest.keyClick(user.panel("settings").fields["max_depth"].slider, Qt.Key.Key_Down)
+    user.key(user.panel("settings").fields["max_depth"].slider, "Down")
     user.type_into(user.window.toolbar.seed, " 7 ")
     user.wait()
     assert (user.player.run.spec.max_depth, user.player.run.spec.seed) == (9, 7)
@@ -134,12 +133,17 @@ def test_a_full_run_pauses_and_says_so(user, monkeypatch):
     assert "limit of 3,000" in user.notice
 
 
-def test_a_broken_sampler_is_exposed_by_the_truth_panel(user):
-    user.start(target="normal", sampler="hmc")
+@pytest.mark.parametrize(
+    ("steps", "verdict"), [(5, "further from the truth"), (20, "where the truth is 0 and 1")]
+)
+def test_a_broken_sampler_is_exposed_by_the_truth_panel(user, steps, verdict):
+    """Euler's short paths bias the chain. Its long ones drive it outward until it stalls."""
+    user.start(target="normal", sampler="hmc", steps=steps)
     user.click(user.panel("settings").fields["euler"].editor)
     user.wait()
     run_flat_out(user, 20_000)
-    assert "further from the truth" in user.panel("truth").verdict.text()
+    assert user.panel("truth").verdict.text().startswith("⚠")
+    assert verdict in user.panel("truth").verdict.text()
     assert "Euler" in user.panel("warnings").text.toPlainText()
     assert user.panel("metrics").table.rows[0]["broken"] == "euler"
 

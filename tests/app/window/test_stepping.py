@@ -64,7 +64,7 @@ def test_a_leapfrog_step_splits_into_kick_drift_kick(user):
 
 def test_the_scrubber_and_the_toolbar_move_through_the_transition(user):
     user.start(sampler="hmc")
-    QTest.keyClick(user.panel("step").scrubber, Qt.Key.Key_End)
+    user.key(user.panel("step").scrubber, "End")
     user.click(user.window.toolbar.widgetForAction(user.window.action("back event")))
     user.wait()
     test = user.player.frame.event
@@ -144,7 +144,7 @@ def test_a_preview_follows_the_mouse_and_leaves_the_chain_alone(user, sampler):
 
     user.drag(plot, plot.handles(plot.axes)[0], (-2.0, 1.0))
     user.drag(plot, plot.handles(plot.axes)[1], (-2.0, 2.5))
-    QTest.keyClick(user.panel("step").step_size, Qt.Key.Key_Home)
+    user.key(user.panel("step").step_size, "Home")
     user.wait()
     preview = user.player.frame.recording
     np.testing.assert_allclose(preview.path.position[0], (-2.0, 1.0), atol=0.05)

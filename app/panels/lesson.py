@@ -1,0 +1,227 @@
+"""The lesson panel. A lesson's words are someone else's, so they are only ever plain text."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from app.io.documents import lesson_titles
+from app.model.lesson import MOST_CHECKS, MOST_CHOICES, Check
+from app.model.tutor import Stage
+from app.model.workspace import Workspace
+from app.panels.base import Panel, plain_label
+
+
+def _words(role: str = "narration", text: str = "") -> QLabel:
+    label = plain_label(text, role, wrap=True)
+    label.setMinimumWidth(1)  # or one long word would widen the column
+    return label
+
+
+def _restyle(widget: QWidget, role: str) -> None:
+    widget.setProperty("role", role)
+    widget.style().polish(widget)
+
+
+def _stack(holder: QWidget, *widgets: QWidget, spacing: int = 6) -> QVBoxLayout:
+    column = QVBoxLayout(holder)
+    column.setContentsMargins(0, 0, 0, 0)
+    column.setSpacing(spacing)
+    for widget in widgets:
+        column.addWidget(widget)
+    return column
+
+
+class Choice(QPushButton):
+    """A numbered button whose words wrap."""
+
+    def __init__(self, number: int, text: str = "") -> None:
+        super().__init__()
+        self.words = _words(text=text)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(8, 4, 6, 4)
+        row.addWidget(plain_label(str(number), "muted"))
+        row.addWidget(self.words, 1)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.setAccessibleName(text)
+
+
+class Prose(QWidget):
+    """Paragraphs, with less than a blank line between them."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._labels: list[QLabel] = []
+        self._column = _stack(self)
+
+    def text(self) -> str:
+        return "\n".join(label.text() for label in self._labels if label.text())
+
+    def show_text(self, text: str) -> None:
+        paragraphs = text.split("\n")
+        while len(self._labels) < len(paragraphs):
+            self._labels.append(_words())
+            self._column.addWidget(self._labels[-1])
+        for number, label in enumerate(self._labels):
+            label.setText(paragraphs[number] if number < len(paragraphs) else "")
+            label.setVisible(number < len(paragraphs))
+
+
+class Reading(QWidget):
+    """A measured value. If it is not what the text asserts, it says so."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.label, self.value = _words("muted"), plain_label(role="heading")
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(self.label, 1)
+        row.addWidget(self.value)
+
+    def show_value(self, check: Check, value: float) -> None:
+        holds = check.holds(value)
+        self.label.setText(check.label + f" (the text expects {check.expected})" * (not holds))
+        self.value.setText(f"{check.shown(value)} {'✓' if holds else '⚠'}")
+        self.setToolTip(f"Measured on this run. The text expects {check.expected}.")
+
+
+class LessonPanel(Panel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        assert workspace.tutor is not None
+        tutor = self.tutor = workspace.tutor
+        self.contents, self._page = QWidget(), QWidget()
+        self.lessons = []
+        for number, (path, title) in enumerate(lesson_titles().items(), start=1):
+            self.lessons.append(Choice(number, title))
+            self.lessons[-1].clicked.connect(lambda _=False, path=path: tutor.open(path))
+        _stack(
+            self.contents, _words("muted", "Predict, run, and see why."), *self.lessons, spacing=4
+        )
+
+        self.place, self.title, self.question = map(_words, ("muted", "heading", "heading"))
+        self.text, self.explanation = Prose(), Prose()
+        self.choices = [Choice(number + 1) for number in range(MOST_CHOICES)]
+        for number, choice in enumerate(self.choices, start=1):
+            choice.setCheckable(True)
+            choice.clicked.connect(lambda _=False, number=number: self._choose(number))
+        self._banner, self.verdict, self._measured = QFrame(), _words(), QWidget()
+        _stack(self._banner, self.verdict).setContentsMargins(10, 4, 6, 4)
+        self.readings = [Reading() for _ in range(MOST_CHECKS)]
+        _stack(self._measured, *self.readings, spacing=1)
+        asking = (self.title, self.text, self.question, *self.choices)
+        _stack(self._page, self.place, *asking, self._banner, self._measured, self.explanation)
+
+        sheet, self.scroller = QWidget(), QScrollArea()
+        rows = _stack(sheet, self.contents, self._page)
+        rows.setContentsMargins(10, 4, 10, 4)
+        rows.addStretch(1)
+        self.scroller.setWidget(sheet)
+        self.scroller.setWidgetResizable(True)
+        self.scroller.setFrameShape(QFrame.Shape.NoFrame)
+        self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.scroller.setBackgroundRole(self.backgroundRole())
+        sheet.setAutoFillBackground(False)
+        self._foot = self._make_foot()
+        _stack(self, self.scroller, self._foot, spacing=0)
+        self._turned: Any = None
+
+    def _make_foot(self) -> QWidget:
+        foot, tutor = QWidget(), self.tutor
+        row = QHBoxLayout(foot)
+        row.setContentsMargins(6, 4, 10, 6)
+        row.setSpacing(2)
+        self.back, self.again, self.leave = QToolButton(), QToolButton(), QToolButton()
+        for button, text, tip, do in (
+            (self.back, "Back", "The page before ([)", lambda: tutor.turn_to(tutor.number - 1)),
+            (self.again, "Again", "This page afresh", lambda: tutor.turn_to(tutor.number)),
+            (self.leave, "Close", "Close the lesson", tutor.close),
+        ):
+            button.setText(text)
+            button.setToolTip(tip)
+            button.clicked.connect(partial(lambda do, _=False: do(), do))
+            row.addWidget(button)
+        self.go = QPushButton()
+        self.go.setProperty("primary", True)
+        self.go.setToolTip("Go on (] or Ctrl+Enter)")
+        self.go.clicked.connect(lambda: tutor.go_on())
+        row.addStretch()
+        row.addWidget(self.go)
+        return foot
+
+    def _choose(self, number: int) -> None:
+        self.tutor.choose(number)
+        self._mark_choice()
+
+    def _mark_choice(self) -> None:
+        for number, choice in enumerate(self.choices, start=1):
+            choice.setChecked(number == self.tutor.choice)
+
+    def inputs(self) -> tuple[Any, ...]:
+        tutor = self.tutor
+        return tutor.lesson, tutor.number, tutor.stage, tutor.choice, tutor.values
+
+    def draw(self, *inputs: Any) -> None:
+        lesson, number, stage, _, values = inputs
+        self.contents.setVisible(lesson is None)
+        self._page.setVisible(lesson is not None)
+        self._foot.setVisible(lesson is not None)
+        if lesson is None:
+            return
+        page, is_over = self.tutor.page, stage is Stage.EXPLAINING
+        self.place.setText(f"{lesson.title} · {number + 1} of {len(lesson.pages)}")
+        self.title.setText(page.title)
+        self.text.show_text(page.text)
+        self.question.setText(page.question)
+        self.explanation.show_text(page.explanation)
+        # The result takes the place of the set-up, so that neither needs scrolling.
+        for widget in (self.title, self.text):
+            widget.setVisible(not is_over)
+        for result in (self._banner, self._measured, self.explanation):
+            result.setVisible(is_over)
+        for place, choice in enumerate(self.choices):
+            choice.setVisible(place < len(page.choices) and not is_over)
+            choice.setEnabled(stage is Stage.PREDICTING or place + 1 == self.tutor.choice)
+        for choice, words in zip(self.choices, page.choices, strict=False):
+            choice.words.setText(words)
+            choice.setAccessibleName(words)
+        self._mark_choice()
+        for place, reading in enumerate(self.readings):
+            reading.setVisible(place < len(values))
+        for reading, check, value in zip(self.readings, page.checks, values, strict=False):
+            reading.show_value(check, value)
+        self._show_verdict()
+        self.back.setEnabled(number > 0)
+        self.go.setText(self._next_step())
+        if self._turned != (page, is_over):
+            self._turned = page, is_over
+            self.scroller.verticalScrollBar().setValue(0)
+
+    def _show_verdict(self) -> None:
+        page, choice = self.tutor.page, self.tutor.choice
+        is_wrong = choice not in (None, page.answer)
+        opening = "✗ Not so. The answer" if is_wrong else "✓ Yes" if choice else "The answer"
+        self.verdict.setText(f"{opening}: {page.choices[page.answer - 1]}")
+        _restyle(self._banner, "error" if is_wrong else "notice")
+
+    def _next_step(self) -> str:
+        tutor = self.tutor
+        if tutor.stage is Stage.EXPLAINING and tutor.is_last_page:
+            return "Next lesson" if tutor.following else "Finish"
+        return {
+            Stage.PREDICTING: "Run",
+            Stage.RUNNING: "Skip ahead",
+            Stage.MEASURING: "Measuring…",
+            Stage.EXPLAINING: "Next page",
+        }[tutor.stage]

@@ -1,0 +1,183 @@
+"""The File menu's exports: tables, draws, pictures and animations."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QMenu
+
+from app.io.atomic import check_writable
+from app.io.stan import stan_paths, write_stan
+from app.io.tables import tab_separated, write_rows
+from app.model.jobs import Job
+from app.model.layouts import PANELS
+from app.model.player import Player
+from app.model.tasks import Task, Tell
+from app.panels.dialogs import ask_to_save, may_replace
+from app.window.menus import add_action
+from samplers.errors import InputError
+
+if TYPE_CHECKING:
+    from app.window.main import MainWindow
+    from sim.run import Run
+
+_CSV, _GIF = {".csv": "CSV"}, {".gif": "GIF"}
+_PICTURES = {".png": "PNG", ".svg": "SVG"}
+_POLL_MS = 4
+_PICTURE_POLLS = 250  # a playing run never holds still, so its picture is taken after so many
+
+
+class Exports(QObject):
+    def __init__(self, window: "MainWindow", menu: QMenu) -> None:
+        super().__init__(window)
+        self._window, self._workspace = window, window.workspace
+
+        def add(to: QMenu, name: str, text: str, do: Callable[[], None], *keys: str) -> None:
+            add_action(to, name, text, partial(self._attempt, do), *keys)
+
+        add(menu, "export metrics", "&Export the metrics as CSV…", self._metrics, "Ctrl+E")
+        add(menu, "export draws", "Export the &draws as CSV…", self._draws, "Ctrl+Shift+E")
+        add(menu, "export stan", "Export the draws for S&tan…", self._stan)
+        add(menu, "copy table", "&Copy the metrics table", self._copy, "Ctrl+Shift+C")
+        pictures = menu.addMenu("Export a &picture")
+        for name, title in ({"window": "The whole window"} | PANELS).items():
+            add(pictures, f"picture {name}", f"{title}…", partial(self._picture, name))
+        films = menu.addMenu("Export an &animation")
+        add(films, "film transition", "This &transition…", partial(self._film, True))
+        add(films, "film run", "The &run so far…", partial(self._film, False))
+        add_action(
+            menu, "cancel", "Cance&l the work in hand", lambda: window.progress.cancel_newest()
+        ).setShortcut("Ctrl+.")
+
+    def _attempt(self, do: Callable[[], object]) -> None:
+        try:
+            do()
+        except InputError as error:
+            self._workspace.report_error(error)
+
+    @property
+    def _player(self) -> Player:
+        if self._workspace.player is None:
+            raise InputError("There is no run to export yet.")
+        return self._workspace.player
+
+    def _kept(self) -> tuple["Run", int]:
+        run, stop = self._player.run, self._player.shown
+        if stop <= run.warmup:
+            raise InputError("There are no kept draws yet: play the run past its warm-up first.")
+        return run, stop
+
+    def _write(self, path: Path, work: Callable[[Job, Tell], None], written: str = "") -> None:
+        self._window.tasks.start(
+            f"export {path}",
+            f"Writing {path.name}",
+            work,
+            lambda _: self._workspace.tell(f"Wrote {written or path}"),
+            cancelled=lambda: self._workspace.tell(f"Cancelled writing {path.name}."),
+        )
+
+    def _metrics(self) -> None:
+        if path := ask_to_save(self._window, "Export the metrics", "metrics", _CSV):
+            rows = self._workspace.all_rows()
+            self._write(path, lambda job, _: write_rows(path, rows(job)))
+
+    def _copy(self) -> None:
+        def copied(text: str) -> None:
+            QGuiApplication.clipboard().setText(text)
+            self._workspace.tell("Copied the metrics table.")
+
+        rows = self._workspace.all_rows()
+        self._workspace.jobs.submit("copy", lambda job: tab_separated(rows(job)), copied)
+
+    def _draws(self) -> None:
+        run, stop = self._kept()
+        from app.io.draws import write_draws  # Numba, which it loads, is in memory by now
+
+        if path := ask_to_save(self._window, "Export the draws", "draws", _CSV):
+            self._write(path, lambda _, tell: write_draws(path, run, stop, tell))
+
+    def _stan(self) -> None:
+        run, stop = self._kept()
+        if path := ask_to_save(self._window, "Export a file a chain for Stan", "fit", _CSV):
+            paths = stan_paths(path, run.spec.chains)
+            if may_replace(self._window, paths):
+                written = f"{paths[0]} to {paths[-1].name}"
+                self._write(path, lambda _, tell: write_stan(path, run, stop, tell), written)
+
+    def _picture(self, name: str) -> None:
+        from app.panels.picture import check_picture_name, save_picture
+
+        window, workspace = self._window, self._workspace
+        path = ask_to_save(window, "Export a picture", name, _PICTURES)
+        if path is None:
+            return
+        check_picture_name(path)
+        check_writable(path)
+        if name in PANELS:  # one that was hidden has yet to work out what it shows
+            window.show_panel(name)
+        polls = iter(range(_PICTURE_POLLS, 0, -1))
+
+        def take() -> bool:
+            is_still = not (window.clock.refresh_all() or workspace.jobs.busy())
+            if not is_still and (not workspace.playing or next(polls, 0)):
+                return False
+            save_picture(window.docks[name].panel if name in PANELS else window, path)
+            workspace.tell(f"Wrote {path}")
+            return True
+
+        workspace.notice = None
+        self._poll(path, take)
+
+    def _film(self, of_transition: bool) -> None:
+        from app.panels.film import Film, run_script, transition_script
+
+        script = (transition_script if of_transition else run_script)(self._player)
+        film = Film(self._workspace, script, self._window)
+        stem = "transition" if of_transition else "run"
+        path = ask_to_save(self._window, "Export an animation", stem, _GIF)
+        if path is None:
+            film.close()
+            return
+
+        reel = film.reel
+
+        def shoot() -> bool:
+            if not film.share:
+                check_writable(path)
+            is_finished, task.share = film.advance(), film.share
+            if is_finished:
+                self._write(path, lambda _, tell: reel.write(path, tell))
+            return is_finished
+
+        task = self._poll(path, shoot, film.close)
+
+    def _poll(
+        self, path: Path, step: Callable[[], bool], end: Callable[[], object] = lambda: None
+    ) -> Task:
+        """Widgets draw only on this thread, so that work is done in steps until one says True."""
+        timer, live = QTimer(self, interval=_POLL_MS), [True]
+
+        def stop() -> None:
+            live.clear()
+            timer.stop()
+            timer.deleteLater()
+            end()
+
+        def poll() -> None:
+            is_over = True
+            try:
+                is_over = not self._window.isVisible() or step()
+            except InputError as error:
+                self._workspace.report_error(error)
+            finally:
+                if is_over:
+                    stop()
+
+        task = Task(f"Drawing {path.name}", stop, lambda: bool(live))
+        self._window.tasks.add(f"draw {path}", task)
+        timer.timeout.connect(poll)
+        timer.start()
+        return task

@@ -1,0 +1,41 @@
+"""The status bar's progress and Cancel, for work that has gone on long enough to be noticed."""
+
+from time import perf_counter
+
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QStatusBar, QToolButton, QWidget
+
+from app.model.tasks import Tasks
+from app.theme import theme
+
+_UNNOTICED_SECONDS = 0.3
+
+
+class Progress(QWidget):
+    def __init__(self, tasks: Tasks, status: QStatusBar) -> None:
+        super().__init__()
+        self._tasks, self._status = tasks, status
+        self.bar, self.cancel = QProgressBar(), QToolButton()
+        self.bar.setTextVisible(False)
+        self.cancel.setText("Cancel")
+        self.cancel.clicked.connect(self.cancel_newest)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(self.bar)
+        row.addWidget(self.cancel)
+        status.insertPermanentWidget(1, self)
+        self.hide()
+
+    def cancel_newest(self) -> None:
+        if task := self._tasks.newest:
+            task.cancel()
+
+    def refresh(self) -> None:
+        task = self._tasks.newest
+        if task and perf_counter() - task.began > _UNNOTICED_SECONDS:
+            self.bar.setFixedSize(theme.px(160), theme.px(8))
+            self.bar.setValue(round(100 * task.share))
+            self._status.showMessage(f"{task.title}…")
+            self.show()
+        elif not self.isHidden():
+            self._status.clearMessage()
+            self.hide()
