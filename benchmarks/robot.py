@@ -29,10 +29,8 @@ def time_gradients(targets: dict[str, Target]) -> None:
     found = {name: np.empty_like(points) for name in targets}
 
     def trial(name: str) -> Any:
-        target = targets[name]
-        return lambda _: timed(_gradients, target.log_density, target.params, points, found[name])[
-            1
-        ]
+        arguments = targets[name].log_density, targets[name].params, points, found[name]
+        return lambda _: timed(_gradients, *arguments)[1]
 
     seconds = medians({name: trial(name) for name in targets}, repeats=15)
     np.testing.assert_allclose(found[DOUBLING], found[PLAIN], rtol=1e-9, atol=1e-9)
