@@ -31,7 +31,7 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 # Each task needs the optional dependencies of the same name.
 TASKS = {
     "test": ["pytest -n auto --maxprocesses 4 --dist worksteal"],
-    "lint": ["ruff check . build.spec", "ruff format --check . build.spec", "mypy", "lint-imports"],
+    "lint": ["ruff check", "ruff format --check", "mypy", "lint-imports"],
     "build": ["pyinstaller --noconfirm --log-level WARN build.spec"],
 }
 
@@ -97,7 +97,8 @@ def main(arguments: list[str]) -> None:
     os.chdir(ROOT)
     *earlier, last = (line.split() for line in TASKS[task])
     for tool, *options in earlier:
-        if status := subprocess.call([SCRIPTS / tool, *options]):
+        status = subprocess.call([SCRIPTS / tool, *options])  # := would not parse on Python 3.7
+        if status:
             sys.exit(status)
     return become(*last, *arguments[1:])
 

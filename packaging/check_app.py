@@ -1,0 +1,56 @@
+"""Moves the built app away from the checkout, and uses it. Run it under on-screen."""
+
+import shutil
+import subprocess
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from outside import ROOT, Account, expect
+
+_MOST_MEGABYTES = 450
+_PNG = b"\x89PNG"
+
+
+def check_contents(app: Path) -> None:
+    size = sum(path.lstat().st_size for path in app.rglob("*")) / 1e6
+    expect(size < _MOST_MEGABYTES, f"the app takes {size:.0f} MB, of at most {_MOST_MEGABYTES}")
+    for name in ("LGPL-3.0.txt", "Python/LICENSE.txt", "llvmlite/licenses/LICENSE"):
+        expect((app / "licences" / name).is_file(), f"it carries licences/{name}")
+
+
+def check_menu_entry(app: Path, account: Account) -> None:
+    account.run(app / "add-to-menu")
+    entry = account.home / ".local/share/applications/leapscope.desktop"
+    subprocess.run(["desktop-file-validate", entry], check=True)
+    expect(f'Exec="{app}/leapscope"' in entry.read_text(), "its menu entry points at it")
+
+
+def check_pictures(program: Path, account: Account) -> None:
+    small = ("--target", "normal", "--seeds", "2", "--evaluations", "20000")
+    account.run(program, "compare", *small, "--figure", "compare.png")
+    expect((account.home / "compare.png").read_bytes().startswith(_PNG), "compare draws a figure")
+
+
+def main(scratch: Path) -> None:
+    account = Account(scratch / "home")
+    app = Path(shutil.move(ROOT / "dist" / "leapscope", scratch / "moved"))
+    check_contents(app)
+    with account.launch(app / "leapscope", scratch / "first") as first:
+        first.check_sampling("robot")
+    compiled = first.kernels("saved")
+    expect(compiled, f"the first launch compiles {len(compiled)} kernels")
+
+    app = app.rename(scratch / "moved again")
+    with account.launch(app / "leapscope", scratch / "second") as second:
+        second.check_sampling("robot")
+    expect(not second.kernels("saved"), "the second launch compiles no built-in kernel")
+    expect(second.kernels("loaded") == compiled, "it loads each one that the first compiled")
+
+    account.check_poster(app / "leapscope")
+    check_pictures(app / "leapscope", account)
+    check_menu_entry(app, account)
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as name:
+        main(Path(name))

@@ -1,0 +1,33 @@
+"""Installs a wheel, and then the last commit by git+file://, each in a clean environment outside
+the checkout. Each must open the window and reproduce the poster. Run it under on-screen."""
+
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from outside import ROOT, Account
+
+
+def check(requirement: str, folder: Path) -> None:
+    print(f"Installing {requirement}", flush=True)
+    subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+    install = ["install", "--quiet", "--constraint", ROOT / "requirements.lock", requirement]
+    subprocess.run([folder / "bin" / "python", "-m", "pip", *install], cwd=folder, check=True)
+    program, account = folder / "bin" / "leapscope", Account(folder / "home")
+    with account.launch(program, folder / "elsewhere") as window:
+        window.check_sampling("robot")
+    account.check_poster(program)
+
+
+def main(scratch: Path) -> None:
+    build = ["wheel", "--quiet", "--no-deps", "--wheel-dir", scratch, ROOT]
+    subprocess.run([sys.executable, "-m", "pip", *build], check=True)
+    (wheel,) = scratch.glob("*.whl")
+    check(str(wheel), scratch / "from-wheel")
+    check(f"git+{ROOT.as_uri()}", scratch / "from-git")
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as name:
+        main(Path(name))

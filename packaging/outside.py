@@ -1,0 +1,140 @@
+"""Works an installed Leapscope from outside, by its commands and by real key presses on X."""
+
+import csv
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+Found = TypeVar("Found")
+Row = dict[str, str]
+
+ROOT = Path(__file__).resolve().parent.parent
+_PATIENCE = 300  # seconds; a cold cache has kernels to compile
+_DRAWS = 2000
+# As printed on the poster, for k_px and k_py: acceptance, IACT and ESS.
+_POSTER = {
+    "hmc": [(0.973, 4.9, 61.9), (0.973, 8.2, 36.6)],
+    "mh": [(0.907, 39.1, 7.7), (0.907, 75.5, 4.0)],
+}
+
+
+def expect(holds: object, claim: str) -> None:
+    if not holds:
+        sys.exit(f"FAILED: {claim}")
+    print(f"ok: {claim}", flush=True)
+
+
+def read_rows(path: Path) -> list[Row]:
+    return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
+
+
+def _xdotool(*arguments: str) -> str:
+    done = subprocess.run(["xdotool", *arguments], capture_output=True, text=True, timeout=60)
+    return done.stdout.strip()
+
+
+class Account:
+    """A new user's: no settings, no compiled kernels, and nothing of the checkout on any path."""
+
+    def __init__(self, home: Path) -> None:
+        home.mkdir()
+        self.home = home
+        screen = {name: os.environ[name] for name in ("DISPLAY", "XAUTHORITY")}
+        self.environment = screen | {"HOME": str(home), "PATH": os.defpath, "LANG": "C.UTF-8"}
+
+    def run(self, *command: str | Path) -> None:
+        subprocess.run(
+            command,
+            cwd=self.home,
+            env=self.environment,
+            stdout=subprocess.DEVNULL,
+            timeout=_PATIENCE,
+            check=True,
+        )
+
+    def check_poster(self, program: Path) -> None:
+        self.run(program, "poster", "--csv", "poster.csv")
+        rows = read_rows(self.home / "poster.csv")
+        digits = {"acceptance": 3, "iact": 1, "ess": 1}
+        for sampler, printed in _POSTER.items():
+            own = (row for row in rows if row["sampler"] == sampler)
+            found = [tuple(round(float(row[key]), digits[key]) for key in digits) for row in own]
+            expect(found == printed, f"poster gives the printed figures for {sampler}: {found}")
+
+    @contextmanager
+    def launch(self, program: Path, folder: Path, *arguments: str) -> Iterator["Window"]:
+        """Open the window from a new folder, and afterwards quit as a user does."""
+        folder.mkdir()
+        environment = self.environment | {"NUMBA_DEBUG_CACHE": "1"}
+        with (folder / "log.txt").open("w") as log:
+            process = subprocess.Popen(
+                [program, *arguments], cwd=folder, env=environment, stdout=log, stderr=log
+            )
+        window = Window(process, folder)
+        try:
+            yield window
+            window.press("ctrl+q")
+            expect(process.wait(_PATIENCE) == 0, "the window quits cleanly")
+            expect(not any("Traceback" in line for line in window.log()), "it reports no error")
+        finally:
+            process.kill()
+            for line in window.log():
+                if not line.startswith("[cache]"):
+                    print(line, file=sys.stderr)
+
+
+class Window:
+    def __init__(self, process: subprocess.Popen[bytes], folder: Path) -> None:
+        self._process, self._folder = process, folder
+
+    def log(self) -> list[str]:
+        return (self._folder / "log.txt").read_text().splitlines()
+
+    def kernels(self, verb: str) -> set[str]:
+        """The files that Numba says it has "saved" after compiling, or has "loaded"."""
+        lines = (line for line in self.log() if line.startswith(f"[cache] data {verb}"))
+        return {line.partition("/kernels/")[2] for line in lines}
+
+    def _until(self, find: Callable[[], Found | None], what: str) -> Found:
+        deadline = time.monotonic() + _PATIENCE
+        while time.monotonic() < deadline and self._process.poll() is None:
+            if found := find():
+                return found
+            time.sleep(0.25)
+        sys.exit(f"FAILED: waited in vain for {what}; exit status {self._process.poll()}")
+
+    def _await_focus(self, title: str) -> None:
+        self._until(lambda: title in _xdotool("getwindowfocus", "getwindowname"), repr(title))
+
+    def press(self, *keys: str) -> None:
+        self._await_focus("Leapscope")
+        _xdotool("key", *keys)
+
+    def export(self) -> list[Row]:
+        path = self._folder / "metrics.csv"
+        path.unlink(missing_ok=True)
+        self.press("ctrl+e")
+        self._await_focus("Export")
+        _xdotool("key", "ctrl+a")
+        _xdotool("type", f"{path}\n")
+        self._until(path.exists, "the exported table")
+        return read_rows(path)
+
+    def check_sampling(self, target: str) -> list[Row]:
+        """Speed the playing run up, and export until the table shows enough of it."""
+
+        def enough() -> list[Row]:
+            self.press(*["equal"] * 20)
+            rows = [row for row in self.export() if row["target"] == target and row["true_mean"]]
+            return [row for row in rows if int(row["draws"]) >= _DRAWS]
+
+        rows = self._until(enough, f"{_DRAWS} draws from {target}")
+        errors = [(float(r["mean"]) - float(r["true_mean"])) / float(r["mcse"]) for r in rows]
+        is_right = len(rows) == 2 and max(map(abs, errors)) < 5
+        expect(is_right, f"the window samples {target}, and exports means within 5 MCSE of truth")
+        return rows
