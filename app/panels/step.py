@@ -77,7 +77,7 @@ class StepPanel(Panel):
         spec, transition = run.spec, frame.transition
         told = narrate(frame, spec, split)
         self.narration.setText(told.text)
-        self.code.light(spec.sampler, told.lines)
+        self.code.light(spec.sampler, told.lines, self.width() // 2)
         # The words grow to fill the room that they are given.
         room = (self.width() - self.code.sizeHint().width()) * (self.height() - theme.px(22))
         size = f"font-size: {int(min(max(math.sqrt(max(room, 0) / 190), 11), theme.px(17)))}px"

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QObject, QSettings, Qt
+from PySide6.QtCore import QByteArray, QCoreApplication, QEvent, QObject, QSettings, Qt
 from PySide6.QtGui import QActionGroup, QGuiApplication
 from PySide6.QtWidgets import QMenu
 
@@ -101,6 +101,8 @@ class Appearance(QObject):
             self._before_projector = None
             self._restyle()
             window.setWindowState(state)
+            window.clock.refresh_all()  # so that the panels' least sizes shrink first
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
             window.restoreState(docks)
 
     def _restyle(self) -> None:

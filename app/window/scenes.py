@@ -4,9 +4,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QTabBar
 
 from app.io.documents import LESSON_SUFFIX, SCENE_SUFFIX, read_scene, write_scene
 from app.model.arrangement import Box, beside_lesson, from_lists, lists_of
@@ -28,12 +28,15 @@ _DRAGS = (QEvent.Type.DragEnter, QEvent.Type.DragMove, QEvent.Type.Drop)
 def staging_of(window: "MainWindow") -> Staging:
     docks = window.docks
     seen = {name: dock for name, dock in docks.items() if dock.is_seen}
+    bars = window.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly)
+    tab_height = min((bar.height() for bar in bars if bar.isVisible()), default=0)
     boxes, front = [], []
     for name, dock in seen.items():
         if not dock.isFloating():
             group, at = [dock, *window.tabifiedDockWidgets(dock)], dock.geometry()
             tabs = [key for key, each in docks.items() if each in group and each.isVisible()]
-            boxes.append(Box(" ".join(tabs), (at.left(), at.right()), (at.top(), at.bottom())))
+            top = at.top() - tab_height * (len(tabs) > 1)
+            boxes.append(Box(" ".join(tabs), (at.left(), at.right()), (top, at.bottom())))
             front += [name] * (name != tabs[0])
     return Staging.of(
         preset=window.appearance.preset,

@@ -45,7 +45,8 @@ class Status(QStatusBar):
         self.text.setText(self._progress())
         if (report := workspace.report) is not self._report:
             self._report = report
-            self.warnings.setText(_summary(report))
+            self.warnings.setVisible(report is not None)
+            self.warnings.setText(_summary(report) if report else "")
 
     def _progress(self) -> str:
         player = self._workspace.player
@@ -67,8 +68,6 @@ class Status(QStatusBar):
 
 
 def _summary(report: Any) -> str:
-    if report is None:
-        return " "
     from sim.advice import advise  # Numba, which it loads, is in memory by now
 
     topics = [advice.topic for advice in advise(report)]

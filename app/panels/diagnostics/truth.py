@@ -1,6 +1,7 @@
 """Running estimates against the exact answer, and the verdict in words."""
 
 from functools import partial
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,6 +24,10 @@ if TYPE_CHECKING:
 def _measure(run: "Run", pair: Pair, stop: int, _: object) -> tuple[Any, ...]:
     modes = curves.mode_shares(run, stop) if run.target.truth.modes else None
     return [curves.running_moments(run, index, stop) for index in pair], modes
+
+
+def _distance(running: curves.Running) -> float:
+    return abs(running.estimates[-1] - running.truth)
 
 
 class TruthPanel(PlotsPanel):
@@ -57,7 +62,8 @@ class TruthPanel(PlotsPanel):
         (moments, modes), is_biased = found, bool(report.biased or report.stalled)
         self.verdict.setText("⚠ " * is_biased + truth_verdict(report))
         if is_biased and not self._was_biased:  # turn to the estimate that shows it best
-            worst = max(moments[0], key=lambda name: max(each[name].surprise for each in moments))
+            miss = attrgetter("surprise") if report.biased else _distance
+            worst = max(moments[0], key=lambda name: max(miss(each[name]) for each in moments))
             self.moment.setCurrentText(worst)
         self._was_biased, moment = is_biased, self.moment.currentText()
 
