@@ -1,9 +1,17 @@
 """A sampler's tuning as a validated record. Forms, flags and scene files follow from its fields."""
 
 from collections.abc import Collection, Mapping
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from samplers.errors import InputError
 from samplers.registry import SAMPLERS
@@ -15,6 +23,15 @@ class Settings(BaseModel):
     """A frozen record in which `None` stands for a field that does not apply."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _true_is_no_number(cls, value: Any, info: ValidationInfo) -> Any:
+        if isinstance(value, bool):
+            kind = cls.model_fields[str(info.field_name)].annotation
+            if bool not in (kind, *get_args(kind)):
+                raise ValueError("should not be true or false")
+        return value
 
     @classmethod
     def of(cls, **values: Any) -> Self:

@@ -1,9 +1,9 @@
 """The View menu: layouts, panels, theme and projector mode, all remembered between launches."""
 
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from PySide6.QtCore import QByteArray, QCoreApplication, QEvent, QObject, QSettings, Qt
+from PySide6.QtCore import QByteArray, QCoreApplication, QEvent, QObject, QSettings, QSize, Qt
 from PySide6.QtGui import QActionGroup, QGuiApplication
 from PySide6.QtWidgets import QMenu
 
@@ -18,12 +18,20 @@ if TYPE_CHECKING:
 _THEMES = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
 
 
+class _Before(NamedTuple):
+    docks: QByteArray
+    preset: str
+    state: Qt.WindowState
+    size: QSize
+
+
 class Appearance(QObject):
     def __init__(self, window: "MainWindow", menu: QMenu, memory: QSettings) -> None:
         super().__init__(window)
         self._window, self._memory = window, memory
         self.preset, self.theme_name = "overview", "system"
-        self._before_projector: tuple[QByteArray, str, Qt.WindowState] | None = None
+        self._before_projector: _Before | None = None
+        self._awaited: _Before | None = None  # until the window is back at its size
 
         for number, name in enumerate(PRESETS, start=1):
             use = partial(self.use_preset, name)
@@ -69,14 +77,14 @@ class Appearance(QObject):
     def remember(self) -> None:
         """Projector mode is for one lecture, so what stood before it is what is kept."""
         window = self._window
-        docks, preset, _ = self._before_projector or (window.saveState(), self.preset, None)
+        docks, preset, *_ = self._before_projector or self._now()
         for key, value in {"theme": self.theme_name, "docks": docks, "preset": preset}.items():
             self._memory.setValue(key, value)
         if not self.is_projector:
             self._memory.setValue("geometry", window.saveGeometry())
 
     def use_preset(self, name: str) -> None:
-        self.preset = name
+        self.preset, self._awaited = name, None
         arrange(self._window, self._window.docks, PRESETS[name])
 
     def reset(self) -> None:
@@ -91,19 +99,33 @@ class Appearance(QObject):
         """Large type needs room, so the crowded overview gives way to the teaching layout."""
         window = self._window
         if self._before_projector is None:
-            self._before_projector = window.saveState(), self.preset, window.windowState()
+            self._before_projector = self._now()
             self._restyle()
             window.showFullScreen()
             if self.preset == "overview":
                 self.use_preset("teach")
         else:
-            docks, self.preset, state = self._before_projector
-            self._before_projector = None
+            before, self._before_projector = self._before_projector, None
+            self.preset = before.preset
             self._restyle()
-            window.setWindowState(state)
             window.clock.refresh_all()  # so that the panels' least sizes shrink first
             QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-            window.restoreState(docks)
+            window.restoreState(before.docks)
+            if window.size() != before.size:
+                self._awaited = before
+                window.installEventFilter(self)
+            window.setWindowState(before.state)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Docks that were restored in the large window lose their proportions as it shrinks."""
+        if self._awaited and event.type() == QEvent.Type.Resize:
+            self._window.restoreState(self._awaited.docks)
+            self._window.removeEventFilter(self)
+        return False
+
+    def _now(self) -> _Before:
+        window = self._window
+        return _Before(window.saveState(), self.preset, window.windowState(), window.size())
 
     def _restyle(self) -> None:
         is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark

@@ -1,4 +1,3 @@
-import csv
 import subprocess
 import sys
 
@@ -12,15 +11,13 @@ SMALL = ["--seeds", "2", "--evaluations", "2000"]
 
 
 @pytest.fixture
-def leapscope(capsys, tmp_path):
+def leapscope(command, rows_of):
     """Runs a command that must succeed, and gives what it printed and the rows of its CSV."""
 
     def leapscope(*arguments):
-        with pytest.raises(SystemExit) as ending:
-            main([*map(str, arguments), *SMALL, "--csv", str(tmp_path / "out.csv")])
-        printed = capsys.readouterr()
-        assert ending.value.code == 0, printed.err
-        return printed.out, list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
+        outcome = command(*arguments, *SMALL, "--csv", "out.csv")
+        assert outcome.status == 0, outcome.err
+        return outcome.out, rows_of("out.csv")
 
     return leapscope
 

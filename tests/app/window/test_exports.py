@@ -1,0 +1,66 @@
+import csv
+from xml.etree import ElementTree
+
+import numpy as np
+from PIL import Image, ImageChops
+from PySide6.QtWidgets import QApplication
+
+from app.model.layouts import PANELS
+
+
+def export(user, action, path):
+    user.give_file(path, user.window.action(action).trigger)
+    user.until(lambda: user.window.tasks.newest is None and user.workspace.notice)
+
+
+def test_the_draws_on_screen_are_those_exported(user, tmp_path):
+    user.start(30, chains=2)
+    export(user, "export draws", tmp_path / "draws")
+    table = np.genfromtxt(tmp_path / "draws.csv", delimiter=",", names=True)
+    np.testing.assert_array_equal(table["k_py"], user.player.run.values(1, 1000, 1030).ravel())
+    export(user, "export stan", tmp_path / "fit")
+    assert sorted(path.name for path in tmp_path.glob("fit*.csv")) == ["fit_1.csv", "fit_2.csv"]
+
+
+def test_the_table_is_copied_for_a_spreadsheet(user):
+    user.start(30, sampler="hmc")
+    user.press("Ctrl+Shift+C")
+    rows = list(csv.DictReader(QApplication.clipboard().text().splitlines(), dialect="excel-tab"))
+    assert [(row["sampler"], row["parameter"]) for row in rows] == [
+        ("hmc", "k_px"),
+        ("hmc", "k_py"),
+    ]
+
+
+def test_nothing_to_export_and_nowhere_to_put_it_are_both_explained(user, tmp_path):
+    user.press("Ctrl+Shift+E")
+    assert "no kept draws yet" in user.notice
+    user.start(30)
+    export(user, "export metrics", tmp_path / "gone" / "table.csv")
+    assert "there is no folder" in user.notice
+
+
+def test_every_panel_exports_as_png_and_svg(user, tmp_path):
+    user.start(60)
+    for number, name in enumerate(PANELS):
+        path = tmp_path / f"{name}.{'svg' if number % 2 else 'png'}"
+        export(user, f"picture {name}", path)
+        if number % 2:
+            assert "".join(ElementTree.parse(path).getroot().itertext()).split()[1:], name
+        else:
+            picture = Image.open(path)
+            assert picture.width == 2 * user.window.docks[name].panel.width()
+            assert len(picture.getcolors(10**6)) > 10, name
+
+
+def test_a_film_has_a_frame_an_event_and_leaves_the_cursor_alone(user, tmp_path):
+    user.start(8, sampler="hmc", steps=3, step_size=0.5)
+    cursor = user.player.cursor
+    export(user, "film transition", tmp_path / "path")
+    assert Image.open(tmp_path / "path.gif").n_frames == len(user.player.frame.recording.events)
+    export(user, "film run", tmp_path / "run")
+    film = Image.open(tmp_path / "run.gif")
+    first = film.convert("RGB")
+    film.seek(4)
+    assert ImageChops.difference(first, film.convert("RGB")).getbbox()
+    assert (film.n_frames, user.player.cursor) == (5, cursor)

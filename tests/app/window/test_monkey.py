@@ -1,0 +1,29 @@
+"""An exception in any slot or painter fails these, and so does a thread that is left running."""
+
+import pytest
+
+from app.model.player import FLAT_OUT
+from app.theme import theme
+from tests.support.monkey import Monkey
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_five_hundred_random_actions_leave_a_window_that_works_and_closes(user, tmp_path, seed):
+    (tmp_path / "files").mkdir()
+    monkey = Monkey(user, seed, tmp_path / "files")
+    for _ in range(500):
+        monkey.act()
+    assert user.workspace.serial > 10
+
+    user.window.action("close lesson").trigger()
+    user.workspace.start(type(user.workspace.spec).of(seed=seed + 100))
+    user.until(lambda: user.player.run.spec.seed == seed + 100)
+    user.workspace.set_pace(FLAT_OUT)
+    user.workspace.play()
+    user.until(lambda: user.workspace.shown > 2000)
+    user.window.action("study compare").trigger()
+    assert user.workspace.jobs.busy()
+    user.window.close()
+    assert not user.window.clock.is_running
+    assert not list((tmp_path / "files").glob(".*"))  # no half-written file
+    theme.apply(dark=False)
