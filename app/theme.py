@@ -83,8 +83,7 @@ class Theme:
 
     def pen(self, colour: str | QColor, width: float = 1.0, style: Style = SOLID) -> QPen:
         """A width of 0 is one pixel at any scale, which is the only fast way to draw noise."""
-        cap = Qt.PenCapStyle.RoundCap if style == SOLID else Qt.PenCapStyle.FlatCap
-        return QPen(QColor(colour), width * self.scale, style, cap, Qt.PenJoinStyle.RoundJoin)
+        return _pen(colour if isinstance(colour, str) else colour.rgba(), width * self.scale, style)
 
     def font(self, size: float = 1.0, bold: bool = False) -> QFont:
         """`size` is relative to the window's text."""
@@ -112,6 +111,13 @@ def faded(colour: str | QColor, opacity: float) -> QColor:
     result = QColor(colour)
     result.setAlphaF(opacity)
     return result
+
+
+@lru_cache(maxsize=512)
+def _pen(colour: str | int, width: float, style: Style) -> QPen:
+    cap = Qt.PenCapStyle.RoundCap if style == SOLID else Qt.PenCapStyle.FlatCap
+    ink = QColor(colour) if isinstance(colour, str) else QColor.fromRgba(colour)
+    return QPen(ink, width, style, cap, Qt.PenJoinStyle.RoundJoin)
 
 
 @lru_cache(maxsize=64)

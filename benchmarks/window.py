@@ -4,6 +4,7 @@ Each measurement is a fresh process, from `benchmarks.probes`. It needs a displa
 xvfb-run -s "-screen 0 1920x1080x24".
 """
 
+import compileall
 import json
 import os
 import subprocess
@@ -36,6 +37,8 @@ def main() -> None:
         trials = {str(case): partial(lambda case, _: probe(name, case), case) for case in cases}
         return [found.tolist() for found in medians(trials, repeats).values()]
 
+    for package in ("app", "sim", "samplers"):  # as an install does, and as pyqtgraph has been
+        compileall.compile_dir(package, quiet=1)
     rows = []
     for chains, (gap, longest, rate, headless) in zip(
         (1, 4), runs("flat_out", 3, 1, 4), strict=True

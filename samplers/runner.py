@@ -1,7 +1,9 @@
 """Drives one chain's kernel from Python: set-up, batches, checkpoints and recordings."""
 
 import math
+import sys
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
@@ -30,6 +32,8 @@ _FAILURES = {
 _NO_EVENTS = np.zeros(0, records.EVENT)
 _NO_SCRIPT = np.zeros((0, 0))
 _CACHE_LINE = 128  # bytes
+# Windows counts a thread's time in ticks that are longer than a batch.
+_thread_clock = time.perf_counter if sys.platform == "win32" else time.thread_time
 _scratch = threading.local()
 
 
@@ -106,8 +110,10 @@ class Runner:
             _scratch.shape, _scratch.path = shape, _new_path(*shape)
         batch = self._batch(positions, draws, script, _NO_EVENTS)
         batch.progress.time_limit, batch.progress.evaluation_limit = seconds, evaluations
+        began = _thread_clock()
         self._run(_scratch.path, batch)
-        return int(batch.progress.rows), float(batch.progress.seconds)
+        # The kernel's own clock leaves out the call, and the thread's any wait for a processor.
+        return int(batch.progress.rows), min(float(batch.progress.seconds), _thread_clock() - began)
 
     def draw(self, count: int, script: Array = _NO_SCRIPT) -> tuple[Array, Records, float]:
         """The next `count` positions, their statistics, and the kernel's time."""

@@ -1,7 +1,6 @@
 """A run: a spec with its draws. One thread may extend it while others read it."""
 
 import math
-import os
 from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
 
@@ -12,6 +11,7 @@ from samplers.errors import InputError
 from samplers.recording import Recording
 from samplers.records import Array, Records
 from samplers.runner import NO_LIMIT, Model, Runner, new_stream
+from sim.cores import cores
 from sim.spec import RunSpec
 from sim.target import Target, build_target
 from sim.track import NO_SCRIPT, Track
@@ -99,10 +99,6 @@ class Run:
                 if np.isfinite(target.log_value(point, target.params)):
                     return point
         return target.sampled(target.start)
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def sample(

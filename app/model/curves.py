@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from app.model.ledger import LIVE_EXACT_LIMIT
 from samplers.diagnostics.autocorrelation import autocorrelation
 from samplers.diagnostics.estimate import FEWEST_DRAWS, ess_from_block_means, estimate
 from samplers.records import Array
@@ -17,6 +16,7 @@ if TYPE_CHECKING:
 
 _TRACE_POINTS = 1600  # over all chains
 _SAMPLE = 100_000  # draws that a histogram or an autocorrelation looks at
+_EXACT_RUNG = 40_000  # draws; a longer stretch has its ESS estimated from blocks
 RANK_BINS = 20
 
 
@@ -82,7 +82,7 @@ def ess_growth(run: "Run", pair: tuple[int, int], stop: int, last: Curves | None
         for count in [*(rung for rung in rungs if kept / 40 < rung < kept), kept]:
             if count not in known:
                 series = run.series(index, run.warmup, run.warmup + count)
-                found = estimate(series, exact_limit=LIVE_EXACT_LIMIT)
+                found = estimate(series, exact_limit=_EXACT_RUNG)
                 known[count] = np.array([count, found.ess, found.ess_tail])
             rows.append(known[count])
         plots.append([np.array(rows)])

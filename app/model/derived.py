@@ -9,7 +9,7 @@ from app.model.jobs import Job, Jobs
 
 Value = TypeVar("Value")
 
-_DUTY = 0.2  # the share of one core that all refreshing may take while a run plays
+_DUTY = 0.12  # the share of one core that all refreshing may take while a run plays
 _NOTHING = object()
 
 

@@ -4,6 +4,8 @@ Work runs on other threads. Its result is handed over in `deliver`, on the calle
 and only if it is still wanted.
 """
 
+import os
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -13,6 +15,14 @@ from typing import Any
 from samplers.errors import Cancelled, LeapscopeError
 
 _THREADS = 32  # they start on demand; a long study must not hold up a replay
+_NICENESS = 10
+
+
+def give_way() -> None:
+    """Let the window go before this thread, and before any that this thread starts. Other systems
+    favour a window by themselves, and there this call would slow the whole process."""
+    if sys.platform == "linux":
+        os.nice(_NICENESS)
 
 
 @dataclass(eq=False)
@@ -40,7 +50,7 @@ class Jobs:
 
     def __init__(self, failed: Callable[[LeapscopeError], None]) -> None:
         self._failed = failed
-        self._pool = ThreadPoolExecutor(_THREADS, "leapscope-job")
+        self._pool = ThreadPoolExecutor(_THREADS, "leapscope-job", give_way)
         self._running: dict[str, tuple[Job, Future[Any]]] = {}
         self._waiting: dict[str, Job] = {}
         self._closed = False

@@ -31,7 +31,7 @@ WATCHABLE, FLAT_OUT = PACES[4], PACES[-1]
 
 _AHEAD = 256  # the sampler keeps this far ahead, so that its batches are long enough to time
 _REPLAY_WAIT = 0.012  # seconds; a slower replay arrives at a later frame
-_BLUR_RATE, _BLUR_SECONDS = 30, 0.15  # above this rate, a transition is shown only so often
+_BLUR_RATE, _BLUR_SECONDS = 30, 0.4  # above this rate, a transition is shown only so often
 
 
 class Player:

@@ -9,6 +9,7 @@ from app.model.scene import Position, Scene, Staging
 from app.model.tasks import Tasks, Tell
 from app.model.workspace import Workspace
 from samplers.errors import InputError, LeapscopeError
+from sim.cores import cores
 
 if TYPE_CHECKING:
     from sim.run import Run
@@ -63,7 +64,7 @@ def capture(workspace: Workspace, layout: Staging) -> Callable[[], Scene]:
 
 
 def rerun(scene: Scene, tell: Tell = lambda _: None) -> Rerun:
-    from sim.run import Run, cores  # loads Numba
+    from sim.run import Run  # loads Numba
 
     run, threads = Run(scene.run), min(cores(), scene.run.chains)
     with ThreadPoolExecutor(threads, "leapscope-rerun") as pool:

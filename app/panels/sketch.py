@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -34,8 +35,15 @@ def polygon(pixels: Array) -> QPolygonF:
     return result
 
 
+@lru_cache(maxsize=64)
+def _outline(shape: str, radius: float) -> QPolygonF:
+    return polygon(_SHAPES[shape] * radius)
+
+
 def pairs(x: Any, y: Any) -> Array:
-    return np.stack(np.broadcast_arrays(x, y), axis=-1).astype(float).reshape(-1, 2)
+    points = np.empty((*np.broadcast(x, y).shape, 2))
+    points[..., 0], points[..., 1] = x, y
+    return points.reshape(-1, 2)
 
 
 class Axes:
@@ -45,14 +53,15 @@ class Axes:
         self.frame, self.x, self.y = frame, x, y
         spans = np.array([x[1] - x[0], y[1] - y[0]], float)
         self.gain = np.array([frame.width(), -frame.height()]) / np.where(spans, spans, 1.0)
-        self._origin, self._corner = np.array([x[0], y[0]]), [frame.left(), frame.bottom()]
+        self._origin, self._corner = np.array([[x[0], y[0]], [frame.left(), frame.bottom()]])
 
     def pixels(self, points: Any) -> Array:
         """A row a point. A far point is pulled in along its line of sight; NaN stays NaN."""
         with np.errstate(all="ignore"):
             offsets = (np.asarray(points, float).reshape(-1, 2) - self._origin) * self.gain
-            excess = np.maximum(np.abs(offsets).max(axis=1, keepdims=True) / _FAR, 1.0)
-            return offsets / excess + self._corner
+            if not np.vdot(offsets, offsets) < _FAR**2:  # a quick test, which most marks pass
+                offsets /= np.maximum(np.abs(offsets).max(axis=1, keepdims=True) / _FAR, 1.0)
+            return offsets + self._corner
 
     def data(self, pixel: QPointF) -> tuple[float, float]:
         with np.errstate(all="ignore"):
@@ -128,13 +137,14 @@ class Sketch(Axes):
         painter, radius, hollow = self.painter, size * theme.scale / 2, shape in ("ring", "cross")
         painter.setPen(theme.pen(colour, 1.6) if hollow else theme.pen(theme.colours.paper))
         painter.setBrush(Qt.GlobalColor.transparent if hollow else QColor(colour))
-        centres = self.pixels(points)
-        for x, y in centres[np.isfinite(centres).all(axis=1)].tolist():
+        for x, y in self.pixels(points).tolist():
+            if not math.isfinite(x + y):
+                continue
             if shape == "cross":
                 painter.drawLine(QLineF(x - radius, y - radius, x + radius, y + radius))
                 painter.drawLine(QLineF(x - radius, y + radius, x + radius, y - radius))
             elif shape in _SHAPES:
-                painter.drawPolygon(polygon(_SHAPES[shape] * radius + [x, y]))
+                painter.drawPolygon(_outline(shape, radius).translated(x, y))
             else:
                 painter.drawEllipse(QPointF(x, y), radius, radius)
 

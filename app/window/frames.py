@@ -1,10 +1,12 @@
 """The window's own timer: it moves the workspace on, and redraws panels within a budget."""
 
 import gc
+import sys
 from collections.abc import Callable, Iterable
 from time import perf_counter
 
 from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtWidgets import QWidget
 
 from app.model.workspace import Workspace
 from app.window.docks import Dock
@@ -12,8 +14,9 @@ from app.workers.sampling import SamplingThread
 
 _FRAME_MS = 16
 _PANELS_A_FRAME = 3
-_BLUR_INTERVAL = 0.12  # while draws fly by, the processor is better spent on them
+_BLUR_INTERVAL = 0.15  # while draws fly by, the processor is better spent on them
 _BLUR_SLOWDOWN = 4
+_GIL_SLICE = 0.0005  # seconds that the window may wait for a busy job, each time it needs Python
 
 
 class FrameClock(QObject):
@@ -22,9 +25,10 @@ class FrameClock(QObject):
         workspace: Workspace,
         docks: Iterable[Dock],
         each_frame: Callable[[], None],
-        parent: QObject,
+        window: QWidget,
     ) -> None:
-        super().__init__(parent)
+        super().__init__(window)
+        self._window, self._has_shown = window, False
         self._workspace, self._each_frame = workspace, each_frame
         self._redrawn = dict.fromkeys(docks, 0.0)
         self._sampler = SamplingThread(workspace, self)
@@ -39,6 +43,7 @@ class FrameClock(QObject):
     def start(self) -> None:
         # A collection that began on a worker thread could free a plot there, which crashes Qt.
         gc.disable()
+        sys.setswitchinterval(_GIL_SLICE)
         self._sampler.start()
         self._timer.start()
 
@@ -58,7 +63,10 @@ class FrameClock(QObject):
         workspace.tick(seconds)
         self._sampler.follow()
         self._each_frame()
-        self._redraw(now)
+        if self._has_shown:  # the panels take a moment to load, so the bare window goes up first
+            self._redraw(now)
+        else:
+            self._has_shown = self._window.windowHandle().isExposed()
         self._collect(now)
 
     def _redraw(self, now: float) -> None:

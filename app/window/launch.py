@@ -1,7 +1,6 @@
 """Opens the window."""
 
 import signal
-import sys
 from pathlib import Path
 
 from platformdirs import user_log_path
@@ -14,8 +13,6 @@ from app.window.display import start_application
 from app.window.main import MainWindow
 from app.window.mishaps import Mishaps
 
-_GIL_SLICE = 0.0005  # seconds that the window may wait for a busy job, each time it needs Python
-
 
 def launch(scene: Path | None) -> None:
     window = open_window(scene)
@@ -25,7 +22,6 @@ def launch(scene: Path | None) -> None:
 
 def open_window(scene: Path | None) -> MainWindow:
     wanted = read_scene(scene) if scene else None
-    sys.setswitchinterval(_GIL_SLICE)
     start_application()
     workspace = Workspace()
     workspace.play()

@@ -7,13 +7,16 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QThread, Signal
 
+from app.model.jobs import give_way
 from app.model.workspace import Workspace
 from samplers.errors import LeapscopeError
+from sim.cores import cores
 
 if TYPE_CHECKING:
     from sim.run import Run
 
-_ROUND_SECONDS = 0.016  # for all the chains that share a core
+_ROUND_SECONDS = 0.04  # for all the chains that share a core
+_LEAST_STRIDE = 256
 
 
 class SamplingThread(QThread):
@@ -45,15 +48,16 @@ class SamplingThread(QThread):
         self.wait()
 
     def run(self) -> None:
-        told, broken = (0, 0), 0
-        with ThreadPoolExecutor(thread_name_prefix="leapscope-chain") as pool:
+        give_way()
+        told, broken, stride = (0, 0), 0, 0
+        with ThreadPoolExecutor(cores(), "leapscope-chain") as pool:
             while not self.isInterruptionRequested():
                 self._wake.clear()
                 serial, run, until = self._order or (0, None, 0)
                 busy = run is not None and run.length < until and serial != broken
                 if run is not None and busy:
                     try:
-                        _advance(run, until, pool)
+                        stride = _advance(run, until, stride, pool)
                     except Exception as error:  # shown to the user, on the GUI thread
                         broken = serial
                         self.failed.emit(serial, error)
@@ -79,8 +83,10 @@ class SamplingThread(QThread):
             self._workspace.report_error(error)
 
 
-def _advance(run: "Run", until: int, pool: ThreadPoolExecutor) -> None:
-    from sim.run import cores
-
-    turns = math.ceil(run.spec.chains / cores())
+def _advance(run: "Run", until: int, stride: int, pool: ThreadPoolExecutor) -> int:
+    """One round, and how far it got. A run is as long as its slowest chain, so the others go
+    little further than that one did in the last round's `stride`."""
+    turns, before = math.ceil(run.spec.chains / cores()), run.length
+    until = min(until, before + max(stride * 3 // 2, _LEAST_STRIDE))
     run.advance(until, max(_ROUND_SECONDS / turns, 0.001), pool=pool)
+    return run.length - before

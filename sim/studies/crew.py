@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from samplers.errors import Cancelled, InputError
-from sim.run import cores
+from sim.cores import cores
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")

@@ -95,9 +95,7 @@ def _paint(found: Trace, values: Any, first: int, replayed: int | None, sketch: 
         sketch.box((sketch.x[0], 0.5), sketch.y, faded(colours.muted, 0.15))
     for chain, row in enumerate(values):
         colour = faded(theme.chain(chain), 0.85 if found.block == 1 else 0.6)
-        if (
-            found.block > 1
-        ):  # the band between each block's extremes, so that no chain hides another
+        if found.block > 1:  # a band between the blocks' extremes, so that no chain hides another
             sketch.line(pairs(x[::2], row[::2]), colour, 0)
             sketch.line(pairs(x[::2], row[1::2]), colour, 0)
             sketch.band(x[::2], row[::2], row[1::2], faded(colour, 0.5 / len(values)))

@@ -64,6 +64,7 @@ class RobotPanel(Panel):
                 "posterior fan", kept, lambda *_: posterior_fan(run, kept)
             )
         assert workspace.player
+        self.playback.be_sparing(workspace.player.blurred)
         source = "Preview" if workspace.hover else f"Chain {workspace.player.cursor.chain + 1}"
         return workspace.hover or self._chain_gains(), source, workspace.pinned, prior, posterior
 

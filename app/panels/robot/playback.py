@@ -9,7 +9,7 @@ from app.panels.sketch import Sketch
 from app.theme import theme
 from sim.robots.constants import DT, STEPS
 
-_FRAME_MS = 33
+_FRAME_MS, _SPARING_FRAME_MS = 33, 80
 _OPENING_STEP = 300  # part of the way round, so that a still picture has a path in it
 
 
@@ -57,6 +57,7 @@ class Playback(QWidget):
         self.slider.sliderPressed.connect(self._pause)
         self.slider.valueChanged.connect(self._show_time)
         self.slider.setValue(_OPENING_STEP)
+        self.be_sparing(False)
         self.play(True)
 
     @property
@@ -73,6 +74,12 @@ class Playback(QWidget):
         self.button.setAccessibleName(self.button.toolTip())
         self.button.update()
 
+    def be_sparing(self, sparing: bool) -> None:
+        """Fewer frames, for when the processor is better spent on sampling."""
+        interval = _SPARING_FRAME_MS if sparing else _FRAME_MS
+        if interval != self._timer.interval():
+            self._timer.setInterval(interval)
+
     def advance(self, seconds: float) -> None:
         self.ticked.emit(seconds)
         if self.playing:
@@ -81,7 +88,7 @@ class Playback(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._stopwatch.start()
-        self._timer.start(_FRAME_MS)
+        self._timer.start()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._timer.stop()
