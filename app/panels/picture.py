@@ -1,9 +1,10 @@
 """Any widget as a PNG or SVG file, with or without a display."""
 
 import os
+import sys
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QIODevice, QPoint
+from PySide6.QtCore import QBuffer, QIODevice, QPoint, qInstallMessageHandler
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QGraphicsItem, QGraphicsView, QWidget
@@ -17,10 +18,17 @@ def offscreen_application(dark: bool = False) -> QApplication:
     """The application for a command that draws but opens no window."""
     application = QApplication.instance()
     if not isinstance(application, QApplication):
+        qInstallMessageHandler(_pass_on)
         # Only on Windows does the offscreen platform lack fonts, and there a display is certain.
         application = QApplication([] if os.name == "nt" else ["", "-platform", "offscreen"])
         theme.apply(dark)
     return application
+
+
+def _pass_on(_kind: object, _context: object, message: str) -> None:
+    """Offscreen, Qt remarks on every call that would need a window manager."""
+    if not message.startswith("This plugin does not support"):
+        print(message, file=sys.stderr)
 
 
 def check_picture_name(path: Path) -> None:

@@ -88,7 +88,8 @@ class Playback(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._stopwatch.start()
-        self._timer.start()
+        if not self.window().testAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen):
+            self._timer.start()  # but a rendered scene is the same picture every time
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._timer.stop()

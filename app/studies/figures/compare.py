@@ -41,7 +41,7 @@ class CompareFigure(Sheet):
             names = map(_name, rank_labels(self.result), entries) if leading else [""] * len(values)
             name_ticks(plot, "left", -np.arange(len(entries)), names)
             axis = plot.axis("left")
-            axis.setWidth(theme.px(152 if leading else 6))
+            axis.setWidth(theme.px(152 if leading else 16))
             axis.setStyle(tickFont=theme.font(), tickLength=0)
             axis.setTextPen(theme.colours.ink)
 

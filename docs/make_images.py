@@ -1,0 +1,79 @@
+"""Draws the manual's screenshots and its animation with the real window, offscreen.
+
+python docs/make_images.py
+"""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from app.model.scene import Scene
+from app.model.staging import rerun, stage
+from app.model.workspace import Workspace
+from app.panels.film import Film, transition_script
+from app.panels.picture import offscreen_application
+from app.window.render import render_scene
+from samplers.records import Kind, Stop
+from sim.run import sample
+from sim.spec import RunSpec
+
+IMAGES = Path(__file__).with_name("images")
+DRAWS = 600
+STEPPING = {"docks": [[45, "density"], [55, [68, "tree"], [32, "step"]]]}
+SPLIT = {"split_steps": True, "follow_path": True}
+
+
+def scene_at(spec: RunSpec, event: Kind | None = None, **wanted: int) -> dict[str, Any]:
+    """The newest draw whose statistics are as `wanted`, at its last `event` of that kind."""
+    run = sample(spec, DRAWS)
+    matches = [run.statistic(name, 0, run.length)[0] == value for name, value in wanted.items()]
+    iteration = int(np.flatnonzero(np.all(matches, axis=0))[-1])
+    kinds = run.replay(0, iteration).events["kind"]
+    number = None if event is None else int(np.flatnonzero(kinds == event)[-1])
+    position = {"reached": run.length, "iteration": iteration, "event": number, "stepping": True}
+    return {"run": spec, "position": position}
+
+
+def photograph(name: str, size: tuple[int, int], dark: bool = False, **values: Any) -> None:
+    scene = Scene.of(**values)
+    render_scene(scene, rerun(scene), IMAGES / f"{name}.png", None, size, dark)
+
+
+def film(name: str, **values: Any) -> None:
+    """As File > Export an animation does."""
+    application, scene, workspace = offscreen_application(), Scene.of(**values), Workspace()
+    stage(workspace, scene, rerun(scene).run)
+    workspace.settle()
+    assert workspace.player
+    take = Film(workspace, transition_script(workspace.player))
+    while not take.advance():
+        application.processEvents()
+    take.reel.write(IMAGES / f"{name}.gif")
+    take.close()
+    workspace.close()
+
+
+def main() -> None:
+    robot = RunSpec.of(adapt=False, step_size=0.2)
+    turned = {"tree_depth": 4, "stop": Stop.U_TURN}
+    close = {"layout": STEPPING, "view": {"follow_path": True}}
+    film("tree", **scene_at(robot, **turned), **close)
+    photograph("window", (1440, 860), **scene_at(robot, **turned))
+    photograph("u-turn", (1200, 680), **scene_at(robot, Kind.U_TURN, **turned), **close)
+
+    hmc = RunSpec.of(sampler="hmc", step_size=0.4, steps=6, chains=1)
+    kick = scene_at(hmc, Kind.LEAPFROG, moved=True)
+    kick["position"]["phase"] = "kick"
+    photograph("half-kick", (1200, 680), **kick, layout=STEPPING, view=SPLIT)
+
+    funnel = scene_at(RunSpec.of(target="funnel"), stop=Stop.DIVERGENCE)
+    layout = {"docks": [[[78, "density"], [22, "warnings"]], [[60, "tree"], [40, "trace"]]]}
+    photograph("divergence", (1200, 680), dark=True, **funnel, layout=layout)
+
+    arm = {"run": RunSpec.of(target="arm"), "position": {"reached": 1000 + DRAWS}}
+    photograph("arm", (1366, 768), **arm, layout={"preset": "robot"})
+
+
+if __name__ == "__main__":
+    main()
