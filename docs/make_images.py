@@ -50,7 +50,7 @@ def film(name: str, **values: Any) -> None:
     while not take.advance():
         application.processEvents()
     take.reel.write(IMAGES / f"{name}.gif")
-    take.close()
+    take.dispose()
     workspace.close()
 
 

@@ -29,6 +29,8 @@ def check_pictures(program: Path, account: Account) -> None:
     small = ("--target", "normal", "--seeds", "2", "--evaluations", "20000")
     account.run(program, "compare", *small, "--figure", "compare.png")
     expect((account.home / "compare.png").read_bytes().startswith(_PNG), "compare draws a figure")
+    account.run(program, "render", ROOT / "resources/scenes/figure-3.leapscope", "--out", "3.png")
+    expect((account.home / "3.png").read_bytes().startswith(_PNG), "render draws a scene")
 
 
 def main(scratch: Path) -> None:
@@ -37,12 +39,14 @@ def main(scratch: Path) -> None:
     check_contents(app)
     with account.launch(app / "leapscope", scratch / "first") as first:
         first.check_sampling("robot")
+        first.check_formula()
     compiled = first.kernels("saved")
     expect(compiled, f"the first launch compiles {len(compiled)} kernels")
 
     app = app.rename(scratch / "moved again")
     with account.launch(app / "leapscope", scratch / "second") as second:
         second.check_sampling("robot")
+        second.check_formula()
     expect(not second.kernels("saved"), "the second launch compiles no built-in kernel")
     expect(second.kernels("loaded") == compiled, "it loads each one that the first compiled")
 

@@ -1,6 +1,7 @@
 """Works an installed Leapscope from outside, by its commands and by real key presses on X."""
 
 import csv
+import json
 import os
 import subprocess
 import sys
@@ -16,6 +17,7 @@ Row = dict[str, str]
 ROOT = Path(__file__).resolve().parent.parent
 _PATIENCE = 300  # seconds; a cold cache has kernels to compile
 _DRAWS = 2000
+_GAMMA = "2*log(x) - x - y^2/2"
 # As printed on the poster, for k_px and k_py: acceptance, IACT and ESS.
 _POSTER = {
     "hmc": [(0.973, 4.9, 61.9), (0.973, 8.2, 36.6)],
@@ -115,13 +117,16 @@ class Window:
         self._await_focus("Leapscope")
         _xdotool("key", *keys)
 
+    def _give_file(self, key: str, dialog: str, path: Path) -> None:
+        self.press(key)
+        self._await_focus(dialog)
+        _xdotool("key", "ctrl+a")
+        _xdotool("type", f"{path}\n")
+
     def export(self) -> list[Row]:
         path = self._folder / "metrics.csv"
         path.unlink(missing_ok=True)
-        self.press("ctrl+e")
-        self._await_focus("Export")
-        _xdotool("key", "ctrl+a")
-        _xdotool("type", f"{path}\n")
+        self._give_file("ctrl+e", "Export", path)
         self._until(path.exists, "the exported table")
         return read_rows(path)
 
@@ -138,3 +143,11 @@ class Window:
         is_right = len(rows) == 2 and max(map(abs, errors)) < 5
         expect(is_right, f"the window samples {target}, and exports means within 5 MCSE of truth")
         return rows
+
+    def check_formula(self) -> None:
+        """Open a scene whose target is a gamma of shape 3, which has mean 3."""
+        scene, run = self._folder / "gamma.leapscope", {"target": "formula", "formula": _GAMMA}
+        scene.write_text(json.dumps({"run": run, "position": {"reached": 1000 + _DRAWS}}))
+        self._give_file("ctrl+o", "Open", scene)
+        x, _ = self.check_sampling("formula")
+        expect(abs(float(x["true_mean"]) - 3) < 1e-3, "it compiles and integrates the formula")

@@ -62,7 +62,7 @@ def _spread(first: int, last: int) -> list[int]:
 
 
 class Film(QWidget):
-    """Call `advance` until it returns True, take the `reel`, and `close`. No call waits."""
+    """Call `advance` until it returns True, take the `reel`, and `dispose`. No call waits."""
 
     def __init__(self, source: Workspace, script: Script, parent: QWidget | None = None) -> None:
         super().__init__(parent, Qt.WindowType.Tool)
@@ -93,7 +93,6 @@ class Film(QWidget):
             grid.setRowStretch(1, 1)
         self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setFixedSize(_SIZE * theme.scale)
         self.show()
         self._cue()
@@ -119,6 +118,10 @@ class Film(QWidget):
         if not self._script.is_transition:
             player.reached = cursor.done
         player.cursor, player.stepping = cursor, self._script.is_transition
+
+    def dispose(self) -> None:
+        self.close()
+        self.deleteLater()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._workspace.close()

@@ -139,12 +139,14 @@ class Exports(QObject):
         stem = "transition" if of_transition else "run"
         path = ask_to_save(self._window, "Export an animation", stem, _GIF)
         if path is None:
-            film.close()
+            film.dispose()
             return
 
         reel = film.reel
 
         def shoot() -> bool:
+            if not film.isVisible():  # it closes with the window
+                return True
             if not film.share:
                 check_writable(path)
             is_finished, task.share = film.advance(), film.share
@@ -152,7 +154,7 @@ class Exports(QObject):
                 self._write(path, lambda _, tell: reel.write(path, tell))
             return is_finished
 
-        task = self._poll(path, shoot, film.close)
+        task = self._poll(path, shoot, film.dispose)
 
     def _poll(
         self, path: Path, step: Callable[[], bool], end: Callable[[], object] = lambda: None

@@ -64,3 +64,11 @@ def test_a_film_has_a_frame_an_event_and_leaves_the_cursor_alone(user, tmp_path)
     film.seek(4)
     assert ImageChops.difference(first, film.convert("RGB")).getbbox()
     assert (film.n_frames, user.player.cursor) == (5, cursor)
+
+
+def test_closing_the_window_in_the_middle_of_a_film_leaves_no_file(user, tmp_path):
+    user.start(8, sampler="hmc")
+    user.give_file(tmp_path / "path", user.window.action("film transition").trigger)
+    user.window.close()
+    user.until(lambda: user.window.tasks.newest is None)
+    assert not list(tmp_path.glob("*.gif"))

@@ -10,10 +10,11 @@ from tests.support.monkey import Monkey
 @pytest.mark.parametrize("seed", range(4))
 def test_five_hundred_random_actions_leave_a_window_that_works_and_closes(user, tmp_path, seed):
     (tmp_path / "files").mkdir()
-    monkey = Monkey(user, seed, tmp_path / "files")
+    monkey, specs = Monkey(user, seed, tmp_path / "files"), set()
     for _ in range(500):
         monkey.act()
-    assert user.workspace.serial > 10
+        specs.add(user.workspace.spec)
+    assert len(specs) > 5
 
     user.window.action("close lesson").trigger()
     user.workspace.start(type(user.workspace.spec).of(seed=seed + 100))
