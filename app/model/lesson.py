@@ -91,7 +91,7 @@ class Page(Settings):
     text: Prose
     question: Prose
     choices: tuple[Line, ...] = Field(min_length=2, max_length=MOST_CHOICES)
-    answer: int = Field(ge=1, strict=True)  # counts from 1, as the keys that choose do
+    answer: int = Field(ge=1)  # counts from 1, as the keys that choose do
     explanation: Prose
     scene: Scene
     play: tuple[Stretch, ...] = Field(min_length=1, max_length=5)

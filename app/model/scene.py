@@ -16,7 +16,7 @@ from sim.spec import RunSpec
 VERSION = 1
 PACE_BY_NAME = {str(pace).replace(",", ""): pace for pace in PACES}
 
-Count = Annotated[int, Field(ge=0, strict=True)]
+Count = Annotated[int, Field(ge=0)]
 PanelName = Annotated[str, AfterValidator(lambda name: known_name(name, PANELS))]
 PresetName = Annotated[str, AfterValidator(lambda name: known_name(name, PRESETS))]
 PaceName = Annotated[
@@ -25,7 +25,7 @@ PaceName = Annotated[
 
 
 class Versioned(Settings):
-    version: int = Field(VERSION, ge=1, strict=True)
+    version: int = Field(VERSION, ge=1, le=VERSION)
 
     @model_validator(mode="before")
     @classmethod

@@ -33,6 +33,11 @@ def test_a_scene_saved_from_notepad_opens(tmp_path, encoding):
     assert read(tmp_path, TEXT.replace("\n", "\r\n").encode(encoding)) == read_scene(SAVED)
 
 
+def test_whole_numbers_may_have_a_point_or_quotes(tmp_path):
+    text = TEXT.replace('"version": 1', '"version": 1.0').replace("1050", '"1050"')
+    assert read(tmp_path, text) == read_scene(SAVED)
+
+
 def test_a_lesson_saved_from_notepad_opens(tmp_path):
     path = built_in("lessons")[0]
     (tmp_path / "mine.toml").write_text(path.read_text("utf-8"), "utf-8-sig", newline="\r\n")
