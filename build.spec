@@ -14,7 +14,7 @@ from PyInstaller.utils.hooks import collect_data_files, copy_metadata
 root, work = Path(CONF["specpath"]), Path(CONF["workpath"])
 sys.path.insert(0, str(root / "packaging"))
 
-from bundle_contents import own_modules, pruned, unused_modules
+from bundle_contents import own_modules, pruned, strip_symbols, unused_modules
 from bundle_icons import write_icons
 from bundle_licences import write_licences
 
@@ -64,6 +64,7 @@ elif sys.platform == "win32":
     shutil.copytree(work / "licences", folder / "licences")
 else:
     folder = Path(collect(executable("leapscope")).name)
+    strip_symbols(folder / "_internal")
     shutil.copytree(work / "licences", folder / "licences")
     shutil.copy(root / "resources" / "icon.svg", folder / "leapscope.svg")
     shutil.copy(root / "resources" / "leapscope.desktop", folder)

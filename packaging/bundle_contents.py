@@ -1,6 +1,7 @@
 """What goes into the double-click app, and what is left out."""
 
 import re
+import subprocess
 import sys
 from importlib.metadata import Distribution, distribution, packages_distributions
 from pathlib import Path
@@ -19,7 +20,14 @@ _UNUSED_QT = re.compile(
     r"|imageformats/(lib)?q(icns|pdf|tga|tiff|wbmp|webp)))"
 )
 # PySide6.QtOpenGL looks unused too, but pyqtgraph will not start without it.
-_UNUSED_MODULES = ["PySide6.QtNetwork", "PIL.AvifImagePlugin", "PIL._avif", "tkinter", "readline"]
+_UNUSED_MODULES = [
+    *("PySide6.QtNetwork", "PySide6.QtDBus", "tkinter", "readline", "pydoc_data"),
+    *("_ssl", "_hashlib"),  # OpenSSL: nothing uses a network, and Python has its own SHA-256
+    *("PIL.AvifImagePlugin", "PIL._avif", "PIL._webp", "PIL._imagingft", "PIL._imagingcms"),
+    *("numba.np.ufunc.tbbpool", "numba.np.ufunc.omppool"),
+]
+# Stripping can break a library whose links were rewritten for its wheel, as NumPy's and Qt's were.
+_STRIPPABLE = ("libpython*", "python3*/lib-dynload/*.so", "llvmlite/**/*.so", "numba/**/*.so")
 
 
 def dependencies(name: str = "leapscope") -> dict[str, Distribution]:
@@ -57,6 +65,12 @@ def pruned(binaries: list[Entry], datas: list[Entry]) -> list[Entry]:
     for name in code.keys() - unloaded:  # the loader lists indirect needs as well
         unloaded -= {Path(needed).name for needed, _ in get_imports(code[name])}
     return [each for each in kept if Path(each[0]).name not in unloaded]
+
+
+def strip_symbols(libraries: Path) -> None:
+    """Debugging symbols take 50 MB on Linux."""
+    found = [path for pattern in _STRIPPABLE for path in libraries.glob(pattern)]
+    subprocess.run(["strip", "--strip-unneeded", *found], check=True)
 
 
 def _is_shared(name: str) -> bool:

@@ -12,6 +12,7 @@ Records = NDArray[Any]
 
 DIVERGENCE = 1000.0  # the rise in energy beyond which a path is abandoned
 PROPOSAL_BUDGET = 1_000_000  # rejections in a row after which a run is hopeless
+PROPOSED_NUMBERS = 100_000_000  # the same, in proposals times dimensions
 KEPT_PROPOSALS = 64  # the most rejection proposals that a recording holds
 
 
@@ -23,6 +24,7 @@ class Stop(IntEnum):
     SUBTREE_U_TURN = 2
     DIVERGENCE = 3
     MAX_DEPTH = 4
+    VIOLATION = 5  # rejection took a proposal at which f > M·g, as it always does
 
 
 class Failure(IntEnum):

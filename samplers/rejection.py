@@ -16,6 +16,7 @@ from samplers.recorder import note
 from samplers.records import (
     KEPT_PROPOSALS,
     PROPOSAL_BUDGET,
+    PROPOSED_NUMBERS,
     Array,
     Batch,
     Chain,
@@ -72,9 +73,12 @@ def advance(
     log_value: Any, params: Array, chain: Chain, path: Path, batch: Batch, rng: Generator
 ) -> None:
     density = Density(params, log_value)
+    budget = min(PROPOSAL_BUDGET, PROPOSED_NUMBERS // len(chain.position))
     while wants_more(chain, batch):
+        violations = chain.state.violations
         accepted = attempt(density, chain, path, batch, rng)
         if accepted:
-            keep(chain, path, batch, Outcome(accepted, 1 / chain.state.spent, 0, Stop.NONE.value))
-        elif chain.state.spent >= PROPOSAL_BUDGET:
+            stop = Stop.VIOLATION.value if chain.state.violations > violations else Stop.NONE.value
+            keep(chain, path, batch, Outcome(accepted, 1 / chain.state.spent, 0, stop))
+        elif chain.state.spent >= budget:
             chain.state.failure = Failure.HOPELESS.value

@@ -1,7 +1,6 @@
 """Drives one chain's kernel from Python: set-up, batches, checkpoints and recordings."""
 
 import math
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -25,15 +24,16 @@ NO_LIMIT = 2**62
 _FAILURES = {
     Failure.IMPROPER: "Warm-up stopped: ever longer steps were accepted, so the density appears "
     "to be improper (flat in some direction). Give it tails that fall to zero.",
-    Failure.HOPELESS: f"Rejection sampling stopped: {records.PROPOSAL_BUDGET:,} proposals in a "
+    Failure.HOPELESS: "Rejection sampling stopped: {spent:,} proposals in a "
     "row were rejected, so the envelope is far too loose. Use fewer dimensions, a tighter "
     "envelope or a Markov sampler.",
 }
 _NO_EVENTS = np.zeros(0, records.EVENT)
 _NO_SCRIPT = np.zeros((0, 0))
 _CACHE_LINE = 128  # bytes
-# Windows counts a thread's time in ticks that are longer than a batch.
-_thread_clock = time.perf_counter if sys.platform == "win32" else time.thread_time
+# Windows and some containers count a thread's time in ticks that are longer than a batch.
+_IS_FINE = len({time.thread_time_ns() for _ in range(20)}) > 3
+_thread_clock = time.thread_time if _IS_FINE else time.perf_counter
 _scratch = threading.local()
 
 
@@ -57,6 +57,11 @@ class Checkpoint:
     def iteration(self) -> int:
         """The first iteration that can be rerun whole from here."""
         return int(self.chain.state.iteration) + int(self.chain.state.spent > 0)
+
+    @property
+    def warmup_bytes(self) -> int:
+        """The size of what is copied only while the chain adapts."""
+        return sum(part.nbytes for part in (*self.chain.metric, *self.chain.windows))
 
 
 def new_stream(seed: np.random.SeedSequence | int) -> np.random.Generator:
@@ -139,7 +144,8 @@ class Runner:
 
     def raise_if_failed(self) -> None:
         if self.chain.state.failure:
-            raise SamplingError(_FAILURES[Failure(self.chain.state.failure)])
+            state = self.chain.state
+            raise SamplingError(_FAILURES[Failure(state.failure)].format(spent=state.spent))
 
     def checkpoint(self) -> Checkpoint:
         return Checkpoint(self._copy_of(self.chain), self.rng.bit_generator.state)

@@ -136,7 +136,7 @@ class Tuning(Settings):
     skip_metropolis: bool | None = Field(
         None,
         title="Break it: skip Metropolis test",
-        description="Accept every proposal. The draws are then biased.",
+        description="Accept every proposal that has not diverged. The draws are then biased.",
     )
     euler: bool | None = Field(
         None,

@@ -1,7 +1,7 @@
 """Warnings about a run in plain words, each with what to try next."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from samplers.diagnostics.estimate import FEWEST_DRAWS
@@ -9,6 +9,7 @@ from samplers.diagnostics.quantile_check import SHARES
 from sim.report import Parameter, Report
 
 R_HAT_LIMIT, ESS_A_CHAIN, BFMI_LIMIT = 1.01, 100, 0.3
+_SELDOM = 0.001  # a share of divergent transitions
 _SWITCHES = {"skip_metropolis": "the Metropolis test is skipped", "euler": "Euler's method is used"}
 
 
@@ -30,7 +31,7 @@ def truth_verdict(report: Report) -> str:
     if report.biased:
         return _bias(report.biased[0])
     if report.stalled:
-        return _stall(max(report.stalled, key=_miss), report.total_draws)
+        return _stall(report)
     if any(parameter.check is None for parameter in report.parameters):
         return "Too few effective draws to judge against the truth."
     if report.spec.broken:
@@ -38,24 +39,36 @@ def truth_verdict(report: Report) -> str:
             "The switch's bias is still hidden in the Monte Carlo error. A longer step or more "
             "draws will bring it out."
         )
+    if doubt := _doubt(report):
+        return f"No bias is proven, but {doubt}: {_beside_truth(report.parameters)}."
     return "The draws agree with the truth, within their Monte Carlo error."
 
 
-def _miss(parameter: Parameter) -> float:
-    found, exact = parameter.estimate, parameter.truth
-    assert exact is not None
-    return math.hypot(found.mean - exact.mean, found.sd - exact.sd) / exact.sd
-
-
-def _stall(parameter: Parameter, draws: int) -> str:
+def _stall(report: Report) -> str:
     """A chain that hardly moves has no error to judge by, so the plain figures must speak."""
-    found, exact = parameter.estimate, parameter.truth
-    assert exact is not None
-    worth = "never moved" if math.isnan(found.ess) else f"are worth only {found.ess:.0f}"
+    ess = report.stalled[0].estimate.ess
+    worth = "never moved" if math.isnan(ess) else f"are worth only {ess:.0f}"
+    figures = _beside_truth(report.stalled)
+    return f"These {report.total_draws:,} draws {worth}, and cannot be trusted: {figures}."
+
+
+def _doubt(report: Report) -> str:
+    """Chains that stick or disagree widen their own error, and a bias can hide inside it."""
+    if report.divergences > _SELDOM * report.total_draws:
+        return f"{report.divergences:,} transitions diverged, which can hide one"
+    if any(each.estimate.r_hat > R_HAT_LIMIT for each in report.parameters):
+        return "the chains disagree, which can hide one"
+    return ""
+
+
+def _beside_truth(parameters: Sequence[Parameter]) -> str:
+    """The figures of the parameter that is furthest out."""
+    known = [(each.name, each.estimate, each.truth) for each in parameters if each.truth]
+    misses = [math.hypot(a.mean - b.mean, a.sd - b.sd) / b.sd for _, a, b in known]
+    name, found, exact = known[misses.index(max(misses))]
     return (
-        f"These {draws:,} draws {worth}, and cannot be trusted: {parameter.name} has mean "
-        f"{found.mean:.3g} and sd {found.sd:.3g}, where the truth is {exact.mean:.3g} and "
-        f"{exact.sd:.3g}."
+        f"{name} has mean {found.mean:.3g} and sd {found.sd:.3g}, where the truth is "
+        f"{exact.mean:.3g} and {exact.sd:.3g}"
     )
 
 
@@ -130,7 +143,8 @@ def _mixing(report: Report) -> Iterator[Advice]:
         if report.draws < FEWEST_DRAWS:
             yield Advice("too short", problem, "Take more draws.")
         else:
-            yield Advice("stuck", problem, "Lower the step size, or turn adaptation on.")
+            cure = "warm up for longer" if report.spec.adapts else "turn adaptation on"
+            yield Advice("stuck", problem, f"Lower the step size, or {cure}.")
         return
     apart = max(report.parameters, key=lambda each: each.estimate.r_hat)
     if apart.estimate.r_hat > R_HAT_LIMIT:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from time import perf_counter
+from time import thread_time
 
 import numpy as np
 
@@ -21,7 +21,7 @@ def fit_envelope(target: Target) -> Envelope:
     where that g is too low. Only a g that is heavy-tailed enough survives the second step."""
     from scipy.optimize import minimize  # slow to import, and only rejection sampling needs it
 
-    began, rng = perf_counter(), np.random.default_rng(0)
+    began, rng = thread_time(), np.random.default_rng(0)
     low, high = target.sampled_view.T
     middle, width = (low + high) / 2, (high - low) / 8
     grid = covering(target.sampled_view, _GRID).reshape(-1, 2)
@@ -59,4 +59,4 @@ def fit_envelope(target: Target) -> Envelope:
         peaks = peaks_over(envelope)
         cloud, values = np.vstack([cloud, peaks]), np.append(values, target.log_values(peaks))
     log_peak = float((values - envelope.log_height(cloud)).max()) + _MARGIN
-    return replace(envelope, log_peak=log_peak, fit_seconds=perf_counter() - began)
+    return replace(envelope, log_peak=log_peak, fit_seconds=thread_time() - began)

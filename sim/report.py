@@ -94,6 +94,9 @@ def analyse(
     def total(name: str) -> float:
         return float(run.statistic(name, run.warmup, stop).sum())
 
+    def stopped(reason: Stop) -> int:
+        return int((run.statistic("stop", run.warmup, stop) == reason).sum())
+
     def mean(name: str) -> float:
         return total(name) / (draws * spec.chains) if draws else math.nan
 
@@ -117,10 +120,10 @@ def analyse(
         evaluations=evaluations,
         warmup_evaluations=int(run.statistic("evaluations", 0, min(run.warmup, stop)).sum()),
         divergences=int(total("divergent")),
-        saturated=int((run.statistic("stop", run.warmup, stop) == Stop.MAX_DEPTH).sum()),
+        saturated=stopped(Stop.MAX_DEPTH),
         mean_depth=mean("tree_depth") if spec.max_depth else math.nan,
         bfmi=_lowest_bfmi(run, stop) if SAMPLERS[spec.sampler].uses_gradient else math.nan,
-        violations=sum(int(track.runner.chain.state.violations) for track in run.tracks),
+        violations=stopped(Stop.VIOLATION),
     )
 
 

@@ -61,6 +61,12 @@ class TargetSpec(Settings):
     def _known_target(cls, name: str) -> str:
         return known_name(name, TARGETS)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _a_formula_is_a_target(cls, values: Any) -> Any:
+        has_formula = isinstance(values, dict) and values.get("formula") is not None
+        return {"target": "formula"} | values if has_formula else values
+
     @model_validator(mode="after")
     def _fill_target(self) -> Self:
         fill_defaults(self, TARGET_FIELDS, TARGETS[self.target].defaults, self.target)

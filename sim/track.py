@@ -69,7 +69,11 @@ class Track:
         self.totals = Totals(self.store.length, *spent)
 
         self._unsaved_seconds += took
-        if rows and self._unsaved_seconds >= _CHECKPOINT_SECONDS:
+        # In warm-up a checkpoint holds a whole metric, and must not outweigh the draws.
+        newest = self._checkpoints[-1]
+        unsaved = (self.store.length - newest.iteration) * (positions[0].nbytes + draws.itemsize)
+        is_affordable = first >= warmup or unsaved >= newest.warmup_bytes
+        if rows and is_affordable and self._unsaved_seconds >= _CHECKPOINT_SECONDS:
             self._checkpoints.append(self.runner.checkpoint())
             self._unsaved_seconds = 0.0
         return took

@@ -2,6 +2,7 @@
 
 import difflib
 import io
+import os
 import sys
 from importlib.metadata import version
 from pathlib import Path
@@ -38,10 +39,10 @@ def _leapscope(
 def _with_command(arguments: list[str]) -> list[str]:
     if arguments and (arguments[0] in COMMANDS or arguments[0].startswith("-")):
         return arguments
-    if arguments and not Path(arguments[0]).suffix and not Path(arguments[0]).exists():
+    if arguments and not Path(arguments[0]).suffix and not os.path.lexists(arguments[0]):
         close = difflib.get_close_matches(arguments[0], COMMANDS, 1)
         hint = f"did you mean {close[0]}?" if close else f"the commands are {', '.join(COMMANDS)}"
-        raise InputError(f"there is no command or scene file named {arguments[0]!r}; {hint}")
+        raise InputError(f"there is no command or scene file named {arguments[0]!r:.60}; {hint}")
     return ["open", *arguments]
 
 

@@ -71,4 +71,8 @@ def spec_from(settings: dict[str, Any]) -> RunSpec:
             user = next(key for key, sampler in SAMPLERS.items() if name in sampler.defaults)
             RunSpec.of(sampler=user, **{name: given.pop(name)})  # a bad value is still an error
             warn(f"--{name.replace('_', '-')} does not apply to {plain.sampler}, and is ignored")
-    return RunSpec.of(**given)
+    spec = RunSpec.of(**given)
+    for name in ("metric", "target_acceptance"):
+        if name in given and not spec.adapts:
+            warn(f"--{name.replace('_', '-')} needs --adapt and a warm-up, and is ignored")
+    return spec

@@ -28,14 +28,19 @@ def check_writable(*paths: Path | None) -> None:
     for path in given:
         with _draft(path):
             pass
-    if len({path.expanduser().resolve() for path in given}) < len(given):
+    if len({_real(path) for path in given}) < len(given):
         raise InputError("two outputs have the same file name; one would replace the other")
+
+
+def _real(path: Path) -> Path:
+    """Path's own methods raise on a name such as ~draft.csv, and on a loop of links."""
+    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
 
 
 @contextmanager
 def _draft(path: Path) -> Iterator[tuple[Path, Path]]:
     try:
-        real = path.expanduser().resolve()  # a link stays a link
+        real = _real(path)  # a link stays a link
         if real.exists() and not real.is_file():
             kind = "a folder" if real.is_dir() else "not an ordinary file"
             raise InputError(f"cannot write {path}: it is {kind}")

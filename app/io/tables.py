@@ -3,24 +3,27 @@
 import csv
 import io
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from app.io.atomic import replacing
 
 # Excel reads a CSV file in the local code page, so symbols are spelt out.
 _PLAIN = str.maketrans(
-    {"ε": "eps", "σ": "sigma", "π": "pi", "≤": "<=", "≥": ">=", "±": "+/-", "²": "^2", "³": "^3"}
+    {"ε": "eps", "σ": "sigma", "π": "pi", "≤": "<=", "≥": ">=", "±": "+/-"}
     | dict.fromkeys("×·", "*")
     | dict.fromkeys("−–—", "-")
 )
+_RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹ˣʸ⁻]+")
 
 
 def cell(value: Any) -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     if isinstance(value, str):
-        text = value.translate(_PLAIN)
+        text = _RAISED.sub(lambda run: f"^({normalize('NFKC', run[0])})", value).translate(_PLAIN)
         return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
     if isinstance(value, bool):
         return str(value).lower()

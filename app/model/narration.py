@@ -12,6 +12,7 @@ from app.model.tree import Tree
 from samplers.records import KEPT_PROPOSALS, Array, Kind, Record, Stop
 from sim.spec import RunSpec
 
+_LARGEST_LOG = 600
 _STOPS = {
     Stop.U_TURN: "the whole path made a U-turn",
     Stop.SUBTREE_U_TURN: "the new subtree turned, and was discarded",
@@ -62,6 +63,8 @@ def _count(number: int, noun: str) -> str:
 
 
 def _chance(probability: float) -> str:
+    if 0.9995 <= probability < 1:  # which would round to a certainty
+        return "0.999"
     return f"{probability:.3f}" if probability >= 0.001 else figure(float(probability), 2)
 
 
@@ -76,10 +79,14 @@ def _span(event: Record) -> str:
 def _start(frame: Frame, spec: RunSpec) -> Told:
     path = frame.recording.path
     if spec.sampler == "mh":
+        recording = frame.recording
+        scales = recording.metric.inverse_mass
+        sds = recording.draw.step_size * np.sqrt(scales[0] if len(scales) == 1 else np.diag(scales))
+        width = f"adapted sds {_vector(sds)}" if np.ptp(sds) else f"σ = {figure(sds[0])}"
         text = (
             f"The chain stands at x = {_vector(path.position[0])}, where log f = "
-            f"{figure(path.log_density[0])}. It will propose from a normal centred here, with σ = "
-            f"{figure(frame.recording.draw.step_size)}."
+            f"{figure(path.log_density[0])}. It will propose from a normal centred here, "
+            f"with {width}."
         )
         return Told(text, ("start",))
     potential = -path.log_density[0]
@@ -108,17 +115,18 @@ def _leapfrog(frame: Frame, spec: RunSpec, split: bool) -> Told:
     path, event, new = frame.recording.path, frame.event, int(frame.event["index"])
     old = new - 1 if new > 0 else new + 1
     step = (new - old) * float(frame.recording.draw.step_size)
+    way = ", backward in time" * (step < 0)
     if frame.phase is Phase.KICK:
         text = (
             f"Half kick: the gradient {_vector(path.gradient[old])} acts for ε/2 = "
-            f"{figure(step / 2)}, so p becomes "
+            f"{figure(abs(step) / 2)}{way}, so p becomes "
             f"{_vector(path.momentum[old] + step / 2 * path.gradient[old])}."
         )
         skipped = "Euler's method takes no half kick: it drifts on the old momentum."
         return Told(skipped if spec.euler else text, ("kick",))
     if frame.phase is Phase.DRIFT:
         place = _vector(path.position[new])
-        return Told(f"Drift: go straight for ε = {figure(step)}, to {place}.", ("drift",))
+        return Told(f"Drift: go straight for ε = {figure(abs(step))}{way}, to {place}.", ("drift",))
 
     change = path.energy[new] - path.energy[0]
     text = f"Step {new} of {event['right']}" if spec.steps else f"Leapfrog to state {figure(new)}"
@@ -144,7 +152,11 @@ def _leapfrog(frame: Frame, spec: RunSpec, split: bool) -> Told:
 
 def _merge(frame: Frame, spec: RunSpec) -> Told:
     event, tree = frame.event, Tree.of(frame)
-    halves = np.exp(tree.log_weights[np.arange(event["left"], event["right"] + 1) - tree.states[0]])
+    logs = tree.log_weights[np.arange(event["left"], event["right"] + 1) - tree.states[0]]
+    if np.isneginf(logs).all():
+        return Told(f"States {_span(event)} merge, but all are outside the slice.", ("select",))
+    # Only the ratio matters, so weights that a float cannot hold are scaled together.
+    halves = np.exp(logs - logs.max() * (abs(logs.max()) > _LARGEST_LOG))
     old, new = halves.reshape(2, -1).sum(axis=1)[:: int(tree.doublings[-1]["index"])]
     if spec.sampler == "nuts-slice":
         old, new = int(old), int(new)
@@ -200,6 +212,8 @@ def _propose(frame: Frame, spec: RunSpec) -> Told:
 
 def _accept(frame: Frame, spec: RunSpec) -> Told:
     event, log_ratio = frame.event, float(frame.event["weight"])
+    if spec.steps and frame.recording.draw.divergent:
+        return Told("A path that diverges is abandoned, and counts as rejected.", ("accept",))
     ratio = figure(math.exp(min(log_ratio, 700)))
     text = {"mh": f"f(y) / f(x) = {ratio}", "rejection": f"f(y) / M·g(y) = {ratio}"}.get(
         spec.sampler, f"ΔH = {figure(-log_ratio)}"

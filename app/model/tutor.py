@@ -105,7 +105,8 @@ class Tutor:
         if self.lesson is None or self.stage is not Stage.RUNNING or player is None:
             return
         stops = self.page.stops
-        if self._serial != workspace.serial:  # the learner started a run of their own
+        has_failed = any(track.runner.chain.state.failure for track in player.run.tracks)
+        if self._serial != workspace.serial or has_failed:  # or the learner started another run
             self.stage = Stage.PREDICTING
         elif player.cursor.done >= stops[-1]:
             if player.available >= stops[-1]:

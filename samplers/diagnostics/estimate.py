@@ -78,7 +78,7 @@ def ranking_ess(draws: Array) -> float:
 def ess_from_block_means(means: Array, variance: float) -> float:
     """The ESS of a series with that `variance`, given its block means: Var(x) / Var(x̄)."""
     spread = float(means.std())
-    if not spread > 1e-12 * math.sqrt(variance) or means.shape[-1] < FEWEST_DRAWS:
+    if not spread > 1e-12 * math.sqrt(max(variance, 0)) > 0 or means.shape[-1] < FEWEST_DRAWS:
         return math.nan
     with np.errstate(all="ignore"):
         return float(stats().ess(means / spread, method="mean")) * variance / spread**2

@@ -22,27 +22,26 @@ _CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e}
 _CALLED = "|".join(sorted([*FUNCTIONS, *_ALIASES], key=len, reverse=True))
 _NAMED = "|".join(["x", "y", *_CONSTANTS])
 _FRACTIONS = "½⅓⅔¼¾"
-_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹ˣʸ⁻"
 
 # A factor that follows another with no sign between may not start with a digit: x2 is a slip.
 _GRAMMAR = rf"""
 ?sum: product | sum (PLUS | MINUS) product -> binary
 ?product: signed | product (TIMES | OVER) signed -> binary | product power -> adjacent
 ?signed: power | numeric | (PLUS | MINUS) signed -> unary
-?power: raised{{atom}}
+?power: raised{{atom}} | ROOT (power | numeric) -> root
 ?numeric: raised{{number}}
 ?raised{{base}}: base | base POWER signed -> binary | base RAISED -> superscript
 number: NUMBER
 ?atom: NAME -> name
     | _OPEN sum _CLOSE
     | BAR_OPEN sum _BAR_CLOSE -> bars
-    | ROOT (atom | number) -> root
     | FUNCTION _OPEN sum ("," sum)* _CLOSE -> call
 
 FUNCTION.2: /{_CALLED}/
 NAME: /{_NAMED}/
 NUMBER: /([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?|[{_FRACTIONS}]/
-RAISED: /⁻?[{_RAISED[:-1]}]+/
+RAISED: /⁻?([{_RAISED[:10]}]+|[ˣʸ])/
 POWER.2: "^" | "**"
 PLUS: "+"
 MINUS: "-"
@@ -96,7 +95,8 @@ def _tidied(text: str) -> str:
         if character.isspace() or unicodedata.category(character) == "Cf":
             return " "
         usual = unicodedata.normalize("NFKC", character).lower()
-        return usual if len(usual) == 1 and character not in _RAISED else character
+        is_raised = unicodedata.decomposition(character).startswith("<super>")
+        return usual if len(usual) == 1 and not is_raised else character
 
     tidy = "".join(map(plain, text)).translate(_LOOKALIKES)
     return re.sub(r"^ *=|\b(np|numpy|math)\.", lambda found: " " * len(found[0]), tidy)
@@ -189,10 +189,12 @@ class _Writer(Transformer_NonRecursive[Token, int]):
         return self.tape.apply("negate", operand) if sign == "-" else operand
 
     def superscript(self, base: int, raised: Token) -> int:
-        exponent = self.tape.number(float(raised.translate(str.maketrans(_RAISED, "0123456789-"))))
-        return self._checked(
-            self.tape.apply("power", base, self._checked(exponent, raised)), raised
-        )
+        size = unicodedata.normalize("NFKC", raised.removeprefix("⁻"))
+        exponent = self.tape.number(float(size)) if size.isdigit() else {"x": X, "y": Y}[size]
+        if raised.startswith("⁻"):
+            exponent = self.tape.apply("negate", exponent)
+        power = self.tape.apply("power", base, self._checked(exponent, raised))
+        return self._checked(power, raised)
 
     def bars(self, _bar: Token, operand: int) -> int:
         return self.tape.apply("abs", operand)

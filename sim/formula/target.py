@@ -66,7 +66,8 @@ def _check_mass_is_finite(grid: Grid, peak: Array) -> None:
     """Infinite mass shows as a heap at the grid's rim, or as an unresolved one on a pole."""
     for name, axis, at in zip("xy", grid.axes, peak, strict=True):
         if axis.rim_share > 0.25:
-            raise InputError(f"{_IMPROPER}: it falls too slowly as |{name}| grows. {_ADVICE}")
+            reason = f"it falls too slowly as |{name}| grows, or lies beyond {REACH / 16:g}"
+            raise InputError(f"{_IMPROPER}: {reason}. {_ADVICE}")
         if axis.shares[np.abs(axis.nodes - at) < 1e-6].sum() > 0.3 and not grid.truth().known:
             raise InputError(f"{_IMPROPER}: its mass piles up at {name} = {round(at, 5) + 0:g}")
 

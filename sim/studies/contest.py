@@ -105,6 +105,7 @@ class Entry:
             "verdict": str(self.verdict),
             "ess_per_evaluation_low": thrift.low,
             "ess_per_evaluation_high": thrift.high,
+            "estimator": "bulk",
             "confidence": confidence(size.seeds),
             "mean_error": self.mean_error,
             "quantile_error": self.quantile_error,

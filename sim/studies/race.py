@@ -21,6 +21,7 @@ from sim.studies.crew import Crew
 from sim.studies.poster import BURN_IN
 from sim.studies.settings import FEWEST_LANES, MOST_LANES, RaceSize
 from sim.studies.trial import errors, worth
+from sim.studies.verdict import DIVERGENT_SHARE, edge_explains_divergences
 from sim.target import build_target
 
 LAPS = 200  # each a like multiple of the last, so that the start is as watchable as the end
@@ -29,6 +30,7 @@ _WARMUPS: dict[bool | None, int] = {False: BURN_IN, True: 300}  # iterations, by
 _LAPS_AN_ESS = 5  # the ESS is the slowest figure to work out
 _MAX_NUMBERS = 20_000_000  # evaluations times dimensions: a race keeps every draw
 _SLICE_SECONDS = 0.05
+_FAULTS = ("biased", "envelope violated", "divergent")
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,8 @@ class Standing:
     @property
     def is_fit(self) -> bool:
         """Whether it can be named a leader."""
-        return self.ess >= ESS_A_CHAIN and self.remark not in ("biased", "envelope violated")
+        is_faulty = self.remark in _FAULTS or self.spec.broken
+        return self.ess >= ESS_A_CHAIN and not is_faulty
 
     def row(self, lane: int) -> Row:
         spec = self.spec
@@ -64,6 +67,7 @@ class Standing:
             "tuning": spec.tuning_label,
             "draws": self.draws,
             **measured,
+            "estimator": "bulk",
             **{name: getattr(spec, name) for name in _SETTINGS},
             **target_columns(spec),
         }
@@ -152,4 +156,6 @@ class Race:
             if check and check.biased:
                 return "biased"
         diverged = sum(iteration >= run.warmup for iteration in track.divergences)
-        return f"{diverged:,} divergent" if diverged else ""
+        if diverged > DIVERGENT_SHARE * len(draws) and not edge_explains_divergences(run.target):
+            return "divergent"
+        return f"{diverged:,} diverged" if diverged else ""

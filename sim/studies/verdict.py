@@ -19,7 +19,7 @@ from sim.studies.trial import Trial, thinned
 from sim.target import Target
 
 _STUCK_SHARE = 0.01  # a chain that moves less often than this is stuck
-_DIVERGENT_SHARE = 0.01
+DIVERGENT_SHARE = 0.01
 _R_HAT_CHANCE, _MEDIAN_CHANCE = 1e-4, 2e-3  # of a false alarm
 _SKEW = 0.15  # in sds: how far an exact sampler's median share of a tail may lie from the mean
 
@@ -76,19 +76,18 @@ def _plain_faults(spec: RunSpec, trials: Sequence[Trial], stuck: int) -> Iterato
 def _divergence(target: Target, trials: Sequence[Trial]) -> Verdict | None:
     """Frequent divergences mark a region that the paths cannot enter, whether or not the quantiles
     show it yet. But those at the edge of the support are harmless, and the truth can clear them."""
-    count = sum(trial.spent.divergences > _DIVERGENT_SHARE * trial.length for trial in trials)
-    if not widespread(count, len(trials)) or (target.truth.known and _has_edge(target)):
+    count = sum(trial.spent.divergences > DIVERGENT_SHARE * trial.length for trial in trials)
+    if not widespread(count, len(trials)) or edge_explains_divergences(target):
         return None
-    reason = (
-        f"over {_DIVERGENT_SHARE:.0%} of transitions diverged in {count} of {len(trials)} seeds"
-    )
+    reason = f"over {DIVERGENT_SHARE:.0%} of transitions diverged in {count} of {len(trials)} seeds"
     return Verdict("divergent", reason)
 
 
-def _has_edge(target: Target) -> bool:
+def edge_explains_divergences(target: Target) -> bool:
     low, high = target.sampled_view.T
     shares = np.random.default_rng(0).uniform(-0.1, 1.1, (500, target.dim))
-    return bool(np.isinf(target.log_values(low + (high - low) * shares)).any())
+    has_edge = np.isinf(target.log_values(low + (high - low) * shares)).any()
+    return bool(has_edge and target.truth.known)
 
 
 def _shared_fault(target: Target, trials: Sequence[Trial]) -> Verdict | None:

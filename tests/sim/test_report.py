@@ -99,3 +99,10 @@ def test_a_run_that_has_hardly_begun_is_reported_as_too_short(sampler, draws):
     assert "too short" in topics(report)
     assert math.isnan(report.parameters[0].estimate.ess)
     assert report.evaluations == kept_statistic(run, "evaluations")[:, :draws].sum()
+
+
+def test_only_the_violations_among_the_measured_draws_are_counted():
+    run = sampled(500, target="normal", sampler="rejection", envelope_scale=0.5, chains=1)
+    draws = run.positions(0, 0, 20)
+    ceilings = run.target.envelope.log_height(draws) + np.log(0.5)
+    assert analyse(run, 20).violations == (run.target.log_values(draws) > ceilings).sum() > 0

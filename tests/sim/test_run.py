@@ -126,3 +126,10 @@ def test_a_run_lists_its_divergences():
 def test_a_run_that_cannot_be_made_is_refused_by_name(draws, settings, message):
     with pytest.raises(InputError, match=message):
         sampled(draws, **settings)
+
+
+def test_warm_up_checkpoints_never_outweigh_the_draws():
+    tuning = {"sampler": "hmc", "adapt": True, "metric": "dense", "steps": 100, "warmup": 600}
+    track = sampled(1, target="normal", dim=100, chains=1, **tuning).tracks[0]
+    warming = [each for each in track._checkpoints[1:] if each.iteration < 600]
+    assert 0 < sum(each.warmup_bytes for each in warming) <= 600 * (100 * 8 + 40)

@@ -69,6 +69,11 @@ def test_a_bias_too_small_to_see_is_not_called_agreement():
     assert "still hidden" in truth_verdict(report)
 
 
+def test_a_run_with_many_divergences_is_never_said_to_agree():
+    verdict = truth_verdict(analyse(sampled(2000, target="funnel")))
+    assert "diverged" in verdict or "further from the truth" in verdict
+
+
 def funnel_counts(target):
     """Of twenty seeds, how many report divergences, and how many report bias."""
     runs = (sampled(10_000, target=target, chains=16, seed=seed) for seed in range(20))

@@ -25,7 +25,7 @@ def cells(glyph: str, standing: "Standing") -> Cells:
         f"{glyph} {sentence(short_name(standing.spec))}",
         standing.remark,
         figure(standing.draws),
-        figure(standing.acceptance),
+        figure(standing.acceptance) + "*" * bool(standing.spec.max_depth),
         compact(standing.ess or math.nan),
         compact(standing.ess_per_s or math.nan),
         figure(standing.quantile_error, 2),
@@ -34,6 +34,8 @@ def cells(glyph: str, standing: "Standing") -> Cells:
 
 def summary(lap: "Lap") -> str:
     caution = "That is one seed; Compare ranks over many."
+    if any(each.spec.max_depth for each in lap):
+        caution += " * NUTS's acceptance is a mean along the path, not a rate of moves."
     fit = [each for each in lap if each.is_fit]
     if not fit:
         return f"No lane gave draws that can be trusted. {caution}"

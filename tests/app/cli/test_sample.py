@@ -60,6 +60,17 @@ def test_exports_keep_a_formula_as_text_and_name_a_broken_switch(command, rows_o
     assert rows_of("m.csv")[0]["broken"] == rows_of("d.csv")[0]["broken"] == "euler"
 
 
+def test_a_flag_with_no_effect_is_pointed_out(command):
+    outcome = command("sample", "--sampler", "mh", "--metric", "dense", "--steps", 3, "--draws", 9)
+    assert "--metric needs --adapt" in outcome.err
+    assert "--steps does not apply to mh" in outcome.err
+
+
+def test_a_name_may_start_with_a_tilde(command, rows_of):
+    command("sample", "--draws", 9, "--csv", "~draft.csv")
+    assert len(rows_of("~draft.csv")) == 2
+
+
 @pytest.mark.parametrize("start", ["0.5,-1", "0.5, −1", "(0.5 -1)", " 0.5; -1 "])
 def test_a_start_is_read_as_people_type_it(command, rows_of, start):
     command("sample", "--target", " Normal", "--start", start, "--draws", 5, "--csv", "m.csv")

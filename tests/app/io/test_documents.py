@@ -77,7 +77,7 @@ def test_a_mistake_is_named_by_its_field(tmp_path, old, new, complaint):
         ("[" * 100_000, "nested too deeply"),
         (" " * MAX_BYTES + TEXT, "at most 256 KiB"),
         (b"\x89PNG\r\n", "not text"),
-        ('{"run": {"target": "formula", "formula": "__import__(x)"}}', "run.formula"),
+        ('{"run": {"formula": "__import__(x)"}}', "run.formula"),
     ],
     ids=range(8),
 )

@@ -24,6 +24,10 @@ def test_text_that_a_spreadsheet_would_run_stays_text(text):
     assert cell(text).startswith("'")
 
 
+def test_a_formulas_symbols_are_spelt_out_with_the_same_meaning():
+    assert cell("(x²² · 2)⁻² − eˣ") == "(x^(22) * 2)^(-2) - e^(x)"
+
+
 def test_a_negative_number_stays_a_number_and_an_undefined_one_is_empty():
     assert [*map(cell, (-1.5, math.nan, None, True, "x"))] == ["-1.5", "", "", "true", "x"]
 

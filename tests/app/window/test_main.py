@@ -3,9 +3,11 @@ import csv
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
 
 from app.model.layouts import PANELS
 from app.model.player import FLAT_OUT
+from app.theme import DARK, theme
 from samplers.registry import SAMPLERS
 from sim import spec as limits
 from sim.registry import TARGETS
@@ -177,3 +179,42 @@ def test_space_works_a_control_that_was_reached_by_keyboard(user):
     assert (user.workspace.playing, user.player.run.spec.adapt) == (False, False)
     user.press("Esc", "Space")
     assert user.workspace.playing
+
+
+def test_a_chain_that_never_moves_is_shown_and_explained(user):
+    user.start(100, sampler="hmc", step_size=5, chains=1)
+    assert user.panel("truth").verdict.text()
+    assert "never moved" in user.panel("warnings").text.toPlainText()
+    assert not any(user.window.docks[name].panel.grab().isNull() for name in PANELS)
+
+
+def test_every_metric_has_a_tooltip_of_one_sentence(user):
+    table, role = user.panel("metrics").table, Qt.ItemDataRole.ToolTipRole
+    tips = [
+        table.headerData(n, Qt.Orientation.Horizontal, role) for n in range(table.columnCount())
+    ]
+    assert len(set(tips)) == len(tips) > 20
+    assert all(tip.endswith(".") and ". " not in tip for tip in tips)
+
+
+def test_the_density_shows_the_prior_the_likelihood_or_the_posterior(user):
+    """The prior peaks at zero. The likelihood pulls it toward stiffer gains."""
+    density, peaks = user.panel("density"), []
+    for layer in ("Prior", "Posterior", "Likelihood"):
+        user.choose(density.bar.layer, layer)
+        user.wait()
+        landscape = density.inputs()[1]
+        (low, high), top = landscape.limits[0], landscape.shades == landscape.shades.max()
+        peaks.append(low + (high - low) * (np.nonzero(top)[1].mean() + 0.5) / top.shape[1])
+    assert peaks[0] == pytest.approx(0, abs=0.05)
+    assert peaks[0] + 0.1 < peaks[1] < peaks[2] - 0.1
+
+
+def test_the_theme_follows_the_system_until_one_is_chosen(user, monkeypatch):
+    hints, scheme = QGuiApplication.styleHints(), Qt.ColorScheme.Dark
+    monkeypatch.setattr(hints, "colorScheme", lambda: scheme)
+    hints.colorSchemeChanged.emit(scheme)
+    assert theme.colours is DARK
+    user.window.action("theme light").trigger()
+    hints.colorSchemeChanged.emit(scheme)
+    assert theme.colours is not DARK

@@ -52,6 +52,15 @@ def test_a_doubling_step_builds_one_more_subtree(user):
     assert depth > 2
 
 
+def test_a_tree_of_depth_ten_is_drawn_and_scrubbed(user):
+    user.start(1, target="normal", adapt=False, step_size=1e-4, warmup=0, chains=1)
+    picture = user.panel("tree").picture
+    assert (len(picture.tree.states), len(picture.tree.merges)) == (1024, 1023)
+    assert not user.window.grab().isNull()
+    user.press("Shift+Left", "Shift+Left")
+    assert len(user.panel("tree").picture.tree.states) == 512
+
+
 def test_a_leapfrog_step_splits_into_kick_drift_kick(user):
     user.start(sampler="hmc")
     user.click(user.panel("step").split)

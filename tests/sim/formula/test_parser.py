@@ -41,6 +41,8 @@ def value_of(text):
         ("\ufeff[x + {y}]√2 + √x", (x + y) * 2**0.5 + x**0.5),
         ("np.log10(x) + math.pi + 𝑥", math.log10(x) + math.pi + x),
         ("max(0,5*x) + arctan2(y, x)", 5 * x + math.atan2(y, x)),
+        ("eˣ - 2⁻ʸ", math.exp(x) - 2**-y),
+        ("√y² + √y^4 x", abs(y) + y**2 * x),
         ("-" * 999 + "x", -x),
     ],
     ids=lambda case: ascii(case)[:30],
@@ -54,6 +56,7 @@ def test_what_people_type_means_what_they_expect(text, meaning):
     [
         ("  ", "type a log density"),
         ("x + sigma", "column 5 .*unknown name “sigma”"),
+        ("xᵉ", "unknown name “xᵉ”"),
         ("sqr(x)", "did you mean sqrt"),
         ("__import__('os')", "unknown name “__import__”"),
         ("x + * y", r"column 5 .*“\*” is not expected"),

@@ -46,6 +46,13 @@ def test_an_exact_lane_closes_on_the_truth_and_broken_ones_are_called_out():
     assert [lane.is_fit for lane in lanes] == [True, False, False, False]
 
 
+def test_a_divergent_or_broken_lane_cannot_lead():
+    lanes = ({"sampler": "hmc", "step_size": 1.5, "steps": 2}, {"sampler": "rejection"})
+    assert [lane.is_fit for lane in finished(*lanes, target="banana").laps[-1]] == [False, True]
+    broken = {"sampler": "hmc", "steps": 8, "skip_metropolis": True}
+    assert not finished(broken, lanes[1], target="normal").laps[-1][0].is_fit
+
+
 @pytest.mark.parametrize("lanes", [1, 6])
 def test_a_race_has_two_to_five_lanes(lanes):
     with pytest.raises(InputError, match="2 to 5"):

@@ -1,0 +1,96 @@
+"""The narration's figures are worked out again here from the path alone."""
+
+import re
+
+import numpy as np
+import pytest
+
+from app.model.cursor import Frame, Phase, Transition
+from app.model.narration import narrate
+from app.model.tree import Tree
+from samplers.records import Kind, Stop
+from tests.support.runs import sampled
+
+
+def frames(*kinds, draws=40, **settings):
+    run = sampled(draws, chains=1, **settings)
+    for iteration in range(run.warmup, run.length):
+        transition = Transition(0, iteration, run.replay(0, iteration))
+        for number in np.flatnonzero(np.isin(transition.recording.events["kind"], kinds)):
+            frame = Frame(transition, int(number), Phase.WHOLE)
+            yield frame, narrate(frame, run.spec).text
+
+
+def said(pattern, text):
+    """The figures at each # of `pattern`. They have three digits, so sums are good to 2%."""
+    found = re.search(re.escape(pattern).replace(r"\#", r"(−?[\d,.]*\d(?:e[-−+]?\d+)?)"), text)
+    values = [float(each.replace("−", "-").replace(",", "")) for each in found.groups()]
+    return pytest.approx(values, rel=0.02, abs=1e-3)
+
+
+def test_a_merge_quotes_the_weights_of_its_halves():
+    for frame, text in frames(Kind.SELECT, Kind.EXTEND, target="banana"):
+        event, energy = frame.event, frame.recording.path.energy
+        halves = np.arange(event["left"], event["right"] + 1).reshape(2, -1)
+        nearer_first = halves[np.abs(halves).min(axis=1).argsort()]
+        old, new = np.exp(energy[0] - energy[nearer_first]).sum(axis=1)
+        if frame.kind is Kind.SELECT:
+            assert said("# / (# + #) = #;", text) == [new, old, new, new / (old + new)]
+        else:
+            assert said("min(1, # / #) = #;", text) == [new, old, min(1, new / old)]
+
+
+@pytest.mark.parametrize("sampler", ["nuts", "nuts-slice"])
+def test_a_u_turn_test_quotes_the_products_that_decide_it(sampler):
+    for frame, text in frames(Kind.U_TURN, target="banana", sampler=sampler):
+        path, ends = frame.recording.path, [frame.event["left"], frame.event["right"]]
+        summed = path.momentum[np.arange(ends[0], ends[1] + 1)].sum(axis=0)
+        vector = summed if sampler == "nuts" else np.diff(path.position[ends], axis=0)[0]
+        products = path.velocity[ends] @ vector
+        assert said("gives # and #.", text) == list(products)
+        assert ("stop" in text) == (products.min() < 0)
+
+
+def test_mh_and_rejection_quote_their_ratios():
+    for frame, text in frames(Kind.ACCEPT, target="normal", sampler="mh", step_size=1):
+        here, there = (frame.recording.path.position[:2] ** 2).sum(axis=1)
+        assert said("f(x) = #,", text) == [np.exp((here - there) / 2)]
+    for frame, text in frames(Kind.ACCEPT, target="normal", sampler="rejection"):
+        square = (frame.recording.path.position[frame.event["index"]] ** 2).sum()
+        assert said("M·g(y) = #,", text) == [np.exp(square / 2 * (1 / 1.2**2 - 1))]
+
+
+def test_adapted_mh_quotes_the_spread_that_its_proposals_have():
+    settings = {"sampler": "mh", "adapt": True, "formula": "-(x/100)^2/2 - y^2/2", "draws": 400}
+    told = list(frames(Kind.START, **settings))
+    steps = np.array([np.diff(frame.recording.path.position[:2], axis=0)[0] for frame, _ in told])
+    quoted = said("sds (#, #)", told[0][1]).expected
+    assert steps.std(axis=0) == pytest.approx(quoted, rel=4.5 / np.sqrt(2 * len(steps)))
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"target": "donut", "sampler": "nuts-slice", "step_size": 0.45},
+        {"target": "normal", "sampler": "hmc", "step_size": 2.5},
+        {"sampler": "nuts", "start": (-4, -4), "warmup": 0, "step_size": 0.01},
+    ],
+)
+def test_no_merge_or_test_is_told_as_a_quotient_of_zeros_or_infinities(settings):
+    texts = [text for _, text in frames(Kind.SELECT, Kind.EXTEND, Kind.ACCEPT, **settings)]
+    assert texts
+    assert not [text for text in texts if "∞" in text or "(0 + 0)" in text]
+
+
+def test_the_tree_discards_just_the_last_doubling_when_it_turns_inside():
+    reasons = set()
+    for frame, _ in frames(Kind.FINISH, target="banana", draws=100):
+        tree, stop = Tree.of(frame), frame.recording.draw.stop
+        reasons.add(stop)
+        assert (tree.discarded is not None) == (stop in (Stop.SUBTREE_U_TURN, Stop.DIVERGENCE))
+        if tree.discarded:
+            lost = np.arange(tree.discarded[0], tree.discarded[1] + 1)
+            assert len(tree.states) - len(lost) == 2 ** (len(tree.doublings) - 1)
+            chances = frame.recording.selection_probabilities()
+            assert not any(chances.get(state) for state in lost.tolist())
+    assert {Stop.U_TURN, Stop.SUBTREE_U_TURN} <= reasons
