@@ -1,4 +1,4 @@
-"""Effective draws a second of several samplers on one target, all scored by the same code."""
+"""Effective draws per second of several samplers on one target, all scored by the same code."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -41,7 +41,7 @@ def _score(name: str, contestant: Contestant, target: Target, seed: int) -> tupl
 
 
 def hold(contestants: Mapping[str, Contestant], target: Target) -> dict[str, Array]:
-    """For each contestant: ESS a second, ESS a draw, and microseconds an iteration."""
+    """For each contestant: ESS per second, ESS per draw, and microseconds an iteration."""
     return medians({name: partial(_score, name, one, target) for name, one in contestants.items()})
 
 

@@ -1,4 +1,4 @@
-"""The time a sample against the poster's method: scalar Python, with forward differences."""
+"""The time per sample against the poster's method: scalar Python, with forward differences."""
 
 import math
 import random
@@ -89,7 +89,7 @@ def row(sampler: str, scalar: Callable[[int, random.Random], None], draws: int) 
 
 def main() -> None:
     print_table(
-        "`robot`: time a sample against the poster's method",
+        "`robot`: time per sample against the poster's method",
         ["Sampler", "Scalar Python, µs", "Leapscope, µs", "Ratio"],
         [row("mh", scalar_mh, 1000), row("hmc", scalar_hmc, 30)],
     )

@@ -65,7 +65,7 @@ def main() -> None:
     for draws in (1_000_000, 10_000_000):
         (growth,) = probe("memory", draws)
         figures = f"peak grew {growth / 1e6:.0f} MB"
-        rows.append(_row(f"Bytes a draw at {draws:,}", figures, growth / draws, 150))
+        rows.append(_row(f"Bytes per draw at {draws:,}", figures, growth / draws, 150))
     (bare, _), (shown, drawn) = runs("start_up", 5, "bare", "leapscope")
     rows += [
         _row(

@@ -15,7 +15,7 @@ Found = TypeVar("Found")
 Row = dict[str, str]
 
 ROOT = Path(__file__).resolve().parent.parent
-_PATIENCE = 300  # seconds; a cold cache has kernels to compile
+_PATIENCE = 180  # seconds; a cold cache has kernels to compile
 _DRAWS = 2000
 _GAMMA = "2*log(x) - x - y^2/2"
 # As printed on the poster, for k_px and k_py: acceptance, IACT and ESS.
@@ -124,11 +124,12 @@ class Window:
         _xdotool("type", f"{path}\n")
 
     def export(self) -> list[Row]:
-        path = self._folder / "metrics.csv"
-        path.unlink(missing_ok=True)
+        """The rows of the newest table. None is written until the run has draws."""
+        path = self._folder / f"metrics-{time.monotonic_ns():020}.csv"
         self._give_file("ctrl+e", "Export", path)
-        self._until(path.exists, "the exported table")
-        return read_rows(path)
+        time.sleep(1)
+        newest = max(self._folder.glob("metrics-*.csv"), default=None)
+        return read_rows(newest) if newest else []
 
     def check_sampling(self, target: str) -> list[Row]:
         """Speed the playing run up, and export until the table shows enough of it."""

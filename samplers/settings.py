@@ -53,7 +53,8 @@ def explain(error: ValidationError) -> str:
     elif first["type"] == "missing":
         reason = "this field is missing"
     else:
-        reason = f"{first['msg'].removeprefix('Input ')}, not {first['input']!r:.60}"
+        wanted = first["msg"].removeprefix("Input ").partition(", unable")[0]
+        reason = f"{wanted}, not {first['input']!r:.60}"
     return f"{field}: {reason}" if field else reason
 
 
@@ -73,7 +74,7 @@ def fill_defaults(
         if getattr(record, field) is None:
             record.__dict__[field] = defaults.get(field)
         elif field not in defaults:
-            raise ValueError(f"{field} does not apply to {owner}")
+            raise ValueError(f"{field} does not apply to {owner}; leave it out")
 
 
 class Tuning(Settings):
@@ -91,7 +92,7 @@ class Tuning(Settings):
         ge=1,
         le=1000,
         title="Steps L",
-        description="Leapfrog steps a draw; with adaptation, each draw takes from 1 to L.",
+        description="Leapfrog steps per draw; with adaptation, each draw takes from 1 to L.",
         json_schema_extra={"slider": [1, 100]},
     )
     max_depth: int | None = Field(
@@ -99,7 +100,7 @@ class Tuning(Settings):
         ge=1,
         le=12,
         title="Max depth",
-        description="The most doublings a draw; depth d allows 2ᵈ − 1 steps.",
+        description="The most doublings per draw; depth d allows 2ᵈ − 1 steps.",
         json_schema_extra={"slider": [1, 12]},
     )
     warmup: int | None = Field(
@@ -107,7 +108,7 @@ class Tuning(Settings):
         ge=0,
         le=1_000_000,
         title="Warm-up",
-        description="Iterations a chain that come first and are left out of every estimate.",
+        description="Iterations per chain that come first and are left out of every estimate.",
     )
     adapt: bool | None = Field(
         None, title="Adapt in warm-up", description="Learn the step size and metric in warm-up."

@@ -58,7 +58,19 @@ def _doubt(report: Report) -> str:
         return f"{report.divergences:,} transitions diverged, which can hide one"
     if any(each.estimate.r_hat > R_HAT_LIMIT for each in report.parameters):
         return "the chains disagree, which can hide one"
+    if _least_ess(report)[0] < ESS_A_CHAIN * report.spec.chains:
+        return "the ESS is too small to rule one out"
     return ""
+
+
+def _least_ess(report: Report) -> tuple[float, str, str]:
+    """With its kind and its parameter. A tail ESS that was not estimated is passed over."""
+    kinds = (
+        (value, kind, each.name)
+        for each in report.parameters
+        for value, kind in ((each.estimate.ess, "Bulk"), (each.estimate.ess_tail, "Tail"))
+    )
+    return min(each for each in kinds if not math.isnan(each[0]))
 
 
 def _beside_truth(parameters: Sequence[Parameter]) -> str:
@@ -154,12 +166,11 @@ def _mixing(report: Report) -> Iterator[Advice]:
             "chains do not yet agree.",
             "Run for longer. If it stays high, look for chains in separate modes.",
         )
-    # `min` passes over a NaN in second place, which is a tail ESS that was not estimated.
-    ess, name = min((min(p.estimate.ess, p.estimate.ess_tail), p.name) for p in report.parameters)
-    if ess < ESS_A_CHAIN * report.spec.chains:
+    (ess, kind, name), wanted = _least_ess(report), ESS_A_CHAIN * report.spec.chains
+    if ess < wanted:
         yield Advice(
             "low ESS",
-            f"ESS is {ess:.0f} for {name}, where {ESS_A_CHAIN} for each chain is needed: the run "
-            "is too short to trust, and so is its ESS.",
+            f"{kind} ESS is {ess:.0f} for {name}, under the {wanted:,} needed ({ESS_A_CHAIN} per "
+            "chain): the run is too short to trust, and so is its ESS.",
             "Take more draws, or tune the sampler.",
         )

@@ -15,7 +15,7 @@ from sim.run import Run
 from sim.spec import RunSpec
 from sim.truth import Marginal, Truth
 
-_LONG_RUN = 1000  # kept draws a chain
+_LONG_RUN = 1000  # kept draws per chain
 
 
 @dataclass(frozen=True, eq=False)

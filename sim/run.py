@@ -107,7 +107,7 @@ def sample(
     threads: int | None = None,
     progress: Callable[[int], None] | None = None,
 ) -> Run:
-    """Run warm-up and `draws` more iterations a chain. `progress` hears the count so far."""
+    """Run warm-up and `draws` more iterations per chain. `progress` hears the count so far."""
     spec.check_draws(draws)
     if threads is not None and threads < 1:
         raise InputError(f"threads: should be at least 1, not {threads}")

@@ -112,13 +112,13 @@ class RunSpec(Tuning, TargetSpec):
         return min(MAX_DRAWS, MAX_NUMBERS // (self.dim or 2)) // self.chains
 
     def check_draws(self, draws: int) -> None:
-        """Refuse, before any work, too few or too many kept draws a chain."""
+        """Refuse, before any work, too few or too many kept draws per chain."""
         if draws < 1:
             raise InputError(f"draws: should be at least 1, not {draws}")
         if self.warmup_draws + draws > self.draw_limit:
             raise InputError(
                 f"draws: a run holds at most {MAX_DRAWS:,} draws and {MAX_NUMBERS:,} numbers, "
-                f"which here is {self.draw_limit:,} iterations a chain, warm-up included"
+                f"which here is {self.draw_limit:,} iterations per chain, warm-up included"
             )
 
     def changed(self, **changes: Any) -> "RunSpec":

@@ -29,12 +29,12 @@ _COLUMNS = {
 
 @with_settings(RUN_FLAGS)
 def sample(
-    draws: Annotated[int, typer.Option(help="Kept draws a chain.")] = 1000,
+    draws: Annotated[int, typer.Option(help="Kept draws per chain.")] = 1000,
     threads: ThreadsFlag = None,
     csv: CsvFlag = None,
     draws_csv: Annotated[Path | None, typer.Option(help="Write the draws to this file.")] = None,
     stan_csv: Annotated[
-        Path | None, typer.Option(help="Write a Stan CSV a chain: FILE_1.csv and so on.")
+        Path | None, typer.Option(help="Write a Stan CSV per chain: FILE_1.csv and so on.")
     ] = None,
     **settings: Any,
 ) -> None:
@@ -83,7 +83,7 @@ def _summary(row: dict[str, Any]) -> str:
     figures = {
         acceptance: row["acceptance"],
         "step size": row["step_size"],
-        "ms a sample": row["ms_per_sample"],
+        "ms per sample": row["ms_per_sample"],
         "evaluations": row["evaluations"],
         "divergences": row["divergences"],
         "E-BFMI": row["e_bfmi"],

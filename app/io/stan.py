@@ -1,4 +1,4 @@
-"""A run's kept draws as CmdStan lays them out: a CSV file a chain, each with its config file."""
+"""A run's kept draws as CmdStan lays them out: a CSV file per chain, each with its config file."""
 
 import csv
 import json

@@ -72,7 +72,7 @@ def correlations(run: "Run", pair: tuple[int, int], stop: int) -> Curves:
 
 
 def ess_growth(run: "Run", pair: tuple[int, int], stop: int, last: Curves | None) -> Curves:
-    """Rows of kept draws a chain, bulk ESS and tail ESS. Only new rungs are worked out."""
+    """Rows of kept draws per chain, bulk ESS and tail ESS. Only new rungs are worked out."""
     kept = stop - run.warmup
     rungs = [int(FEWEST_DRAWS * 1.5**rung) for rung in range(45)]
     plots = []

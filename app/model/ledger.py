@@ -53,6 +53,11 @@ class Ledger:
         """The newest run first."""
         return [row for entry in reversed(self._entries) for row in entry.rows]
 
+    @property
+    def pending(self) -> list[int]:
+        """The numbers of the finished runs that have no rows yet."""
+        return [entry.number for entry in self._entries if entry.pending]
+
     def add(self, report: "Report") -> None:
         number = self.next_number()
         self._insert(_Entry(number, rows_of(report, number)))

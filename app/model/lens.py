@@ -48,7 +48,7 @@ class Lens:
         with np.errstate(invalid="ignore"):  # a divergent state is not followed out of sight
             points = points[(np.abs(points - points[-low]) < 2 * widths).all(axis=1)]
         middle = (points.min(axis=0) + points.max(axis=0)) / 2
-        reach = widths * max(float((np.ptp(points, axis=0) / widths).max()) * 0.85, 0.04)
+        reach = widths * max(float((np.ptp(points, axis=0) / widths).max()) * 0.85, 0.002)
         x, y = np.stack([middle - reach, middle + reach], axis=1).tolist()
         return (x[0], x[1]), (y[0], y[1])
 

@@ -16,7 +16,7 @@ _LARGEST_LOG = 600
 _STOPS = {
     Stop.U_TURN: "the whole path made a U-turn",
     Stop.SUBTREE_U_TURN: "the new subtree turned, and was discarded",
-    Stop.DIVERGENCE: "a step diverged",
+    Stop.DIVERGENCE: "the path diverged",
     Stop.MAX_DEPTH: "it reached the depth limit",
 }
 
@@ -167,13 +167,13 @@ def _merge(frame: Frame, spec: RunSpec) -> Told:
     )
     if frame.kind is Kind.SELECT:
         text = (
-            f"States {_span(event)} merge. The newer half's candidate, {figure(int(rival))}, beats "
-            f"{figure(int(holder))} with probability "
+            f"States {_span(event)} merge. The newer half's candidate, {figure(int(rival))}, "
+            f"would replace {figure(int(holder))} with probability "
             f"{figure(new)} / ({figure(old)} + {figure(new)}) "
         )
         return Told(text + ending, ("select",))
     text = (
-        f"The subtree joins the path. Its candidate, {figure(int(rival))}, replaces "
+        f"The subtree joins the path. Its candidate, {figure(int(rival))}, would replace "
         f"{figure(int(holder))} with probability min(1, {figure(new)} / {figure(old)}) "
     )
     return Told(text + ending, ("extend",))

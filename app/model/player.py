@@ -139,15 +139,17 @@ class Player:
         self.stepping = True
         self._move_to_stop(stop)
 
-    def go_to_divergence(self, direction: int) -> bool:
-        """Open the next (+1) or previous (−1) divergence seen, round the ends, if there is one."""
+    def go_to_divergence(self, direction: int, since: int = 0) -> bool:
+        """Open the next (+1) or previous (−1) divergence among those seen `since` that iteration,
+        round the ends, if there is one."""
         here, shown = (self.cursor.iteration, self.cursor.chain), self.shown
         found = []
         for chain, track in enumerate(self.run.tracks):
-            count = bisect.bisect_left(track.divergences, shown)
-            near = bisect.bisect_left(track.divergences, here[0], hi=count)
-            picks = {0, near - 1, near, near + 1, count - 1}
-            found += [(track.divergences[pick], chain) for pick in picks if 0 <= pick < count]
+            first, near, end = (
+                bisect.bisect_left(track.divergences, at) for at in (since, here[0], shown)
+            )
+            picks = {first, near - 1, near, near + 1, end - 1}
+            found += [(track.divergences[pick], chain) for pick in picks if first <= pick < end]
         beyond = [place for place in found if (place > here if direction > 0 else place < here)]
         if found:
             iteration, chain = (min if direction > 0 else max)(beyond or found)

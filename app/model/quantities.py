@@ -99,7 +99,7 @@ class Quantity(NamedTuple):
 QUANTITIES = {
     "acceptance": Quantity(lambda e, _: e.report.acceptance, is_share=True),
     "repeats": Quantity(lambda e, _: 1 - e.moved().mean(), is_share=True, setting="step_size"),
-    "evaluations-a-draw": Quantity(lambda e, _: e.report.evaluations / e.report.total_draws),
+    "evaluations-per-draw": Quantity(lambda e, _: e.report.evaluations / e.report.total_draws),
     "step-size": Quantity(lambda e, _: e.report.step_size, setting="step_size"),
     "divergences": Quantity(lambda e, _: e.report.divergences, setting="euler"),
     "tree-depth": Quantity(lambda e, _: e.report.mean_depth, setting="max_depth"),

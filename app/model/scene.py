@@ -108,7 +108,7 @@ class Scene(Versioned):
     def _fits_its_run(self) -> Self:
         run, at, dim = self.run, self.position, self.run.dim or 2
         limit, is_robot = run.draw_limit, run.temperature is not None
-        too_long = f"this run holds at most {limit:,} iterations a chain"
+        too_long = f"this run holds at most {limit:,} iterations per chain"
         faults = {
             f"run.warmup: {too_long}": run.warmup_draws >= limit,
             f"position.reached: {too_long}": (at.reached or 0) > limit,

@@ -113,3 +113,14 @@ def open_scene(
     tasks.start(
         "run", f"Opening {title}", lambda _, tell: rerun(scene, tell), ready, failed, cancelled
     )
+
+
+def go_back(workspace: Workspace, tasks: Tasks) -> None:
+    """Make the last run again, as far as it had been seen."""
+    if workspace.before is None:
+        workspace.tell("There is no earlier run to go back to.")
+        return
+    spec, reached = workspace.before
+    view = workspace.view.changed(limits=None, pair=(0, 1))
+    scene = Scene.of(run=spec, position={"reached": reached}, pace=str(workspace.pace), view=view)
+    open_scene(workspace, tasks, scene, "the run before", lambda: None)

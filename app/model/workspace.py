@@ -45,6 +45,7 @@ class Workspace:
         self.player: Player | None = None
         self.serial = 0  # changes with the run, so panels can notice that without holding a run
         self.number = 0  # of the current run in the metrics table
+        self.before: tuple[RunSpec, int] | None = None  # the last run, and its iterations seen
         self.view = View()
         self.pace = WATCHABLE
         self.notice: Notice | None = None
@@ -113,6 +114,7 @@ class Workspace:
     def adopt(self, run: "Run") -> Player:
         """Make `run` the current one. The last one keeps its rows if it had any kept draws."""
         playing, old = self.playing, self.run
+        self.before = (old.spec, self.shown) if old else None
         if old is None or self.shown > old.warmup:
             if old is not None:
                 self.ledger.retire(old, self.shown, self.number)
@@ -159,7 +161,7 @@ class Workspace:
         player.tick(seconds)
         limit = player.run.spec.draw_limit
         if was_playing and not player.playing and player.cursor.done >= limit:
-            self.tell(f"Paused: this run is full, at its limit of {limit:,} iterations a chain.")
+            self.tell(f"Paused: this run is full, at its limit of {limit:,} iterations per chain.")
 
     def settle(self, refresh: Callable[[], Any] = lambda: None) -> None:
         """With no sampling thread: sample and wait until nothing more is asked for."""

@@ -39,7 +39,6 @@ class Panel(QWidget):
         self._excuse.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._excuse.hide()
         on_paper(self)
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # a click ends typing elsewhere
 
     def inputs(self) -> tuple[Any, ...]:
         """Whatever `draw` needs. It must be quick to get, and comparable: no bare arrays.

@@ -70,7 +70,8 @@ class Field(QWidget):
         else:
             self.editor = TextField(commit)
         self.editor.setAccessibleName(title)
-        grid.addWidget(plain_label(title), 0, 0)
+        self.label = plain_label(title)
+        grid.addWidget(self.label, 0, 0)
         if name == "formula":
             grid.addWidget(self.editor, 1, 0)
             return

@@ -80,6 +80,9 @@ class Film(QWidget):
         density, grid = DensityPanel(workspace), QGridLayout(self)
         density.bar.hide()
         beside = (TreePanel if script.is_transition else TracePanel)(workspace)
+        if isinstance(beside, TracePanel):
+            beside.hint.hide()
+            beside.warmup.hide()
         self._panels: list[Panel] = [density, beside]
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(0)

@@ -23,7 +23,7 @@ _WIDEST = {
     "acceptance": "0.000*",
     "sampler": "nuts-slice",
     "ms_per_sample": "0.000000",
-    "target": "funnel-noncentred",
+    "target": "funnel-non…",
     "tuning": "adapted, diagonal, depth 10, BROKEN",
     "estimator": "bulk-blocks",
 }
@@ -118,6 +118,9 @@ class MetricsPanel(Panel):
         rows = [*(rows_of(report, workspace.number) if report else ()), *workspace.ledger.rows]
         self.table.show(rows)
         self._size_columns(any(row["chains"] == 1 for row in rows))
+        header, target = self.view.horizontalHeader(), self.table.columns.index("target")
+        is_mixed = len({row["target"] for row in rows}) > 1
+        header.moveSection(header.visualIndex(target), 1 if is_mixed else target)
         return None if rows else "Measuring…"
 
     def _size_columns(self, has_single_chain: bool) -> None:

@@ -80,6 +80,7 @@ class SettingsPanel(Panel):
             if _applies(name, spec) and not is_kept:
                 field.show_value(getattr(spec, name))
         self._formula = spec.formula
+        self.fields["step_size"].label.setText("First step" if spec.adapts else "Step size")
         for heading, names in _GROUPS.items():
             self._headings[heading].setVisible(any(_applies(name, spec) for name in names))
         self.envelope.setVisible(run.spec.envelope_scale is not None)

@@ -1,10 +1,10 @@
 """The step-through panel: a scrubber across the transition, its narration, and the pseudocode."""
 
 import bisect
-import math
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QRect, QSignalBlocker, Qt
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSlider, QToolButton, QVBoxLayout, QWidget
 
 from app.model.cursor import Size
@@ -15,6 +15,8 @@ from app.panels.base import Panel, plain_label
 from app.panels.pseudocode import Pseudocode
 from app.panels.sliders import NumberSlider
 from app.theme import theme
+
+_SMALLEST_PIXELS = 11
 
 
 def _toggle(text: str, tip: str) -> QToolButton:
@@ -47,6 +49,7 @@ class StepPanel(Panel):
         self.step_size.setToolTip("The preview's step size")
         self.step_size.valueChanged.connect(self._on_step_size)
 
+        self._fitted: tuple[Any, int] = None, 0
         self.controls = QWidget(self)
         self.controls.hide()
         controls, words, below = QHBoxLayout(self.controls), QVBoxLayout(), QHBoxLayout(self)
@@ -78,12 +81,10 @@ class StepPanel(Panel):
         told = narrate(frame, spec, split)
         self.narration.setText(told.text)
         self.code.light(spec.sampler, told.lines, self.width() // 2)
-        # The words grow to fill the room that they are given.
-        room = (self.width() - self.code.sizeHint().width()) * (self.height() - theme.px(22))
-        size = f"font-size: {int(min(max(math.sqrt(max(room, 0) / 190), 11), theme.px(17)))}px"
-        if size != self.narration.styleSheet():
-            self.narration.setStyleSheet(size)
+        self._fit_words(spec.sampler)
         place = f"Chain {transition.chain + 1}, {place_name(transition.iteration, run.warmup)}"
+        if spec.euler is not None:
+            place += f", ε = {figure(frame.recording.draw.step_size)}"
         if what_if:
             place = "Preview: the chain is left alone"
         self.place.setText(place + " (replay)" * (replaying and not what_if))
@@ -103,6 +104,22 @@ class StepPanel(Panel):
             symbol = "σ" if spec.euler is None else "ε"
             self._step_label.setText(f"{symbol} = {figure(what_if.step_size, 2)}")
         return None
+
+    def _fit_words(self, sampler: str) -> None:
+        """The words are as large as fits. They only ever shrink, so that the size soon settles."""
+        setting = (sampler, self.size(), theme.key)
+        pixels = self._fitted[1] if setting == self._fitted[0] else theme.px(17)
+        width = self.width() - self.code.sizeHint().width() - 24
+        room = QRect(0, 0, width, self.height() - self.place.sizeHint().height() - 6)
+        font, text = self.font(), self.narration.text()
+        for size in range(pixels, _SMALLEST_PIXELS - 1, -1):
+            font.setPixelSize(size)
+            needed = QFontMetrics(font).boundingRect(room, Qt.TextFlag.TextWordWrap, text)
+            if needed.height() <= room.height():
+                break
+        if size != self._fitted[1]:
+            self.narration.setStyleSheet(f"font-size: {size}px")
+        self._fitted = setting, size
 
     def _on_scrub(self, place: int) -> None:
         player = self.workspace.player

@@ -127,6 +127,7 @@ class RaceWindow(Frame):
 
     def _hurry(self) -> None:
         self._hurried = True
+        self.tell("Finishing the race…")
         self.pause_button.setChecked(False)
 
     def _add_picker(self, sampler: str, adapt: bool) -> None:

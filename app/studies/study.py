@@ -51,7 +51,7 @@ class StudyWindow(Frame):
         self.set_working(True)
         self.tell(
             "Working, with the main window paused. The first use of a sampler or a target "
-            "compiles it, which can take half a minute."
+            "compiles it, which takes some seconds."
         )
 
     def stop(self) -> None:

@@ -5,6 +5,7 @@ from pkgutil import resolve_name
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractScrollArea,
@@ -19,7 +20,8 @@ from PySide6.QtWidgets import (
 from app.model.layouts import PANELS, Layout, Split
 from app.model.workspace import Workspace
 from app.panels.base import Panel
-from app.window.title import TitleBar
+from app.theme import theme
+from app.window.title import TitleBar, toggle_floating
 
 _AREA = Qt.DockWidgetArea.LeftDockWidgetArea
 _BUILDERS = {
@@ -59,6 +61,13 @@ class Dock(QDockWidget):
         self.setTitleBarWidget(self.title)
         self.setWidget(QWidget())
         self.setAllowedAreas(_AREA)  # one area, nested freely, fills the window
+        self.topLevelChanged.connect(lambda floats: self.setContentsMargins(*[2 * floats] * 4))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """A floating dock has no frame from the system."""
+        if self.isFloating():
+            with QPainter(self) as painter:
+                painter.fillRect(self.rect(), theme.colours.muted)
 
     @property
     def is_seen(self) -> bool:
@@ -89,7 +98,7 @@ def tidy_tabs(window: QMainWindow, docks: dict[str, Dock]) -> None:
     def float_tab(bar: QTabBar, tab: int) -> None:
         for dock in docks.values():
             if dock.windowTitle() == bar.tabText(tab):
-                dock.setFloating(True)
+                toggle_floating(dock)
                 return
 
     for bar in window.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
@@ -131,6 +140,7 @@ def arrange(window: QMainWindow, docks: dict[str, Dock], layout: Layout) -> None
         return sizes
 
     shown: list[str] = []
+    window.setFocus()  # or a control that is hidden would pass the keys on to the toolbar
     for dock in docks.values():
         dock.setFloating(False)
         window.removeDockWidget(dock)

@@ -101,10 +101,10 @@ class Exports(QObject):
 
     def _stan(self) -> None:
         run, stop = self._kept()
-        if path := ask_to_save(self._window, "Export a file a chain for Stan", "fit", _CSV):
+        if path := ask_to_save(self._window, "Export a file per chain for Stan", "fit", _CSV):
             paths = stan_paths(path, run.spec.chains)
             if may_replace(self._window, paths):
-                written = f"{paths[0]} to {paths[-1].name}"
+                written = f"{len(paths)} files, from {paths[0]}"
                 self._write(path, lambda _, tell: write_stan(path, run, stop, tell), written)
 
     def _picture(self, name: str) -> None:

@@ -18,7 +18,7 @@ from app.window.progress import Progress
 from app.window.status import NoticeBar, Status
 from app.window.toolbar import Toolbar
 
-_SIZE = QSize(1560, 940)
+_SIZE, _FRAME = QSize(1560, 940), QSize(8, 40)
 _Key = Qt.Key
 _CONTROL_KEYS = {_Key.Key_Space, _Key.Key_Left, _Key.Key_Right, _Key.Key_Home, _Key.Key_End}
 
@@ -30,7 +30,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.workspace, self.memory = workspace, memory
         self.setWindowTitle("Leapscope")
-        self.resize(_SIZE.boundedTo(self.screen().availableSize()))
+        self.resize(_SIZE.boundedTo(self.screen().availableSize() - _FRAME))
         self.setDockOptions(self.DockOption.AllowNestedDocks | self.DockOption.AllowTabbedDocks)
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -45,7 +45,7 @@ class MainWindow(QMainWindow):
         bar = self.menuBar()
         self.tasks = Tasks(workspace.jobs)
         self.scenes = fill_file_menu(bar.addMenu("&File"), self)
-        fill_run_menu(bar.addMenu("&Run"), workspace)
+        fill_run_menu(bar.addMenu("&Run"), workspace, self.tasks)
         self.appearance = Appearance(self, bar.addMenu("&View"), memory)
         fill_study_menu(bar.addMenu("&Study"), workspace, self)
         self.lessons = Lessons(self, bar.addMenu("&Lessons"))

@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from app.model.cursor import Cursor, Size
 from app.model.player import PACES, Player
+from app.model.staging import go_back
+from app.model.tasks import Tasks
 from app.model.workspace import Workspace
 
 _STEP_KEYS = {Size.EVENT: "", Size.DOUBLING: "Shift+", Size.DRAW: "Ctrl+"}
@@ -33,7 +35,7 @@ def add_action(menu: QMenu, name: str, text: str, do: Callable[[], object], *key
     return action
 
 
-def fill_run_menu(menu: QMenu, workspace: Workspace) -> None:
+def fill_run_menu(menu: QMenu, workspace: Workspace, tasks: Tasks) -> None:
     def add(name: str, text: str, do: Callable[[Player], object], *keys: str) -> None:
         add_action(menu, name, text, lambda: workspace.player and do(workspace.player), *keys)
 
@@ -42,8 +44,9 @@ def fill_run_menu(menu: QMenu, workspace: Workspace) -> None:
         workspace.set_pace(PACES[min(max(place, 0), len(PACES) - 1)])
 
     def divergence(direction: int, player: Player) -> None:
-        if not player.go_to_divergence(direction):
-            workspace.tell("This run has had no divergence so far.")
+        hides_warmup = not workspace.view.show_warmup and player.shown > player.run.warmup
+        if not player.go_to_divergence(direction, player.run.warmup * hides_warmup):
+            workspace.tell(f"No {'kept ' * hides_warmup}transition has diverged so far.")
 
     def next_chain(player: Player) -> None:
         chain, playing = (player.cursor.chain + 1) % player.run.spec.chains, player.playing
@@ -54,6 +57,7 @@ def fill_run_menu(menu: QMenu, workspace: Workspace) -> None:
         menu, "play", "&Play or pause", lambda: workspace.play(not workspace.playing), "Space"
     )
     add_action(menu, "reset", "&Reset", lambda: workspace.start(workspace.spec), "R")
+    add_action(menu, "undo", "&Undo: the run before", partial(go_back, workspace, tasks), "Ctrl+Z")
     add_action(menu, "faster", "&Faster", partial(shift_pace, 1), "+", "=")
     add_action(menu, "slower", "&Slower", partial(shift_pace, -1), "-")
     add("skip warm-up", "Skip the &warm-up", Player.skip_warmup, "W")

@@ -11,8 +11,10 @@ from app.model.figures import figure
 from app.model.narration import place_name
 from app.model.workspace import Notice, Workspace
 from app.panels.base import plain_label
+from app.theme import theme
 
 _REFRESH_SECONDS, _RATE_SECONDS, _NOTICE_SECONDS = 0.15, 1.0, 8.0
+_UNNOTICED_LAG = 100  # draws
 _BUILDING = "Compiling kernels… The first use of a sampler or target takes a few seconds."
 
 
@@ -62,6 +64,11 @@ class Status(QStatusBar):
             parts.append(f"{run.spec.chains} × {player.shown - run.warmup:,} draws")
         if self._rate:
             parts.append(f"{figure(self._rate, 2)} draws/s")
+        report, kept = self._workspace.report, player.shown - run.warmup
+        if report and kept > 2 * report.draws + _UNNOTICED_LAG:
+            parts.append(f"diagnostics still at {report.draws:,}")
+        if pending := self._workspace.ledger.pending:
+            parts.append(f"measuring run {pending[0]}")
         if player.replaying:
             parts.append(f"replaying {place_name(cursor.iteration, run.warmup)} (End returns)")
         return "  ·  ".join(parts)
@@ -110,3 +117,6 @@ class NoticeBar(QToolBar):
         elif notice and not notice.is_error and perf_counter() - self._since > _NOTICE_SECONDS:
             self.dismiss()
         self._notice = notice
+        if notice is not None:  # a toolbar would wrap the words as if it were narrow
+            lines = self.text.heightForWidth(self.window().width() - theme.px(130))
+            self._frame.setFixedHeight(max(lines, theme.px(22)) + 6)

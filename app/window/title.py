@@ -1,9 +1,18 @@
 """A dock's title bar. It carries the panel's own controls, since height is scarce on a laptop."""
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QToolButton, QWidget
 
 from app.panels.base import on_paper, plain_label
+
+
+def toggle_floating(dock: QDockWidget) -> None:
+    """A panel that comes loose also shrinks and shifts, or nothing would seem to have happened."""
+    middle, size = dock.window().geometry().center(), dock.size() * 0.85
+    dock.setFloating(not dock.isFloating())
+    if dock.isFloating():
+        dock.resize(size.expandedTo(QSize(360, 240)))
+        dock.move(middle - QPoint(dock.width() // 2, dock.height() // 2))
 
 
 class TitleBar(QWidget):
@@ -19,7 +28,7 @@ class TitleBar(QWidget):
         self._row.addWidget(self._own[0])
         self._row.addStretch()
         for mark, tip, do in (
-            ("↗", "Float or dock this panel", lambda: dock.setFloating(not dock.isFloating())),
+            ("↗", "Float or dock this panel", lambda: toggle_floating(dock)),
             ("×", "Close this panel; View > Panels reopens it", dock.close),
         ):
             button = QToolButton()

@@ -1,4 +1,4 @@
-"""Which sampler gives the most effective draws a second, once the unsound ones are set aside."""
+"""Which sampler gives the most effective draws per second, once the unsound ones are set aside."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -129,7 +129,8 @@ class Race:
         draws = run.target.reported(track.store.positions(first, length, slice(JUDGED)))
         seconds = track.totals.seconds + track.totals.warmup_seconds
         seconds += envelope.fit_seconds if envelope else 0.0
-        if number == 0 or (number + 1) % _LAPS_AN_ESS == 0:
+        was_warming = number == 0 or not self.laps[-1][lane].draws
+        if was_warming or (number + 1) % _LAPS_AN_ESS == 0:
             ess = worth(draws)
             speed, remark = ess / seconds, self._remark(run, draws, ess)
         else:
@@ -158,4 +159,4 @@ class Race:
         diverged = sum(iteration >= run.warmup for iteration in track.divergences)
         if diverged > DIVERGENT_SHARE * len(draws) and not edge_explains_divergences(run.target):
             return "divergent"
-        return f"{diverged:,} diverged" if diverged else ""
+        return f"{diverged:,} diverged" if diverged else "low ESS" * (ess < ESS_A_CHAIN)

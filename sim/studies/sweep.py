@@ -22,7 +22,7 @@ _USUAL_WIDTHS = (3.0, 16.0)  # of a view that the ladders suit as they are
 
 
 def most_efficient(entries: Iterable[Entry]) -> Entry | None:
-    """The sound entry with the highest ESS an evaluation."""
+    """The sound entry with the highest ESS per evaluation."""
     sound = [entry for entry in entries if entry.sound]
     return max(sound, key=lambda entry: entry.per_evaluation.median, default=None)
 

@@ -74,6 +74,11 @@ def test_a_run_with_many_divergences_is_never_said_to_agree():
     assert "diverged" in verdict or "further from the truth" in verdict
 
 
+def test_a_short_chain_in_one_mode_is_not_said_to_agree():
+    verdict = truth_verdict(analyse(sampled(1000, target="mixture", sampler="mh", chains=1)))
+    assert "where the truth is -0.4 and 1.88" in verdict
+
+
 def funnel_counts(target):
     """Of twenty seeds, how many report divergences, and how many report bias."""
     runs = (sampled(10_000, target=target, chains=16, seed=seed) for seed in range(20))

@@ -55,7 +55,7 @@ def _sentences(result: Comparison) -> Iterator[str]:
         speed = winners[0].per_second.median
         names = sentence(listed([entry.name for entry in winners]))
         lead = f"{names} {'tie for first, with up to' if winners[1:] else 'wins, with'}"
-        lead += f" {compact(speed)} effective draws a second"
+        lead += f" {compact(speed)} effective draws per second"
         if chaser := next(iter(sound[len(winners) :]), None):
             lead += f", {figure(speed / chaser.per_second.median, 2)} times as many as"
             lead += f" {chaser.name}"

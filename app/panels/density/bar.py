@@ -1,11 +1,13 @@
 """The controls above the density: which pair, which layer, and what a click does."""
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSpinBox, QToolButton, QWidget
 
 from app.model.workspace import Workspace
 from app.panels.base import plain_label
+from app.theme import theme
 
-CLICKS = {"start": "Click: set start", "replay": "Click: replay draw", "pin": "Click: pin gains"}
+CLICKS = {"start": "Click: start", "replay": "Click: replay", "pin": "Click: pin"}
 
 
 class DensityBar(QWidget):
@@ -39,6 +41,7 @@ class DensityBar(QWidget):
         row.setSpacing(3)
         for widget in (self.layer, self.pair[0], self._pair_label, self.pair[1]):
             row.addWidget(widget)
+            widget.hide()  # until there is a target
         row.addStretch()
         row.addWidget(self.fit)
         row.addWidget(self.follow_path)
@@ -67,6 +70,9 @@ class DensityBar(QWidget):
             self.click.clear()
             for click in clicks:
                 self.click.addItem(CLICKS[click], click)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.follow_path.setText("Zoom to path" if self.width() > theme.px(350) else "Zoom")
 
     def _pick(self, axis: int, index: int) -> None:
         pair = list(self._workspace.view.pair)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from sim.spec import RunSpec
 
 _ARROW = 48  # pixels for a typical velocity
+_HALOED_STATES = 40  # above this, the dots' halos would hide the path
 _MARKED_STATES = 128
 _CIRCLE = pairs(*(trig(np.linspace(0, 2 * math.pi, 65)) for trig in (np.cos, np.sin)))
 
@@ -111,7 +112,10 @@ class Overlay:
         sketch.segments(kept[:-1], kept[1:], colours.path, 2.2)  # one long line is far slower
         if len(states) <= _MARKED_STATES:
             outside = lost | (tree.log_weights == -np.inf)
-            sketch.marks(self.at(states[~outside]), "dot", colours.path, 8)
+            if len(states) <= _HALOED_STATES:
+                sketch.marks(self.at(states[~outside]), "dot", colours.path, 8)
+            else:
+                sketch.dots(self.at(states[~outside]), colours.path, 4.5)
             sketch.marks(self.at(states[outside]), "ring", colours.muted, 6)
         sketch.marks(self.at(0), "square", colours.ink, 10)
         if self.spec.max_depth and not frame.finished:
@@ -183,7 +187,7 @@ class Overlay:
         reach = float(np.hypot(*(pull * sketch.gain)))
         uphill = point + pull * min(time, theme.px(60) / reach if reach else 0.0)
         sketch.arrow(point, uphill, colours.force, 1.6, DASHED)
-        _label(sketch, point, uphill, "gradient", colours.force)
+        _label(sketch, point, uphill, "gradient", colours.force, side=-1)
         stale = point + time * self.lens.along(before)
         sketch.arrow(point, stale, faded(colours.ink, 0.3), 1.4)
         sketch.arrow(stale, self._arrow(sketch, point, after, "momentum"), colours.force)
@@ -216,4 +220,4 @@ def _label(sketch: Sketch, tail: Array, tip: Array, text: str, colour: str, side
     if length := math.hypot(x, y):
         x, y = np.array([x - side * y, y + side * x]) / (length * math.hypot(1, side))
         anchor = (0.5 - 0.6 * x, 0.5 - 0.6 * y)
-        sketch.text(tip, text, colour, anchor, (3 * x, 3 * y), bold=True, backed=True)
+        sketch.text(tip, text, colour, anchor, (5 * x, 5 * y), bold=True, backed=True)

@@ -186,7 +186,7 @@ class DensityPanel(Panel):
         if event.button() == Qt.MouseButton.RightButton:
             click = "pin"
         marked = self._divergences
-        hit = axes.nearest(marked.points, pixel, 6) if marked else None
+        hit = axes.nearest(marked.points, pixel, 10) if marked else None
         if click == "pin":
             if lens.target.plant:
                 self._toggle_pin(pixel, lens)

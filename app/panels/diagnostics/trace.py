@@ -27,7 +27,7 @@ class TracePanel(PlotsPanel):
         super().__init__(workspace)
         self.warmup = QCheckBox("Show warm-up")
         self.warmup.clicked.connect(lambda on: workspace.look(show_warmup=on))
-        hint = plain_label("Click a trace to replay that transition.", "muted")
+        self.hint = hint = plain_label("Click a trace to replay that transition.", "muted")
         hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         row = QHBoxLayout()
         row.setContentsMargins(8, 1, 8, 0)

@@ -8,6 +8,7 @@ from PySide6.QtCore import QRectF
 from app.model.figures import figure
 from app.panels.sketch import Axes, Range, Sketch
 from app.theme import theme
+from samplers.records import Array
 
 GUTTER = 58  # pixels to the left of the rows, for their names
 
@@ -21,18 +22,38 @@ def band_frame(axes: Axes, top: float, bottom: float) -> QRectF:
 
 @contextmanager
 def band(
-    sketch: Sketch, rows: Range, y: Range, name: str, scale: Range | None = None
+    sketch: Sketch,
+    rows: Range,
+    y: Range,
+    name: str,
+    scale: Range | None = None,
+    is_cut: bool = False,
 ) -> Iterator[Sketch]:
-    """A named row. If it has room, the two values of `scale` are marked beside it."""
+    """A named row. If it has room, the two values of `scale` are marked beside it.
+
+    `is_cut` says that some values lie above the scale.
+    """
     frame, colours = band_frame(sketch, *rows), theme.colours
     gutter = frame.adjusted(-theme.px(GUTTER), -theme.px(5), -frame.width(), theme.px(5))
     with sketch.inset(gutter, (0, 1), (0, 1)) as side:
         side.text((0, 0.5), name, anchor=(0, 0.5), size=0.85)
         if scale and frame.height() > theme.px(30):
-            digits = next((n for n in range(2, 6) if len({figure(v, n) for v in scale}) > 1), 2)
-            for value, height in zip(scale, (0, 1), strict=True):
+            for text, height in zip(_labels(*scale, is_cut), (0, 1), strict=True):
                 anchor, shift = (1, 1 - height), (0, 4 if height else -5)
-                side.text((1, height), figure(value, digits), colours.muted, anchor, shift, 0.75)
+                side.text((1, height), text, colours.muted, anchor, shift, 0.75)
     with sketch.inset(frame, sketch.x, y) as row:
         row.level(y[0], colours.border)
         yield row
+
+
+def _labels(low: float, high: float, is_cut: bool) -> tuple[str, str]:
+    """If four digits cannot tell the two apart, the upper one is given as a rise."""
+    for digits in (2, 3, 4):
+        if figure(low, digits) != figure(high, digits):
+            return figure(low, digits), "≥" * is_cut + figure(high, digits)
+    return figure(low), f"+{high - low:.0e}" if high > low else ""
+
+
+def mark_off_scale(row: Sketch, states: Array) -> None:
+    for x in states[:: 1 + len(states) // 40].tolist():
+        row.text((x, row.y[1]), "↑", theme.colours.bad, (0.5, 0), (0, -2), bold=True)

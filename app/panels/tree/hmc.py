@@ -7,7 +7,7 @@ from app.model.cursor import Frame
 from app.model.figures import figure
 from app.panels.plots import span_of
 from app.panels.sketch import Axes, Range, Sketch, pairs
-from app.panels.tree.bands import band
+from app.panels.tree.bands import band, mark_off_scale
 from app.theme import DASHED, DOTTED, SOLID, faded, theme
 from samplers.records import Kind
 
@@ -45,6 +45,7 @@ class HmcPicture:
         low, high = span_of(curves)
         y = (low, high + 0.25 * (high - low))
         with band(sketch, (0.17, 0.72), y, "energy", (low, y[1])) as row:
+            mark_off_scale(row, states[curves[2] == abs(total[0]) + _SHOWN_RISE])
             styles = ((colours.accent, DASHED), (colours.force, DOTTED), (colours.path, SOLID))
             for curve, (colour, style) in zip(curves, styles, strict=True):
                 row.line(pairs(states, curve), colour, width, style)
@@ -54,7 +55,9 @@ class HmcPicture:
 
         errors = np.fmin(total - total[0], _SHOWN_RISE)
         scale = (errors.min(), errors.max())
-        with band(sketch, (0.74, 1.0), span_of(errors, 0.15), "ΔH", scale) as row:
+        above = states[errors == _SHOWN_RISE]
+        with band(sketch, (0.74, 1.0), span_of(errors, 0.15), "ΔH", scale, len(above) > 0) as row:
+            mark_off_scale(row, above)
             row.level(0, colours.ink, 1, DASHED)
             row.line(pairs(states, errors), colours.path, width)
 

@@ -8,7 +8,7 @@ from app.model.figures import figure
 from app.model.tree import Tree
 from app.panels.plots import span_of
 from app.panels.sketch import Axes, Range, Sketch, pairs
-from app.panels.tree.bands import band, band_frame
+from app.panels.tree.bands import band, band_frame, mark_off_scale
 from app.theme import DASHED, faded, theme
 from samplers.records import Kind
 
@@ -154,12 +154,14 @@ class NutsPicture:
         level = float(recording.events[0]["weight"])
         energies = np.minimum(recording.path.energy[self.tree.states], level + _SHOWN_RISE)
         every = np.append(energies, level)
-        with band(sketch, _ENERGY, span_of(every, 0.18), "H", (every.min(), every.max())) as row:
+        above, scale = self.tree.states[energies == level + _SHOWN_RISE], (every.min(), every.max())
+        with band(sketch, _ENERGY, span_of(every, 0.18), "H", scale, len(above) > 0) as row:
+            mark_off_scale(row, above)
             row.level(level, colours.ink, 1, DASHED)
             points = pairs(self.tree.states, energies)
             row.line(points, colours.path, 1.6 if len(points) <= 128 else 0)
             if len(points) <= 64:
-                row.dots(points, colours.path, 4.5)
+                row.dots(points[energies < level + _SHOWN_RISE], colours.path, 4.5)
             name = "slice level" if self.is_slice else "H₀"
             row.text((row.x[1], level), name, anchor=(1, 0.5), size=0.75, backed=True)
 

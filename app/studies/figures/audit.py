@@ -28,7 +28,7 @@ class Metric(NamedTuple):
 
 def _metrics(parameters: tuple[str, ...]) -> list[Metric]:
     """In the grid's order. The poster's times belong to its machine, so to be comparable with
-    its ESS/s, every seed is charged the poster's time a draw."""
+    its ESS/s, every seed is charged the poster's time per draw."""
 
     def of(index: int) -> list[Metric]:
         name = parameters[index]
@@ -43,7 +43,7 @@ def _metrics(parameters: tuple[str, ...]) -> list[Metric]:
         ]
 
     acceptance = Metric("acceptance", lambda m, _: m.acceptance, lambda p: p.acceptance, False)
-    time = Metric("time a sample here (µs)", lambda m, _: 1e6 * m.seconds, lambda _: None)
+    time = Metric("time per sample here (µs)", lambda m, _: 1e6 * m.seconds, lambda _: None)
     return [acceptance, *of(0), time, *of(1)]
 
 

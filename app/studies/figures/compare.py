@@ -17,8 +17,8 @@ from sim.studies.contest import Entry, Interval
 
 _LABELLED_ROW = 26  # pixels; a lower row has no room for its figure
 _MEASURES: dict[str, Callable[[Entry], Array]] = {
-    "ESS a second": lambda entry: entry.rates("seconds"),
-    "ESS an evaluation": lambda entry: entry.rates("evaluations"),
+    "ESS per second": lambda entry: entry.rates("seconds"),
+    "ESS per evaluation": lambda entry: entry.rates("evaluations"),
     "error of the mean (true sds)": lambda entry: np.array([t.mean_error for t in entry.trials]),
 }
 

@@ -11,7 +11,7 @@ from app.studies.figures.sheet import GLYPHS, Sheet, logs, look_of, name_ticks
 from app.theme import DOTTED, faded, theme
 from sim.studies.sweep import DIMENSIONS
 
-_RATES = {"per_evaluation": "ESS an evaluation", "per_second": "ESS a second"}
+_RATES = {"per_evaluation": "ESS per evaluation", "per_second": "ESS per second"}
 _X = logs(DIMENSIONS)
 
 

@@ -186,7 +186,7 @@ def _nuts_label(nuts: Entry) -> str:
 
 
 def _nuts_place(sweep: TuningSweep) -> tuple[float, float] | None:
-    """Its adapted ε and its mean steps a draw. The ε is in its own metric, so only a guide."""
+    """Its adapted ε and its mean steps per draw. The ε is in its own metric, so only a guide."""
     trials = [trial for trial in sweep.nuts.trials if trial.length]
     if not trials:
         return None

@@ -40,7 +40,7 @@ def test_an_undefined_value_is_an_empty_cell(command, rows_of):
     row = rows_of("m.csv")[0]
     assert (row["r_hat"], row["steps"], row["divergences"], row["gradients"]) == ("", "", "", "0")
     assert "needs two chains" in outcome.out
-    assert "warning: ESS is" in outcome.err
+    assert "under the 100 needed" in outcome.err
 
 
 def test_a_typed_gamma_has_mean_and_variance_three(command, rows_of):

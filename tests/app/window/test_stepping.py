@@ -89,6 +89,21 @@ def test_a_click_on_the_density_sets_the_start(user):
     assert user.player.cursor.iteration == 1000
 
 
+def test_a_stray_click_can_be_undone(user):
+    user.start(40)
+    spec = user.workspace.spec
+    user.click_at(user.panel("density").plot, (2.0, -1.0))
+    user.press("Ctrl+Z")
+    assert (user.workspace.spec, user.workspace.shown) == (spec, 1040)
+
+
+def test_space_still_plays_after_a_click_and_a_change_of_layout(user):
+    user.click_at(user.panel("density").plot, (2.0, -1.0))
+    user.panel("settings").fields["warmup"].editor.setFocus()
+    user.press("Ctrl+2", "Ctrl+3", "Space")
+    assert user.workspace.playing
+
+
 def test_a_click_on_a_trace_replays_that_transition_and_leaves_the_run(user):
     user.start(30, chains=2)
     run, plot = user.player.run, user.panel("trace").plots[1]
@@ -119,14 +134,16 @@ def test_a_draw_on_the_density_replays_with_ctrl_click(user):
 
 def test_divergences_are_one_key_away(user):
     user.start(2000, target="funnel")
-    chains, iterations = np.nonzero(user.player.run.statistic("divergent", 0, 3000))
-    places = sorted(zip(iterations, chains, strict=True))
+    chains, iterations = np.nonzero(user.player.run.statistic("divergent", 1000, 3000))
+    places = sorted(zip(1000 + iterations, chains, strict=True))
     user.player.go(Cursor(3, places[5][0] - 1))
     first = next(number for number, place in enumerate(places) if place[0] == places[5][0])
     for key, number in (("N", first), ("N", first + 1), ("P", first), ("P", first - 1)):
         user.press(key)
         assert user.player.cursor[:2] == places[number][::-1]
         assert user.player.frame.recording.draw.divergent
+    user.press("End", "N", "N")
+    assert user.player.cursor.iteration >= 1000  # the warm-up's are hidden, and so passed over
 
 
 def test_hovering_links_the_tree_and_the_density(user):
