@@ -121,7 +121,8 @@ class Window:
         self.press(key)
         self._await_focus(dialog)
         _xdotool("key", "ctrl+a")
-        _xdotool("type", f"{path}\n")
+        _xdotool("type", str(path))
+        _xdotool("key", "Return")
 
     def export(self) -> list[Row]:
         """The rows of the newest table. None is written until the run has draws."""

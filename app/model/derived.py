@@ -10,6 +10,7 @@ from app.model.jobs import Job, Jobs
 Value = TypeVar("Value")
 
 _DUTY = 0.12  # the share of one core that all refreshing may take while a run plays
+_SMALL_COST = 0.03  # seconds
 _NOTHING = object()
 
 
@@ -53,8 +54,8 @@ class Derived:
             return compute(job, previous), thread_time() - began
 
         def done(result: tuple[Value, float]) -> None:
-            # The first pass may have paid for an import.
-            slot.value, slot.cost = result[0], 0.0 if previous is None else result[1]
+            # A pass that is suddenly slow has paid for an import, which the next will not.
+            slot.value, slot.cost = result[0], min(result[1], 3 * slot.cost + _SMALL_COST)
             slot.finished = perf_counter()
 
         self._jobs.submit(name, work, done)
