@@ -133,7 +133,7 @@ def test_the_fans_show_what_the_inference_bought(open_panel):
 )
 def test_loose_tracking_is_explained_only_when_it_is_loose(open_panel, settings, loose):
     panel, _ = open_panel(**settings)
-    assert ("Loose tracking is correct" in panel.caption.text()) == loose
+    assert ("tracking is no fault" in panel.caption.text()) == loose
 
 
 def test_a_small_panel_has_tabs_and_a_large_one_shows_everything(open_panel, qtbot):
