@@ -1,36 +1,37 @@
 """Four chains on two threads against the same four on one."""
 
+from functools import partial
+from time import process_time
+
 from benchmarks.measure import medians, print_table, timed, verdict
 from sim.run import sample
 from sim.spec import RunSpec
 
-# Each run takes about half a second on one thread.
 CASES = {
-    "`robot`": (RunSpec.of(target="robot"), 50_000),
-    "2-D `normal`": (RunSpec.of(target="normal"), 250_000),
-    "100-D `normal`": (RunSpec.of(target="normal", dim=100), 25_000),
+    "`robot`": (RunSpec.of(target="robot"), 100_000),
+    "2-D `normal`": (RunSpec.of(target="normal"), 1_000_000),
+    "100-D `normal`": (RunSpec.of(target="normal", dim=100), 100_000),
 }
 
 
-def seconds_by_threads(spec: RunSpec, draws: int) -> tuple[float, float]:
-    one, two = medians(
-        {
-            "one": lambda _: timed(sample, spec, draws, threads=1)[1],
-            "two": lambda _: timed(sample, spec, draws, threads=2)[1],
-        },
-        repeats=7,
-    ).values()
-    return float(one), float(two)
+def trial(spec: RunSpec, draws: int, _seed: int) -> tuple[float, float, float]:
+    """The gain, and its two causes: idle cores, and cores that slow each other down."""
+    began = process_time()
+    one = timed(sample, spec, draws, threads=1)[1]
+    between = process_time()
+    two = timed(sample, spec, draws, threads=2)[1]
+    work = process_time() - between
+    return one / two, work / two, work / (between - began)
 
 
 def main() -> None:
-    times = {name: seconds_by_threads(*case) for name, case in CASES.items()}
+    found = medians({name: partial(trial, *case) for name, case in CASES.items()}, repeats=15)
     print_table(
         "Four `nuts` chains on two threads",
-        ["Target", "Draws a chain", "One thread, s", "Two threads, s", "Gain"],
+        ["Target", "Draws a chain", "Gain", "Cores busy", "Processor time over one thread's"],
         (
-            [name, f"{CASES[name][1]:,}", f"{one:.3f}", f"{two:.3f}", f"{one / two:.2f}×"]
-            for name, (one, two) in times.items()
+            [name, f"{CASES[name][1]:,}", f"{gain:.2f}×", f"{busy:.2f}", f"{work:.2f}×"]
+            for name, (gain, busy, work) in found.items()
         ),
-        verdict("The smallest gain", min(one / two for one, two in times.values()), 1.7),
+        verdict("The smallest gain", min(gain for gain, _, _ in found.values()), 1.7),
     )
