@@ -14,6 +14,17 @@ if TYPE_CHECKING:
 Range = tuple[float, float]
 Limits = tuple[Range, Range]
 
+FURTHEST = 1e50  # from the origin, that the density's axes go
+_FINEST = 1e-9  # the narrowest view, as a share of its distance from the origin
+
+
+def is_drawable(limits: Limits) -> bool:
+    """Whether floating point can tell the pixels of this view apart."""
+    return all(
+        max(-low, high) <= FURTHEST and high - low > _FINEST * max(abs(low), 1e-30)
+        for low, high in limits
+    )
+
 
 @dataclass(frozen=True)
 class Lens:
@@ -44,11 +55,14 @@ class Lens:
         """Limits that hold a transition's states, with room for their arrows."""
         low, high = recording.extent
         points = self.points(recording.path.position[np.arange(low, high + 1)])
+        if not (np.abs(points[-low]) < FURTHEST).all():
+            return self.limits
         widths = np.ptp(self.limits, axis=1)
         with np.errstate(invalid="ignore"):  # a divergent state is not followed out of sight
             points = points[(np.abs(points - points[-low]) < 2 * widths).all(axis=1)]
         middle = (points.min(axis=0) + points.max(axis=0)) / 2
-        reach = widths * max(float((np.ptp(points, axis=0) / widths).max()) * 0.85, 0.002)
+        needed = np.maximum(0.85 * np.ptp(points, axis=0), 1000 * _FINEST * np.abs(middle))
+        reach = widths * max(float((needed / widths).max()), 0.002)
         x, y = np.stack([middle - reach, middle + reach], axis=1).tolist()
         return (x[0], x[1]), (y[0], y[1])
 

@@ -1,7 +1,8 @@
 """A pyqtgraph plot whose contents are painted by functions, given a `Sketch`."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -36,12 +37,28 @@ def steady(old: Range, new: Range) -> Range:
     return new[0] - 0.08 * width * (new[0] != 0), new[1] + 0.12 * width
 
 
+@contextmanager
+def _kept_from_qt() -> Iterator[None]:
+    """Report an error in painting. One that escapes into Qt corrupts PySide's reference counts,
+    and crashes the process some time later."""
+    try:
+        yield
+    except Exception as error:
+        sys.excepthook(type(error), error, error.__traceback__)
+
+
 class _Axis(pg.AxisItem):
     """With `logarithmic`, the plotted values are log₁₀ of the labels."""
 
     logarithmic = whole_numbers = False
 
+    def paint(self, *arguments: Any) -> None:
+        with _kept_from_qt():
+            super().paint(*arguments)
+
     def tickValues(self, low: float, high: float, size: float) -> Any:
+        if high <= low:
+            return []
         if self.logarithmic and high - low < 300:
             return self._decades(low, high, size)
         steps = (40 if self.orientation == "left" else 85) * theme.scale
@@ -99,11 +116,8 @@ class Layer(QGraphicsItem):
             return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         place = (axes.frame, axes.x, axes.y)
-        try:
-            with Sketch(painter, *place).inset(*place) as sketch:
-                self._paint(sketch)
-        except Exception as error:  # one that escaped into Qt's painting would crash it
-            sys.excepthook(type(error), error, error.__traceback__)
+        with _kept_from_qt(), Sketch(painter, *place).inset(*place) as sketch:
+            self._paint(sketch)
 
 
 class Plot(pg.PlotWidget):

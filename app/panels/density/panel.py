@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QVBoxLayout
 
 from app.model import crowd
 from app.model.landscape import survey
-from app.model.lens import Lens, Limits
+from app.model.lens import Lens, Limits, is_drawable
 from app.model.workspace import Workspace
 from app.panels.base import Panel
 from app.panels.density import ground
@@ -153,6 +153,8 @@ class DensityPanel(Panel):
         if was_sampled not in (None, lens.sampled):  # a zoom means nothing in the other space
             self.workspace.look(limits=None)
         wanted = self.workspace.view.limits or self._path_limits(lens) or lens.limits
+        if not is_drawable(wanted):
+            wanted = lens.limits
         if self._is_new("limits", wanted):
             width, height = (high - low for low, high in lens.limits)
             self.plot.box.setAspectLocked(max(width / height, height / width) < _SQUARE_ENOUGH)
@@ -170,7 +172,7 @@ class DensityPanel(Panel):
 
     def _on_zoom(self) -> None:
         limits = self.plot.axes.x, self.plot.axes.y
-        if all(high - low > 1e-9 * max(abs(low), 1e-30) for low, high in limits):
+        if is_drawable(limits):
             self.workspace.look(limits=limits)
             self._is_new("limits", self.workspace.view.limits)
         else:  # too deep a zoom for floating point: go back to the last one

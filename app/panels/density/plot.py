@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
+from app.model.lens import FURTHEST
 from app.panels.density.ground import STRIP
 from app.panels.plots import Plot
 from app.panels.sketch import Axes
@@ -23,7 +24,7 @@ class DensityPlot(Plot):
         self.handles: Callable[[Axes], Array] = lambda _: np.zeros((0, 2))
         self.history, self.landscape = self.add_layer(cached=True), self.add_layer(cached=True)
         self.box.setMouseEnabled(True, True)
-        self.box.setLimits(xMin=-1e50, xMax=1e50, yMin=-1e50, yMax=1e50)
+        self.box.setLimits(xMin=-FURTHEST, xMax=FURTHEST, yMin=-FURTHEST, yMax=FURTHEST)
         self._held: int | None = None
 
     def _handle_at(self, event: QMouseEvent) -> int | None:

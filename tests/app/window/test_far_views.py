@@ -1,0 +1,53 @@
+"""Views that floating point can hardly hold. An exception in a painter fails these."""
+
+import sys
+
+import numpy as np
+import pytest
+
+from app.model.cursor import Cursor
+from app.model.lens import is_drawable
+
+RUNAWAY = {"sampler": "mh", "step_size": 50, "skip_metropolis": True, "adapt": False, "chains": 1}
+
+
+def test_zoom_to_path_follows_a_chain_that_runs_away(user):
+    user.start(300, target="funnel-noncentred", **RUNAWAY)
+    plot = user.panel("density").plot
+    user.workspace.look(follow_path=True)
+    run, reached = user.player.run, []
+    for iteration in range(0, run.warmup + 300, 50):
+        user.player.go(Cursor(0, iteration))
+        user.wait()
+        plot.grab()
+        assert is_drawable((plot.axes.x, plot.axes.y))
+        reached.append(np.abs(plot.axes.x).max())
+    assert max(reached) > 1e17  # where neighbouring numbers are further apart than a usual view
+
+
+@pytest.mark.parametrize("x", [(-1e30, -0.9999999999999999e30), (1e60, 2e60), (0, 1e-320)])
+def test_limits_that_cannot_be_drawn_give_the_whole_target(user, x):
+    plot = user.panel("density").plot
+    whole = plot.axes.x, plot.axes.y
+    user.workspace.look(limits=(x, x))
+    user.wait()
+    plot.grab()
+    assert (plot.axes.x, plot.axes.y) == whole
+
+
+@pytest.mark.parametrize("logarithmic", [False, True])
+def test_an_axis_of_no_length_has_no_ticks(user, logarithmic):
+    axis = user.panel("density").plot.axis("bottom")
+    axis.logarithmic = logarithmic
+    assert axis.tickValues(-6e38, -6e38, 500.0) == []
+
+
+def test_an_error_in_painting_an_axis_is_reported_once_and_kept_from_qt(user, monkeypatch):
+    plot, reported = user.panel("density").plot, []
+    axis = plot.axis("bottom")
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "excepthook", lambda _, error, __: reported.append(str(error)))
+        patch.setattr(axis, "tickValues", lambda *_: 1 / 0)
+        axis.picture = None
+        plot.grab()
+    assert reported == ["division by zero"]
