@@ -1,8 +1,6 @@
 """A pyqtgraph plot whose contents are painted by functions, given a `Sketch`."""
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,6 +11,7 @@ from PySide6.QtGui import QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication, QGraphicsItem, QWidget
 
 from app.model.figures import compact
+from app.panels.guard import kept_from_qt
 from app.panels.sketch import Axes, Range, Sketch
 from app.theme import theme
 
@@ -37,24 +36,14 @@ def steady(old: Range, new: Range) -> Range:
     return new[0] - 0.08 * width * (new[0] != 0), new[1] + 0.12 * width
 
 
-@contextmanager
-def _kept_from_qt() -> Iterator[None]:
-    """Report an error in painting. One that escapes into Qt corrupts PySide's reference counts,
-    and crashes the process some time later."""
-    try:
-        yield
-    except Exception as error:
-        sys.excepthook(type(error), error, error.__traceback__)
-
-
 class _Axis(pg.AxisItem):
     """With `logarithmic`, the plotted values are log₁₀ of the labels."""
 
     logarithmic = whole_numbers = False
 
+    @kept_from_qt()
     def paint(self, *arguments: Any) -> None:
-        with _kept_from_qt():
-            super().paint(*arguments)
+        super().paint(*arguments)
 
     def tickValues(self, low: float, high: float, size: float) -> Any:
         if high <= low:
@@ -110,13 +99,14 @@ class Layer(QGraphicsItem):
     def boundingRect(self) -> QRectF:
         return self._bounds
 
+    @kept_from_qt()
     def paint(self, painter: QPainter, _option: Any, _widget: QWidget | None = None) -> None:
         axes = self._plot.axes
         if self._paint is None or min(axes.frame.width(), axes.frame.height()) < 8:
             return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         place = (axes.frame, axes.x, axes.y)
-        with _kept_from_qt(), Sketch(painter, *place).inset(*place) as sketch:
+        with Sketch(painter, *place).inset(*place) as sketch:
             self._paint(sketch)
 
 

@@ -5,6 +5,7 @@ from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from app.model.texts import help_table
+from app.panels.guard import kept_from_qt
 from app.theme import faded, theme
 
 _TEXT_SIZE, _SMALLEST_PIXELS = 0.92, 10
@@ -44,6 +45,7 @@ class Pseudocode(QWidget):
         widths = [metrics.horizontalAdvance(text) for _, text in self._lines]
         return QSize(max(widths, default=0) + theme.px(16), 0)
 
+    @kept_from_qt()
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, pitch = theme.colours, round(1.36 * self._font.pixelSize())
         room = max(self.height() // pitch, 1)

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 from app.model.layouts import PANELS, Layout, Split
 from app.model.workspace import Workspace
 from app.panels.base import Panel
+from app.panels.guard import kept_from_qt
 from app.theme import theme
 from app.window.title import TitleBar, toggle_floating
 
@@ -63,6 +64,7 @@ class Dock(QDockWidget):
         self.setAllowedAreas(_AREA)  # one area, nested freely, fills the window
         self.topLevelChanged.connect(lambda floats: self.setContentsMargins(*[2 * floats] * 4))
 
+    @kept_from_qt()
     def paintEvent(self, event: QPaintEvent) -> None:
         """A floating dock has no frame from the system."""
         if self.isFloating():

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton, QWidget
 
 from app.model.figures import point
 from app.model.workspace import Point
+from app.panels.guard import kept_from_qt
 from app.panels.sketch import Sketch
 from app.theme import theme
 
@@ -37,6 +38,7 @@ class Headline(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(theme.px(self._width), theme.px(20))
 
+    @kept_from_qt()
     def paintEvent(self, _event: QPaintEvent) -> None:
         for phrases in self._choices:
             widths = [

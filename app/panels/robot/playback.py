@@ -4,6 +4,7 @@ from PySide6.QtCore import QElapsedTimer, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QHideEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QSlider, QToolButton, QWidget
 
+from app.panels.guard import kept_from_qt
 from app.panels.robot.header import Headline
 from app.panels.sketch import Sketch
 from app.theme import theme
@@ -21,6 +22,7 @@ class _PlayButton(QToolButton):
     def sizeHint(self) -> QSize:
         return QSize(theme.px(22), theme.px(20))
 
+    @kept_from_qt()
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         with QPainter(self) as painter:

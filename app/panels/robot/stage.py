@@ -7,6 +7,7 @@ from PySide6.QtCore import QMarginsF, QRectF, Qt
 from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QWidget
 
+from app.panels.guard import kept_from_qt
 from app.panels.plots import Paint
 from app.panels.sketch import Sketch
 from app.theme import theme
@@ -31,6 +32,7 @@ class Stage(QWidget):
         self.box = np.array([held.min(axis=0), held.max(axis=0)])
         self.update()
 
+    @kept_from_qt()
     def paintEvent(self, _event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             ratio = self.devicePixelRatio()

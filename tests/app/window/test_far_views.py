@@ -1,6 +1,7 @@
 """Views that floating point can hardly hold. An exception in a painter fails these."""
 
 import sys
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -50,4 +51,23 @@ def test_an_error_in_painting_an_axis_is_reported_once_and_kept_from_qt(user, mo
         patch.setattr(axis, "tickValues", lambda *_: 1 / 0)
         axis.picture = None
         plot.grab()
+    assert reported == ["division by zero"]
+
+
+@pytest.mark.parametrize(
+    ("name", "module", "kind"),
+    [
+        ("robot", "robot.stage", "Stage"),
+        ("robot", "robot.header", "Headline"),
+        ("robot", "robot.playback", "_PlayButton"),
+        ("step", "pseudocode", "Pseudocode"),
+    ],
+)
+def test_an_error_in_painting_a_widget_is_kept_from_qt(user, monkeypatch, name, module, kind):
+    module, reported = import_module(f"app.panels.{module}"), []
+    widget = user.panel(name).findChild(getattr(module, kind))
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "excepthook", lambda _, error, __: reported.append(str(error)))
+        patch.setattr(module, "QPainter", lambda _: 1 / 0)
+        widget.grab()
     assert reported == ["division by zero"]
