@@ -24,6 +24,11 @@ def figure(value: Any, digits: int = 3) -> str:
     return f"−{text}" if value < 0 else text
 
 
+def from_log(log: float) -> str:
+    """The figure whose natural logarithm is `log`, which may be more than a float can hold."""
+    return "more than 1e+300" if log > math.log(1e300) else figure(math.exp(log))
+
+
 def compact(value: float) -> str:
     """A large figure in little room: 12.3k, 4.56M."""
     for size, suffix in ((1e9, "G"), (1e6, "M"), (1e4, "k")):

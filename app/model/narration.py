@@ -1,13 +1,12 @@
 """Each event in words, with its real numbers, and the lines of pseudocode that it lights."""
 
-import math
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from app.model.cursor import Frame, Phase
-from app.model.figures import figure, point
+from app.model.figures import figure, from_log, point
 from app.model.tree import Tree
 from samplers.records import KEPT_PROPOSALS, Array, Kind, Record, Stop
 from sim.spec import RunSpec
@@ -43,6 +42,8 @@ def headline(frame: Frame, spec: RunSpec) -> str:
         return f"Depth {len(tree.doublings)}, {steps}; the candidate is {figure(tree.candidate)}"
     if frame.kind is Kind.ACCEPT or frame.finished:
         test = frame.so_far(Kind.ACCEPT)[-1]
+        if spec.skip_metropolis and test["outcome"]:
+            return "Accepted: the test is switched off"
         verdict = "Accepted" if test["outcome"] else "Rejected"
         return (
             f"{verdict}: probability {_chance(test['probability'])}, u = {_chance(test['uniform'])}"
@@ -214,7 +215,7 @@ def _accept(frame: Frame, spec: RunSpec) -> Told:
     event, log_ratio = frame.event, float(frame.event["weight"])
     if spec.steps and frame.recording.draw.divergent:
         return Told("A path that diverges is abandoned, and counts as rejected.", ("accept",))
-    ratio = figure(math.exp(min(log_ratio, 700)))
+    ratio = from_log(log_ratio)
     text = {"mh": f"f(y) / f(x) = {ratio}", "rejection": f"f(y) / M·g(y) = {ratio}"}.get(
         spec.sampler, f"ΔH = {figure(-log_ratio)}"
     )

@@ -7,7 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 import PySide6  # noqa: F401  (so that pyqtgraph picks this binding)
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication, QGraphicsItem, QWidget
 
 from app.model.figures import compact
@@ -66,7 +66,21 @@ class _Axis(pg.AxisItem):
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         numbers = [10**value if self.logarithmic else value + 0.0 for value in values]
-        return [_tick(number) for number in numbers]
+        texts = [_tick(number) for number in numbers]
+        if len(set(texts)) < len(texts):  # a deep zoom: more digits, with room between them
+            texts = [f"{number:.12g}".replace("-", "−") for number in numbers]
+            if self.orientation == "bottom":
+                texts[1::2] = [""] * (len(texts) // 2)
+        return texts
+
+    def widen_for_ticks(self) -> None:
+        """It never narrows, so that the plot beside it keeps still."""
+        measure, (low, high) = QFontMetricsF(self.style["tickFont"]).horizontalAdvance, self.range
+        for step, values in self.tickValues(low, high, self.height()):
+            widest = max(map(measure, self.tickStrings(values, 1, step)), default=0)
+            needed = round(widest) + theme.px(20 if self.labelText else 6)
+            if needed > self.fixedWidth:
+                self.setWidth(needed)
 
 
 def _tick(number: float) -> str:
@@ -162,6 +176,7 @@ class Plot(pg.PlotWidget):
         self._restyle()
         if x and y and [list(x), list(y)] != self.box.viewRange():
             self.box.setRange(xRange=x, yRange=y, padding=0)
+        self.axis("left").widen_for_ticks()
         self._front.show_with(paint)
 
     def follow(self, paint: Paint, x: Range, y: Range) -> None:

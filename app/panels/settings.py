@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QVBoxLayout, QWidget
 
-from app.model.figures import figure
+from app.model.figures import from_log
 from app.model.workspace import Workspace
 from app.panels.base import Panel, plain_label
 from app.panels.fields import Field, TextField
@@ -86,8 +86,6 @@ class SettingsPanel(Panel):
         self.envelope.setVisible(run.spec.envelope_scale is not None)
         if run.spec.envelope_scale is not None:
             envelope = run.target.envelope
-            bound = math.exp(min(envelope.log_bound, 700)) * run.spec.envelope_scale
+            area = from_log(envelope.log_bound + math.log(run.spec.envelope_scale))
             kind = "The bound is provable." if envelope.provable else "The bound is numerical."
-            self.envelope.setText(
-                f"g is {envelope.description}, and M·g has area {figure(bound)}. {kind}"
-            )
+            self.envelope.setText(f"g is {envelope.description}, and M·g has area {area}. {kind}")

@@ -27,7 +27,7 @@ class TreePanel(Panel):
         self.headline.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.headline.setIndent(8)
         self.plot.plotItem.hideAxis("left")
-        self.plot.margins = (GUTTER + 4, 5, 8, 3)
+        self.plot.margins = (GUTTER + 4, 5, 15, 3)
         self.plot.hovered.connect(self._on_hover)
         self.picture: Picture | None = None
         column = QVBoxLayout(self)

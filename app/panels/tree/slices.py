@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF
 
 from app.model.cursor import Frame
-from app.model.figures import figure
+from app.model.figures import from_log
 from app.panels.sketch import Axes, Range, Sketch, pairs
 from app.panels.tree.bands import band
 from app.theme import DASHED, DOTTED, faded, theme
@@ -80,8 +80,7 @@ class WalkPicture(_Slice):
                 row.line(pairs([0, self.distance], here), colours.ink, 1, DOTTED)
                 row.line(pairs(self.distance, [0, there]), colours.path, 2)
                 row.marks((self.distance, there), "diamond", colours.path, 13)
-                ratio = math.exp(min(ends[1] - ends[0], 700))
-                legend.append((f"◆ f(y) / f(x) = {figure(ratio)}", colours.ink))
+                legend.append((f"◆ f(y) / f(x) = {from_log(ends[1] - ends[0])}", colours.ink))
             for test in frame.so_far(Kind.ACCEPT):
                 self._uniform(row, test, here)
             row.legend(legend)

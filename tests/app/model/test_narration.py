@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from app.model.cursor import Frame, Phase, Transition
-from app.model.narration import narrate
+from app.model.narration import headline, narrate
 from app.model.tree import Tree
 from samplers.records import Kind, Stop
+from sim.spec import RunSpec
 from tests.support.runs import sampled
 
 
@@ -58,6 +59,23 @@ def test_mh_and_rejection_quote_their_ratios():
     for frame, text in frames(Kind.ACCEPT, target="normal", sampler="rejection"):
         square = (frame.recording.path.position[frame.event["index"]] ** 2).sum()
         assert said("M·g(y) = #,", text) == [np.exp(square / 2 * (1 / 1.2**2 - 1))]
+
+
+def test_a_ratio_too_large_for_a_float_is_told_as_a_bound():
+    settings = {"sampler": "mh", "step_size": 50, "skip_metropolis": True, "adapt": False}
+    bounded = []
+    for frame, text in frames(Kind.ACCEPT, target="normal", **settings):
+        here, there = (frame.recording.path.position[:2] ** 2).sum(axis=1)
+        bounded.append("f(x) = more than 1e+300," in text)
+        assert bounded[-1] == ((here - there) / 2 / np.log(10) > 300)
+    assert any(bounded)
+
+
+@pytest.mark.parametrize("skipped", [False, True])
+def test_the_headline_says_when_no_test_was_made(skipped):
+    settings = {"target": "normal", "sampler": "mh", "skip_metropolis": skipped}
+    for frame, _ in frames(Kind.ACCEPT, **settings):
+        assert ("switched off" in headline(frame, RunSpec.of(**settings))) == skipped
 
 
 def test_adapted_mh_quotes_the_spread_that_its_proposals_have():

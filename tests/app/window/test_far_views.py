@@ -5,6 +5,7 @@ from importlib import import_module
 
 import numpy as np
 import pytest
+from PySide6.QtGui import QPainter, QPicture
 
 from app.model.cursor import Cursor
 from app.model.lens import is_drawable
@@ -34,6 +35,19 @@ def test_limits_that_cannot_be_drawn_give_the_whole_target(user, x):
     user.wait()
     plot.grab()
     assert (plot.axes.x, plot.axes.y) == whole
+
+
+@pytest.mark.parametrize("y", [(-1345.73, -1345.70), (20000.0, 20004.0), (-9e40, -1e40)])
+def test_every_tick_of_a_deep_or_far_view_is_shown_with_its_value(user, y):
+    plot = user.panel("density").plot
+    user.workspace.look(limits=(y, y))
+    user.wait()
+    axis, picture = plot.axis("left"), QPicture()
+    with QPainter(picture) as painter:
+        shown = [text for *_, text in axis.generateDrawSpecs(painter)[2]]
+    [(_, values)] = axis.tickValues(*axis.range, axis.height())
+    assert len(values) > 1
+    assert [float(text.replace("−", "-")) for text in shown] == pytest.approx(values, rel=1e-12)
 
 
 @pytest.mark.parametrize("logarithmic", [False, True])
