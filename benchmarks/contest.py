@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 
 from benchmarks.measure import REPEATS, medians, print_table, timed
-from samplers.diagnostics.estimate import ranking_ess
-from samplers.records import Array
+from samplers.core.records import Array
+from sim.diagnostics.estimate import ranking_ess
 from sim.run import sample
 from sim.spec import RunSpec
-from sim.target import Target
+from sim.targets.target import Target
 
 # From a seed to one chain's kept draws, and the seconds that warm-up and those draws took.
 Contestant = Callable[[int], tuple[Array, float]]

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from samplers.records import Array
+from samplers.core.records import Array
 
 Result = TypeVar("Result")
 

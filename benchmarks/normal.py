@@ -4,7 +4,6 @@ from benchmarks import peers
 from benchmarks.contest import OURS, hold, leapscope, print_scores
 from benchmarks.measure import verdict
 from sim.spec import RunSpec
-from sim.target import build_target
 
 DRAWS = {2: 20_000, 100: 4_000}  # by dimension; enough that no sampler's set-up matters
 
@@ -12,7 +11,7 @@ DRAWS = {2: 20_000, 100: 4_000}  # by dimension; enough that no sampler's set-up
 def main() -> None:
     for dim, draws in DRAWS.items():
         spec = RunSpec.of(target="normal", dim=dim)
-        target = build_target(spec)
+        target = spec.build_target()
         rivals = {
             peers.named("nutpie"): peers.with_nutpie(target, draws),
             peers.named("walnutpie"): peers.with_walnutpie(target, draws),

@@ -23,9 +23,9 @@ from walnutpie._ffi import logp_cfunc_type
 
 from benchmarks.contest import WARMUP, Contestant
 from benchmarks.measure import timed
-from samplers import cache
-from samplers.records import Array
-from sim.target import Target
+from samplers.core import cache
+from samplers.core.records import Array
+from sim.targets.target import Target
 
 _DOUBLES = types.CPointer(types.float64)
 

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from benchmarks.measure import medians, print_table, timed
 from benchmarks.rollout import PLACES, SPEEDS
 from samplers.registry import SAMPLERS
-from sim.registry import TARGETS
-from sim.robots.constants import DISCOUNT, DT
-from sim.robots.doubling import DAMPING, ERROR_COST, FORCE_COST, RATE_COST
 from sim.run import sample
 from sim.spec import RunSpec
+from sim.targets.registry import TARGETS
+from sim.targets.robots.constants import DISCOUNT, DT
+from sim.targets.robots.doubling import DAMPING, ERROR_COST, FORCE_COST, RATE_COST
 
 Pair = list[float]
 

@@ -9,10 +9,10 @@ from numba import types
 from benchmarks import peers, rollout
 from benchmarks.contest import OURS, hold, leapscope, print_scores
 from benchmarks.measure import medians, print_table, timed, verdict
-from samplers.jit import LOG_DENSITY, MATRIX, VECTOR, kernel
-from samplers.records import Array
+from samplers.core.jit import LOG_DENSITY, MATRIX, VECTOR, kernel
+from samplers.core.records import Array
 from sim.spec import RunSpec
-from sim.target import Target, build_target
+from sim.targets.target import Target
 
 DRAWS, POINTS = 20_000, 20_000
 PLAIN, DOUBLING = "plain rollout", "horizon doubling"
@@ -44,7 +44,7 @@ def time_gradients(targets: dict[str, Target]) -> None:
 
 def main() -> None:
     spec = RunSpec.of(target="robot")
-    target = build_target(spec)
+    target = spec.build_target()
     targets = {DOUBLING: target, PLAIN: replace(target, log_density=rollout.log_density)}
     time_gradients(targets)
 

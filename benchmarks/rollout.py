@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from samplers.jit import LOG_DENSITY, kernel, reordered
-from samplers.records import Array
-from sim.robots.constants import DISCOUNT, DT, OMEGA
-from sim.robots.doubling import DAMPING, ERROR_COST, FORCE_COST, RADIUS, RATE_COST, TERMS
+from samplers.core.jit import LOG_DENSITY, kernel, reordered
+from samplers.core.records import Array
+from sim.targets.robots.constants import DISCOUNT, DT, OMEGA
+from sim.targets.robots.doubling import DAMPING, ERROR_COST, FORCE_COST, RADIUS, RATE_COST, TERMS
 
 # To be fair to it, the reference is tabulated and the compiler has the same freedom as in ours.
 _ANGLES = OMEGA * DT * np.arange(TERMS)

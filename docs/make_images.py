@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from app.model.scene import Scene
-from app.model.staging import rerun, stage
-from app.model.workspace import Workspace
 from app.panels.film import Film, transition_script
 from app.panels.picture import offscreen_application
+from app.scenes.format import Scene
+from app.scenes.restore import rerun, stage
+from app.state.workspace import Workspace
 from app.window.render import render_scene
-from samplers.records import Kind, Stop
+from samplers.core.records import Kind, Stop
 from sim.run import sample
 from sim.spec import RunSpec
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from samplers.records import Array, Kind, Metric, Path, Record, Records
+from samplers.core.records import Array, Kind, Metric, Path, Record, Records
 
 
 @dataclass(frozen=True, eq=False)

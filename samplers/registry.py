@@ -22,13 +22,20 @@ def _hamiltonian(**defaults: Any) -> dict[str, Any]:
 
 # The fixed tunings are the poster's.
 SAMPLERS = {
-    "rejection": Sampler("Rejection", "samplers.rejection", {"envelope_scale": 1.0}, False),
+    "rejection": Sampler("Rejection", "samplers.rejection.kernel", {"envelope_scale": 1.0}, False),
     "mh": Sampler(
-        "Metropolis–Hastings", "samplers.mh", _markov(step_size=0.15, skip_metropolis=False), False
+        "Metropolis–Hastings",
+        "samplers.mh.kernel",
+        _markov(step_size=0.15, skip_metropolis=False),
+        False,
     ),
     "hmc": Sampler(
-        "HMC", "samplers.hmc", _hamiltonian(step_size=0.2, steps=20, skip_metropolis=False)
+        "HMC", "samplers.hmc.kernel", _hamiltonian(step_size=0.2, steps=20, skip_metropolis=False)
     ),
-    "nuts-slice": Sampler("Slice NUTS", "samplers.nuts", _hamiltonian(step_size=0.3, max_depth=5)),
-    "nuts": Sampler("NUTS", "samplers.nuts", _hamiltonian(step_size=0.3, max_depth=10, adapt=True)),
+    "nuts-slice": Sampler(
+        "Slice NUTS", "samplers.nuts.kernel", _hamiltonian(step_size=0.3, max_depth=5)
+    ),
+    "nuts": Sampler(
+        "NUTS", "samplers.nuts.kernel", _hamiltonian(step_size=0.3, max_depth=10, adapt=True)
+    ),
 }

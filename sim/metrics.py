@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from sim.advice import advise
+from sim.diagnostics.advice import advise
 from sim.report import Report
 from sim.spec import TARGET_FIELDS
 

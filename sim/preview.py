@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from samplers.core.records import Array, Kind, Metric
 from samplers.recording import Recording
-from samplers.records import Array, Kind, Metric
 
 if TYPE_CHECKING:
-    from samplers.runner import Runner
+    from samplers.core.stepper import Runner
 
 
 class WhatIf(NamedTuple):

@@ -7,13 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
-from samplers.diagnostics.estimate import EXACT_LIMIT, Estimate, estimate
-from samplers.diagnostics.quantile_check import FAR, SHARES, QuantileCheck, check_quantiles
-from samplers.records import Stop
+from samplers.core.records import Stop
 from samplers.registry import SAMPLERS
+from sim.diagnostics.estimate import EXACT_LIMIT, Estimate, estimate
+from sim.diagnostics.quantile_check import FAR, SHARES, QuantileCheck, check_quantiles
 from sim.run import Run
 from sim.spec import RunSpec
-from sim.truth import Marginal, Truth
+from sim.targets.truth import Marginal, Truth
 
 _LONG_RUN = 1000  # kept draws per chain
 

@@ -6,15 +6,15 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 
 import numpy as np
 
-from samplers.diagnostics.series import Series
+from samplers.core.records import Array, Records
+from samplers.core.stepper import NO_LIMIT, Model, Runner, new_stream
 from samplers.errors import InputError
 from samplers.recording import Recording
-from samplers.records import Array, Records
-from samplers.runner import NO_LIMIT, Model, Runner, new_stream
+from sim.chain import NO_SCRIPT, Track
 from sim.cores import cores
+from sim.diagnostics.series import Series
 from sim.spec import RunSpec
-from sim.target import Target, build_target
-from sim.track import NO_SCRIPT, Track
+from sim.targets.target import Target
 
 _START_TRIES = 1000
 _PROGRESS_SECONDS = 0.1
@@ -27,7 +27,7 @@ class Run:
         self, spec: RunSpec, target: Target | None = None, script: Array = NO_SCRIPT
     ) -> None:
         self.spec = spec
-        self.target = target or build_target(spec)
+        self.target = target or spec.build_target()
         self.warmup = spec.warmup_draws
         envelope = self.target.envelope if spec.envelope_scale is not None else None
         model = Model(self.target.log_density, self.target.log_value, self.target.params, envelope)
@@ -78,7 +78,7 @@ class Run:
         )
 
     def statistic(self, name: str, start: int, stop: int) -> Records:
-        """One field of `samplers.records.DRAW`, with a row a chain."""
+        """One field of `samplers.core.records.DRAW`, with a row a chain."""
         return np.stack([track.store.statistic(name, start, stop) for track in self.tracks])
 
     def replay(self, chain: int, iteration: int) -> Recording:

@@ -7,7 +7,7 @@ from pydantic import Field, field_validator, model_validator
 from samplers.errors import InputError
 from samplers.registry import SAMPLERS
 from samplers.settings import TUNING_FIELDS, Settings, Tuning, fill_defaults, known_name
-from sim.registry import TARGETS
+from sim.targets.registry import TARGETS, build
 
 MAX_DRAWS = 20_000_000  # over all chains, warm-up included
 MAX_NUMBERS = 150_000_000  # draws times dimensions
@@ -75,6 +75,10 @@ class TargetSpec(Settings):
     @property
     def target_options(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in TARGETS[self.target].defaults}
+
+    def build_target(self) -> Any:
+        """The `Target` that these settings describe."""
+        return build(self.target, **self.target_options)
 
 
 TARGET_FIELDS = tuple(name for name in TargetSpec.model_fields if name != "target")

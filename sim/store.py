@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from samplers.records import DRAW, Array, Records
+from samplers.core.records import DRAW, Array, Records
 
 _CHUNK_BYTES = 1 << 20
 

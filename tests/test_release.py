@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 from app.cli.main import main
-from app.io.documents import read_scene
-from app.model.staging import rerun
-from samplers.records import Kind
+from app.scenes.files import read_scene
+from app.scenes.restore import rerun
+from samplers.core.records import Kind
 from sim.run import sample
 from sim.spec import RunSpec
 

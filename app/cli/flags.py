@@ -11,8 +11,8 @@ from app.cli.terminal import warn
 from samplers.errors import InputError
 from samplers.registry import SAMPLERS
 from samplers.settings import TUNING_FIELDS
-from sim.registry import TARGETS
 from sim.spec import TARGET_FIELDS, RunSpec, choices_of
+from sim.targets.registry import TARGETS
 
 Command = Callable[..., None]
 TARGET_FLAGS = ("target", *TARGET_FIELDS)

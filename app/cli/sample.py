@@ -7,10 +7,10 @@ import typer
 
 from app.cli.flags import RUN_FLAGS, CsvFlag, ThreadsFlag, spec_from, with_settings
 from app.cli.terminal import print_table, progress_bar, say, warn
-from app.io.atomic import check_writable
-from app.io.stan import stan_paths, write_stan
-from app.io.tables import write_rows
-from app.model.figures import figure
+from samplers.formatting import figure
+from sim.formats.atomic import check_writable
+from sim.formats.stan_csv import stan_paths, write_stan
+from sim.formats.tables import write_rows
 
 _SHOWN_PARAMETERS = 20
 _COLUMNS = {
@@ -43,9 +43,9 @@ def sample(
     spec.check_draws(draws)
     check_writable(csv, draws_csv, *(stan_paths(stan_csv, spec.chains) if stan_csv else ()))
 
-    from app.io.draws import write_draws
     from sim import run as running
-    from sim.advice import advise, truth_verdict
+    from sim.diagnostics.advice import advise, truth_verdict
+    from sim.formats.draws_csv import write_draws
     from sim.metrics import metrics_rows
     from sim.report import analyse
 

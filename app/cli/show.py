@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from app.cli.terminal import progress_bar, warn
-from app.io.atomic import check_writable
-from app.model.layouts import PANELS
+from app.scenes.layouts import PANELS
 from samplers.errors import InputError
+from sim.formats.atomic import check_writable
 
 _SMALLEST, _LARGEST = 200, 4096  # pixels a side
 
@@ -33,9 +33,9 @@ def render(
     dark: Annotated[bool, typer.Option("--dark", help="Use the dark theme.")] = False,
 ) -> None:
     """Draw a scene to a picture file. It needs no display."""
-    from app.io.documents import read_scene
-    from app.model.staging import OTHER_DRAWS, rerun
     from app.panels.picture import check_picture_name
+    from app.scenes.files import read_scene
+    from app.scenes.restore import OTHER_DRAWS, rerun
 
     if panel is not None and panel not in PANELS:
         raise InputError(f"panel: unknown name {panel!r:.60}; choose from {', '.join(PANELS)}")

@@ -8,10 +8,10 @@ import typer
 
 from app.cli.flags import TARGET_FLAGS, CsvFlag, ThreadsFlag, spec_from, with_settings
 from app.cli.terminal import print_table, progress_bar, say
-from app.io.atomic import check_writable
-from app.io.tables import write_rows
 from app.model.studies.catalogue import STUDIES, texts
 from samplers.errors import InputError
+from sim.formats.atomic import check_writable
+from sim.formats.tables import write_rows
 
 _FLAGS = (*TARGET_FLAGS, "seed")
 _SWEEPS = ("tuning", "dimension")
@@ -92,7 +92,7 @@ def _conduct(
 
         check_picture_name(figure)
 
-    from sim.studies.crew import Crew
+    from sim.progress import Crew
 
     with progress_bar(texts(name)["title"]) as tell:
         findings = study.conduct(target, size, Crew(tell, threads=threads))

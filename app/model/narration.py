@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.model.cursor import Frame, Phase
-from app.model.figures import figure, from_log, point
 from app.model.tree import Tree
-from samplers.records import KEPT_PROPOSALS, Array, Kind, Record, Stop
+from app.state.cursor import Frame, Phase
+from samplers.core.records import KEPT_PROPOSALS, Array, Kind, Record, Stop
+from samplers.formatting import figure, from_log, point
 from sim.spec import RunSpec
 
 _LARGEST_LOG = 600

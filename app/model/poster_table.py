@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from app.model.figures import figure
+from samplers.formatting import figure
 from samplers.registry import SAMPLERS
 from sim.metrics import metrics_rows
 from sim.report import Report

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from app.model.cursor import Frame
-from samplers.records import Array, Kind, Records
+from app.state.cursor import Frame
+from samplers.core.records import Array, Kind, Records
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette, QResizeEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
-from app.model.workspace import Workspace
+from app.state.workspace import Workspace
 from app.theme import theme
 
 
@@ -34,10 +34,10 @@ class Panel(QWidget):
         super().__init__()
         self.workspace = workspace
         self._drawn: Any = None
-        self._excuse = plain_label(role="empty", wrap=True)
-        self._excuse.setParent(self)
-        self._excuse.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._excuse.hide()
+        self._empty_message = plain_label(role="empty", wrap=True)
+        self._empty_message.setParent(self)
+        self._empty_message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._empty_message.hide()
         on_paper(self)
 
     def inputs(self) -> tuple[Any, ...]:
@@ -52,8 +52,8 @@ class Panel(QWidget):
         raise NotImplementedError
 
     @property
-    def excuse(self) -> str:
-        return self._excuse.text()
+    def empty_message(self) -> str:
+        return self._empty_message.text()
 
     def refresh(self) -> bool:
         """Redraw if anything has changed, and say whether it had."""
@@ -63,13 +63,13 @@ class Panel(QWidget):
         if state == self._drawn:
             return False
         self._drawn = state
-        excuse = self.draw(*inputs) if workspace.run else "Preparing the sampler…"
-        if (excuse or "") != self.excuse:
-            self._excuse.setText(excuse or "")
-            self._excuse.setVisible(bool(excuse))
-            self._excuse.raise_()
+        empty_message = self.draw(*inputs) if workspace.run else "Preparing the sampler…"
+        if (empty_message or "") != self.empty_message:
+            self._empty_message.setText(empty_message or "")
+            self._empty_message.setVisible(bool(empty_message))
+            self._empty_message.raise_()
         return True
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._excuse.setGeometry(self.rect())
+        self._empty_message.setGeometry(self.rect())
         super().resizeEvent(event)

@@ -7,19 +7,19 @@ from PySide6.QtCore import QCoreApplication, QEvent, QSize, Qt
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from app.io.gif import Reel
-from app.model.cursor import Cursor, Size
-from app.model.player import Player
-from app.model.workspace import Workspace
 from app.panels.base import Panel
 from app.panels.density.panel import DensityPanel
 from app.panels.diagnostics.trace import TracePanel
+from app.panels.gif import Reel
 from app.panels.picture import image_of
 from app.panels.step import StepPanel
 from app.panels.tree.panel import TreePanel
+from app.state.cursor import Cursor, Size
+from app.state.player import Player
+from app.state.workspace import Workspace
 from app.theme import theme
-from samplers.diagnostics.estimate import FEWEST_DRAWS
 from samplers.errors import InputError
+from sim.diagnostics.estimate import FEWEST_DRAWS
 
 MOST_FRAMES = 100
 _SIZE = QSize(1000, 540)

@@ -16,11 +16,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.io.documents import lesson_titles
-from app.model.lesson import MOST_CHECKS, MOST_CHOICES, Check
-from app.model.tutor import Stage
-from app.model.workspace import Workspace
+from app.lessons.format import MOST_CHECKS, MOST_CHOICES, Check
+from app.lessons.playback import Stage
 from app.panels.base import Panel, plain_label
+from app.scenes.files import lesson_titles
+from app.state.workspace import Workspace
 
 
 def _words(role: str = "narration", text: str = "") -> QLabel:

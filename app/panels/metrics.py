@@ -6,12 +6,12 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor, QFontMetrics
 from PySide6.QtWidgets import QTableView, QVBoxLayout
 
-from app.model.figures import UNDEFINED, compact, figure
-from app.model.ledger import Row, rows_of
-from app.model.texts import help_table
-from app.model.workspace import Workspace
 from app.panels.base import Panel
+from app.state.finished_runs import Row, rows_of
+from app.state.help_texts import help_table
+from app.state.workspace import Workspace
 from app.theme import theme
+from samplers.formatting import UNDEFINED, compact, figure
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -111,11 +111,14 @@ class MetricsPanel(Panel):
         column.addWidget(self.view)
 
     def inputs(self) -> tuple[Any, ...]:
-        return self.workspace.report, self.workspace.ledger.version
+        return self.workspace.report, self.workspace.finished_runs.version
 
     def draw(self, *inputs: Any) -> str | None:
         report, workspace = inputs[0], self.workspace
-        rows = [*(rows_of(report, workspace.number) if report else ()), *workspace.ledger.rows]
+        rows = [
+            *(rows_of(report, workspace.number) if report else ()),
+            *workspace.finished_runs.rows,
+        ]
         self.table.show(rows)
         self._size_columns(any(row["chains"] == 1 for row in rows))
         header, target = self.view.horizontalHeader(), self.table.columns.index("target")

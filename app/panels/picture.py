@@ -9,9 +9,9 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QGraphicsItem, QGraphicsView, QWidget
 
-from app.io.atomic import replacing
 from app.theme import theme
 from samplers.errors import InputError
+from sim.formats.atomic import replacing
 
 
 def offscreen_application(dark: bool = False) -> QApplication:

@@ -4,8 +4,8 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from app.model.texts import help_table
-from app.panels.guard import kept_from_qt
+from app.panels.drawing.paint_errors import kept_from_qt
+from app.state.help_texts import help_table
 from app.theme import faded, theme
 
 _TEXT_SIZE, _SMALLEST_PIXELS = 0.92, 10

@@ -6,11 +6,11 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QVBoxLayout, QWidget
 
-from app.model.figures import from_log
-from app.model.workspace import Workspace
 from app.panels.base import Panel, plain_label
 from app.panels.fields import Field, TextField
+from app.state.workspace import Workspace
 from app.theme import theme
+from samplers.formatting import from_log
 from samplers.settings import TUNING_FIELDS
 from sim.spec import TARGET_FIELDS, RunSpec
 

@@ -7,14 +7,14 @@ from PySide6.QtCore import QRect, QSignalBlocker, Qt
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSlider, QToolButton, QVBoxLayout, QWidget
 
-from app.model.cursor import Size
-from app.model.figures import figure
 from app.model.narration import narrate, place_name
-from app.model.workspace import Workspace
 from app.panels.base import Panel, plain_label
 from app.panels.pseudocode import Pseudocode
 from app.panels.sliders import NumberSlider
+from app.state.cursor import Size
+from app.state.workspace import Workspace
 from app.theme import theme
+from samplers.formatting import figure
 
 _SMALLEST_PIXELS = 11
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QTextBrowser, QVBoxLayout
 
-from app.model.workspace import Workspace
 from app.panels.base import Panel
+from app.state.workspace import Workspace
 from app.theme import theme
 
 
@@ -25,7 +25,10 @@ class WarningsPanel(Panel):
         return (self.workspace.report,)
 
     def draw(self, *inputs: Any) -> str | None:
-        from sim.advice import advise, truth_verdict  # Numba, which it loads, is in memory by now
+        from sim.diagnostics.advice import (  # Numba, which it loads, is in memory by now
+            advise,
+            truth_verdict,
+        )
 
         report, colours = inputs[0], theme.colours
         if report is None:

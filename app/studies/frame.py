@@ -18,16 +18,16 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.io.tables import write_rows
 from app.model.studies.catalogue import texts
-from app.model.workspace import Workspace
 from app.panels.base import plain_label
 from app.panels.picture import save_picture
+from app.state.workspace import Workspace
 from app.theme import theme
 from samplers.errors import LeapscopeError
 from samplers.settings import Settings
-from sim.registry import TARGETS
+from sim.formats.tables import write_rows
 from sim.spec import TargetSpec
+from sim.targets.registry import TARGETS
 
 _SIZE, _FRAME_MILLISECONDS, _NOTCHES = (1240, 690), 33, 1000
 

@@ -14,10 +14,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.model.player import FLAT_OUT
-from app.model.workspace import Workspace
 from app.panels.base import plain_label
 from app.panels.density.panel import DensityPanel
+from app.state.player import FLAT_OUT
+from app.state.workspace import Workspace
 from app.studies.frame import number_box
 from samplers.registry import SAMPLERS
 from samplers.settings import Tuning

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
 
-from app.model.jobs import Job
 from app.model.studies.catalogue import target_label
 from app.model.studies.race import summary
-from app.model.workspace import Workspace
+from app.state.jobs import Job
+from app.state.workspace import Workspace
 from app.studies.figures.race import RaceFigure
 from app.studies.frame import Frame
 from app.studies.lanes import Picker
@@ -21,7 +21,7 @@ from samplers.errors import LeapscopeError
 from sim.studies.settings import FEWEST_LANES, MOST_LANES, RaceSize
 
 if TYPE_CHECKING:
-    from sim.studies.crew import Crew
+    from sim.progress import Crew
     from sim.studies.race import Lap, Race
 
 LAP_SECONDS = 0.07  # the least that a lap takes, so that it can be watched
@@ -106,7 +106,7 @@ class RaceWindow(Frame):
 
     def _submit(self, work: Callable[["Crew"], Any], done: Callable[[Any], None]) -> None:
         def with_crew(job: Job) -> Any:
-            from sim.studies.crew import Crew
+            from sim.progress import Crew
 
             return work(Crew(check=job.check))
 

@@ -5,10 +5,10 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from app.model.jobs import Job
 from app.model.studies.catalogue import STUDIES, Findings, texts
-from app.model.workspace import Workspace
 from app.panels.base import plain_label
+from app.state.jobs import Job
+from app.state.workspace import Workspace
 from app.studies.figures.sheet import Sheet, new_figure
 from app.studies.frame import Frame
 from app.studies.table import Table
@@ -43,7 +43,7 @@ class StudyWindow(Frame):
         self._share = share
 
         def work(job: Job) -> Findings:
-            from sim.studies.crew import Crew
+            from sim.progress import Crew
 
             return study.conduct(target, size, Crew(share.append, job.check))
 
@@ -86,7 +86,7 @@ class StudyWindow(Frame):
             not self.findings or self.findings.caption != findings.caption
         ):
             for report in findings.result.reports:
-                self.workspace.ledger.add(report)
+                self.workspace.finished_runs.add(report)
         self.findings, self.rows, self._share = findings, findings.rows, [1.0]
         self.notes.setText(f"{self.sheet.hint} {findings.notes}".strip())
         self.redraw()

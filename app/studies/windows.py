@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from app.model.studies.catalogue import STUDIES
-from app.model.workspace import Workspace
+from app.state.workspace import Workspace
 from app.studies.race import RaceWindow
 from app.studies.study import StudyWindow
 from samplers.errors import InputError

@@ -7,7 +7,7 @@ from PySide6.QtCore import QByteArray, QCoreApplication, QEvent, QObject, QSetti
 from PySide6.QtGui import QActionGroup, QGuiApplication
 from PySide6.QtWidgets import QMenu
 
-from app.model.layouts import PRESETS
+from app.scenes.layouts import PRESETS
 from app.theme import PROJECTOR_SCALE, theme
 from app.window.docks import arrange
 from app.window.menus import add_action

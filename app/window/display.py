@@ -8,7 +8,7 @@ from PySide6.QtCore import QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from app.model.texts import help_text
+from app.state.help_texts import help_text
 
 
 def start_application() -> QApplication:

@@ -17,10 +17,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.model.layouts import PANELS, Layout, Split
-from app.model.workspace import Workspace
 from app.panels.base import Panel
-from app.panels.guard import kept_from_qt
+from app.panels.drawing.paint_errors import kept_from_qt
+from app.scenes.layouts import PANELS, Layout, Split
+from app.state.workspace import Workspace
 from app.theme import theme
 from app.window.title import TitleBar, toggle_floating
 

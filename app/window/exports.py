@@ -9,16 +9,16 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu
 
-from app.io.atomic import check_writable
-from app.io.stan import stan_paths, write_stan
-from app.io.tables import tab_separated, write_rows
-from app.model.jobs import Job
-from app.model.layouts import PANELS
-from app.model.player import Player
-from app.model.tasks import Task, Tell
 from app.panels.dialogs import ask_to_save, may_replace
+from app.scenes.layouts import PANELS
+from app.state.jobs import Job
+from app.state.player import Player
+from app.state.tasks import Task, Tell
 from app.window.menus import add_action
 from samplers.errors import InputError
+from sim.formats.atomic import check_writable
+from sim.formats.stan_csv import stan_paths, write_stan
+from sim.formats.tables import tab_separated, write_rows
 
 if TYPE_CHECKING:
     from app.window.main import MainWindow
@@ -94,7 +94,7 @@ class Exports(QObject):
 
     def _draws(self) -> None:
         run, stop = self._kept()
-        from app.io.draws import write_draws  # Numba, which it loads, is in memory by now
+        from sim.formats.draws_csv import write_draws  # Numba, which it loads, is in memory by now
 
         if path := ask_to_save(self._window, "Export the draws", "draws", _CSV):
             self._write(path, lambda _, tell: write_draws(path, run, stop, tell))

@@ -8,9 +8,9 @@ from time import perf_counter
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
-from app.model.workspace import Workspace
+from app.state.workspace import Workspace
 from app.window.docks import Dock
-from app.workers.sampling import SamplingThread
+from app.window.sampling_thread import SamplingThread
 
 _FRAME_MS = 16
 _PANELS_A_FRAME = 3

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
 )
 
-from app.model.texts import help_table, help_text
+from app.state.help_texts import help_table, help_text
 from app.theme import theme
 from app.window.menus import add_action
 

@@ -7,11 +7,11 @@ from platformdirs import user_log_path
 from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
-from app.io.documents import read_scene
-from app.model.workspace import Workspace
+from app.scenes.files import read_scene
+from app.state.workspace import Workspace
+from app.window.crash_report import CrashReport
 from app.window.display import start_application
 from app.window.main import MainWindow
-from app.window.mishaps import Mishaps
 
 
 def launch(scene: Path | None) -> None:
@@ -27,7 +27,7 @@ def open_window(scene: Path | None) -> MainWindow:
     workspace.play()
     memory = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "leapscope", "window")
     window = MainWindow(workspace, memory)
-    Mishaps(window, user_log_path("leapscope", appauthor=False) / "leapscope.log").install()
+    CrashReport(window, user_log_path("leapscope", appauthor=False) / "leapscope.log").install()
     window.show()
     if scene and wanted:
         window.scenes.show(wanted, scene)

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu
 
-from app.io.documents import LESSON_SUFFIX, built_in, lesson_titles
-from app.model.lesson import MOST_CHOICES
-from app.model.scene import Staging
-from app.model.tutor import Tutor
+from app.lessons.format import MOST_CHOICES
+from app.lessons.playback import Tutor
 from app.panels.dialogs import ask_to_open
+from app.scenes.files import LESSON_SUFFIX, built_in, lesson_titles
+from app.scenes.format import SceneLayout
 from app.window.menus import add_action
-from app.window.scenes import lay_out, staging_of
+from app.window.scenes import lay_out, layout_of
 
 if TYPE_CHECKING:
     from app.window.main import MainWindow
@@ -28,7 +28,7 @@ class Lessons(QObject):
     def __init__(self, window: "MainWindow", menu: QMenu) -> None:
         super().__init__(window)
         self._window = window
-        self._before: Staging | None = None  # the layout that comes back when the lesson closes
+        self._before: SceneLayout | None = None  # the layout that comes back when the lesson closes
         tutor = self.tutor = Tutor(window.workspace, window.tasks, self._lay_out)
         window.workspace.tutor = tutor
 
@@ -52,9 +52,9 @@ class Lessons(QObject):
         if path := ask_to_open(self._window, "Open a lesson", "Lessons", LESSON_SUFFIX):
             self.tutor.open(path)
 
-    def _lay_out(self, staging: Staging | None) -> None:
+    def _lay_out(self, staging: SceneLayout | None) -> None:
         if staging is not None:
-            self._before = self._before or staging_of(self._window)
+            self._before = self._before or layout_of(self._window)
             lay_out(self._window, staging, with_lesson=True)
         elif self._before is not None:
             lay_out(self._window, self._before)

@@ -4,9 +4,9 @@ from PySide6.QtCore import QEvent, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QMainWindow, QTabWidget, QWidget
 
-from app.model.layouts import PANELS
-from app.model.tasks import Tasks
-from app.model.workspace import Workspace
+from app.scenes.layouts import PANELS
+from app.state.tasks import Tasks
+from app.state.workspace import Workspace
 from app.window.appearance import Appearance
 from app.window.docks import Dock, focus_by_keyboard_only, tidy_tabs
 from app.window.files import fill_file_menu

@@ -6,11 +6,11 @@ from functools import partial
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
-from app.model.cursor import Cursor, Size
-from app.model.player import PACES, Player
-from app.model.staging import go_back
-from app.model.tasks import Tasks
-from app.model.workspace import Workspace
+from app.scenes.restore import go_back
+from app.state.cursor import Cursor, Size
+from app.state.player import PACES, Player
+from app.state.tasks import Tasks
+from app.state.workspace import Workspace
 
 _STEP_KEYS = {Size.EVENT: "", Size.DOUBLING: "Shift+", Size.DRAW: "Ctrl+"}
 _STUDIES = {
@@ -83,7 +83,9 @@ def fill_run_menu(menu: QMenu, workspace: Workspace, tasks: Tasks) -> None:
     )
     add_action(menu, "what if", "What &if…", workspace.toggle_what_if, "I")
     menu.addSeparator()
-    add_action(menu, "clear table", "Clear finished runs from the ta&ble", workspace.ledger.clear)
+    add_action(
+        menu, "clear table", "Clear finished runs from the ta&ble", workspace.finished_runs.clear
+    )
 
 
 def fill_study_menu(menu: QMenu, workspace: Workspace, parent: QWidget) -> None:

@@ -4,7 +4,7 @@ from time import perf_counter
 
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QStatusBar, QToolButton, QWidget
 
-from app.model.tasks import Tasks
+from app.state.tasks import Tasks
 from app.theme import theme
 
 _UNNOTICED_SECONDS = 0.3

@@ -7,10 +7,10 @@ from tempfile import TemporaryDirectory
 from PySide6.QtCore import QSettings, QSize, Qt
 from PySide6.QtWidgets import QWidget
 
-from app.model.scene import Scene
-from app.model.staging import Rerun, stage
-from app.model.workspace import Workspace
 from app.panels.picture import offscreen_application, save_picture
+from app.scenes.format import Scene
+from app.scenes.restore import Rerun, stage
+from app.state.workspace import Workspace
 from app.window.main import MainWindow
 from app.window.scenes import lay_out
 from samplers.errors import InputError

@@ -8,12 +8,12 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QMenu, QTabBar
 
-from app.io.documents import LESSON_SUFFIX, SCENE_SUFFIX, read_scene, write_scene
-from app.model.arrangement import Box, beside_lesson, from_lists, lists_of
-from app.model.layouts import PRESETS
-from app.model.scene import Scene, Staging
-from app.model.staging import capture, open_scene
 from app.panels.dialogs import ask_to_open, ask_to_save
+from app.scenes.dock_lists import Box, beside_lesson, from_lists, lists_of
+from app.scenes.files import LESSON_SUFFIX, SCENE_SUFFIX, read_scene, write_scene
+from app.scenes.format import Scene, SceneLayout
+from app.scenes.layouts import PRESETS
+from app.scenes.restore import capture, open_scene
 from app.window.docks import arrange
 from app.window.menus import add_action
 from samplers.errors import InputError
@@ -25,7 +25,7 @@ _MOST_RECENT = 8
 _DRAGS = (QEvent.Type.DragEnter, QEvent.Type.DragMove, QEvent.Type.Drop)
 
 
-def staging_of(window: "MainWindow") -> Staging:
+def layout_of(window: "MainWindow") -> SceneLayout:
     docks = window.docks
     seen = {name: dock for name, dock in docks.items() if dock.is_seen}
     bars = window.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly)
@@ -38,7 +38,7 @@ def staging_of(window: "MainWindow") -> Staging:
             top = at.top() - tab_height * (len(tabs) > 1)
             boxes.append(Box(" ".join(tabs), (at.left(), at.right()), (top, at.bottom())))
             front += [name] * (name != tabs[0])
-    return Staging.of(
+    return SceneLayout.of(
         preset=window.appearance.preset,
         docks=lists_of(boxes) if boxes else None,
         front=front,
@@ -46,7 +46,7 @@ def staging_of(window: "MainWindow") -> Staging:
     )
 
 
-def lay_out(window: "MainWindow", staging: Staging, with_lesson: bool = False) -> None:
+def lay_out(window: "MainWindow", staging: SceneLayout, with_lesson: bool = False) -> None:
     preset = staging.preset or ("teach" if with_lesson else None)
     layout = from_lists(staging.docks) if staging.docks else preset and PRESETS[preset]
     if preset:
@@ -109,7 +109,7 @@ class Scenes(QObject):
     def _save(self) -> None:
         window, workspace = self._window, self._window.workspace
         try:  # the step that was on screen when the user asked, though the run may play on
-            scene = capture(workspace, staging_of(window))
+            scene = capture(workspace, layout_of(window))
         except InputError as error:
             workspace.report_error(error)
             return

@@ -7,11 +7,11 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QStatusBar, QToolBar, QToolButton
 
-from app.model.figures import figure
 from app.model.narration import place_name
-from app.model.workspace import Notice, Workspace
 from app.panels.base import plain_label
+from app.state.workspace import Notice, Workspace
 from app.theme import theme
+from samplers.formatting import figure
 
 _REFRESH_SECONDS, _RATE_SECONDS, _NOTICE_SECONDS = 0.15, 1.0, 8.0
 _UNNOTICED_LAG = 100  # draws
@@ -67,7 +67,7 @@ class Status(QStatusBar):
         report, kept = self._workspace.report, player.shown - run.warmup
         if report and kept > 2 * report.draws + _UNNOTICED_LAG:
             parts.append(f"diagnostics still at {report.draws:,}")
-        if pending := self._workspace.ledger.pending:
+        if pending := self._workspace.finished_runs.pending:
             parts.append(f"measuring run {pending[0]}")
         if player.replaying:
             parts.append(f"replaying {place_name(cursor.iteration, run.warmup)} (End returns)")
@@ -75,7 +75,7 @@ class Status(QStatusBar):
 
 
 def _summary(report: Any) -> str:
-    from sim.advice import advise  # Numba, which it loads, is in memory by now
+    from sim.diagnostics.advice import advise  # Numba, which it loads, is in memory by now
 
     topics = [advice.topic for advice in advise(report)]
     return f"⚠ {', '.join(topics)}" if topics else "✓ no warnings"

@@ -7,14 +7,14 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QPushButton, QSizePolicy, QSlider, QToolBar, QWidget
 
-from app.model.player import PACES
-from app.model.workspace import Workspace
 from app.panels.base import plain_label
 from app.panels.fields import TextField
+from app.state.player import PACES
+from app.state.workspace import Workspace
 from app.theme import theme
 from app.window.icons import transport_icon
 from samplers.registry import SAMPLERS
-from sim.registry import TARGETS
+from sim.targets.registry import TARGETS
 
 _TRANSPORT = (
     *(f"back {size}" for size in ("draw", "doubling", "event")),

@@ -7,7 +7,7 @@ from time import perf_counter
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
 
-from app.model.player import FLAT_OUT
+from app.state.player import FLAT_OUT
 from benchmarks.measure import timed
 from benchmarks.probes.stage import open_everything, wait_until
 from sim.run import sample

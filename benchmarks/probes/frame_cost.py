@@ -6,7 +6,7 @@ from time import thread_time
 import numpy as np
 from PySide6.QtWidgets import QApplication
 
-from app.model.cursor import Cursor, Size
+from app.state.cursor import Cursor, Size
 from benchmarks.measure import timed
 from benchmarks.probes.stage import open_everything, play_to
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QEventLoop, QTimer
 
-from app.model.layouts import PANELS, column, row
-from app.model.player import FLAT_OUT
+from app.scenes.layouts import PANELS, column, row
+from app.state.player import FLAT_OUT
 from app.window.docks import arrange
 from app.window.launch import open_window
 from app.window.main import MainWindow

@@ -37,7 +37,7 @@ else:
     watched = window = open_window(None)
 
     def has_draws() -> bool:
-        return bool(window.workspace.frame) and not window.docks["density"].panel.excuse
+        return bool(window.workspace.frame) and not window.docks["density"].panel.empty_message
 
 
 def finish() -> None:

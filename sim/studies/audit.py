@@ -7,15 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samplers.diagnostics.autocorrelation import poster_iact
-from samplers.records import Array
+from samplers.core.records import Array
+from sim.diagnostics.autocorrelation import poster_iact
+from sim.progress import Crew
 from sim.run import Run
 from sim.spec import RunSpec, TargetSpec
 from sim.studies.budget import on_target, spend
-from sim.studies.crew import Crew
 from sim.studies.poster import BURN_IN, DRAWS, PRINTED, START, scripts
 from sim.studies.settings import AuditSize
-from sim.target import build_target
 
 POSTER_COST_RATIO = float(PRINTED["hmc"].ms_per_sample) / float(PRINTED["mh"].ms_per_sample)
 DUEL_BUDGET = 8000  # what the protocol's HMC run spends: 400 iterations of 20 steps
@@ -48,7 +47,7 @@ class Audit:
 def audit(target: TargetSpec, size: AuditSize, crew: Crew) -> Audit:
     """The seeds count up from `size.seed`, so by default the first is the poster's own."""
     spec = on_target(target)
-    parameters = build_target(spec).parameters[:2]
+    parameters = spec.build_target().parameters[:2]
     seeds = [(size.seed + offset) % 2**32 for offset in range(size.seeds)]
 
     def long_run(sampler: str) -> Measured:

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from samplers.core.records import DRAW, Array
+from samplers.core.stepper import NO_LIMIT, Runner
 from samplers.errors import SamplingError
-from samplers.records import DRAW, Array
 from samplers.registry import SAMPLERS
-from samplers.runner import NO_LIMIT, Runner
 from sim.run import Run
 from sim.spec import RunSpec, TargetSpec
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from samplers.records import Array
+from samplers.core.records import Array
 from sim.studies.audit import DUEL_BUDGET, POSTER_COST_RATIO, Audit
 from sim.studies.contest import Row, target_columns
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from sim.progress import Crew
 from sim.spec import TargetSpec
 from sim.studies.budget import on_target
 from sim.studies.contest import Entry, Row, hold_contest
-from sim.studies.crew import Crew
 from sim.studies.settings import ContestSize
 
 # A sampler's default tuning is the poster's.

@@ -7,18 +7,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from samplers.diagnostics.estimate import stats
+from samplers.core.records import Array
 from samplers.errors import LeapscopeError
-from samplers.records import Array
+from sim.diagnostics.estimate import stats
+from sim.progress import Crew
 from sim.run import Run
 from sim.spec import TARGET_FIELDS, RunSpec
 from sim.studies.budget import JUDGED, on_target
-from sim.studies.crew import Crew
 from sim.studies.names import short_name
 from sim.studies.settings import ContestSize
 from sim.studies.trial import Trial, run_trial
 from sim.studies.verdict import Verdict, judge
-from sim.target import build_target
 
 Row = dict[str, Any]
 _POOLED_DRAWS = 100_000  # over a contestant's seeds, for the checks that pool them
@@ -135,7 +134,7 @@ def hold_contest(
     stats()
     for spec in specs:  # a bad target is the user's error, not a contestant's
         crew.pause()
-        _ = build_target(spec).truth
+        _ = spec.build_target().truth
     seeds = np.random.SeedSequence(size.seed).generate_state(size.seeds).tolist()
     count, thin_to = len(specs), min(_POOLED_DRAWS // size.seeds, 5000)
     turns = [((turn + lap) % count, lap) for lap in range(size.seeds) for turn in range(count)]
@@ -156,7 +155,7 @@ def hold_contest(
         if len(trials) < max(2, size.seeds - 1):
             error = next(each for each in own if not isinstance(each, Trial))
             return Entry(spec, Verdict("failed", str(error).rstrip(".")))
-        return Entry(spec, judge(spec, build_target(spec), trials), trials)
+        return Entry(spec, judge(spec, spec.build_target(), trials), trials)
 
     return crew.each(enter, range(count), (0.92, 1.0))
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samplers.records import Array
+from samplers.core.records import Array
 from sim.report import Report, analyse
 from sim.run import Run
 from sim.spec import RunSpec

@@ -7,22 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from samplers.diagnostics.quantile_check import SHARES, check_quantiles
-from samplers.diagnostics.series import Series
+from samplers.core.records import Array
+from samplers.core.stepper import NO_LIMIT
 from samplers.errors import InputError, SamplingError
-from samplers.records import Array
-from samplers.runner import NO_LIMIT
-from sim.advice import ESS_A_CHAIN
+from sim.diagnostics.advice import ESS_A_CHAIN
+from sim.diagnostics.quantile_check import SHARES, check_quantiles
+from sim.diagnostics.series import Series
+from sim.progress import Crew
 from sim.run import Run
 from sim.spec import RunSpec, TargetSpec
 from sim.studies.budget import JUDGED, on_target, warm_up
 from sim.studies.contest import Row, target_columns
-from sim.studies.crew import Crew
 from sim.studies.poster import BURN_IN
 from sim.studies.settings import FEWEST_LANES, MOST_LANES, RaceSize
 from sim.studies.trial import errors, worth
 from sim.studies.verdict import DIVERGENT_SHARE, edge_explains_divergences
-from sim.target import build_target
 
 LAPS = 200  # each a like multiple of the last, so that the start is as watchable as the end
 _FIRST_LAP = 100  # evaluations
@@ -89,7 +88,7 @@ class Race:
         if size.evaluations * (target.dim or 2) > _MAX_NUMBERS:
             most = _MAX_NUMBERS // (target.dim or 2)
             raise InputError(f"evaluations: a race in {target.dim} dimensions allows {most:,}")
-        built = build_target(target)
+        built = target.build_target()
         self.size, self.truth = size, built.truth
         start = tuple(built.start.tolist())
         specs = [on_target(target, seed=size.seed, start=start, **each) for each in tunings]

@@ -8,12 +8,11 @@ import numpy as np
 
 from samplers.errors import InputError
 from samplers.registry import SAMPLERS
+from sim.progress import Crew
 from sim.spec import TargetSpec
 from sim.studies.budget import on_target
 from sim.studies.contest import Entry, Row, hold_contest
-from sim.studies.crew import Crew
 from sim.studies.settings import ContestSize
-from sim.target import build_target
 
 STEPS = (1, 2, 3, 4, 6, 8, 11, 15, 20, 28, 40)
 DIMENSIONS = (2, 4, 8, 16, 32, 64, 128, 256)
@@ -51,7 +50,7 @@ class TuningSweep:
 
 
 def sweep_tuning(target: TargetSpec, size: ContestSize, crew: Crew) -> TuningSweep:
-    width = float(np.ptp(build_target(target).sampled_view, axis=1).min())
+    width = float(np.ptp(target.build_target().sampled_view, axis=1).min())
     shift = round(2 * math.log2(width / float(np.clip(width, *_USUAL_WIDTHS))))
     sigmas, epsilons = _ladder("mh", _SIGMA_NOTCHES, shift), _ladder("hmc", _EPSILON_NOTCHES, shift)
     specs = [on_target(target, sampler="mh", step_size=sigma) for sigma in sigmas]

@@ -6,13 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from samplers.diagnostics.estimate import ranking_ess
-from samplers.diagnostics.quantile_check import SHARES
-from samplers.records import Array
+from samplers.core.records import Array
+from sim.diagnostics.estimate import ranking_ess
+from sim.diagnostics.quantile_check import SHARES
 from sim.spec import RunSpec
 from sim.studies.budget import Spent, spend
-from sim.target import build_target
-from sim.truth import Truth
+from sim.targets.truth import Truth
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +32,7 @@ def run_trial(
         replace(spent, draws=thinned(draws, thin_to)),
         len(draws),
         worth(draws),
-        *errors(draws, build_target(spec).truth),
+        *errors(draws, spec.build_target().truth),
     )
 
 

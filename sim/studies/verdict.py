@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samplers.diagnostics.estimate import bulk_ess, stats
-from samplers.diagnostics.quantile_check import SHARES, check_quantiles
-from samplers.diagnostics.series import Series
-from samplers.records import Array
-from sim.advice import ESS_A_CHAIN, R_HAT_LIMIT
+from samplers.core.records import Array
+from sim.diagnostics.advice import ESS_A_CHAIN, R_HAT_LIMIT
+from sim.diagnostics.estimate import bulk_ess, stats
+from sim.diagnostics.quantile_check import SHARES, check_quantiles
+from sim.diagnostics.series import Series
 from sim.spec import RunSpec
 from sim.studies.trial import Trial, thinned
-from sim.target import Target
+from sim.targets.target import Target
 
 _STUCK_SHARE = 0.01  # a chain that moves less often than this is stuck
 DIVERGENT_SHARE = 0.01

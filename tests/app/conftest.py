@@ -4,7 +4,7 @@ import threading
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, QSettings
 
-from app.model.workspace import Workspace
+from app.state.workspace import Workspace
 from app.window.main import MainWindow
 from tests.support.user import User
 

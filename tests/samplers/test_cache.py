@@ -4,9 +4,9 @@ import os
 import subprocess
 import sys
 
-from samplers import cache
+from samplers.core import cache
 from samplers.registry import SAMPLERS
-from sim.registry import TARGETS
+from sim.targets.registry import TARGETS
 from tests.support.planted import ROOT
 from tests.support.runs import all_positions, sampled
 
@@ -48,9 +48,18 @@ def test_kernels_are_compiled_anew_if_the_cache_cannot_be_written(tmp_path):
     assert compilations > 0
 
 
-def test_a_change_to_a_callee_in_another_file_changes_the_stamp(tmp_path):
-    stamps = set()
-    for body in ("return 1", "return 2"):
-        (tmp_path / "callee.py").write_text(f"def part(): {body}")
-        stamps.add(cache._stamp.__wrapped__(tmp_path))
-    assert len(stamps) == 2
+def test_a_change_to_a_callee_in_another_folder_changes_the_stamp(tmp_path):
+    def stamp(number, callee, bystander):
+        sources = {
+            "one/kernel": "from samplers.two.middle import part",
+            "two/middle": "from samplers.three import callee",
+            "three/callee": callee,
+            "one/story": bystander,
+        }
+        for name, source in sources.items():
+            file = tmp_path / str(number) / "samplers" / f"{name}.py"
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(source, "utf-8")
+        return cache.stamp(tmp_path / str(number), ["samplers.one.kernel"])
+
+    assert stamp(0, "A = 1", "") == stamp(1, "A = 1", "B = 2") != stamp(2, "A = 2", "")

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from samplers.metric import refactor, shape_momentum
-from samplers.records import Kind, Metric
+from samplers.core.mass_matrix import refactor, shape_momentum
+from samplers.core.records import Kind, Metric
 from tests.support.densities import NAN_PAST_ONE, NORMAL, fixed_runner, runner_on
 from tests.support.statistics import LIMIT, errors_from
 

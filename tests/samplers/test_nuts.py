@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from samplers.records import Kind, Stop
-from samplers.runner import new_stream
+from samplers.core.records import Kind, Stop
+from samplers.core.stepper import new_stream
 from tests.support.densities import INVERSE_MASSES, NORMAL, SKEWED, fixed_runner, runner_on
 from tests.support.statistics import LIMIT, errors_from_moments
 from tests.support.twin import Twin

@@ -5,9 +5,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from samplers.records import Kind
+from samplers.core.records import Kind
+from samplers.core.stepper import new_stream
 from samplers.registry import SAMPLERS
-from samplers.runner import new_stream
 from sim.run import Run
 from sim.spec import RunSpec
 from tests.support.densities import INVERSE_MASSES, SKEWED, fixed_runner, runner_on

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from samplers.envelope import Envelope
+from samplers.core.envelope import Envelope
+from samplers.core.records import KEPT_PROPOSALS, Kind
 from samplers.errors import SamplingError
-from samplers.records import KEPT_PROPOSALS, Kind
 from tests.support.runs import kept, kept_statistic, sampled
 from tests.support.statistics import LIMIT, errors_from
 

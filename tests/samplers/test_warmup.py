@@ -5,9 +5,9 @@ import math
 import numpy as np
 import pytest
 
+from samplers.core.mass_adaptation import observe, window_edges
+from samplers.core.warmup import adapt
 from samplers.errors import InputError, SamplingError
-from samplers.warmup import adapt
-from samplers.windows import observe, window_edges
 from tests.support.densities import FLAT, NORMAL, SCALES, STRETCHED, WALLED, runner_on
 from tests.support.runs import kept, kept_statistic, sampled
 from tests.support.statistics import LIMIT, errors_from_moments

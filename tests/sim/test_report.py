@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from samplers.diagnostics.estimate import estimate
-from samplers.diagnostics.series import Series
-from samplers.records import Stop
+from samplers.core.records import Stop
 from samplers.registry import SAMPLERS
-from sim.advice import advise
+from sim.diagnostics.advice import advise
+from sim.diagnostics.estimate import estimate
+from sim.diagnostics.series import Series
 from sim.report import analyse
 from tests.support.runs import kept, kept_statistic, sampled
 from tests.support.statistics import LIMIT, autoregressive

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from samplers.diagnostics.estimate import bulk_ess
+from samplers.core.records import DRAW
 from samplers.errors import InputError
-from samplers.records import DRAW
 from samplers.registry import SAMPLERS
+from sim.diagnostics.estimate import bulk_ess
 from sim.run import Run
 from sim.spec import RunSpec
 from tests.support.runs import all_positions, kept, kept_statistic, sampled
@@ -87,7 +87,7 @@ def test_starts_are_dispersed_unless_one_is_given():
 
 @every_tuning
 def test_replay_reproduces_past_transitions_and_leaves_the_run_alone(tuning, monkeypatch):
-    monkeypatch.setattr("sim.track._CHECKPOINT_SECONDS", 0.0)  # one a batch, at any speed
+    monkeypatch.setattr("sim.chain._CHECKPOINT_SECONDS", 0.0)  # one a batch, at any speed
     run, rng = Run(RunSpec.of(chains=2, **tuning)), np.random.default_rng(0)
     while run.length < 1500:  # a limit on evaluations leaves rejection in the middle of a draw
         run.advance(1500, evaluations=max(track.evaluations for track in run.tracks) + 333)

@@ -5,10 +5,10 @@ import pytest
 from scipy.special import ndtri
 from scipy.stats import binom
 
-from samplers.diagnostics.estimate import bulk_ess
-from samplers.diagnostics.quantile_check import FALSE_ALARM_RATE, SHARES, check_quantiles
-from samplers.diagnostics.series import Series
-from sim.advice import truth_verdict
+from sim.diagnostics.advice import truth_verdict
+from sim.diagnostics.estimate import bulk_ess
+from sim.diagnostics.quantile_check import FALSE_ALARM_RATE, SHARES, check_quantiles
+from sim.diagnostics.series import Series
 from sim.report import analyse
 from tests.support.false_alarms import alarms_on_a_sampler, alarms_on_independent_draws
 from tests.support.runs import sampled

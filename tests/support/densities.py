@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammainc, ndtri
 
-from samplers.jit import LOG_DENSITY, LOG_VALUE, inlined, kernel
-from samplers.runner import Model, Runner, new_stream
+from samplers.core.jit import LOG_DENSITY, LOG_VALUE, inlined, kernel
+from samplers.core.stepper import Model, Runner, new_stream
 from samplers.settings import Tuning
 
 _NORMAL, _SKEWED, _NAN_PAST_ONE, _FLAT, _STRETCHED, _WALLED = range(6)

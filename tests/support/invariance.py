@@ -8,9 +8,9 @@ from functools import cache, partial
 import numpy as np
 from numba import types
 
-from samplers.batch import advance_signature
-from samplers.jit import LOG_DENSITY, LOG_VALUE, MATRIX, kernel
-from samplers.metric import copy
+from samplers.core.batch import advance_signature
+from samplers.core.jit import LOG_DENSITY, LOG_VALUE, MATRIX, kernel
+from samplers.core.mass_matrix import copy
 from tests.support.densities import EXACT, INVERSE_MASSES, fixed_runner
 from tests.support.statistics import errors_from_standard_normal
 

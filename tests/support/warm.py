@@ -10,7 +10,7 @@ import pytest
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_setupnodes():
     from samplers.registry import SAMPLERS
-    from sim.registry import TARGETS
+    from sim.targets.registry import TARGETS
 
     for sampler in SAMPLERS.values():
         import_module(sampler.module)

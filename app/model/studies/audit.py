@@ -1,10 +1,10 @@
 """The audit as a table of claims, and as a few sentences made from its numbers."""
 
 from app.model.studies.catalogue import Findings, listed, target_label, texts
+from sim.progress import Crew
 from sim.spec import TargetSpec
 from sim.studies.audit import audit
 from sim.studies.claims import Claim, claim_rows, claims
-from sim.studies.crew import Crew
 from sim.studies.settings import AuditSize
 
 _TOPICS = {1: "mixing", 2: "speed", 3: "anisotropy", 4: "baseline"}

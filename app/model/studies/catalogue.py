@@ -8,12 +8,12 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from samplers.settings import Settings
-from sim.registry import TARGETS
 from sim.spec import TargetSpec
 from sim.studies.settings import AuditSize, ContestSize, DimensionSize, TuningSize
+from sim.targets.registry import TARGETS
 
 if TYPE_CHECKING:
-    from sim.studies.crew import Crew
+    from sim.progress import Crew
 
 Cells = tuple[str, ...]
 

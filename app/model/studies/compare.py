@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from app.model.figures import UNDEFINED, compact, figure
 from app.model.studies.catalogue import Cells, Findings, contest_caption, listed, sentence, texts
+from samplers.formatting import UNDEFINED, compact, figure
+from sim.progress import Crew
 from sim.spec import TargetSpec
 from sim.studies.compare import Comparison, compare
 from sim.studies.contest import Entry, confidence
-from sim.studies.crew import Crew
 from sim.studies.settings import ContestSize
 
 

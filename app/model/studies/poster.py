@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from app.model.poster_table import HEADER, NOTES, Line, poster_lines
 from app.model.studies.catalogue import Findings
-from samplers.records import Array
+from samplers.core.records import Array
 from samplers.settings import Settings
 from sim.metrics import metrics_rows
+from sim.progress import Crew
 from sim.report import Report, analyse
 from sim.spec import TargetSpec
-from sim.studies.crew import Crew
 from sim.studies.poster import BURN_IN, DRAWS, SEED, poster_runs
 
 

@@ -3,8 +3,8 @@
 import math
 from typing import TYPE_CHECKING
 
-from app.model.figures import compact, figure
 from app.model.studies.catalogue import Cells, sentence
+from samplers.formatting import compact, figure
 from sim.spec import RunSpec
 from sim.studies.names import short_name
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from app.model.figures import UNDEFINED, compact, figure
 from app.model.studies.catalogue import Cells, Findings, contest_caption, sentence, texts
+from samplers.formatting import UNDEFINED, compact, figure
+from sim.progress import Crew
 from sim.spec import TargetSpec
 from sim.studies.contest import Entry
-from sim.studies.crew import Crew
 from sim.studies.settings import ContestSize
 from sim.studies.sweep import (
     DIMENSIONS,

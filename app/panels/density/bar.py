@@ -3,8 +3,8 @@
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSpinBox, QToolButton, QWidget
 
-from app.model.workspace import Workspace
 from app.panels.base import plain_label
+from app.state.workspace import Workspace
 from app.theme import theme
 
 CLICKS = {"start": "Click: start", "replay": "Click: replay", "pin": "Click: pin"}

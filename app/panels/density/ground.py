@@ -7,13 +7,13 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QImage
 
-from app.model.crowd import Divergences, History, Proposals, Trail
-from app.model.landscape import Landscape
-from app.panels.sketch import Sketch, pairs
+from app.panels.drawing.canvas import Sketch, pairs
+from app.state.density.heights import Heights
+from app.state.density.histogram import Divergences, History, Proposals, Trail
 from app.theme import DASHED, faded, theme
 
 if TYPE_CHECKING:
-    from sim.truth import Marginal
+    from sim.targets.truth import Marginal
 
 STRIP = 26  # the depth of a marginal, in pixels
 _LINKED_DRAWS = 8
@@ -27,7 +27,7 @@ def _tinted(shades: NDArray[np.uint8], colour: str, opacity: float) -> QImage:
     return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
 
 
-def paint_landscape(sketch: Sketch, landscape: Landscape) -> None:
+def paint_landscape(sketch: Sketch, landscape: Heights) -> None:
     colours = theme.colours
     sketch.image(_tinted(landscape.shades, colours.heat, 0.5), *landscape.limits)
     for contour in landscape.contours:

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from app.model.cursor import Frame, Phase
-from app.model.figures import figure
-from app.model.lens import Lens
 from app.model.tree import Tree
-from app.panels.sketch import Axes, Sketch, pairs
+from app.panels.drawing.canvas import Axes, Sketch, pairs
+from app.state.cursor import Frame, Phase
+from app.state.density.projection import Projection
 from app.theme import DASHED, DOTTED, faded, theme
-from samplers.records import Array, Kind, Metric, Record, Stop
+from samplers.core.records import Array, Kind, Metric, Record, Stop
+from samplers.formatting import figure
 
 if TYPE_CHECKING:
     from sim.spec import RunSpec
@@ -23,11 +23,11 @@ _MARKED_STATES = 128
 _CIRCLE = pairs(*(trig(np.linspace(0, 2 * math.pi, 65)) for trig in (np.cos, np.sin)))
 
 
-def _ellipse(lens: Lens, factor: Array) -> Array:
+def _ellipse(projection: Projection, factor: Array) -> Array:
     """The pair's one-sd ring for a normal with that Cholesky factor."""
     if len(factor) == 1:
-        return _CIRCLE * lens.along(factor[0])
-    rows = factor[list(lens.pair)]
+        return _CIRCLE * projection.along(factor[0])
+    rows = factor[list(projection.pair)]
     sizes, directions = np.linalg.eigh(rows @ rows.T)
     return _CIRCLE * np.sqrt(np.abs(sizes)) @ directions.T
 
@@ -40,11 +40,11 @@ def _velocity_of(metric: Metric, momentum: Array) -> Array:
 @dataclass(frozen=True)
 class Overlay:
     frame: Frame
-    lens: Lens
+    projection: Projection
     spec: "RunSpec"
 
     def at(self, states: int | np.ndarray) -> Array:
-        return self.lens.points(self.frame.recording.path.position[states])
+        return self.projection.points(self.frame.recording.path.position[states])
 
     @property
     def states(self) -> np.ndarray:
@@ -55,7 +55,7 @@ class Overlay:
         """An arrow is a velocity times this."""
         if self.spec.sampler == "mh":
             return float(self.frame.recording.draw.step_size)
-        ring = _ellipse(self.lens, self.frame.recording.metric.factor) * axes.gain
+        ring = _ellipse(self.projection, self.frame.recording.metric.factor) * axes.gain
         return theme.px(_ARROW) / max(float(np.hypot(*ring.T).mean()), 1e-300)
 
     def handles(self, axes: Axes) -> Array:
@@ -63,7 +63,7 @@ class Overlay:
         what_if = self.frame.transition.what_if
         if what_if is None:
             return np.zeros((0, 2))
-        reach = self.arrow_time(axes) * self.lens.along(np.array(what_if.velocity))
+        reach = self.arrow_time(axes) * self.projection.along(np.array(what_if.velocity))
         return np.array([self.at(0), self.at(0) + reach])
 
     def paint(self, sketch: Sketch, lit: tuple[int, int] | None) -> None:
@@ -76,7 +76,7 @@ class Overlay:
                 self._proposals(sketch)
             else:
                 self._path(sketch)
-                if self.lens.shows_dynamics:
+                if self.projection.shows_dynamics:
                     self._event(sketch)
             if frame.finished:
                 sketch.marks(self.at(frame.recording.chosen), "star", colours.good, 22)
@@ -85,11 +85,11 @@ class Overlay:
                 sketch.marks(handles, "ring", colours.accent, 20)
 
     def _proposals(self, sketch: Sketch) -> None:
-        colours, frame, lens = theme.colours, self.frame, self.lens
+        colours, frame, projection = theme.colours, self.frame, self.projection
         recording, is_walk = frame.recording, self.spec.sampler == "mh"
-        if lens.shows_dynamics:
-            centre = self.at(0) if is_walk else lens.along(lens.target.envelope.centre)
-            ring = _ellipse(lens, recording.metric.factor)
+        if projection.shows_dynamics:
+            centre = self.at(0) if is_walk else projection.along(projection.target.envelope.centre)
+            ring = _ellipse(projection, recording.metric.factor)
             for size in recording.draw.step_size * np.array([1, 2]) if is_walk else (1, 2, 3):
                 sketch.line(centre + size * ring, faded(colours.force, 0.85), 1.3, DASHED)
         tests = frame.so_far(Kind.ACCEPT)
@@ -161,7 +161,7 @@ class Overlay:
             sketch.line(ends, faded(colours.bad, 0.7), 1.3, DOTTED)
 
     def _arrow(self, sketch: Sketch, tail: Array, velocity: Array, label: str = "") -> Array:
-        tip = tail + self.arrow_time(sketch) * self.lens.along(velocity)
+        tip = tail + self.arrow_time(sketch) * self.projection.along(velocity)
         sketch.arrow(tail, tip, theme.colours.ink)
         if label:
             _label(sketch, tail, tip, label, theme.colours.ink)
@@ -183,12 +183,12 @@ class Overlay:
         before, after = (
             (path.velocity[old], midway) if here == old else (midway, path.velocity[new])
         )
-        pull = self.lens.along(_velocity_of(recording.metric, path.gradient[here]))
+        pull = self.projection.along(_velocity_of(recording.metric, path.gradient[here]))
         reach = float(np.hypot(*(pull * sketch.gain)))
         uphill = point + pull * min(time, theme.px(60) / reach if reach else 0.0)
         sketch.arrow(point, uphill, colours.force, 1.6, DASHED)
         _label(sketch, point, uphill, "gradient", colours.force, side=-1)
-        stale = point + time * self.lens.along(before)
+        stale = point + time * self.projection.along(before)
         sketch.arrow(point, stale, faded(colours.ink, 0.3), 1.4)
         sketch.arrow(stale, self._arrow(sketch, point, after, "momentum"), colours.force)
 
@@ -202,7 +202,7 @@ class Overlay:
             name, along = "q⁺ − q⁻", self.at(right) - self.at(left)
             sketch.line(self.at(np.array([left, right])), colours.accent, 1.2, DOTTED)
         else:
-            name, along = "ρ", self.lens.along(path.momentum[span].sum(axis=0))
+            name, along = "ρ", self.projection.along(path.momentum[span].sum(axis=0))
         along = along * theme.px(_ARROW) / np.hypot(*(along * sketch.gain))
         for state, product in ((left, test["left_product"]), (right, test["right_product"])):
             point, is_ahead = self.at(state), product > 0

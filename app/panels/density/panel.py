@@ -7,16 +7,16 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QVBoxLayout
 
-from app.model import crowd
-from app.model.landscape import survey
-from app.model.lens import Lens, Limits, is_drawable
-from app.model.workspace import Workspace
 from app.panels.base import Panel
 from app.panels.density import ground
 from app.panels.density.bar import DensityBar
 from app.panels.density.overlay import Overlay
 from app.panels.density.plot import DensityPlot
-from app.panels.sketch import Sketch
+from app.panels.drawing.canvas import Sketch
+from app.state.density import histogram
+from app.state.density.heights import survey
+from app.state.density.projection import Limits, Projection, is_drawable
+from app.state.workspace import Workspace
 from app.theme import theme
 
 _MOST_PINS = 3
@@ -38,7 +38,7 @@ class DensityPanel(Panel):
         self.bar.hide()
         self.controls = self.bar if controls else None
         self._overlay: Overlay | None = None
-        self._divergences: crowd.Divergences | None = None
+        self._divergences: histogram.Divergences | None = None
         self._around_path: Limits | None = None
         self._shown: dict[str, Any] = {}
         self.plot.box.sigRangeChangedManually.connect(self._on_zoom)
@@ -48,46 +48,51 @@ class DensityPanel(Panel):
             self.plot.dragged.connect(self._on_drag)
 
     @property
-    def lens(self) -> Lens:
+    def projection(self) -> Projection:
         player = self.workspace.player
         assert player is not None
         target = player.run.target
-        return Lens(target, self.workspace.view.pair, player.stepping and bool(target.transform))
+        return Projection(
+            target, self.workspace.view.pair, player.stepping and bool(target.transform)
+        )
 
     def inputs(self) -> tuple[Any, ...]:
-        workspace, lens, view = self.workspace, self.lens, self.workspace.view
+        workspace, projection, view = self.workspace, self.projection, self.workspace.view
         player = workspace.player
         assert player is not None
         run, shown, cursor, scope = (
             player.run,
             player.shown,
             player.cursor,
-            (workspace.serial, lens),
+            (workspace.serial, projection),
         )
-        limits, scale = self._aim(lens), run.spec.envelope_scale
+        limits, scale = self._aim(projection), run.spec.envelope_scale
         landscape = workspace.derived(
             "landscape",
             limits,
-            lambda _, last: survey(lens, view.layer, limits, scale, last),
-            scope=(lens, view.layer, scale),
+            lambda _, last: survey(projection, view.layer, limits, scale, last),
+            scope=(projection, view.layer, scale),
         )
         history = workspace.derived(
             "history",
             (limits, shown),
-            lambda job, last: crowd.accumulate(run, lens, limits, shown, job, last),
+            lambda job, last: histogram.accumulate(run, projection, limits, shown, job, last),
             scope,
         )
         divergences = proposals = None
         if any(track.divergences for track in run.tracks):
             divergences = workspace.derived(
-                "divergences", shown, lambda *_: crowd.marked_divergences(run, lens, shown), scope
+                "divergences",
+                shown,
+                lambda *_: histogram.marked_divergences(run, projection, shown),
+                scope,
             )
         done = min(cursor.done, player.available)
         if scale is not None:
             proposals = workspace.derived(
                 "proposals",
                 (cursor.chain, done),
-                lambda job, _: crowd.recent_proposals(run, lens, cursor.chain, done, job),
+                lambda job, _: histogram.recent_proposals(run, projection, cursor.chain, done, job),
                 scope,
             )
         marks = (
@@ -98,18 +103,18 @@ class DensityPanel(Panel):
             player.stepping,
             player.playing,
         )
-        return lens, landscape, history, workspace.truth, player.frame, done, view, *marks
+        return projection, landscape, history, workspace.truth, player.frame, done, view, *marks
 
     def draw(self, *inputs: Any) -> None:
-        lens, landscape, history, truth, frame, _, view, *marks = inputs
+        projection, landscape, history, truth, frame, _, view, *marks = inputs
         divergences, proposals, lit, pinned, stepping, playing = marks
         player, plot = self.workspace.player, self.plot
         assert player is not None
         run, colours = player.run, theme.colours
-        exact = [] if lens.sampled or not (truth and truth.known) else truth.marginals
-        exact = exact and [exact[index] for index in lens.pair]
-        if self._is_new("bar", lens.target, view):
-            self.bar.follow(lens.target.dim, lens.target.log_prior is not None)
+        exact = [] if projection.sampled or not (truth and truth.known) else truth.marginals
+        exact = exact and [exact[index] for index in projection.pair]
+        if self._is_new("bar", projection.target, view):
+            self.bar.follow(projection.target.dim, projection.target.log_prior is not None)
         if self._is_new("landscape", landscape):
             plot.landscape.show_with(
                 landscape and (lambda it: ground.paint_landscape(it, landscape))
@@ -120,13 +125,13 @@ class DensityPanel(Panel):
             )
 
         cursor = player.cursor if player.what_if is None else player.cursor._replace(event=0)
-        trails = crowd.trails(run, lens, cursor, player.available)
-        overlay = frame and Overlay(frame, lens, run.spec)
+        trails = histogram.trails(run, projection, cursor, player.available)
+        overlay = frame and Overlay(frame, projection, run.spec)
         self._overlay, self._divergences = overlay, divergences
         plot.handles = overlay.handles if overlay else lambda _: np.zeros((0, 2))
         is_markov, is_explaining = run.spec.envelope_scale is None, stepping and not playing
         legend = _legend(run.spec.sampler, bool(exact), divergences, landscape)
-        pins = lens.along(np.reshape(pinned, (-1, 2))) if pinned else []
+        pins = projection.along(np.reshape(pinned, (-1, 2))) if pinned else []
 
         def paint(sketch: Sketch) -> None:
             ground.paint_draws(sketch, trails, is_markov, dimmed=is_markov and is_explaining)
@@ -140,34 +145,34 @@ class DensityPanel(Panel):
             if self.controls:
                 sketch.legend(legend)
 
-        plot.name_axes(*lens.names)
+        plot.name_axes(*projection.names)
         plot.show_with(paint)
 
     def _is_new(self, name: str, *state: Any) -> bool:
         old, self._shown[name] = self._shown.get(name), (theme.key, state)
         return old != self._shown[name]
 
-    def _aim(self, lens: Lens) -> Limits:
+    def _aim(self, projection: Projection) -> Limits:
         """Point the axes where the view asks, and return all that they then show."""
-        was_sampled, self._shown["sampled"] = self._shown.get("sampled"), lens.sampled
-        if was_sampled not in (None, lens.sampled):  # a zoom means nothing in the other space
+        was_sampled, self._shown["sampled"] = self._shown.get("sampled"), projection.sampled
+        if was_sampled not in (None, projection.sampled):  # a zoom means nothing in the other space
             self.workspace.look(limits=None)
-        wanted = self.workspace.view.limits or self._path_limits(lens) or lens.limits
+        wanted = self.workspace.view.limits or self._path_limits(projection) or projection.limits
         if not is_drawable(wanted):
-            wanted = lens.limits
+            wanted = projection.limits
         if self._is_new("limits", wanted):
-            width, height = (high - low for low, high in lens.limits)
+            width, height = (high - low for low, high in projection.limits)
             self.plot.box.setAspectLocked(max(width / height, height / width) < _SQUARE_ENOUGH)
             self.plot.box.setRange(xRange=wanted[0], yRange=wanted[1], padding=0)
         return self.plot.axes.x, self.plot.axes.y
 
-    def _path_limits(self, lens: Lens) -> Limits | None:
+    def _path_limits(self, projection: Projection) -> Limits | None:
         """A preview keeps the real transition's limits, or it would slide from under the mouse."""
         player = self.workspace.player
         if not (self.workspace.view.follow_path and player and player.transition) or player.blurred:
             return None
-        if player.what_if is None and self._is_new("path", player.transition, lens):
-            self._around_path = lens.around(player.transition.recording)
+        if player.what_if is None and self._is_new("path", player.transition, projection):
+            self._around_path = projection.around(player.transition.recording)
         return self._around_path
 
     def _on_zoom(self) -> None:
@@ -182,7 +187,7 @@ class DensityPanel(Panel):
         workspace, axes, player = self.workspace, self.plot.axes, self.workspace.player
         if player is None:
             return
-        lens, point, click = self.lens, axes.data(pixel), self.bar.click.currentData()
+        projection, point, click = self.projection, axes.data(pixel), self.bar.click.currentData()
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             click = "replay"
         if event.button() == Qt.MouseButton.RightButton:
@@ -190,8 +195,8 @@ class DensityPanel(Panel):
         marked = self._divergences
         hit = axes.nearest(marked.points, pixel, 10) if marked else None
         if click == "pin":
-            if lens.target.plant:
-                self._toggle_pin(pixel, lens)
+            if projection.target.plant:
+                self._toggle_pin(pixel, projection)
         elif player.what_if is not None:
             self._on_drag(0, pixel)
         elif marked and hit is not None:
@@ -200,22 +205,22 @@ class DensityPanel(Panel):
             run, shown = player.run, player.shown
             workspace.jobs.submit(
                 "nearest",
-                lambda job: crowd.nearest_draw(run, lens, point, axes.gain, shown, job),
+                lambda job: histogram.nearest_draw(run, projection, point, axes.gain, shown, job),
                 lambda place: player.open(*place) if player is workspace.player else None,
             )
         elif player.run.spec.envelope_scale is not None:
             workspace.tell("Rejection sampling has no start: every draw is independent.")
         else:
-            start = lens.target.reported(lens.position(point, player.run.starts[0]))
+            start = projection.target.reported(projection.position(point, player.run.starts[0]))
             # No more digits than a pixel can tell apart.
             digits = int(np.ceil(np.log10(np.abs(axes.gain).max())))
             workspace.change(start=tuple(round(value, digits) for value in start.tolist()))
 
-    def _toggle_pin(self, pixel: QPointF, lens: Lens) -> None:
+    def _toggle_pin(self, pixel: QPointF, projection: Projection) -> None:
         pinned, axes = list(self.workspace.pinned), self.plot.axes
-        hit = axes.nearest(lens.along(np.reshape(pinned, (-1, 2))), pixel, 8)
+        hit = axes.nearest(projection.along(np.reshape(pinned, (-1, 2))), pixel, 8)
         if hit is None:
-            pinned.append(tuple(lens.along(np.array(axes.data(pixel))).tolist()))
+            pinned.append(tuple(projection.along(np.array(axes.data(pixel))).tolist()))
         else:
             del pinned[hit]
         self.workspace.pinned = tuple(pinned[-_MOST_PINS:])
@@ -225,8 +230,8 @@ class DensityPanel(Panel):
         workspace.hover = workspace.lit = None
         if pixel is None or overlay is None:
             return
-        if overlay.lens.target.plant:
-            workspace.hover = tuple(overlay.lens.along(np.array(axes.data(pixel))).tolist())
+        if overlay.projection.target.plant:
+            workspace.hover = tuple(overlay.projection.along(np.array(axes.data(pixel))).tolist())
         hit = axes.nearest(overlay.at(overlay.states), pixel, 10)
         if hit is not None:
             workspace.lit = (int(overlay.states[hit]),) * 2
@@ -235,13 +240,13 @@ class DensityPanel(Panel):
         player, overlay, axes = self.workspace.player, self._overlay, self.plot.axes
         if player is None or overlay is None or player.what_if is None:
             return
-        what_if, lens, point = player.what_if, overlay.lens, axes.data(pixel)
+        what_if, projection, point = player.what_if, overlay.projection, axes.data(pixel)
         if handle == 0:
-            position = lens.position(point, np.array(what_if.position))
+            position = projection.position(point, np.array(what_if.position))
             player.set_what_if(what_if._replace(position=tuple(position.tolist())))
         else:
             velocity = np.array(what_if.velocity)
-            velocity[list(lens.pair)] = (point - overlay.at(0)) / overlay.arrow_time(axes)
+            velocity[list(projection.pair)] = (point - overlay.at(0)) / overlay.arrow_time(axes)
             player.set_what_if(what_if._replace(velocity=tuple(velocity.tolist())))
 
 

@@ -6,11 +6,11 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
-from app.model.lens import FURTHEST
 from app.panels.density.ground import STRIP
-from app.panels.plots import Plot
-from app.panels.sketch import Axes
-from samplers.records import Array
+from app.panels.drawing.canvas import Axes
+from app.panels.drawing.plot import Plot
+from app.state.density.projection import FURTHEST
+from samplers.core.records import Array
 
 _GRIP = 14
 

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QVBoxLayout
 
-from app.model.workspace import Workspace
 from app.panels.base import Panel
-from app.panels.plots import Plot
-from samplers.diagnostics.estimate import FEWEST_DRAWS
+from app.panels.drawing.plot import Plot
+from app.state.workspace import Workspace
+from sim.diagnostics.estimate import FEWEST_DRAWS
 
 if TYPE_CHECKING:
     from sim.run import Run

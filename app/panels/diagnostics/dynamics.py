@@ -5,20 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from app.model import curves
-from app.model.figures import figure
 from app.panels.diagnostics.base import PlotsPanel
-from app.panels.plots import span_of
-from app.panels.sketch import Sketch, pairs
+from app.panels.drawing.canvas import Sketch, pairs
+from app.panels.drawing.plot import span_of
 from app.theme import DASHED, SOLID, faded, theme
-from samplers.records import Array
+from samplers.core.records import Array
+from samplers.formatting import figure
+from sim.diagnostics import plot_data
 
 
 class EnergyPanel(PlotsPanel):
     def inputs(self) -> tuple[Any, ...]:
         if self.run.spec.euler is None:
             return None, None
-        found = self.of_kept("energies", lambda run, _, stop, __: curves.energies(run, stop))
+        found = self.of_kept("energies", lambda run, _, stop, __: plot_data.energies(run, stop))
         return found, self.workspace.report
 
     def draw(self, *inputs: Any) -> str | None:
@@ -58,7 +58,7 @@ class WarmupPanel(PlotsPanel):
         scope = (workspace.serial, pair)
         return (
             workspace.derived(
-                "adaptation", stop, lambda *_: curves.adaptation(run, pair, stop), scope
+                "adaptation", stop, lambda *_: plot_data.adaptation(run, pair, stop), scope
             ),
         )
 

@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from app.model import curves
 from app.panels.diagnostics.base import PlotsPanel
-from app.panels.sketch import Sketch, pairs
+from app.panels.drawing.canvas import Sketch, pairs
 from app.theme import DASHED, DOTTED, faded, theme
-from samplers.records import Array
+from samplers.core.records import Array
+from sim.diagnostics import plot_data
 
 
 class AutocorrelationPanel(PlotsPanel):
     def inputs(self) -> tuple[Any, ...]:
-        return (self.of_kept("correlations", lambda *given: curves.correlations(*given[:3])),)
+        return (self.of_kept("correlations", lambda *given: plot_data.correlations(*given[:3])),)
 
     def draw(self, *inputs: Any) -> str | None:
         if inputs[0] is None:
@@ -45,7 +45,7 @@ class AutocorrelationPanel(PlotsPanel):
 
 class EssPanel(PlotsPanel):
     def inputs(self) -> tuple[Any, ...]:
-        return (self.of_kept("ess", curves.ess_growth),)
+        return (self.of_kept("ess", plot_data.ess_growth),)
 
     def draw(self, *inputs: Any) -> str | None:
         if inputs[0] is None:
@@ -77,7 +77,7 @@ class EssPanel(PlotsPanel):
 
 class RankPanel(PlotsPanel):
     def inputs(self) -> tuple[Any, ...]:
-        return (self.of_kept("ranks", lambda *given: curves.rank_shares(*given[:3])),)
+        return (self.of_kept("ranks", lambda *given: plot_data.rank_shares(*given[:3])),)
 
     def draw(self, *inputs: Any) -> str | None:
         if self.run.spec.chains < 2:
@@ -92,7 +92,7 @@ class RankPanel(PlotsPanel):
 
     @staticmethod
     def _paint(rows: Array, sketch: Sketch) -> None:
-        edges, unit = np.linspace(0, 100, curves.RANK_BINS + 1), 0.9 / max(rows.max(), 1.6)
+        edges, unit = np.linspace(0, 100, plot_data.RANK_BINS + 1), 0.9 / max(rows.max(), 1.6)
         for chain, row in enumerate(rows):
             sketch.histogram(edges, unit * row, faded(theme.chain(chain), 0.7), chain + 0.55)
             if len(rows) <= 16:

@@ -7,13 +7,13 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QSizePolicy
 
-from app.model.curves import Trace, trace
-from app.model.workspace import Workspace
 from app.panels.base import plain_label
 from app.panels.diagnostics.base import PlotsPanel
-from app.panels.plots import span_of
-from app.panels.sketch import Sketch, pairs
+from app.panels.drawing.canvas import Sketch, pairs
+from app.panels.drawing.plot import span_of
+from app.state.workspace import Workspace
 from app.theme import faded, theme
+from sim.diagnostics.plot_data import Trace, trace
 
 _SMOOTH_POINTS = 60  # above this a trace is noise, and is drawn one pixel wide
 _RUG = 12  # pixels at the foot of the plot, where divergences are marked

@@ -7,26 +7,26 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from PySide6.QtWidgets import QComboBox, QHBoxLayout
 
-from app.model import curves
-from app.model.figures import figure
-from app.model.workspace import Workspace
 from app.panels.base import plain_label
 from app.panels.diagnostics.base import Pair, PlotsPanel
-from app.panels.plots import span_of
-from app.panels.sketch import Sketch, pairs
+from app.panels.drawing.canvas import Sketch, pairs
+from app.panels.drawing.plot import span_of
+from app.state.workspace import Workspace
 from app.theme import DASHED, faded, theme
-from samplers.records import Array
+from samplers.core.records import Array
+from samplers.formatting import figure
+from sim.diagnostics import plot_data
 
 if TYPE_CHECKING:
     from sim.run import Run
 
 
 def _measure(run: "Run", pair: Pair, stop: int, _: object) -> tuple[Any, ...]:
-    modes = curves.mode_shares(run, stop) if run.target.truth.modes else None
-    return [curves.running_moments(run, index, stop) for index in pair], modes
+    modes = plot_data.mode_shares(run, stop) if run.target.truth.modes else None
+    return [plot_data.running_moments(run, index, stop) for index in pair], modes
 
 
-def _distance(running: curves.Running) -> float:
+def _distance(running: plot_data.Running) -> float:
     return abs(running.estimates[-1] - running.truth)
 
 
@@ -52,7 +52,9 @@ class TruthPanel(PlotsPanel):
         return truth, found, self.workspace.report, self.moment.currentText()
 
     def draw(self, *inputs: Any) -> str | None:
-        from sim.advice import truth_verdict  # by now Numba, which it loads, is in memory
+        from sim.diagnostics.advice import (
+            truth_verdict,  # by now Numba, which it loads, is in memory
+        )
 
         _, found, report, _ = inputs
         if report and not report.truth.known:
@@ -83,7 +85,7 @@ class TruthPanel(PlotsPanel):
         return None
 
 
-def _paint_running(running: curves.Running, sketch: Sketch) -> None:
+def _paint_running(running: plot_data.Running, sketch: Sketch) -> None:
     colours, truth, reach = theme.colours, running.truth, 2 * running.errors
     sketch.band(running.draws, truth - reach, truth + reach, faded(colours.muted, 0.2))
     sketch.level(truth, colours.ink, 1.2, DASHED)

@@ -5,12 +5,12 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from app.panels.plots import Plot, span_of, steady
+from app.panels.drawing.canvas import Sketch, pairs
+from app.panels.drawing.plot import Plot, span_of, steady
 from app.panels.robot.motion import COARSE
-from app.panels.sketch import Sketch, pairs
 from app.theme import DASHED, faded, theme
-from samplers.records import Array
-from sim.robots.constants import DT, STEPS, TIMES
+from samplers.core.records import Array
+from sim.targets.robots.constants import DT, STEPS, TIMES
 
 
 class Curve(Plot):

@@ -7,11 +7,11 @@ from PySide6.QtCore import QRectF, QSize, Signal
 from PySide6.QtGui import QFontMetricsF, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton, QWidget
 
-from app.model.figures import point
-from app.model.workspace import Point
-from app.panels.guard import kept_from_qt
-from app.panels.sketch import Sketch
+from app.panels.drawing.canvas import Sketch
+from app.panels.drawing.paint_errors import kept_from_qt
+from app.state.workspace import Point
 from app.theme import theme
+from samplers.formatting import point
 
 Phrase = tuple[str, str, bool]  # the text, the name of its colour in the theme, and whether bold
 

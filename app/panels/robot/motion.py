@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from samplers.records import Array
-from sim.robots.constants import STEPS
+from samplers.core.records import Array
+from sim.targets.robots.constants import STEPS
 
 if TYPE_CHECKING:
-    from sim.robots.plant import Plant
     from sim.run import Run
+    from sim.targets.robots.plant import Plant
 
 FAN_SIZE, FAN_DRAWN = 400, 60  # rollouts that a fan measures, and that it shows
 COARSE = np.r_[0:STEPS:4, STEPS - 1]  # the steps that are enough to draw a smooth curve

@@ -9,8 +9,6 @@ import numpy as np
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QTabBar, QVBoxLayout, QWidget
 
-from app.model.figures import figure, point
-from app.model.workspace import Point, Workspace
 from app.panels.base import Panel, plain_label
 from app.panels.robot.curves import Curve
 from app.panels.robot.header import Headline, Pins
@@ -18,7 +16,9 @@ from app.panels.robot.motion import Fan, Motion, posterior_fan, prior_fan
 from app.panels.robot.playback import Playback
 from app.panels.robot.scenes import Shot, radius_of, show_arm, show_close_up, show_fan
 from app.panels.robot.stage import Stage
+from app.state.workspace import Point, Workspace
 from app.theme import theme
+from samplers.formatting import figure, point
 
 _TEXTS = tomllib.loads(files("resources").joinpath("robot.toml").read_text("utf-8"))
 _PAGES = {"Arm": 13, "Fans": 9, "Plots": 8}  # with each one's share of the height

@@ -4,11 +4,11 @@ from PySide6.QtCore import QElapsedTimer, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QHideEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QSlider, QToolButton, QWidget
 
-from app.panels.guard import kept_from_qt
+from app.panels.drawing.canvas import Sketch
+from app.panels.drawing.paint_errors import kept_from_qt
 from app.panels.robot.header import Headline
-from app.panels.sketch import Sketch
 from app.theme import theme
-from sim.robots.constants import DT, STEPS
+from sim.targets.robots.constants import DT, STEPS
 
 _FRAME_MS, _SPARING_FRAME_MS = 33, 80
 _OPENING_STEP = 300  # part of the way round, so that a still picture has a path in it

@@ -8,15 +8,15 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from app.model.figures import figure
+from app.panels.drawing.canvas import Sketch, pairs
 from app.panels.robot.motion import COARSE, Fan, Motion
 from app.panels.robot.stage import Stage
-from app.panels.sketch import Sketch, pairs
 from app.theme import DASHED, DOTTED, faded, theme
-from samplers.records import Array
+from samplers.core.records import Array
+from samplers.formatting import figure
 
 if TYPE_CHECKING:
-    from sim.robots.plant import Plant
+    from sim.targets.robots.plant import Plant
 
 _CIRCLE = pairs(np.cos(np.linspace(0, math.tau, 97)), np.sin(np.linspace(0, math.tau, 97)))
 _CLOSE_RADII = 7  # a path that strays further than this is followed by zooming out as it goes

@@ -7,11 +7,11 @@ from PySide6.QtCore import QMarginsF, QRectF, Qt
 from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QWidget
 
-from app.panels.guard import kept_from_qt
-from app.panels.plots import Paint
-from app.panels.sketch import Sketch
+from app.panels.drawing.canvas import Sketch
+from app.panels.drawing.paint_errors import kept_from_qt
+from app.panels.drawing.plot import Paint
 from app.theme import theme
-from samplers.records import Array
+from samplers.core.records import Array
 
 
 class Stage(QWidget):

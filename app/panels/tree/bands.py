@@ -5,10 +5,10 @@ from contextlib import contextmanager
 
 from PySide6.QtCore import QRectF
 
-from app.model.figures import figure
-from app.panels.sketch import Axes, Range, Sketch
+from app.panels.drawing.canvas import Axes, Range, Sketch
 from app.theme import theme
-from samplers.records import Array
+from samplers.core.records import Array
+from samplers.formatting import figure
 
 GUTTER = 58  # pixels to the left of the rows, for their names
 

@@ -3,13 +3,13 @@
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from app.model.cursor import Frame
-from app.model.figures import figure
-from app.panels.plots import span_of
-from app.panels.sketch import Axes, Range, Sketch, pairs
+from app.panels.drawing.canvas import Axes, Range, Sketch, pairs
+from app.panels.drawing.plot import span_of
 from app.panels.tree.bands import band, mark_off_scale
+from app.state.cursor import Frame
 from app.theme import DASHED, DOTTED, SOLID, faded, theme
-from samplers.records import Kind
+from samplers.core.records import Kind
+from samplers.formatting import figure
 
 _SHOWN_RISE = 30.0  # a divergent energy would flatten all the others
 

@@ -3,14 +3,14 @@
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from app.model.cursor import Frame
-from app.model.figures import figure
 from app.model.tree import Tree
-from app.panels.plots import span_of
-from app.panels.sketch import Axes, Range, Sketch, pairs
+from app.panels.drawing.canvas import Axes, Range, Sketch, pairs
+from app.panels.drawing.plot import span_of
 from app.panels.tree.bands import band, band_frame, mark_off_scale
+from app.state.cursor import Frame
 from app.theme import DASHED, faded, theme
-from samplers.records import Kind
+from samplers.core.records import Kind
+from samplers.formatting import figure
 
 Span = tuple[int, int]
 _TREE, _DOUBLINGS, _ENERGY, _CHANCE = (0.0, 0.55), (0.55, 0.63), (0.64, 0.82), (0.82, 1.0)

@@ -5,15 +5,15 @@ from typing import Any
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QSizePolicy, QVBoxLayout
 
-from app.model.cursor import Frame
 from app.model.narration import headline
-from app.model.workspace import Workspace
 from app.panels.base import Panel, plain_label
-from app.panels.plots import Plot
+from app.panels.drawing.plot import Plot
 from app.panels.tree.bands import GUTTER
 from app.panels.tree.hmc import HmcPicture
 from app.panels.tree.nuts import NutsPicture
 from app.panels.tree.slices import EnvelopePicture, WalkPicture
+from app.state.cursor import Frame
+from app.state.workspace import Workspace
 
 Picture = NutsPicture | HmcPicture | WalkPicture | EnvelopePicture
 

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from app.model.cursor import Frame
-from app.model.figures import from_log
-from app.panels.sketch import Axes, Range, Sketch, pairs
+from app.panels.drawing.canvas import Axes, Range, Sketch, pairs
 from app.panels.tree.bands import band
+from app.state.cursor import Frame
 from app.theme import DASHED, DOTTED, faded, theme
-from samplers.records import Array, Kind, Record
+from samplers.core.records import Array, Kind, Record
+from samplers.formatting import from_log
 
 if TYPE_CHECKING:
-    from sim.target import Target
+    from sim.targets.target import Target
 
 _POINTS = 101
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.model.figures import figure
-from app.panels.plots import Plot, span_of
-from app.panels.sketch import Sketch
+from app.panels.drawing.canvas import Sketch
+from app.panels.drawing.plot import Plot, span_of
 from app.studies.figures.sheet import Sheet, logs, look_of, name_ticks
 from app.theme import DASHED, faded, theme
-from samplers.records import Array
+from samplers.core.records import Array
+from samplers.formatting import figure
 from sim.studies.audit import Audit, Measured
 from sim.studies.poster import DRAWS, PRINTED, Printed
 

@@ -5,14 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from app.model.figures import compact, figure
 from app.model.studies.catalogue import sentence
 from app.model.studies.compare import rank_labels
-from app.panels.plots import span_of
-from app.panels.sketch import Sketch, pairs
+from app.panels.drawing.canvas import Sketch, pairs
+from app.panels.drawing.plot import span_of
 from app.studies.figures.sheet import Sheet, logs, look_of, name_ticks
 from app.theme import faded, theme
-from samplers.records import Array
+from samplers.core.records import Array
+from samplers.formatting import compact, figure
 from sim.studies.contest import Entry, Interval
 
 _LABELLED_ROW = 26  # pixels; a lower row has no room for its figure

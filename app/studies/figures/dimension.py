@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 
 from app.model.studies.catalogue import sentence
-from app.panels.plots import span_of
-from app.panels.sketch import Sketch, pairs
+from app.panels.drawing.canvas import Sketch, pairs
+from app.panels.drawing.plot import span_of
 from app.studies.figures.sheet import GLYPHS, Sheet, logs, look_of, name_ticks
 from app.theme import DOTTED, faded, theme
 from sim.studies.sweep import DIMENSIONS

@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from app.panels.plots import span_of
-from app.panels.sketch import Sketch, pairs
+from app.panels.drawing.canvas import Sketch, pairs
+from app.panels.drawing.plot import span_of
 from app.studies.figures.sheet import Sheet, look_of
 from app.theme import DASHED, faded, theme
 from samplers.registry import SAMPLERS

@@ -8,13 +8,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout
 
 from app.model.studies.race import HEADER, cells, lane_name
-from app.panels.plots import span_of
-from app.panels.sketch import Sketch, pairs
+from app.panels.drawing.canvas import Sketch, pairs
+from app.panels.drawing.plot import span_of
 from app.studies.figures.sheet import GLYPHS, SHAPES, Sheet, logs
 from app.studies.lanes import LaneView
 from app.studies.table import Table
 from app.theme import DASHED, theme
-from samplers.records import Array
+from samplers.core.records import Array
 from sim.studies.settings import MOST_LANES
 
 if TYPE_CHECKING:
@@ -98,7 +98,7 @@ class RaceFigure(Sheet):
     def _paint(self, x: Array, curves: Array, sketch: Sketch) -> None:
         colours = theme.colours
         if self.result.truth.known:
-            from samplers.diagnostics.quantile_check import SHARES
+            from sim.diagnostics.quantile_check import SHARES
 
             ideal = (logs(np.mean(SHARES * (1 - SHARES))) - x) / 2
             sketch.line(pairs(x, ideal), colours.muted, 1, DASHED)

@@ -12,10 +12,10 @@ from PySide6.QtWidgets import QApplication, QGridLayout, QSizePolicy, QVBoxLayou
 
 from app.model.studies.catalogue import Findings, texts
 from app.panels.base import plain_label
+from app.panels.drawing.plot import Plot
 from app.panels.picture import offscreen_application, save_picture
-from app.panels.plots import Plot
 from app.theme import theme
-from samplers.records import Array
+from samplers.core.records import Array
 
 _FIGURES = {
     "poster": "poster:PosterFigure",

@@ -6,11 +6,11 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent
 
-from app.model.figures import figure
-from app.panels.plots import Plot, span_of
-from app.panels.sketch import Sketch, pairs
+from app.panels.drawing.canvas import Sketch, pairs
+from app.panels.drawing.plot import Plot, span_of
 from app.studies.figures.sheet import Sheet, logs, look_of, name_ticks
 from app.theme import DASHED, faded, theme
+from samplers.formatting import figure
 from sim.studies.contest import Entry
 from sim.studies.sweep import TuningSweep, at_poster_tuning, most_efficient
 

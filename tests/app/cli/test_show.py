@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import pytest
 from PIL import Image
 
-from app.io.documents import built_in
+from app.scenes.files import built_in
 
 SAVED = Path(__file__).parents[2] / "fixtures" / "version-1.leapscope"
 

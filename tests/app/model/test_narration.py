@@ -5,10 +5,10 @@ import re
 import numpy as np
 import pytest
 
-from app.model.cursor import Frame, Phase, Transition
 from app.model.narration import headline, narrate
 from app.model.tree import Tree
-from samplers.records import Kind, Stop
+from app.state.cursor import Frame, Phase, Transition
+from samplers.core.records import Kind, Stop
 from sim.spec import RunSpec
 from tests.support.runs import sampled
 

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
-from app.model.cursor import Cursor
-from app.model.workspace import Workspace
 from app.panels.picture import save_picture
 from app.panels.robot.panel import RobotPanel
+from app.state.cursor import Cursor
+from app.state.workspace import Workspace
 from sim.run import Run
 from sim.spec import RunSpec
 
@@ -160,8 +160,8 @@ def test_a_vector_export_holds_no_cached_pixels(open_panel, tmp_path):
 
 def test_a_target_with_no_robot_says_what_to_do(open_panel):
     panel, workspace = open_panel(target="banana")
-    assert "Choose “Robot”" in panel.excuse
+    assert "Choose “Robot”" in panel.empty_message
     workspace.change(target="robot")
     workspace.settle(panel.refresh)
-    assert not panel.excuse
+    assert not panel.empty_message
     assert panel.arm.isVisible()

@@ -5,7 +5,7 @@ import numpy as np
 from PIL import Image, ImageChops
 from PySide6.QtWidgets import QApplication
 
-from app.model.layouts import PANELS
+from app.scenes.layouts import PANELS
 
 
 def export(user, action, path):

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QPainter, QPicture
 
-from app.model.cursor import Cursor
-from app.model.lens import is_drawable
+from app.state.cursor import Cursor
+from app.state.density.projection import is_drawable
 
 RUNAWAY = {"sampler": "mh", "step_size": 50, "skip_metropolis": True, "adapt": False, "chains": 1}
 

@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QDialog, QPushButton, QTextBrowser
 
-from app.window.mishaps import Mishaps
+from app.window.crash_report import CrashReport
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ def test_an_unexpected_error_is_shown_and_logged_and_the_app_lives(user, tmp_pat
         monkeypatch.setattr(owner, name, getattr(owner, name))
     monkeypatch.setattr(logging.getLogger("leapscope"), "handlers", [])
     monkeypatch.setattr(faulthandler, "enable", lambda file: file.close())
-    mishaps = Mishaps(user.window, tmp_path / "logs" / "leapscope.log")
+    mishaps = CrashReport(user.window, tmp_path / "logs" / "leapscope.log")
     mishaps.install()
 
     user.workspace.jobs.submit("faulty", lambda _: 1 / 0)

@@ -1,7 +1,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
-from app.model.tutor import Stage
+from app.lessons.playback import Stage
 
 MINE = """
 title = "<b>Mine</b>"

@@ -5,13 +5,13 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
-from app.model.layouts import PANELS
-from app.model.player import FLAT_OUT
+from app.scenes.layouts import PANELS
+from app.state.player import FLAT_OUT
 from app.theme import DARK, theme
 from samplers.registry import SAMPLERS
 from sim import spec as limits
-from sim.registry import TARGETS
 from sim.run import sample
+from sim.targets.registry import TARGETS
 
 
 def run_flat_out(user, draws):
@@ -58,7 +58,9 @@ def test_it_says_that_it_is_compiling_until_the_run_is_built(open_window):
 @pytest.mark.parametrize("sampler", SAMPLERS)
 def test_every_panel_draws_or_says_why_not(user, sampler):
     user.start(60, target="mixture", sampler=sampler)
-    excused = {name for name in PANELS if user.panel(name).excuse or user.window.grab().isNull()}
+    excused = {
+        name for name in PANELS if user.panel(name).empty_message or user.window.grab().isNull()
+    }
     assert excused == {"robot"} | {
         "nuts": set(),
         "nuts-slice": {"warmup"},

@@ -2,7 +2,7 @@
 
 import pytest
 
-from app.model.player import FLAT_OUT
+from app.state.player import FLAT_OUT
 from app.theme import theme
 from tests.support.monkey import Monkey
 

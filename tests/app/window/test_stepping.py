@@ -3,9 +3,9 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from app.model.cursor import Cursor, Phase
 from app.model.tree import Tree
-from samplers.records import Kind
+from app.state.cursor import Cursor, Phase
+from samplers.core.records import Kind
 from samplers.registry import SAMPLERS
 from sim.run import sample
 
@@ -189,7 +189,7 @@ def test_a_pair_is_picked_above_two_dimensions(user):
     density = user.panel("density")
     user.type_into(density.bar.pair[1], "7")
     user.wait()
-    assert density.lens.names == ("x1", "x7")
+    assert density.projection.names == ("x1", "x7")
     assert user.panel("trace").names == ["x1", "x7"]
 
 

@@ -4,10 +4,10 @@ from functools import cache
 import numpy as np
 import pytest
 
+from sim.progress import Crew
 from sim.spec import TargetSpec
 from sim.studies.audit import audit
 from sim.studies.claims import Claim, claim_rows, claims
-from sim.studies.crew import Crew
 from sim.studies.settings import AuditSize
 
 SEEDS = 100

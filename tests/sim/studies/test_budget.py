@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from samplers.errors import Cancelled, InputError
+from sim.progress import Crew
 from sim.run import Run
 from sim.spec import TargetSpec
 from sim.studies.budget import JUDGED, on_target, spend, warm_up
 from sim.studies.compare import CONTESTANTS
-from sim.studies.crew import Crew
 
 
 def go_on():

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from samplers.errors import Cancelled, InputError
+from sim.progress import Crew
 from sim.spec import TargetSpec
 from sim.studies import contest
 from sim.studies.compare import Comparison, compare
 from sim.studies.contest import Interval, confidence
-from sim.studies.crew import Crew
 from sim.studies.settings import ContestSize
 
 SMALL = ContestSize.of(seeds=3, evaluations=3000)

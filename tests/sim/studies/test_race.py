@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from samplers.errors import InputError
+from sim.progress import Crew
 from sim.spec import TargetSpec
 from sim.studies import race as racing
-from sim.studies.crew import Crew
 from sim.studies.race import Race
 from sim.studies.settings import RaceSize
 

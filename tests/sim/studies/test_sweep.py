@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from samplers.errors import InputError
+from sim.progress import Crew
 from sim.spec import TargetSpec
 from sim.studies import sweep
-from sim.studies.crew import Crew
 from sim.studies.settings import DimensionSize, TuningSize
 from sim.studies.sweep import at_poster_tuning, most_efficient, sweep_dimension, sweep_tuning
 

@@ -10,8 +10,7 @@ from sim.spec import RunSpec
 from sim.studies.budget import Spent
 from sim.studies.trial import Trial, worth
 from sim.studies.verdict import judge
-from sim.target import build_target
-from sim.truth import Truth
+from sim.targets.truth import Truth
 
 SPEC = RunSpec.of(target="normal", sampler="mh")
 REJECTION = SPEC.changed(sampler="rejection")
@@ -30,11 +29,11 @@ def verdict(draws, spec=SPEC, target=None, divergences=(), violations=()):
         counts = 100 * (number in divergences), 100 * (number in violations)
         spent = Spent(chain, 1.0, 10_000, 0, moves, *counts, 1.0)
         trials.append(Trial(spent, len(chain), worth(chain), 0.0, 0.0))
-    return judge(spec, target or build_target(spec), trials)
+    return judge(spec, target or spec.build_target(), trials)
 
 
 def without_truth():
-    return replace(build_target(SPEC), find_truth=lambda _: Truth((), "it was withheld"))
+    return replace(SPEC.build_target(), find_truth=lambda _: Truth((), "it was withheld"))
 
 
 @pytest.mark.parametrize("seeds", [2, 3, 12])
@@ -84,7 +83,7 @@ def test_frequent_divergences_disqualify_unless_in_one_seed_or_at_an_edge():
     assert verdict(chains(), divergences=range(6)).fault == "divergent"
     assert str(verdict(chains(), divergences=[0])).endswith("truth; 100 divergences")
     cut_off = replace(
-        build_target(SPEC), vectorised=lambda rows: np.where(rows[:, 0] > 4, -np.inf, 0.0)
+        SPEC.build_target(), vectorised=lambda rows: np.where(rows[:, 0] > 4, -np.inf, 0.0)
     )
     assert not verdict(chains(), target=cut_off, divergences=range(6)).fault
 

@@ -1,0 +1,1 @@
+"""Lessons: their format, their files, and playing one. They know no Qt."""

@@ -1,0 +1,1 @@
+"""Plots, and the canvas that panels and samplers draw on."""

@@ -1,0 +1,223 @@
+"""Drawing at data coordinates, with marks whose sizes are in pixels and follow the theme."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen, QPolygonF
+
+from app.theme import SOLID, Style, faded, theme
+from samplers.core.records import Array
+
+Colour = str | QColor
+Range = tuple[float, float]
+_FAR = 20_000  # pixels; Qt is slow to draw, or fails, much further out than this
+_TURN = np.linspace(0, 2 * math.pi, 11)
+_SHAPES = {
+    "star": np.c_[np.sin(_TURN), -np.cos(_TURN)] * np.resize([1.0, 0.45], (11, 1)),
+    "diamond": np.array([[0, -1], [1, 0], [0, 1], [-1, 0]]),
+    "square": 0.8 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]),
+    "triangle": np.array([[0, -1], [0.9, 0.7], [-0.9, 0.7]]),
+}
+
+
+def polygon(pixels: Array) -> QPolygonF:
+    from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
+
+    finite = pixels[np.isfinite(pixels).all(axis=1)]
+    result: QPolygonF = create_qpolygonf(len(finite))
+    if len(finite):
+        ndarray_from_qpolygonf(result)[:] = finite
+    return result
+
+
+@lru_cache(maxsize=64)
+def _outline(shape: str, radius: float) -> QPolygonF:
+    return polygon(_SHAPES[shape] * radius)
+
+
+def pairs(x: Any, y: Any) -> Array:
+    points = np.empty((*np.broadcast(x, y).shape, 2))
+    points[..., 0], points[..., 1] = x, y
+    return points.reshape(-1, 2)
+
+
+class Axes:
+    """A rectangle of pixels, and the ranges of data that fill it."""
+
+    def __init__(self, frame: QRectF, x: Range, y: Range) -> None:
+        self.frame, self.x, self.y = frame, x, y
+        spans = np.array([x[1] - x[0], y[1] - y[0]], float)
+        self.gain = np.array([frame.width(), -frame.height()]) / np.where(spans, spans, 1.0)
+        self._origin, self._corner = np.array([[x[0], y[0]], [frame.left(), frame.bottom()]])
+
+    def pixels(self, points: Any) -> Array:
+        """A row a point. A far point is pulled in along its line of sight; NaN stays NaN."""
+        with np.errstate(all="ignore"):
+            offsets = (np.asarray(points, float).reshape(-1, 2) - self._origin) * self.gain
+            if not np.vdot(offsets, offsets) < _FAR**2:  # a quick test, which most marks pass
+                offsets /= np.maximum(np.abs(offsets).max(axis=1, keepdims=True) / _FAR, 1.0)
+            return offsets + self._corner
+
+    def data(self, pixel: QPointF) -> tuple[float, float]:
+        with np.errstate(all="ignore"):
+            x, y = (np.array([pixel.x(), pixel.y()]) - self._corner) / self.gain + self._origin
+        return float(x), float(y)
+
+    def nearest(self, points: Any, pixel: QPointF, within: float) -> int | None:
+        """The row of `points` that is drawn closest to `pixel`, if it is close enough."""
+        distances = np.hypot(*(self.pixels(points) - [pixel.x(), pixel.y()]).T)
+        close = np.flatnonzero(distances <= theme.px(within))
+        return int(close[distances[close].argmin()]) if len(close) else None
+
+
+class Sketch(Axes):
+    def __init__(self, painter: QPainter, frame: QRectF, x: Range, y: Range) -> None:
+        super().__init__(frame, x, y)
+        self.painter = painter
+
+    @contextmanager
+    def inset(self, frame: QRectF, x: Range, y: Range) -> Iterator["Sketch"]:
+        """Draw in another rectangle, with its own ranges, clipped to it."""
+        self.painter.save()
+        self.painter.setClipRect(frame)
+        try:
+            yield Sketch(self.painter, frame, x, y)
+        finally:
+            self.painter.restore()
+
+    def line(self, points: Any, colour: Colour, width: float = 1.5, style: Style = SOLID) -> None:
+        """Give a noisy line a width of 0: a thick, smoothed one is a thousand times slower."""
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, bool(width))
+        self.painter.setPen(theme.pen(colour, width, style))
+        self.painter.drawPolyline(polygon(self.pixels(points)))
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def segments(self, starts: Any, ends: Any, colour: Colour, width: float = 1.0) -> None:
+        ends_of = np.hstack([self.pixels(starts), self.pixels(ends)])
+        self.painter.setPen(theme.pen(colour, width))
+        self.painter.drawLines(
+            [QLineF(*row) for row in ends_of[np.isfinite(ends_of).all(1)].tolist()]
+        )
+
+    def level(self, y: float, colour: Colour, width: float = 1.0, style: Style = SOLID) -> None:
+        self.line(pairs(self.x, y), colour, width, style)
+
+    def rule(self, x: float, colour: Colour, width: float = 1.0, style: Style = SOLID) -> None:
+        self.line(pairs(x, self.y), colour, width, style)
+
+    def fill(self, points: Any, colour: Colour) -> None:
+        """Edges are not smoothed: a jagged outline would take many times as long."""
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        self.painter.setPen(Qt.PenStyle.NoPen)
+        self.painter.setBrush(QColor(colour))
+        self.painter.drawPolygon(polygon(self.pixels(points)))
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def band(self, x: Any, low: Any, high: Any, colour: Colour) -> None:
+        self.fill(np.vstack([pairs(x, low), pairs(x, high)[::-1]]), colour)
+
+    def histogram(self, edges: Any, heights: Any, colour: Colour, base: float = 0.0) -> None:
+        self.fill(pairs(np.repeat(edges, 2), base + np.r_[0, np.repeat(heights, 2), 0]), colour)
+
+    def box(self, x: Range, y: Range, colour: Colour) -> None:
+        self.band(x, y[0], y[1], colour)
+
+    def dots(self, points: Any, colour: Colour, size: float = 4.0) -> None:
+        """Many round marks at once."""
+        self.painter.setPen(theme.pen(colour, size))
+        self.painter.drawPoints(polygon(self.pixels(points)))
+
+    def marks(self, points: Any, shape: str, colour: Colour, size: float = 9.0) -> None:
+        """A few marks: "dot", "ring", "cross", or one of `_SHAPES`. Solid ones get a halo."""
+        painter, radius, hollow = self.painter, size * theme.scale / 2, shape in ("ring", "cross")
+        painter.setPen(theme.pen(colour, 1.6) if hollow else theme.pen(theme.colours.paper))
+        painter.setBrush(Qt.GlobalColor.transparent if hollow else QColor(colour))
+        for x, y in self.pixels(points).tolist():
+            if not math.isfinite(x + y):
+                continue
+            if shape == "cross":
+                painter.drawLine(QLineF(x - radius, y - radius, x + radius, y + radius))
+                painter.drawLine(QLineF(x - radius, y + radius, x + radius, y - radius))
+            elif shape in _SHAPES:
+                painter.drawPolygon(_outline(shape, radius).translated(x, y))
+            else:
+                painter.drawEllipse(QPointF(x, y), radius, radius)
+
+    def arrow(
+        self, start: Any, end: Any, colour: Colour, width: float = 2.0, style: Style = SOLID
+    ) -> None:
+        tail, tip = self.pixels([start, end])
+        length = math.hypot(*(tip - tail))
+        if not length > 1:
+            return
+        along = (tip - tail) / length * min((5 + 2 * width) * theme.scale, length)
+        across = 0.42 * np.array([-along[1], along[0]])
+        self.painter.setPen(theme.pen(colour, width, style))
+        self.painter.drawLine(QLineF(*tail, *(tip - 0.8 * along)))
+        self.painter.setPen(Qt.PenStyle.NoPen)
+        self.painter.setBrush(QColor(colour))
+        self.painter.drawPolygon(
+            polygon(np.array([tip, tip - along + across, tip - along - across]))
+        )
+
+    def image(self, image: QImage, x: Range, y: Range) -> None:
+        """Stretch `image`, whose first row is its top, over those ranges."""
+        corners = self.pixels([(x[0], y[1]), (x[1], y[0])]).tolist()
+        self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        self.painter.drawImage(QRectF(QPointF(*corners[0]), QPointF(*corners[1])), image)
+
+    def text(
+        self,
+        point: Any,
+        text: str,
+        colour: Colour | None = None,
+        anchor: tuple[float, float] = (0.5, 0.5),
+        shift: tuple[float, float] = (0, 0),
+        size: float = 0.92,
+        bold: bool = False,
+        backed: bool = False,
+    ) -> None:
+        """`anchor` is the place in the text, from its top left, that stands `shift` pixels from
+        `point`. `backed` text has a plate behind it, and is kept inside the frame."""
+        x, y = self.pixels(point)[0] + theme.scale * np.array(shift)
+        if not math.isfinite(x + y):
+            return
+        font, frame = theme.font(size, bold), self.frame
+        width, height = QFontMetricsF(font).horizontalAdvance(text) + 6, font.pixelSize() * 1.3
+        x, y = x - anchor[0] * width, y - anchor[1] * height
+        if backed:
+            x = max(min(x, frame.right() - width), frame.left())
+            y = max(min(y, frame.bottom() - height), frame.top())
+            self.painter.setPen(Qt.PenStyle.NoPen)
+            self.painter.setBrush(faded(theme.colours.paper, 0.82))
+            self.painter.drawRoundedRect(QRectF(x, y, width, height), 3, 3)
+        self.painter.setFont(font)
+        self.painter.setPen(QPen(QColor(colour or theme.colours.ink)))
+        self.painter.drawText(QRectF(x, y, width, height), Qt.AlignmentFlag.AlignCenter, text)
+
+    def badge(self, point: Any, text: str, colour: Colour) -> None:
+        """A short text in a ring, which stretches to hold it."""
+        height = 16 * theme.scale
+        width = max(QFontMetricsF(theme.font(0.75)).horizontalAdvance(text) + height / 2.5, height)
+        outline = QRectF(0, 0, width, height)
+        outline.moveCenter(QPointF(*self.pixels(point)[0]))
+        self.painter.setPen(theme.pen(colour, 1.6))
+        self.painter.setBrush(QColor(theme.colours.paper))
+        self.painter.drawRoundedRect(outline, height / 2, height / 2)
+        self.text(point, text, size=0.75)
+
+    def legend(self, entries: Sequence[tuple[str, Colour]], right: bool = False) -> None:
+        """Along the top. Each entry's text opens with its mark, as in "╌ exact"."""
+        metrics, x, y = QFontMetricsF(theme.font(0.85)), 2.0, 1.0
+        for text, colour in reversed(entries) if right else entries:
+            width = (metrics.horizontalAdvance(text) + 6) / theme.scale
+            if x > 2 and (x + width) * theme.scale > self.frame.width():
+                x, y = 2.0, y + 14
+            corner, shift = (self.x[right], self.y[1]), (-x if right else x, y)
+            self.text(corner, text, colour, (right, 0), shift, 0.85, backed=True)
+            x += width + 2

@@ -1,0 +1,1 @@
+"""Scenes: their format, their files, and restoring one. They know no Qt."""

@@ -1,0 +1,99 @@
+"""A layout as nested lists, which is how a scene file holds it, and as found from the screen.
+
+A string names panels that share a place as tabs. The outer list runs across, the lists inside it
+run down, and so on by turns. A list may open with a number, its share of the room.
+"""
+
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+
+from app.scenes.layouts import PANELS, Layout, Split, row
+
+_DEEPEST = 16
+_USUAL_SHARE = 50
+_LESSON_SHARE = 28  # of 100
+
+
+class Box(NamedTuple):
+    tabs: str
+    x: tuple[int, int]
+    y: tuple[int, int]
+
+
+def panels_in(layout: Layout) -> list[str]:
+    if isinstance(layout, str):
+        return layout.split()
+    return [name for _, part in layout.parts for name in panels_in(part)]
+
+
+def from_lists(place: Any) -> Layout:
+    layout = _read(place, 0)[1]
+    names = panels_in(layout)
+    for name in names:
+        if name not in PANELS:
+            raise ValueError(f"unknown panel {name!r:.60}; choose from {', '.join(PANELS)}")
+        if names.count(name) > 1:
+            raise ValueError(f"{name} has more than one place")
+    return layout
+
+
+def _read(place: Any, depth: int) -> tuple[float, Layout]:
+    if isinstance(place, str) and place.split():
+        return _USUAL_SHARE, place
+    if not isinstance(place, list) or not place or depth > _DEEPEST:
+        raise ValueError(f"a place should be panels' names or a list of places, not {place!r:.60}")
+    has_share = type(place[0]) in (int, float) and len(place) > 1
+    share = place[0] if has_share else _USUAL_SHARE
+    if not 1 <= share <= 100:
+        raise ValueError(f"a share should be from 1 to 100, not {share!r:.60}")
+    parts = tuple(_read(part, depth + 1) for part in place[has_share:])
+    return share, parts[0][1] if len(parts) == 1 else Split(depth % 2 == 0, parts)
+
+
+def lists_of(boxes: Sequence[Box], across: bool = True) -> list[Any]:
+    """Docks tile the window by straight cuts, so cutting along every gap recovers their tree."""
+    if len(boxes) == 1:
+        return [boxes[0].tabs]
+    groups = _cut(boxes, across)
+    if len(groups) == 1 and len(_cut(boxes, not across)) == 1:  # in a window too small for them
+        return [" ".join(box.tabs for box in boxes)]
+    sizes = [_extent(group, across) for group in groups]
+    return [
+        [max(round(100 * size / sum(sizes)), 1), *lists_of(group, not across)]
+        for size, group in zip(sizes, groups, strict=True)
+    ]
+
+
+def _span(box: Box, across: bool) -> tuple[int, int]:
+    return box.x if across else box.y
+
+
+def _extent(boxes: Sequence[Box], across: bool) -> int:
+    ends = [end for box in boxes for end in _span(box, across)]
+    return max(max(ends) - min(ends), 1)
+
+
+def _cut(boxes: Sequence[Box], across: bool) -> list[list[Box]]:
+    groups: list[list[Box]] = []
+    for box in sorted(boxes, key=lambda box: _span(box, across)):
+        if not groups or _span(box, across)[0] >= max(_span(b, across)[1] for b in groups[-1]):
+            groups.append([])
+        groups[-1].append(box)
+    return groups
+
+
+def beside_lesson(layout: Layout) -> Layout:
+    """The same panels, to the right of a column that is wide enough to read a lesson in."""
+    rest = _without(layout, ("settings", "lesson")) or "density"
+    parts = rest.parts if isinstance(rest, Split) and rest.across else ((1.0, rest),)
+    scale = (100 - _LESSON_SHARE) / sum(share for share, _ in parts)
+    return row(
+        (_LESSON_SHARE, "lesson settings"), *((share * scale, part) for share, part in parts)
+    )
+
+
+def _without(layout: Layout, names: Collection[str]) -> Layout:
+    if isinstance(layout, str):
+        return " ".join(name for name in layout.split() if name not in names)
+    parts = tuple((share, left) for share, part in layout.parts if (left := _without(part, names)))
+    return Split(layout.across, parts) if len(parts) > 1 else parts[0][1] if parts else ""

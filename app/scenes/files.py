@@ -1,0 +1,95 @@
+"""Reads scene and lesson files, and writes scenes. A fault is named with its file and its field."""
+
+import json
+import tomllib
+from collections.abc import Callable
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from app.lessons.format import Lesson
+from app.scenes.format import Scene
+from samplers.errors import InputError
+from samplers.settings import Settings, explain
+from sim.formats.atomic import replacing
+
+SCENE_SUFFIX, LESSON_SUFFIX = ".leapscope", ".toml"
+MAX_BYTES = 256 * 1024
+
+Document = TypeVar("Document", bound=Settings)
+
+
+def read_scene(path: Path) -> Scene:
+    return _read(path, Scene, "JSON", lambda data: json.loads(data, object_pairs_hook=_once_each))
+
+
+def read_lesson(path: Path) -> Lesson:
+    return _read(path, Lesson, "TOML", _toml)
+
+
+def write_scene(path: Path, scene: Scene) -> None:
+    """A setting a line. Defaults are written too, since a later release may change them."""
+
+    def text(value: Any, depth: int = 1) -> str:
+        if not isinstance(value, dict):
+            return json.dumps(value)
+        lines = (f'{"  " * depth}"{key}": {text(each, depth + 1)}' for key, each in value.items())
+        return "{\n" + ",\n".join(lines) + "\n" + "  " * (depth - 1) + "}"
+
+    with replacing(path) as draft:
+        draft.write_text(text(scene.model_dump(mode="json", exclude_none=True)) + "\n", "utf-8")
+
+
+def built_in(folder: str) -> list[Path]:
+    """The files of `resources/lessons` or `resources/scenes`, in order."""
+    found = Path(str(files("resources")), folder).iterdir()
+    return sorted(path for path in found if path.suffix in (SCENE_SUFFIX, LESSON_SUFFIX))
+
+
+def lesson_titles() -> dict[Path, str]:
+    return {path: _toml(path.read_bytes())["title"] for path in built_in("lessons")}
+
+
+def _toml(data: bytes) -> dict[str, Any]:
+    return tomllib.loads(data.decode("utf-8-sig"))
+
+
+def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in values:
+            raise InputError(f"{key:.60}: this field is given twice")
+        values[key] = value
+    return values
+
+
+def _read(path: Path, kind: type[Document], syntax: str, parse: Callable[[bytes], Any]) -> Document:
+    noun = kind.__name__.lower()
+    try:
+        if not path.is_file():
+            raise InputError("it is not a file" if path.exists() else "there is no such file")
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise InputError(f"a {noun} is at most {MAX_BYTES // 1024} KiB, and this is more")
+        if not data.strip():
+            raise InputError("it is empty")
+        values = parse(data)
+        if not isinstance(values, dict):
+            raise InputError(f"a {noun} is a set of named fields, between {{ and }}")
+        return kind.model_validate(values)
+    except InputError as error:
+        reason = str(error)
+    except ValidationError as error:
+        reason = explain(error)
+    except OSError as error:
+        reason = error.strerror or str(error)
+    except UnicodeError:
+        reason = f"it is not text in UTF-8, as a {noun} should be"
+    except RecursionError:
+        reason = "its brackets are nested too deeply"
+    except ValueError as error:
+        reason = f"a {noun} is written in {syntax}, and this is not: {error}"
+    raise InputError(f"cannot open {path.name or path}: {reason:.400}")

@@ -1,0 +1,126 @@
+"""Takes a scene from the workspace, and reruns one and puts it there."""
+
+import hashlib
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING, NamedTuple
+
+from app.scenes.format import Position, Scene, SceneLayout
+from app.state.tasks import Tasks, Tell
+from app.state.workspace import Workspace
+from samplers.errors import InputError, LeapscopeError
+from sim.cores import cores
+
+if TYPE_CHECKING:
+    from sim.run import Run
+
+OTHER_DRAWS = (
+    "These draws differ from those that the scene was saved with. Its settings were edited, or "
+    "this processor or release rounds differently."
+)
+_NUMBERS_AT_ONCE = 1_000_000
+_SLICE_SECONDS = 0.1  # over all chains, between looks at whether the rerun is still wanted
+
+
+class Rerun(NamedTuple):
+    run: "Run"
+    differs: bool  # from the draws that the scene's hash was taken of
+
+
+def draws_hash(run: "Run", length: int) -> str:
+    digest, step = hashlib.sha256(), _NUMBERS_AT_ONCE // run.target.dim
+    for chain in range(run.spec.chains):
+        for start in range(0, length, step):
+            piece = run.positions(chain, start, min(start + step, length), sampled=True)
+            digest.update(piece.astype("<f8").tobytes())
+    return digest.hexdigest()[:16]
+
+
+def capture(workspace: Workspace, layout: SceneLayout) -> Callable[[], Scene]:
+    """Work for a job: the scene as it is now, with the hash of its draws."""
+    player = workspace.player
+    if player is None:
+        raise InputError("There is no run to save yet.")
+    run, cursor = player.run, player.cursor
+    position = Position.of(
+        reached=player.reached,
+        chain=cursor.chain,
+        iteration=cursor.iteration,
+        event=0 if player.what_if else cursor.event,  # a preview is no part of the run
+        phase=cursor.phase.name.lower(),
+        stepping=player.stepping,
+    )
+    scene = Scene.of(
+        run=run.spec,
+        position=position,
+        pace=str(workspace.pace),
+        view=workspace.view,
+        pins=workspace.pinned,
+        layout=layout,
+    )
+    if run.length < scene.length:  # the sampler has not got there, so there is nothing to hash
+        return lambda: scene
+    return lambda: scene.model_copy(update={"draws_hash": draws_hash(run, scene.length)})
+
+
+def rerun(scene: Scene, tell: Tell = lambda _: None) -> Rerun:
+    from sim.run import Run  # loads Numba
+
+    run, threads = Run(scene.run), min(cores(), scene.run.chains)
+    with ThreadPoolExecutor(threads, "leapscope-rerun") as pool:
+        while run.length < scene.length:
+            tell(run.length / scene.length)
+            run.advance(scene.length, _SLICE_SECONDS * threads / scene.run.chains, pool=pool)
+    saved = scene.draws_hash
+    return Rerun(run, saved is not None and saved != draws_hash(run, scene.length))
+
+
+def stage(workspace: Workspace, scene: Scene, run: "Run") -> None:
+    """Make `run` the current one, paused at the scene's step."""
+    workspace.play(False)
+    player = workspace.adopt(run)
+    workspace.pinned = scene.pins
+    workspace.set_pace(scene.speed)
+    workspace.look(**scene.view.model_dump())
+    player.available, player.reached = run.length, scene.reached
+    player.go(scene.cursor)
+    if scene.position.stepping is not None:
+        player.stepping = scene.position.stepping
+
+
+def open_scene(
+    workspace: Workspace, tasks: Tasks, scene: Scene, title: str, then: Callable[[], None]
+) -> None:
+    """The current run goes on until the scene's is ready, and stays if that cannot be made."""
+
+    def ready(made: Rerun) -> None:
+        stage(workspace, scene, made.run)
+        then()
+        if made.differs:
+            workspace.report_error(LeapscopeError(OTHER_DRAWS))
+
+    def failed(error: LeapscopeError) -> None:
+        if workspace.run is None:
+            workspace.start(workspace.spec, lambda _: failed(error))
+        workspace.report_error(InputError(f"cannot open {title}: {error}"))
+
+    def cancelled() -> None:
+        if workspace.run is None:
+            workspace.start(workspace.spec)
+
+    if workspace.run:  # this takes the place of any run that was being built
+        workspace.spec = workspace.run.spec
+    tasks.start(
+        "run", f"Opening {title}", lambda _, tell: rerun(scene, tell), ready, failed, cancelled
+    )
+
+
+def go_back(workspace: Workspace, tasks: Tasks) -> None:
+    """Make the last run again, as far as it had been seen."""
+    if workspace.before is None:
+        workspace.tell("There is no earlier run to go back to.")
+        return
+    spec, reached = workspace.before
+    view = workspace.view.changed(limits=None, pair=(0, 1))
+    scene = Scene.of(run=spec, position={"reached": reached}, pace=str(workspace.pace), view=view)
+    open_scene(workspace, tasks, scene, "the run before", lambda: None)

@@ -1,0 +1,88 @@
+"""The metrics table's memory: a row set for each finished run."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import count
+from typing import TYPE_CHECKING, Any
+
+from app.state.jobs import Job, Jobs
+
+if TYPE_CHECKING:
+    from sim.report import Report
+    from sim.run import Run
+
+Row = dict[str, Any]
+LIVE_EXACT_LIMIT = 250_000  # draws; above it the window estimates from blocks, to save memory
+
+
+def measure(run: "Run", stop: int, job: Job) -> "Report":
+    from sim.report import analyse
+
+    return analyse(run, stop, exact_limit=LIVE_EXACT_LIMIT, between=job.check)
+
+
+def rows_of(report: "Report", number: int) -> list[Row]:
+    """The CSV columns, and the tuning in words."""
+    from sim.metrics import metrics_rows
+
+    return [row | {"tuning": report.spec.tuning_label} for row in metrics_rows(report, number)]
+
+
+def rows_later(run: "Run", stop: int, number: int) -> Callable[[Job], list[Row]]:
+    return lambda job: rows_of(measure(run, stop, job), number)
+
+
+@dataclass(eq=False)
+class _Entry:
+    number: int
+    rows: list[Row]
+    pending: Callable[[Job], list[Row]] | None = None  # holds the run until it is measured
+
+
+class FinishedRuns:
+    def __init__(self, jobs: Jobs) -> None:
+        self._jobs, self._numbers = jobs, count(1)
+        self._entries: list[_Entry] = []
+        self.version = 0
+
+    def next_number(self) -> int:
+        return next(self._numbers)
+
+    @property
+    def rows(self) -> list[Row]:
+        """The newest run first."""
+        return [row for entry in reversed(self._entries) for row in entry.rows]
+
+    @property
+    def pending(self) -> list[int]:
+        """The numbers of the finished runs that have no rows yet."""
+        return [entry.number for entry in self._entries if entry.pending]
+
+    def add(self, report: "Report") -> None:
+        number = self.next_number()
+        self._insert(_Entry(number, rows_of(report, number)))
+
+    def retire(self, run: "Run", stop: int, number: int) -> None:
+        """Measure a finished run, and then let go of its draws."""
+        pending = rows_later(run, stop, number)
+        entry = _Entry(number, [], pending)
+
+        def done(rows: list[Row]) -> None:
+            entry.rows, entry.pending = rows, None
+            self.version += 1
+
+        self._insert(entry)
+        self._jobs.submit(f"retire {number}", pending, done)
+
+    def clear(self) -> None:
+        self._entries = []
+        self.version += 1
+
+    def snapshot(self) -> Callable[[Job], list[Row]]:
+        """Work for a job: every row, with those that are still being measured."""
+        parts = [(entry.rows, entry.pending) for entry in self._entries]
+        return lambda job: [row for rows, later in parts for row in (later(job) if later else rows)]
+
+    def _insert(self, entry: _Entry) -> None:
+        self._entries = sorted([*self._entries, entry], key=lambda each: each.number)
+        self.version += 1

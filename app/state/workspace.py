@@ -1,0 +1,226 @@
+"""What the window shows: the current run and its player, the view, and finished runs' metrics.
+
+Panels read it at every frame, and tell it what the user did. It knows no Qt.
+"""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from app.state.cursor import Frame
+from app.state.finished_runs import FinishedRuns, Row, measure, rows_later
+from app.state.job_cache import JobCache
+from app.state.jobs import Job, Jobs
+from app.state.player import WATCHABLE, Pace, Player
+from app.state.view import View
+from samplers.errors import InputError, LeapscopeError
+from sim.preview import WhatIf
+from sim.spec import TARGET_FIELDS, RunSpec
+
+if TYPE_CHECKING:
+    from app.lessons.playback import Tutor
+    from sim.report import Report
+    from sim.run import Run
+    from sim.targets.truth import Truth
+
+Value = TypeVar("Value")
+Point = tuple[float, float]
+
+
+class Notice(NamedTuple):
+    text: str
+    is_error: bool
+
+
+def _build(spec: RunSpec) -> "Run":
+    from sim.run import Run  # loads Numba, and compiles whatever the cache lacks
+
+    return Run(spec)
+
+
+class Workspace:
+    def __init__(self, spec: RunSpec | None = None) -> None:
+        self.jobs = Jobs(self.report_error)
+        self.finished_runs = FinishedRuns(self.jobs)
+        self.spec = spec or RunSpec.of()  # the newest one asked for; its run may not be built yet
+        self.player: Player | None = None
+        self.serial = 0  # changes with the run, so panels can notice that without holding a run
+        self.number = 0  # of the current run in the metrics table
+        self.before: tuple[RunSpec, int] | None = None  # the last run, and its iterations seen
+        self.view = View()
+        self.pace = WATCHABLE
+        self.notice: Notice | None = None
+        self.hover: Point | None = None  # the point of the density under the mouse
+        self.pinned: tuple[Point, ...] = ()  # gains kept for comparison in the robot panel
+        self.lit: tuple[int, int] | None = None  # the span of path states under the mouse
+        self.tutor: Tutor | None = None  # the window's, which the lesson panel shows
+        self._derived = JobCache(self.jobs)
+        self._play_when_built = False
+
+    @property
+    def run(self) -> "Run | None":
+        return self.player.run if self.player else None
+
+    @property
+    def frame(self) -> Frame | None:
+        return self.player.frame if self.player else None
+
+    @property
+    def shown(self) -> int:
+        """The iterations, warm-up included, that the diagnostics cover."""
+        return self.player.shown if self.player else 0
+
+    @property
+    def building(self) -> bool:
+        return self.jobs.busy("run")
+
+    @property
+    def playing(self) -> bool:
+        return self.player.playing if self.player else self._play_when_built
+
+    def play(self, playing: bool = True) -> None:
+        self._play_when_built = playing
+        if self.player:
+            self.player.play(playing)
+
+    def change(self, **changes: Any) -> None:
+        """Start a new run with these settings. Bad ones get a notice, and the run is kept."""
+        try:
+            spec = self.spec.changed(**changes)
+        except InputError as error:
+            self.report_error(error)
+        else:
+            if spec != self.spec:
+                self.start(spec)
+
+    def start(self, spec: RunSpec, then: Callable[[Player], None] | None = None) -> None:
+        """Build a run off this thread. The current one goes on until the new one is ready."""
+
+        def build(_: Job) -> "Run":
+            spec.check_draws(1)
+            return _build(spec)
+
+        def built(run: "Run") -> None:
+            player = self.adopt(run)
+            if then:
+                then(player)
+
+        def refused(error: LeapscopeError) -> None:
+            self.spec = self.run.spec if self.run else self.spec
+            self.report_error(error)
+
+        self.spec = spec
+        self.jobs.submit("run", build, built, refused)
+
+    def adopt(self, run: "Run") -> Player:
+        """Make `run` the current one. The last one keeps its rows if it had any kept draws."""
+        playing, old = self.playing, self.run
+        self.before = (old.spec, self.shown) if old else None
+        if old is None or self.shown > old.warmup:
+            if old is not None:
+                self.finished_runs.retire(old, self.shown, self.number)
+            self.number = self.finished_runs.next_number()
+        if old and any(getattr(old.spec, n) != getattr(run.spec, n) for n in _SHAPING):
+            self.view = self.view.changed(limits=None, pair=(0, 1))
+        if old and old.spec.target != run.spec.target:
+            self.pinned = ()
+        self.jobs.cancel("replay")
+        self.spec, self.notice, self.hover, self.lit = run.spec, None, None, None
+        self.serial += 1
+        self.player = Player(run, self.jobs)
+        self.player.play(playing)
+        self.set_pace(self.pace)
+        self.look()
+        return self.player
+
+    def set_pace(self, pace: Pace) -> None:
+        self.pace = pace
+        if self.player:
+            self.player.pace = pace
+
+    def look(self, **changes: Any) -> None:
+        """Change the view."""
+        self.view = self.view.changed(**changes)
+        if self.player:
+            self.player.split = self.view.split_steps
+
+    def toggle_what_if(self) -> None:
+        player = self.player
+        if player is None or player.transition is None:
+            return
+        if player.run.spec.step_size is None:
+            self.tell("Rejection sampling has no start or step to change. Try its M instead.")
+        else:
+            player.set_what_if(None if player.what_if else WhatIf.like(player.transition.recording))
+
+    def tick(self, seconds: float) -> None:
+        self.jobs.deliver()
+        player = self.player
+        if player is None:
+            return
+        was_playing = player.playing
+        player.tick(seconds)
+        limit = player.run.spec.draw_limit
+        if was_playing and not player.playing and player.cursor.done >= limit:
+            self.tell(f"Paused: this run is full, at its limit of {limit:,} iterations per chain.")
+
+    def settle(self, refresh: Callable[[], Any] = lambda: None) -> None:
+        """With no sampling thread: sample and wait until nothing more is asked for."""
+        while True:
+            if self.player:
+                self.player.run.advance(max(self.player.reached, self.player.cursor.iteration + 1))
+                self.player.available = self.player.run.length
+            self.tick(0.0)
+            changed = refresh()
+            if not (changed or self.jobs.busy()):
+                return
+            self.jobs.wait()
+
+    def derived(
+        self, name: str, version: Any, compute: Callable[[Job, Any], Value], scope: Any = None
+    ) -> Value | None:
+        """A slow value, worked out by a job: call this at every frame, from a panel's `inputs`.
+
+        When `version` changes, the old value stands until the new one is ready. When `scope`
+        changes, which by default is the run, the value is None until then.
+        """
+        scope = self.serial if scope is None else scope
+        return self._derived.get(name, scope, version, compute, hurry=not self.playing)
+
+    @property
+    def report(self) -> "Report | None":
+        """The current run's diagnostics, as fresh as time allows."""
+        run, stop = self.run, self.shown
+        return self.derived("report", stop, lambda job, _: measure(run, stop, job)) if run else None
+
+    @property
+    def truth(self) -> "Truth | None":
+        if self.run is None:
+            return None
+        target = self.run.target
+        return self.derived("truth", 0, lambda *_: target.truth, scope=target)
+
+    def all_rows(self) -> Callable[[Job], list[Row]]:
+        """Work for a job: the whole metrics table, with the current run measured afresh."""
+        parts = [self.finished_runs.snapshot()]
+        if self.run and self.shown > self.run.warmup:
+            parts.append(rows_later(self.run, self.shown, self.number))
+
+        def work(job: Job) -> list[Row]:
+            rows = sorted((row for part in parts for row in part(job)), key=lambda row: row["run"])
+            if not rows:
+                raise InputError("The table is empty: play the run past its warm-up first.")
+            return rows
+
+        return work
+
+    def tell(self, text: str) -> None:
+        self.notice = Notice(text, is_error=False)
+
+    def report_error(self, error: LeapscopeError) -> None:
+        self.notice = Notice(str(error), is_error=True)
+
+    def close(self) -> None:
+        self.jobs.close()
+
+
+_SHAPING = ("target", *(name for name in TARGET_FIELDS if name not in ("gradient", "envelope_sd")))

@@ -1,0 +1,1 @@
+"""What every kernel is built from: compiling, batches, the recorder, tests and adaptation."""

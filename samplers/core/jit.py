@@ -1,0 +1,81 @@
+"""How kernels are compiled, and the signatures that join a target to a sampler."""
+
+import sys
+from collections.abc import Callable
+from time import perf_counter_ns
+from typing import Any, TypeVar, cast
+
+import numba
+from llvmlite import ir
+from numba import types
+from numba.core import caching, cgutils
+from numba.extending import overload, register_jitable
+
+from samplers.core import cache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+VECTOR = types.float64[::1]
+MATRIX = types.float64[:, ::1]
+LOG_DENSITY = types.float64(VECTOR, VECTOR, VECTOR)  # position, params, gradient_out
+LOG_VALUE = types.float64(VECTOR, VECTOR)  # position, params
+
+# Kernels allocate nothing, so they can do without reference counts, which would cost more than a
+# 2-D leapfrog step. Dividing by zero gives inf or NaN, as it does in NumPy.
+_OPTIONS = {"error_model": "numpy", "_nrt": False}
+
+caching.CacheImpl._locator_classes.insert(0, cache.Locator)
+
+
+def kernel(
+    signature: Any, *, cached: bool = True, **options: Any
+) -> Callable[[Function], Function]:
+    """Compile an entry point now. It releases the GIL, and is kept on disk if `cached`."""
+
+    def compile_now(function: Function) -> Function:
+        function.__dict__["is_leapscope_kernel"] = True
+        keep = cached and cache.folder() is not None
+        jit = numba.njit(signature, nogil=True, cache=keep, **(_OPTIONS | options))
+        return cast(Function, jit(function))
+
+    return compile_now
+
+
+def inlined(function: Function) -> Function:
+    """A part of a kernel. Called from Python it runs as plain Python."""
+    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def reordered(function: Function) -> Function:
+    """Like `inlined`, but sums may be reordered to use SIMD. NaN tests are still honoured."""
+    options = _OPTIONS | {"fastmath": {"reassoc", "contract"}}
+    return cast(Function, register_jitable(forceinline=True, **options)(function))
+
+
+def clock() -> float:
+    """Seconds on Python's performance counter. A kernel that times itself excludes the cost of
+    being called and of waiting for the GIL, which would swamp a 300-draw run."""
+    return 1e-9 * perf_counter_ns()
+
+
+@numba.extending.intrinsic
+def _nanoseconds(_typing: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
+        def call(name: str, result: Any, *arguments: Any) -> Any:
+            kind = ir.FunctionType(result, [argument.type for argument in arguments])
+            return builder.call(
+                cgutils.get_or_insert_function(builder.module, kind, name), arguments
+            )
+
+        if sys.version_info < (3, 13):
+            return call("_PyTime_GetPerfCounter", ir.IntType(64))
+        out = cgutils.alloca_once(builder, ir.IntType(64))
+        call("PyTime_PerfCounterRaw", ir.IntType(32), out)
+        return builder.load(out)
+
+    return types.int64(), generate
+
+
+@overload(clock, strict=False, jit_options=_OPTIONS)
+def _compiled_clock() -> Callable[[], float]:
+    return lambda: 1e-9 * _nanoseconds()

@@ -1,0 +1,1 @@
+"""What the Hamiltonian samplers share: leapfrog steps, and their words and drawing."""

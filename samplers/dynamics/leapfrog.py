@@ -1,0 +1,53 @@
+"""Hamiltonian dynamics: H = −log π̃(q) + ½ pᵀM⁻¹p, integrated one step at a time."""
+
+import math
+
+from samplers.core.jit import inlined
+from samplers.core.mass_matrix import copy, dot, multiply, shape_momentum
+from samplers.core.records import Array, Chain, Density, Path
+
+
+@inlined
+def start_path(chain: Chain, path: Path, noise: Array) -> None:
+    """Make state 0: the chain's position with a fresh momentum."""
+    copy(chain.position, path.position[0])
+    copy(chain.gradient, path.gradient[0])
+    path.log_density[0] = chain.state.log_density
+    shape_momentum(chain.metric, noise, path.momentum[0])
+    measure_energy(chain, path, 0)
+
+
+@inlined
+def measure_energy(chain: Chain, path: Path, index: int) -> None:
+    momentum, velocity = path.momentum[index], path.velocity[index]
+    multiply(chain.metric.inverse_mass, momentum, velocity)
+    energy = 0.5 * dot(momentum, velocity) - path.log_density[index]
+    path.energy[index] = energy if math.isfinite(energy) else math.inf
+
+
+@inlined
+def add_scaled(start: Array, scale: float, direction: Array, out: Array) -> None:
+    for i in range(len(out)):
+        out[i] = start[i] + scale * direction[i]
+
+
+@inlined
+def leapfrog(density: Density, chain: Chain, path: Path, old: int, new: int) -> None:
+    """Make state `new` from its neighbour `old`. Going back in time negates the step."""
+    step = (new - old) * chain.state.step_size
+    position, momentum = path.position[new], path.momentum[new]
+    velocity, gradient = path.velocity[new], path.gradient[new]
+    # Euler's method, the deliberately broken variant, drifts first and then takes its whole
+    # kick from the old gradient.
+    euler = chain.tuning.euler
+
+    add_scaled(path.momentum[old], 0.0 if euler else step / 2, path.gradient[old], momentum)
+    multiply(chain.metric.inverse_mass, momentum, velocity)
+    add_scaled(path.position[old], step, velocity, position)
+    path.log_density[new] = density.function(position, density.params, gradient)
+    kick, force = (step, path.gradient[old]) if euler else (step / 2, gradient)
+    for i in range(len(momentum)):
+        momentum[i] += kick * force[i]
+
+    chain.state.spent += 1
+    measure_energy(chain, path, new)

@@ -1,0 +1,164 @@
+"""A parameter's mean, sd, ESS, R-hat and MCSE, or the reason that they are undefined."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from samplers.core.records import Array
+from sim.diagnostics.autocorrelation import poster_iact
+from sim.diagnostics.series import Series
+
+FEWEST_DRAWS = 4
+EXACT_LIMIT = 4_000_000  # draws in all, above which ranking them would take too much memory
+_BLOCKS, _RANK_BINS = 20_000, 1000
+_SELDOM = 0.1  # a share of moves
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """NaN stands for a value that is undefined."""
+
+    estimator: str  # "bulk", "bulk-blocks" or "poster"
+    mean: float = math.nan
+    sd: float = math.nan
+    ess: float = math.nan
+    ess_tail: float = math.nan
+    r_hat: float = math.nan  # it needs two chains
+    mcse: float = math.nan
+    undefined: str = ""  # why there is no ESS
+
+
+def stats() -> Any:
+    from arviz_stats.base import array_stats  # slow to import
+
+    return array_stats
+
+
+def estimate(series: Series, estimator: str = "bulk", exact_limit: int = EXACT_LIMIT) -> Estimate:
+    described = _describe(series, estimator)
+    if described.undefined:
+        return described
+    with np.errstate(all="ignore"):
+        if estimator == "poster":
+            # A chain that never moved, among others that did, adds nothing.
+            ess = float(np.nansum(series.length / poster_iact(series.whole())))
+            return replace(described, ess=ess, mcse=described.sd / math.sqrt(ess))
+        found = (_from_blocks if series.size > exact_limit else _from_ranks)(series, described)
+    most = _most_effective(series)
+    return replace(
+        found,
+        ess=min(found.ess, most),
+        ess_tail=min(found.ess_tail, most),
+        mcse=max(found.mcse, found.sd / math.sqrt(most)),
+    )
+
+
+def bulk_ess(draws: Array) -> float:
+    """Bulk ESS alone, of an array with a row a chain; NaN if it is undefined."""
+    described = _describe(Series.of(draws), "bulk")
+    if described.undefined:
+        return math.nan
+    with np.errstate(all="ignore"):
+        return float(stats().ess(np.atleast_2d(draws) / described.sd, method="bulk"))
+
+
+def ranking_ess(draws: Array) -> float:
+    """The smallest bulk ESS over each parameter and its centred square, for an array of
+    chain × draw × parameter. An antithetic chain estimates means well but variances badly."""
+    if draws.shape[1] < FEWEST_DRAWS or not np.isfinite(draws).all():
+        return math.nan
+    columns = np.moveaxis(draws, -1, 0)
+    both = (values for column in columns for values in (column, (column - column.mean()) ** 2))
+    limits = [_most_effective(Series.of(column)) for column in columns]
+    return float(np.min([*map(bulk_ess, both), *limits]))
+
+
+def ess_from_block_means(means: Array, variance: float) -> float:
+    """The ESS of a series with that `variance`, given its block means: Var(x) / Var(x̄)."""
+    spread = float(means.std())
+    if not spread > 1e-12 * math.sqrt(max(variance, 0)) > 0 or means.shape[-1] < FEWEST_DRAWS:
+        return math.nan
+    with np.errstate(all="ignore"):
+        return float(stats().ess(means / spread, method="mean")) * variance / spread**2
+
+
+def _describe(series: Series, estimator: str) -> Estimate:
+    too_few = f"fewer than {FEWEST_DRAWS} draws" if series.length < FEWEST_DRAWS else ""
+    if not series.size:
+        return Estimate(estimator, undefined=too_few)
+    first = series.read(0, 1)
+    total, squares, moved = 0.0, 0.0, False
+    with np.errstate(all="ignore"):
+        for piece in series.pieces():
+            offsets = piece - first[0]
+            total, squares = total + float(offsets.sum()), squares + float((offsets**2).sum())
+            moved = moved or bool((piece != first).any())
+    if not math.isfinite(squares):
+        return Estimate(estimator, undefined="some draws are not finite")
+    shift, count = total / series.size, series.size
+    variance = max(squares - total * shift, 0.0) / (count - 1) if count > 1 else math.nan
+    reason = too_few or ("" if moved and variance > 0 else "the chain never moved")
+    return Estimate(estimator, float(first[0, 0]) + shift, math.sqrt(variance), undefined=reason)
+
+
+def _most_effective(series: Series) -> float:
+    """A chain that moves in a small share a of its steps is worth at most a / (1 − a) of its
+    length. Autocorrelations miss that: they take one odd draw among identical ones for noise."""
+    changes = sum(np.count_nonzero(np.diff(piece)) for piece in series.pieces())
+    share = (changes + series.chains) / series.size
+    return float(series.size * share / (1 - share)) if share < _SELDOM else math.inf
+
+
+def _from_ranks(series: Series, described: Estimate) -> Estimate:
+    # ArviZ takes draws that span less than 1e-15 for constant, whatever their units.
+    draws = (series.whole() - described.mean) / described.sd
+    return replace(
+        described,
+        ess=float(stats().ess(draws, method="bulk")),
+        ess_tail=float(stats().ess(draws, method="tail", prob=(0.05, 0.95))),
+        r_hat=float(stats().rhat(draws)) if series.chains > 1 else math.nan,
+        mcse=float(stats().mcse(draws)) * described.sd,
+    )
+
+
+def _from_blocks(series: Series, described: Estimate) -> Estimate:
+    """The same diagnostics in bounded memory: ranks come from a table of quantiles, and
+    autocorrelations from the means of short blocks."""
+    from scipy.special import ndtri
+
+    stride = max(1, series.size // (100 * _RANK_BINS))
+    thinned = np.concatenate([piece[:, ::stride].flatten() for piece in series.pieces()])
+    quantiles = np.quantile(thinned, np.arange(1, 2 * _RANK_BINS) / (2 * _RANK_BINS))
+    edges, centres = quantiles[1::2], quantiles[::2]
+    shares = (np.arange(_RANK_BINS) + 0.5) / _RANK_BINS
+    scores = ndtri(shares)
+    folded = scores[np.abs(centres - edges[_RANK_BINS // 2]).argsort().argsort()]
+    tables = np.array([scores, scores**2, folded, folded**2, shares < 0.05, shares < 0.95])
+
+    def features(piece: Array) -> list[Array]:
+        bins = np.searchsorted(edges, piece)
+        return [(piece - described.mean) / described.sd, *(table[bins] for table in tables)]
+
+    means = series.block_means(features, max(_BLOCKS // series.chains, 1000))
+    standard, score, score_squared, fold, fold_squared, *tails = means
+    r_hat = max(_split_r_hat(score, score_squared), _split_r_hat(fold, fold_squared))
+    tail_sizes = [ess_from_block_means(tail, tail.mean() * (1 - tail.mean())) for tail in tails]
+    return replace(
+        described,
+        estimator="bulk-blocks",
+        ess=ess_from_block_means(score, score_squared.mean() - score.mean() ** 2),
+        ess_tail=float(np.min(tail_sizes)),
+        r_hat=r_hat if series.chains > 1 else math.nan,
+        mcse=described.sd / math.sqrt(ess_from_block_means(standard, 1.0)),
+    )
+
+
+def _split_r_hat(means: Array, mean_squares: Array) -> float:
+    half = means.shape[1] // 2
+    first, second = (
+        np.concatenate([blocks[:, :half], blocks[:, -half:]]).mean(axis=1)
+        for blocks in (means, mean_squares)
+    )
+    return float(np.sqrt(1 + first.var(ddof=1) / (second - first**2).mean()))

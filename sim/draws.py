@@ -1,0 +1,129 @@
+"""Draws from anywhere, as the diagnostics, the plots and the exports read them."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from samplers.core.records import Array, Records
+from samplers.errors import InputError
+from sim.diagnostics.series import Series
+from sim.targets.truth import UNKNOWN, Truth
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What is known of how some draws were made."""
+
+    settings: Mapping[str, Any] = field(default_factory=dict)  # by their columns in the metrics
+    tuning: str = ""  # in a few words
+    broken: Mapping[str, str] = field(default_factory=dict)  # what each switch that is on does
+    uses_gradient: bool = False
+
+
+class Draws(ABC):
+    """Chains of equal length. Iterations count from 0 and include any warm-up that is held.
+
+    `statistics` names what is known of each draw besides its values; `docs/architecture.md` says
+    what each name means. Readers ask for those, and never which sampler ran.
+    """
+
+    names: tuple[str, ...]
+    chains: int
+    warmup: int
+    statistics: frozenset[str]
+    origin = Origin()
+
+    @property
+    @abstractmethod
+    def length(self) -> int:
+        """The iterations that every chain has."""
+
+    @abstractmethod
+    def read(self, chain: int, start: int, stop: int, parameters: int | slice) -> Array:
+        """A row an iteration. The range must lie within the chain."""
+
+    @abstractmethod
+    def read_statistic(self, chain: int, start: int, stop: int, name: str) -> Records: ...
+
+    @abstractmethod
+    def divergences(self, chain: int) -> Sequence[int]:
+        """The iterations that diverged, in order."""
+
+    @property
+    def truth(self) -> Truth:
+        return UNKNOWN
+
+    def seconds(self, chain: int, stop: int) -> tuple[float, float]:
+        """The time spent on the kept draws before `stop`, and on warm-up."""
+        return math.nan, math.nan
+
+    def values(self, parameter: int, start: int, stop: int) -> Array:
+        """One parameter, with a row a chain. The range is clipped to the draws there are."""
+        span = self.clipped(start, stop)
+        return np.stack([self.read(chain, *span, parameter) for chain in range(self.chains)])
+
+    def statistic(self, name: str, start: int, stop: int) -> Records:
+        span = self.clipped(start, stop)
+        return np.stack([self.read_statistic(chain, *span, name) for chain in range(self.chains)])
+
+    def positions(self, chain: int, start: int, stop: int) -> Array:
+        """Every parameter of one chain, with a row an iteration."""
+        return self.read(chain, *self.clipped(start, stop), slice(None))
+
+    def series(self, parameter: int, start: int, stop: int) -> Series:
+        """As `values`, to be read a piece at a time."""
+        start, stop = self.clipped(start, stop)
+        return Series(
+            lambda first, last: self.values(parameter, start + first, start + last),
+            self.chains,
+            stop - start,
+        )
+
+    def clipped(self, start: int, stop: int) -> tuple[int, int]:
+        stop = min(max(stop, 0), self.length)
+        return min(max(start, 0), stop), stop
+
+    def __getitem__(self, name: str) -> Array:
+        """One parameter's kept draws, with a row a chain."""
+        if name not in self.names:
+            raise InputError(f"there is no parameter {name!r:.60}; the first is {self.names[0]}")
+        return self.values(self.names.index(name), self.warmup, self.length)
+
+
+class ArrayDraws(Draws):
+    """Draws held in arrays of chain × iteration, one for each parameter and each statistic."""
+
+    def __init__(
+        self,
+        values: Mapping[str, ArrayLike],
+        statistics: Mapping[str, ArrayLike] | None = None,
+        warmup: int = 0,
+    ) -> None:
+        self._values = np.stack([np.atleast_2d(each) for each in values.values()], -1, dtype=float)
+        self._statistics = {name: np.atleast_2d(each) for name, each in (statistics or {}).items()}
+        self.names, self.statistics = tuple(values), frozenset(self._statistics)
+        self.chains, self.warmup = len(self._values), warmup
+
+    @property
+    def length(self) -> int:
+        return self._values.shape[1]
+
+    def read(self, chain: int, start: int, stop: int, parameters: int | slice) -> Array:
+        return self._values[chain, start:stop, parameters]
+
+    def read_statistic(self, chain: int, start: int, stop: int, name: str) -> Records:
+        return self._statistics[name][chain, start:stop]
+
+    def divergences(self, chain: int) -> Sequence[int]:
+        return self._divergences[chain]
+
+    @cached_property
+    def _divergences(self) -> list[list[int]]:
+        flags = self._statistics.get("divergent", np.zeros((self.chains, 0)))
+        return [np.flatnonzero(row).tolist() for row in flags]

@@ -1,0 +1,1 @@
+"""What works only in one or two dimensions: peaks, quadrature and fitted envelopes."""

@@ -1,0 +1,37 @@
+"""The targets by name. A target is imported, and so compiled, only when a run needs it."""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pkgutil import resolve_name
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Entry:
+    title: str
+    builder: str  # "module:function", which is called with the options below
+    defaults: dict[str, Any] = field(default_factory=dict)  # the `TargetSpec` fields that apply
+
+
+_POSTERIOR = {"temperature": 5_000_000.0, "prior_variance": 1.2, "gradient": "exact"}
+
+TARGETS = {
+    "robot": Entry("Robot (the poster's)", "sim.targets.robots.robot:build", _POSTERIOR),
+    "arm": Entry("Two-link arm", "sim.targets.robots.arm:build", _POSTERIOR),
+    "normal": Entry("Normal", "sim.targets.toys.normal:build", {"dim": 2, "envelope_sd": 1.2}),
+    "correlated": Entry("Correlated normal", "sim.targets.toys.correlated:build"),
+    "mixture": Entry("Mixture", "sim.targets.toys.mixture:build"),
+    "banana": Entry("Banana", "sim.targets.toys.banana:build"),
+    "donut": Entry("Donut", "sim.targets.toys.donut:build"),
+    "funnel": Entry("Funnel", "sim.targets.toys.funnel:build"),
+    "funnel-noncentred": Entry("Funnel, non-centred", "sim.targets.toys.funnel:build_noncentred"),
+    "formula": Entry(
+        "Your formula", "sim.targets.formula.target:build", {"formula": "-(x^2 + y^2)/2 + sin(3*x)"}
+    ),
+}
+
+
+@lru_cache(maxsize=32)
+def build(name: str, **options: Any) -> Any:
+    """The `Target` of that name. The first use of each compiles it."""
+    return resolve_name(TARGETS[name].builder)(**options)

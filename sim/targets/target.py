@@ -1,0 +1,104 @@
+"""A target as one record. It needs only its parameters and a density; all else is optional."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numba import types
+
+from samplers.core.envelope import Envelope
+from samplers.core.jit import LOG_VALUE, MATRIX, VECTOR, kernel
+from samplers.core.records import Array
+from sim.targets.truth import UNKNOWN, Truth
+
+PointFunction = Callable[[Array], Array]  # of an array whose last axis holds the parameters
+
+
+@dataclass(frozen=True, eq=False)
+class Transform:
+    """Between the space that a target is sampled in and the one that it is reported in. The two
+    may differ in length."""
+
+    to_reported: PointFunction
+    to_sampled: PointFunction
+    sampled_parameters: tuple[str, ...]
+    sampled_view: Array | None = None
+    reported_log_density: PointFunction | None = None
+    # If reporting takes random numbers: makes one chain's own `to_reported`, given a seed.
+    seeded: Callable[[int], PointFunction] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """`parameters`, `start` and `view` are in the reported space; kernels use the sampled one."""
+
+    parameters: tuple[str, ...]
+    log_value: Callable[[Array, Array], float]  # a `LOG_VALUE` kernel
+    log_density: Callable[[Array, Array, Array], float] | None = None  # a `LOG_DENSITY` kernel
+    params: Array = field(default_factory=lambda: np.zeros(0))
+    start: Array | None = None
+    view: Array | None = None  # a row of (low, high) for each parameter
+    find_truth: Callable[["Target"], Truth] = lambda _: UNKNOWN
+    find_envelope: Callable[["Target"], Envelope] | None = None
+    unit: str = ""
+    log_prior: PointFunction | None = None  # the rest of the log density is the likelihood
+    log_marginal: PointFunction | None = None  # of any two parameters, above two dimensions
+    vectorised: PointFunction | None = None  # a faster `log_values`, for rows of points
+    transform: Transform | None = None
+    plant: Any = None  # a robot's `Plant`, for drawing its rollouts
+    _found: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
+    _lock: Any = field(default_factory=threading.RLock, init=False, repr=False)
+
+    @property
+    def sampled_parameters(self) -> tuple[str, ...]:
+        return self.transform.sampled_parameters if self.transform else self.parameters
+
+    @property
+    def dim(self) -> int:
+        """Of the sampled space."""
+        return len(self.sampled_parameters)
+
+    @property
+    def sampled_view(self) -> Array | None:
+        return self.transform.sampled_view if self.transform else self.view
+
+    @property
+    def truth(self) -> Truth:
+        """Worked out on first use, which can take a second."""
+        return self._once("truth", self.find_truth)
+
+    @property
+    def envelope(self) -> Envelope | None:
+        """Worked out on first use, which can take a second."""
+        return self._once("envelope", self.find_envelope) if self.find_envelope else None
+
+    def log_values(self, points: Array) -> Array:
+        """The log density at many points of the sampled space; −inf where it is undefined."""
+        rows = np.array(points, dtype=float, order="C").reshape(-1, self.dim)
+        if self.vectorised:
+            values = self.vectorised(rows)
+        else:
+            values = np.empty(len(rows))
+            _evaluate_rows(self.log_value, self.params, rows, values)
+        return np.where(np.isfinite(values), values, -np.inf).reshape(np.shape(points)[:-1])
+
+    def reported(self, positions: Array) -> Array:
+        return self.transform.to_reported(positions) if self.transform else positions
+
+    def sampled(self, positions: Array) -> Array:
+        return self.transform.to_sampled(positions) if self.transform else positions
+
+    def _once(self, name: str, find: Callable[["Target"], Any]) -> Any:
+        if name not in self._found:
+            with self._lock:
+                if name not in self._found:
+                    self._found[name] = find(self)
+        return self._found[name]
+
+
+@kernel(types.void(types.FunctionType(LOG_VALUE), VECTOR, MATRIX, VECTOR))
+def _evaluate_rows(log_value: Any, params: Array, points: Array, out: Array) -> None:
+    for row in range(len(points)):
+        out[row] = log_value(points[row], params)

@@ -1,0 +1,46 @@
+"""Every built-in lesson is run, and shows what its text asserts."""
+
+import pytest
+
+from app.lessons.checks import Evidence
+from app.scenes.files import built_in, read_lesson
+from app.scenes.restore import rerun
+from samplers.errors import InputError
+
+LESSONS = built_in("lessons")
+
+
+def failed_checks(page):
+    run = rerun(page.scene).run
+    run.advance(page.stops[-1])
+    values = map(Evidence(run, page.stops[-1]).measure, page.checks)
+    return {c.label: v for c, v in zip(page.checks, values, strict=True) if not c.holds(v)}
+
+
+@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+def test_each_page_shows_what_its_text_asserts(path):
+    for page in read_lesson(path).pages:
+        assert page.checks, page.title
+        assert not failed_checks(page), page.title
+
+
+def test_a_page_with_another_pages_scene_fails_its_checks():
+    timid, bold = read_lesson(LESSONS[2]).pages[-2:]
+    assert len(failed_checks(timid.model_copy(update={"scene": bold.scene}))) == 2
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("answer = 3", "answer = 4", "pages.0: answer should be from 1 to 3"),
+        ('"acceptance"', '"exec"', "pages.0.checks.0.quantity: unknown name 'exec'"),
+        ('"acceptance"', '"tree-depth"', "does not apply to rejection"),
+        ("question =", "qestion =", "pages.0.question: this field is missing"),
+        ("draws = 4000", "draws = 2", "draws should rise"),
+    ],
+)
+def test_a_lecturers_mistake_is_named(tmp_path, old, new, complaint):
+    path = tmp_path / "mine.toml"
+    path.write_text(LESSONS[0].read_text("utf-8").replace(old, new, 1), "utf-8")
+    with pytest.raises(InputError, match=complaint):
+        read_lesson(path)

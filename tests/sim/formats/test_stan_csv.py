@@ -1,0 +1,51 @@
+import cmdstanpy
+import numpy as np
+import pytest
+
+from samplers.errors import Cancelled, InputError
+from samplers.registry import SAMPLERS
+from sim.formats.stan_csv import stan_paths, write_stan
+from sim.report import analyse
+from tests.support.runs import kept, kept_statistic, sampled
+
+
+def exported(folder, **settings):
+    run = sampled(200, chains=3, **settings)
+    write_stan(folder / "fit.csv", run, run.length)
+    return run, cmdstanpy.from_output_files(sorted(map(str, folder.iterdir())))
+
+
+@pytest.mark.parametrize("sampler", SAMPLERS)
+def test_cmdstanpy_loads_every_bit_of_every_samplers_draws(tmp_path, sampler):
+    run, fit = exported(tmp_path, sampler=sampler)
+    np.testing.assert_array_equal(fit.stan_variable("k_py").reshape(3, 200), kept(run, 1))
+    log_density = fit.method_variables()["lp__"].T
+    np.testing.assert_array_equal(log_density, kept_statistic(run, "log_density"))
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+def test_arviz_finds_our_ess_and_divergences_through_cmdstanpy(tmp_path):
+    import arviz
+
+    run, fit = exported(tmp_path, target="funnel")
+    data, report = arviz.from_cmdstanpy(fit), analyse(run)
+    assert float(arviz.ess(data)["y"]) == pytest.approx(report.parameters[1].estimate.ess)
+    assert int(data.sample_stats["diverging"].sum()) == report.divergences > 0
+
+
+def test_no_file_is_replaced_unless_all_are_written(tmp_path):
+    def cancel_late(share):
+        if share > 0.5:
+            raise Cancelled
+
+    run, _ = exported(tmp_path)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    with pytest.raises(Cancelled):
+        write_stan(tmp_path / "fit.csv", run, run.length - 100, cancel_late)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_chains_left_from_a_larger_run_are_not_mixed_in(tmp_path):
+    exported(tmp_path)
+    with pytest.raises(InputError, match="left from a run with more chains"):
+        stan_paths(tmp_path / "fit.csv", 2)

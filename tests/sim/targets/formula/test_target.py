@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+
+from samplers.errors import InputError
+from sim.run import sample
+from sim.spec import RunSpec, TargetSpec
+
+GAMMA = "2*log(x) - x - y^2/2"
+
+
+def built(formula):
+    return TargetSpec(target="formula", formula=formula).build_target()
+
+
+def test_the_gamma_example_has_a_mean_and_a_variance_of_three():
+    x, y = built(GAMMA).truth.marginals
+    assert (x.mean, x.sd**2, y.mean, y.sd) == pytest.approx((3, 3, 0, 1), abs=1e-5)
+
+
+@pytest.mark.parametrize("sampler", ["nuts", "rejection"])
+def test_samplers_match_the_gamma_example_and_stay_in_its_support(sampler):
+    run = sample(RunSpec(target="formula", formula=GAMMA, sampler=sampler), 20_000, threads=1)
+    x = run.values(0, run.warmup, run.length)
+    assert x.min() > 0
+    for values in (x, (x - 3) ** 2):
+        batches = values.reshape(40, -1).mean(axis=1)
+        assert batches.mean() == pytest.approx(3, abs=4 * batches.std(ddof=1) / 40**0.5)
+
+
+@pytest.mark.parametrize(
+    "formula", [GAMMA, "log(x - 10) + log(10.1 - x) - |y + 500|", "-x - y + 0 sqrt(x) log(y)"]
+)
+def test_the_view_frames_the_mass_and_the_start_is_inside_the_support(formula):
+    target, gradient = built(formula), np.zeros(2)
+    assert np.isfinite([target.log_density(target.start, target.params, gradient), *gradient]).all()
+    for marginal, (low, high), start in zip(
+        target.truth.marginals, target.view, target.start, strict=True
+    ):
+        assert marginal.share_below(high) - marginal.share_below(low) > 0.99
+        assert high - low < 12 * marginal.sd
+        assert 0.001 < marginal.share_below(start) < 0.999
+
+
+def test_heavy_tails_can_be_sampled_but_have_no_truth():
+    target = built("-log(1 + x^2) - y^2")
+    assert "tails" in target.truth.method
+    assert not target.truth.known
+    assert np.ptp(target.view[0]) < 100
+
+
+@pytest.mark.parametrize(
+    ("formula", "message"),
+    [
+        ("-x^2", "improper: it does not depend on y"),
+        ("x - y^2", r"improper: it does not fall as x → \+∞"),
+        ("exp(-x^2 - y^2)", "improper.*A log density must fall"),
+        ("-(y - x^2)^2", r"improper: it does not fall as y → \+∞"),
+        ("-0.4 log(1 + x^2) - y^2", r"improper: it falls too slowly as \|x\|"),
+        ("log(exp(x)) - y^2", "improper: it grows without bound"),
+        ("-log(x) - x - y^2", "improper: its mass piles up at x = 0"),
+        ("log(-1 - x^2 - y^2)", "zero everywhere"),
+    ],
+)
+def test_what_is_not_a_density_is_refused(formula, message):
+    with pytest.raises(InputError, match=message):
+        built(formula)
