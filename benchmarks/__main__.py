@@ -10,7 +10,7 @@ from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
-from sim.cores import cores
+from sim.progress import cores
 
 # Each is a module here with a `main()`.
 SECTIONS = ("normal", "robot", "threads", "poster", "window")

@@ -1,7 +1,7 @@
-"""A sampler's tuning as a validated record. Forms, flags and scene files follow from its fields."""
+"""Settings as validated records, and the fields that several samplers share."""
 
 from collections.abc import Collection, Mapping
-from typing import Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
     BaseModel,
@@ -10,13 +10,10 @@ from pydantic import (
     ValidationError,
     ValidationInfo,
     field_validator,
-    model_validator,
 )
+from pydantic.fields import FieldInfo
 
 from samplers.errors import InputError
-from samplers.registry import SAMPLERS
-
-MAX_DENSE_DIM = 100
 
 
 class Settings(BaseModel):
@@ -77,100 +74,25 @@ def fill_defaults(
             raise ValueError(f"{field} does not apply to {owner}; leave it out")
 
 
-class Tuning(Settings):
-    sampler: str = "nuts"
-    step_size: float | None = Field(
-        None,
-        gt=0,
-        le=1e6,
-        title="Step size",
-        description="The leapfrog step ε, or the proposal's σ for MH; adaptation starts from it.",
-        json_schema_extra={"slider": [0.005, 5.0]},
-    )
-    steps: int | None = Field(
-        None,
-        ge=1,
-        le=1000,
-        title="Steps L",
-        description="Leapfrog steps per draw; with adaptation, each draw takes from 1 to L.",
-        json_schema_extra={"slider": [1, 100]},
-    )
-    max_depth: int | None = Field(
-        None,
-        ge=1,
-        le=12,
-        title="Max depth",
-        description="The most doublings per draw; depth d allows 2ᵈ − 1 steps.",
-        json_schema_extra={"slider": [1, 12]},
-    )
-    warmup: int | None = Field(
-        None,
-        ge=0,
-        le=1_000_000,
-        title="Warm-up",
-        description="Iterations per chain that come first and are left out of every estimate.",
-    )
-    adapt: bool | None = Field(
-        None, title="Adapt in warm-up", description="Learn the step size and metric in warm-up."
-    )
-    metric: Literal["unit", "diagonal", "dense"] | None = Field(
-        None,
-        title="Metric",
-        description="What adaptation learns of the shape: nothing, scales, or correlations too.",
-    )
-    target_acceptance: float | None = Field(
-        None,
-        gt=0,
-        lt=1,
-        title="Target acceptance",
-        description="The acceptance statistic that adaptation aims for; higher means finer steps.",
-        json_schema_extra={"slider": [0.4, 0.99]},
-    )
-    envelope_scale: float | None = Field(
-        None,
-        ge=1e-6,
-        le=1e6,
-        title="Multiply M by",
-        description="Scales the envelope's bound M; below 1 the envelope may be violated.",
-        json_schema_extra={"slider": [0.05, 20.0]},
-    )
-    skip_metropolis: bool | None = Field(
-        None,
-        title="Break it: skip Metropolis test",
-        description="Accept every proposal that has not diverged. The draws are then biased.",
-    )
-    euler: bool | None = Field(
-        None,
-        title="Break it: Euler's integrator",
-        description="Use an integrator that is not reversible. The draws are then biased.",
-    )
-
-    @field_validator("sampler")
-    @classmethod
-    def _known_sampler(cls, name: str) -> str:
-        return known_name(name, SAMPLERS)
-
-    @model_validator(mode="after")
-    def _fill_tuning(self) -> Self:
-        fill_defaults(self, TUNING_FIELDS, SAMPLERS[self.sampler].defaults, self.sampler)
-        return self
-
-    @property
-    def warmup_draws(self) -> int:
-        return self.warmup or 0
-
-    @property
-    def adapts(self) -> bool:
-        return bool(self.adapt and self.warmup)
-
-    @property
-    def metric_in_use(self) -> str | None:
-        return self.metric and (self.metric if self.adapts else "unit")
-
-    @property
-    def broken(self) -> tuple[str, ...]:
-        """The "break it" switches that are on."""
-        return tuple(name for name in ("skip_metropolis", "euler") if getattr(self, name))
+def setting(title: str, description: str, **options: Any) -> Any:
+    """A field. `slider` gives a slider's ends, and `breaks` says what a "break it" switch does."""
+    extra = {name: options.pop(name) for name in ("slider", "breaks") if name in options}
+    return Field(title=title, description=description, json_schema_extra=extra, **options)
 
 
-TUNING_FIELDS = tuple(name for name in Tuning.model_fields if name != "sampler")
+def extras(field: FieldInfo) -> dict[str, Any]:
+    return field.json_schema_extra if isinstance(field.json_schema_extra, dict) else {}
+
+
+_STEP = "The leapfrog step ε, or the proposal's σ for MH; adaptation starts from it."
+_WARMUP = "Iterations per chain that come first and are left out of every estimate."
+_METRIC = "What adaptation learns of the shape: nothing, scales, or correlations too."
+_SKIP = "Accept every proposal that has not diverged. The draws are then biased."
+
+StepSize = Annotated[float, setting("Step size", _STEP, gt=0, le=1e6, slider=[0.005, 5.0])]
+Warmup = Annotated[int, setting("Warm-up", _WARMUP, ge=0, le=1_000_000)]
+Adapt = Annotated[bool, setting("Adapt in warm-up", "Learn the step size and metric in warm-up.")]
+MetricKind = Annotated[Literal["unit", "diagonal", "dense"], setting("Metric", _METRIC)]
+SkipMetropolis = Annotated[
+    bool, setting("Break it: skip Metropolis test", _SKIP, breaks="the Metropolis test is skipped")
+]

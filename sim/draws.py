@@ -63,6 +63,10 @@ class Draws(ABC):
         """The time spent on the kept draws before `stop`, and on warm-up."""
         return math.nan, math.nan
 
+    def learnt_scales(self, chain: int) -> tuple[Array, Array]:
+        """The iterations at which warm-up set each coordinate's scale, and a row for each."""
+        return np.zeros(0), np.zeros((0, len(self.names)))
+
     def values(self, parameter: int, start: int, stop: int) -> Array:
         """One parameter, with a row a chain. The range is clipped to the draws there are."""
         span = self.clipped(start, stop)

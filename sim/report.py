@@ -1,4 +1,4 @@
-"""Everything measured about a run's kept draws."""
+"""Everything measured about some kept draws."""
 
 import math
 from collections.abc import Callable
@@ -7,12 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
-from samplers.core.records import Stop
-from samplers.registry import SAMPLERS
 from sim.diagnostics.estimate import EXACT_LIMIT, Estimate, estimate
 from sim.diagnostics.quantile_check import FAR, SHARES, QuantileCheck, check_quantiles
-from sim.run import Run
-from sim.spec import RunSpec
+from sim.draws import Draws, Origin
+from sim.progress import Progress
 from sim.targets.truth import Marginal, Truth
 
 _LONG_RUN = 1000  # kept draws per chain
@@ -28,13 +26,17 @@ class Parameter:
 
 @dataclass(frozen=True, eq=False)
 class Report:
-    """NaN stands for a value that is undefined or does not apply."""
+    """NaN stands for a value that is undefined or does not apply. A count is 0 if its statistic
+    is not among `statistics`."""
 
-    spec: RunSpec
+    origin: Origin
+    statistics: frozenset[str]
+    chains: int
+    warmup: int
     draws: int  # kept, a chain
     parameters: tuple[Parameter, ...]
     truth: Truth
-    acceptance: float  # the share of proposals accepted; for NUTS, its acceptance statistic
+    acceptance: float  # the share of proposals accepted or, failing that, the mean probability
     step_size: float  # after warm-up, averaged over chains
     seconds: float  # of the kept draws, summed over chains
     warmup_seconds: float
@@ -48,11 +50,11 @@ class Report:
 
     @property
     def total_draws(self) -> int:
-        return self.draws * self.spec.chains
+        return self.draws * self.chains
 
     @property
     def gradients(self) -> int:
-        return self.evaluations if SAMPLERS[self.spec.sampler].uses_gradient else 0
+        return self.evaluations * self.origin.uses_gradient
 
     @cached_property
     def biased(self) -> tuple[Parameter, ...]:
@@ -67,70 +69,79 @@ class Report:
 
 
 def analyse(
-    run: Run,
+    run: Draws,
     stop: int | None = None,
     estimator: str = "bulk",
     exact_limit: int = EXACT_LIMIT,
     between: Callable[[], None] = lambda: None,
+    *,
+    truth: Truth | None = None,
+    progress: Progress | None = None,
 ) -> Report:
-    """Measure the kept draws before iteration `stop`. `between` parameters, it may be cancelled."""
+    """Measure the kept draws before iteration `stop`, against their own truth or another."""
     stop = run.length if stop is None else min(stop, run.length)
-    spec, truth, dim = run.spec, run.target.truth, run.target.dim
-    parameters = []
-    for index, name in enumerate(run.target.parameters):
-        between()
+    truth, progress = truth or run.truth, progress or Progress(lambda _: between())
+    count, parameters = len(run.names), []
+    for index, name in enumerate(run.names):
+        progress.tell(index / count)
         series = run.series(index, run.warmup, stop)
-        found = estimate(series, estimator, exact_limit)
-        marginal = truth.marginals[index] if truth.known else None
-        check = None
+        found, marginal, check = estimate(series, estimator, exact_limit), truth.of(index), None
         if marginal:
-            check = check_quantiles(
-                series, marginal.quantile(SHARES), found.ess, dim, marginal.quantile(FAR)
-            )
+            quantiles, far = marginal.quantile(SHARES), marginal.quantile(FAR)
+            check = check_quantiles(series, quantiles, found.ess, count, far)
         parameters.append(Parameter(name, found, marginal, check))
 
-    draws = max(stop - run.warmup, 0)
-
-    def total(name: str) -> float:
-        return float(run.statistic(name, run.warmup, stop).sum())
-
-    def stopped(reason: Stop) -> int:
-        return int((run.statistic("stop", run.warmup, stop) == reason).sum())
-
-    def mean(name: str) -> float:
-        return total(name) / (draws * spec.chains) if draws else math.nan
-
-    evaluations = int(total("evaluations"))
-    if spec.envelope_scale is not None:
-        acceptance = draws * spec.chains / evaluations if draws else math.nan
-    else:
-        acceptance = mean("acceptance" if spec.max_depth else "moved")
-    step_size = spec.step_size or math.nan
-    if spec.adapts:
-        step_size = float(run.statistic("step_size", stop - 1, stop).mean()) if draws else math.nan
+    seconds = np.sum([run.seconds(chain, stop) for chain in range(run.chains)], axis=0).tolist()
     return Report(
-        spec=spec,
-        draws=draws,
+        origin=run.origin,
+        statistics=run.statistics,
+        chains=run.chains,
+        warmup=run.warmup,
+        draws=max(stop - run.warmup, 0),
         parameters=tuple(parameters),
         truth=truth,
-        acceptance=acceptance,
-        step_size=step_size,
-        seconds=sum(track.seconds_until(stop) for track in run.tracks),
-        warmup_seconds=sum(track.totals.warmup_seconds for track in run.tracks),
-        evaluations=evaluations,
-        warmup_evaluations=int(run.statistic("evaluations", 0, min(run.warmup, stop)).sum()),
-        divergences=int(total("divergent")),
-        saturated=stopped(Stop.MAX_DEPTH),
-        mean_depth=mean("tree_depth") if spec.max_depth else math.nan,
-        bfmi=_lowest_bfmi(run, stop) if SAMPLERS[spec.sampler].uses_gradient else math.nan,
-        violations=stopped(Stop.VIOLATION),
+        acceptance=acceptance(run, stop),
+        step_size=_step_size(run, stop),
+        seconds=seconds[0],
+        warmup_seconds=seconds[1],
+        evaluations=total(run, "evaluations", run.warmup, stop),
+        warmup_evaluations=total(run, "evaluations", 0, min(run.warmup, stop)),
+        divergences=total(run, "divergent", run.warmup, stop),
+        saturated=total(run, "saturated", run.warmup, stop),
+        mean_depth=_mean(run, "tree_depth", run.warmup, stop),
+        bfmi=_lowest_bfmi(run, stop),
+        violations=total(run, "violation", run.warmup, stop),
     )
 
 
-def _lowest_bfmi(run: Run, stop: int) -> float:
+def total(draws: Draws, name: str, start: int, stop: int) -> int:
+    return int(draws.statistic(name, start, stop).sum()) if name in draws.statistics else 0
+
+
+def acceptance(draws: Draws, stop: int) -> float:
+    if proposals := total(draws, "proposals", draws.warmup, stop):
+        return draws.chains * (stop - draws.warmup) / proposals
+    name = "accepted" if "accepted" in draws.statistics else "acceptance"
+    return _mean(draws, name, draws.warmup, stop)
+
+
+def _mean(draws: Draws, name: str, start: int, stop: int) -> float:
+    is_known = name in draws.statistics and stop > start
+    return float(draws.statistic(name, start, stop).mean()) if is_known else math.nan
+
+
+def _step_size(draws: Draws, stop: int) -> float:
+    settings = draws.origin.settings
+    if settings.get("adapt") is False and "step_size" in settings:
+        return settings["step_size"]
+    return _mean(draws, "step_size", max(stop - 1, draws.warmup), stop)
+
+
+def _lowest_bfmi(draws: Draws, stop: int) -> float:
     """E-BFMI: how far a fresh momentum moves the energy, over how far the energy ranges."""
-    if stop - run.warmup < 4:
+    if stop - draws.warmup < 4 or "energy" not in draws.statistics:
         return math.nan
-    energies = (track.store.statistic("energy", run.warmup, stop) for track in run.tracks)
+    chains = range(draws.chains)
+    energies = (draws.read_statistic(chain, draws.warmup, stop, "energy") for chain in chains)
     with np.errstate(all="ignore"):
         return float(np.min([(np.diff(each) ** 2).mean() / each.var(ddof=1) for each in energies]))

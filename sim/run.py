@@ -1,47 +1,81 @@
 """A run: a spec with its draws. One thread may extend it while others read it."""
 
+import copy
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
+from functools import cached_property
+from pkgutil import resolve_name
 
 import numpy as np
 
-from samplers.core.records import Array, Records
-from samplers.core.stepper import NO_LIMIT, Model, Runner, new_stream
+from samplers.core.records import NO_LIMIT, Array, Records
 from samplers.errors import InputError
-from samplers.recording import Recording
-from sim.chain import NO_SCRIPT, Track
-from sim.cores import cores
-from sim.diagnostics.series import Series
+from samplers.interface import EVERY_DRAW, NO_SCRIPT, Need
+from samplers.recording import Recording, WhatIf
+from samplers.story import Story
+from sim.chain import Chain
+from sim.draws import Draws, Origin
+from sim.progress import Progress
 from sim.spec import RunSpec
 from sim.targets.target import Target
+from sim.targets.truth import UNKNOWN, Truth
 
-_START_TRIES = 1000
-_PROGRESS_SECONDS = 0.1
+_ROUND_SECONDS = 0.1  # over all chains, between looks at whether the work is still wanted
 
 
-class Run:
-    """Iterations count from 0 and include warm-up. Making a run compiles what it needs."""
+class Run(Draws):
+    """Making a run compiles what it needs."""
 
     def __init__(
-        self, spec: RunSpec, target: Target | None = None, script: Array = NO_SCRIPT
+        self,
+        spec: RunSpec,
+        target: Target | None = None,
+        script: Array = NO_SCRIPT,
+        kept: Sequence[int] | None = None,
     ) -> None:
-        self.spec = spec
-        self.target = target or spec.build_target()
-        self.warmup = spec.warmup_draws
-        envelope = self.target.envelope if spec.envelope_scale is not None else None
-        model = Model(self.target.log_density, self.target.log_value, self.target.params, envelope)
-        streams = map(new_stream, np.random.SeedSequence(spec.seed).spawn(spec.chains))
-        self.tracks = [
-            Track(Runner.at(self._start(chain, rng), spec, model, rng), script)
-            for chain, rng in enumerate(streams)
-        ]
-        self.starts = np.array([track.runner.chain.position for track in self.tracks])
+        """A `script` gives each iteration its normals and its uniform, in place of the stream's.
+        With `kept`, the run holds those parameters alone."""
+        self.spec, self.target = spec, target or spec.build_target()
+        tuning, names = spec.tuning, self.target.parameters
+        for field, words in (need.value for need in tuning.needs):
+            if getattr(self.target, field) is None:
+                raise InputError(f"sampler: {spec.sampler} needs {words}, and this target has none")
+        self._kept, self._is_sampled = kept, False
+        self.names = names if kept is None else tuple(names[index] for index in kept)
+        self.chains, self.warmup = spec.chains, tuning.warmup_draws
+        self.statistics = frozenset({*EVERY_DRAW, *tuning.statistics})
+        self.numbers = max(len(self.names), self.target.dim * (kept is None))  # in a draw
+        self.limit = spec.draw_limit(self.numbers)
+        self.starts = np.empty((spec.chains, self.target.dim))
+        seeds = np.random.SeedSequence(spec.seed).spawn(spec.chains)
+        self.each_chain = [self._new_chain(*each, script) for each in enumerate(seeds)]
+        settings = tuning.in_use | spec.model_dump(include={"target", "sampler", "seed", "start"})
+        settings |= spec.target_options | {"warmup": self.warmup}
+        self.origin = Origin(settings, tuning.label, tuning.broken, Need.GRADIENT in tuning.needs)
 
     @property
     def length(self) -> int:
-        """The iterations that every chain has made."""
-        return min(track.store.length for track in self.tracks)
+        return min(chain.totals.length for chain in self.each_chain)
+
+    @property
+    def truth(self) -> Truth:
+        truth = UNKNOWN if self._is_sampled else self.target.truth
+        return (
+            truth if self._kept is None else Truth(tuple(map(truth.of, self._kept)), truth.method)
+        )
+
+    @cached_property
+    def story(self) -> Story:
+        return resolve_name(self.spec.tuning.story)(self.spec.tuning, self.target)
+
+    def space(self, sampled: bool) -> "Run":
+        """The same run, read in the sampled space if that is asked for."""
+        if not (sampled and self.target.transform):
+            return self
+        twin = copy.copy(self)
+        twin.names, twin._is_sampled = self.target.sampled_parameters, True
+        return twin
 
     def advance(
         self,
@@ -52,52 +86,72 @@ class Run:
     ) -> None:
         """Take each chain to iteration `until`, unless it first samples for `seconds` or has
         made `evaluations` in all."""
-        until = min(until, self.spec.draw_limit)
-        behind = [track for track in self.tracks if track.store.length < until]
+        behind = self._behind(until, evaluations)
         each = pool.map if pool and len(behind) > 1 else map
-        list(each(lambda track: track.advance(until, seconds, evaluations), behind))
+        list(each(lambda it: it.advance(min(until, self.limit), seconds, evaluations), behind))
 
-    def positions(self, chain: int, start: int, stop: int, sampled: bool = False) -> Array:
-        """A row an iteration, in the reported space unless the `sampled` one is asked for."""
-        positions = self.tracks[chain].store.positions(start, stop)
-        return positions if sampled else self.target.reported(positions)
+    def complete(self, until: int, progress: Progress, evaluations: int = NO_LIMIT) -> None:
+        """Advance on all cores, in rounds between which `progress` is told and may cancel."""
+        threads = min(progress.threads, self.chains)
+        seconds = _ROUND_SECONDS * threads / self.chains
+        with ThreadPoolExecutor(threads, "leapscope-chain") as pool:
+            while self._behind(until, evaluations):
+                self.advance(until, seconds, evaluations, pool if threads > 1 else None)
+                progress.tell(self.length / until)
+
+    def replay(self, chain: int, iteration: int, what_if: WhatIf | None = None) -> Recording:
+        """Rerun one transition with the recorder on. The run is left alone."""
+        return self.each_chain[chain].stepper_before(iteration).record(what_if)
 
     def values(self, parameter: int, start: int, stop: int, sampled: bool = False) -> Array:
-        """One parameter, with a row a chain."""
-        if self.target.transform and not sampled:
-            chains = range(self.spec.chains)
-            return np.stack([self.positions(chain, start, stop)[:, parameter] for chain in chains])
-        return np.stack([track.store.positions(start, stop, parameter) for track in self.tracks])
+        return Draws.values(self.space(sampled), parameter, start, stop)
 
-    def series(self, parameter: int, start: int, stop: int) -> Series:
-        """As `values`, to be read a piece at a time."""
-        return Series(
-            lambda first, last: self.values(parameter, start + first, start + last),
-            self.spec.chains,
-            max(stop - start, 0),
-        )
+    def positions(self, chain: int, start: int, stop: int, sampled: bool = False) -> Array:
+        return Draws.positions(self.space(sampled), chain, start, stop)
 
-    def statistic(self, name: str, start: int, stop: int) -> Records:
-        """One field of `samplers.core.records.DRAW`, with a row a chain."""
-        return np.stack([track.store.statistic(name, start, stop) for track in self.tracks])
+    def read(self, chain: int, start: int, stop: int, parameters: int | slice) -> Array:
+        held = self.each_chain[chain]
+        return (held.sampled if self._is_sampled else held.reported).read(start, stop, parameters)
 
-    def replay(self, chain: int, iteration: int) -> Recording:
-        """Rerun one transition with the recorder on. The run is left alone."""
-        return self.tracks[chain].replay(iteration)
+    def read_statistic(self, chain: int, start: int, stop: int, name: str) -> Records:
+        return self.each_chain[chain].statistics.read(start, stop, name)
+
+    def divergences(self, chain: int) -> Sequence[int]:
+        return self.each_chain[chain].divergences
+
+    def seconds(self, chain: int, stop: int) -> tuple[float, float]:
+        held = self.each_chain[chain]
+        return held.seconds_until(stop), held.totals.warmup_seconds
+
+    def learnt_scales(self, chain: int) -> tuple[Array, Array]:
+        return self.each_chain[chain].stepper.learnt_scales
+
+    def _behind(self, until: int, evaluations: int) -> list[Chain]:
+        short = (each for each in self.each_chain if each.totals.length < min(until, self.limit))
+        return [chain for chain in short if chain.stepper.evaluations < evaluations]
+
+    def _new_chain(self, number: int, seed: np.random.SeedSequence, script: Array) -> Chain:
+        rng, tuning, kept = np.random.Generator(np.random.SFC64(seed)), self.spec.tuning, self._kept
+        self.starts[number] = self._start(number, rng)
+        stepper = resolve_name(tuning.stepper)(tuning, self.target, self.starts[number], rng)
+        stepper.script, report, transform = script, self.target.reported, self.target.transform
+        if transform and transform.seeded:
+            report = transform.seeded(int(seed.spawn(1)[0].generate_state(1)[0]))
+        if kept is not None:
+            return Chain(stepper, lambda rows: report(rows)[:, kept], len(kept), False)
+        return Chain(stepper, report if transform else None, len(self.names), True)
 
     def _start(self, chain: int, rng: np.random.Generator) -> Array:
         target, start = self.target, self.spec.start
         if start is not None:
-            if len(start) != target.dim:
-                raise InputError(f"start: the target needs {target.dim} numbers, not {len(start)}")
+            if len(start) != (needed := len(target.parameters)):
+                raise InputError(f"start: the target needs {needed} numbers, not {len(start)}")
             with np.errstate(all="ignore"):
                 return target.sampled(np.array(start))
-        if chain > 0:
-            low, high = target.sampled_view.T
-            for _ in range(_START_TRIES):
-                point = low + (high - low) * rng.uniform(0.2, 0.8, target.dim)
-                if np.isfinite(target.log_value(point, target.params)):
-                    return point
+        if (chain or target.start is None) and (point := target.dispersed_start(rng)) is not None:
+            return point
+        if target.start is None:
+            raise InputError("start: the density is zero at every point tried; give a start")
         return target.sampled(target.start)
 
 
@@ -109,13 +163,8 @@ def sample(
 ) -> Run:
     """Run warm-up and `draws` more iterations per chain. `progress` hears the count so far."""
     spec.check_draws(draws)
-    if threads is not None and threads < 1:
-        raise InputError(f"threads: should be at least 1, not {threads}")
-    run, total = Run(spec), spec.warmup_draws + draws
-    threads = min(threads or cores(), spec.chains)
-    with ThreadPoolExecutor(threads) as pool:
-        while run.length < total:
-            run.advance(total, _PROGRESS_SECONDS, pool=pool if threads > 1 else None)
-            if progress:
-                progress(run.length)
+    told = Progress(lambda _: progress(run.length) if progress else None, threads)
+    run = Run(spec)
+    spec.check_draws(draws, run.numbers)
+    run.complete(run.warmup + draws, told)
     return run

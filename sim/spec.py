@@ -1,12 +1,14 @@
 """The frozen settings of a run. Any change is a new spec, and so a new run."""
 
-from typing import Any, Literal, Self, get_args
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, get_args
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, create_model, field_validator, model_validator
 
 from samplers.errors import InputError
-from samplers.registry import SAMPLERS
-from samplers.settings import TUNING_FIELDS, Settings, Tuning, fill_defaults, known_name
+from samplers.interface import Sampler
+from samplers.registry import SAMPLERS, all_settings
+from samplers.settings import Settings, fill_defaults, known_name
 from sim.targets.registry import TARGETS, build
 
 MAX_DRAWS = 20_000_000  # over all chains, warm-up included
@@ -76,15 +78,37 @@ class TargetSpec(Settings):
     def target_options(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in TARGETS[self.target].defaults}
 
+    @property
+    def dimensions(self) -> int | None:
+        """Of the sampled space, if that is known before the target is built."""
+        return self.dim or TARGETS[self.target].dim
+
     def build_target(self) -> Any:
         """The `Target` that these settings describe."""
         return build(self.target, **self.target_options)
 
 
 TARGET_FIELDS = tuple(name for name in TargetSpec.model_fields if name != "target")
+_TUNING = all_settings(SAMPLERS.values(), [*TargetSpec.model_fields, "chains", "seed", "start"])
+TUNING_FIELDS = tuple(_TUNING)
+
+if TYPE_CHECKING:
+
+    class _Tunings(TargetSpec):
+        sampler: str
+
+        def __getattr__(self, name: str) -> Any: ...
+
+else:  # every sampler's settings side by side, each None where it does not apply
+    _Tunings = create_model(
+        "_Tunings",
+        __base__=TargetSpec,
+        sampler=(str, "nuts"),
+        **{name: (Annotated[it.annotation | None, it], None) for name, it in _TUNING.items()},
+    )
 
 
-class RunSpec(Tuning, TargetSpec):
+class RunSpec(_Tunings):
     chains: int = Field(
         4,
         ge=1,
@@ -100,6 +124,23 @@ class RunSpec(Tuning, TargetSpec):
         None, title="Start", description="Where every chain starts; if empty, they are dispersed."
     )
 
+    @field_validator("sampler")
+    @classmethod
+    def _known_sampler(cls, name: str) -> str:
+        return known_name(name, SAMPLERS)
+
+    @model_validator(mode="after")
+    def _fill_tuning(self) -> Self:
+        fill_defaults(self, TUNING_FIELDS, SAMPLERS[self.sampler].defaults(), self.sampler)
+        _ = self.tuning  # the sampler may refuse a combination
+        return self
+
+    @cached_property
+    def tuning(self) -> Sampler:
+        """The sampler, with its own settings."""
+        kind = SAMPLERS[self.sampler]
+        return kind.of(**{name: getattr(self, name) for name in kind.model_fields})
+
     @field_validator("start", mode="before")
     @classmethod
     def _typed_start(cls, start: Any) -> Any:
@@ -110,19 +151,19 @@ class RunSpec(Tuning, TargetSpec):
             raise ValueError("use a point for decimals and commas between numbers, as in 0.5,-1")
         return start.translate(str.maketrans("−,;()[]", "-      ")).split() or None
 
-    @property
-    def draw_limit(self) -> int:
-        """The most iterations that each chain may hold, warm-up included."""
-        return min(MAX_DRAWS, MAX_NUMBERS // (self.dim or 2)) // self.chains
+    def draw_limit(self, numbers: int | None = None) -> int:
+        """The most iterations that each chain may hold, warm-up included, if a draw holds that
+        many `numbers`. By default it holds as few as this spec's target could."""
+        return min(MAX_DRAWS, MAX_NUMBERS // (numbers or self.dimensions or 1)) // self.chains
 
-    def check_draws(self, draws: int) -> None:
+    def check_draws(self, draws: int, numbers: int | None = None) -> None:
         """Refuse, before any work, too few or too many kept draws per chain."""
         if draws < 1:
             raise InputError(f"draws: should be at least 1, not {draws}")
-        if self.warmup_draws + draws > self.draw_limit:
+        if self.tuning.warmup_draws + draws > (limit := self.draw_limit(numbers)):
             raise InputError(
                 f"draws: a run holds at most {MAX_DRAWS:,} draws and {MAX_NUMBERS:,} numbers, "
-                f"which here is {self.draw_limit:,} iterations per chain, warm-up included"
+                f"which here is {limit:,} iterations per chain, warm-up included"
             )
 
     def changed(self, **changes: Any) -> "RunSpec":
@@ -135,19 +176,6 @@ class RunSpec(Tuning, TargetSpec):
         if any(changes.get(name, values[name]) != values[name] for name in _RESHAPING):
             values["start"] = None
         return RunSpec.of(**(values | changes))
-
-    @property
-    def tuning_label(self) -> str:
-        """The tuning in a few words, such as "ε = 0.2, L = 20"."""
-        if self.envelope_scale is not None:
-            return "envelope" + (f", M × {self.envelope_scale:g}" * (self.envelope_scale != 1))
-        symbol = "ε" if SAMPLERS[self.sampler].uses_gradient else "σ"
-        parts = [f"adapted, {self.metric}" if self.adapts else f"{symbol} = {self.step_size:.3g}"]
-        if self.steps:
-            parts.append(f"L {'≤' if self.adapts else '='} {self.steps}")
-        if self.max_depth:
-            parts.append(f"depth {self.max_depth}")
-        return ", ".join([*parts, *(f"BROKEN: {name}" for name in self.broken)])
 
 
 def choices_of(field: str) -> list[str]:

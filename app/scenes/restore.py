@@ -9,7 +9,7 @@ from app.scenes.format import Position, Scene, SceneLayout
 from app.state.tasks import Tasks, Tell
 from app.state.workspace import Workspace
 from samplers.errors import InputError, LeapscopeError
-from sim.cores import cores
+from sim.progress import cores
 
 if TYPE_CHECKING:
     from sim.run import Run

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QThread, Signal
 from app.state.jobs import give_way
 from app.state.workspace import Workspace
 from samplers.errors import LeapscopeError
-from sim.cores import cores
+from sim.progress import cores
 
 if TYPE_CHECKING:
     from sim.run import Run

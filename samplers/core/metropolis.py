@@ -4,7 +4,7 @@ import math
 
 from samplers.core.jit import inlined
 from samplers.core.recorder import note
-from samplers.core.records import Batch, Kind
+from samplers.core.records import Batch, Event
 
 
 @inlined
@@ -23,7 +23,7 @@ def decide(
     variant, which accepts every state that has a density at all."""
     probability = probability_of(log_ratio)
     accepted = log_ratio > -math.inf if skip else uniform < probability
-    note(batch, Kind.ACCEPT, index, (0, 0), log_ratio, accepted, (probability, uniform))
+    note(batch, Event.ACCEPT, index, (0, 0), log_ratio, accepted, (probability, uniform))
     return accepted, probability
 
 

@@ -1,5 +1,7 @@
 """The data that kernels work on: NumPy records for scalars, named tuples for arrays."""
 
+import math
+from collections.abc import Mapping
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -10,119 +12,57 @@ Array = NDArray[np.float64]
 Record = Any  # one row of a structured array, which kernels change in place
 Records = NDArray[Any]
 
-DIVERGENCE = 1000.0  # the rise in energy beyond which a path is abandoned
-PROPOSAL_BUDGET = 1_000_000  # rejections in a row after which a run is hopeless
-PROPOSED_NUMBERS = 100_000_000  # the same, in proposals times dimensions
-KEPT_PROPOSALS = 64  # the most rejection proposals that a recording holds
+NO_LIMIT = 2**62
+_CACHE_LINE = 128  # bytes
 
 
-class Stop(IntEnum):
-    """Why a path ended."""
-
-    NONE = 0
-    U_TURN = 1
-    SUBTREE_U_TURN = 2
-    DIVERGENCE = 3
-    MAX_DEPTH = 4
-    VIOLATION = 5  # rejection took a proposal at which f > M·g, as it always does
+def record(*parts: Mapping[str, str], **fields: str) -> np.dtype[Any]:
+    """A record of the shared `parts` and a sampler's own `fields`, the widest first."""
+    merged = {name: kind for part in (*parts, fields) for name, kind in part.items()}
+    ordered = sorted(merged.items(), key=lambda field: -np.dtype(field[1]).itemsize)
+    return np.dtype((np.record, ordered), align=True)
 
 
-class Failure(IntEnum):
-    """Why a chain cannot go on."""
+def zeros(*shape: int, dtype: Any = float) -> Any:
+    """Zeros on cache lines of their own. Small arrays are otherwise packed together, and two
+    threads that write to neighbours slow each other down."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    room = np.zeros(size + 2 * _CACHE_LINE, np.uint8)
+    first = -room.ctypes.data % _CACHE_LINE
+    return room[first : first + size].view(dtype).reshape(shape)
 
-    NONE = 0
-    IMPROPER = 1
-    HOPELESS = 2
+
+def filled(dtype: np.dtype[Any], **values: Any) -> Record:
+    row = zeros(1, dtype=dtype)[0]
+    for name, value in values.items():
+        row[name] = value
+    return row
 
 
-class Kind(IntEnum):
-    """What an event is, and which of its fields it fills."""
+# The part of a state record that every kernel has. `spent` is the evaluations since the last draw.
+COUNTS = {"iteration": "i8", "log_density": "f8", "evaluations": "i8", "spent": "i8", "failed": "?"}
 
-    START = 0  # state 0 has its momentum; `weight` is the energy that states are weighed against
-    DOUBLING = 1  # `index` is the direction; `left`..`right` the states to be built
+
+class Event(IntEnum):
+    """The events that the shared parts of a kernel note. A sampler's own count from `OWN`."""
+
+    START = 0  # state 0 is ready; with a momentum, `weight` is what energies are weighed against
+    PROPOSE = 1  # state `index` is proposed
     LEAPFROG = 2  # state `index` is made; `weight` is its log weight; `outcome`: it diverged
-    SELECT = 3  # halves of `left`..`right` merge; `index` is the candidate, `other` the loser
-    EXTEND = 4  # as SELECT, between the trajectory so far and a finished subtree
-    U_TURN = 5  # `left`..`right` is tested; `outcome`: it has turned
-    PROPOSE = 6  # state `index` is proposed; `weight` is log M·g there, for rejection
-    ACCEPT = 7  # state `index` is tested; `weight` is the log ratio; `outcome`: accepted
-    FINISH = 8  # state `index` is the draw
+    ACCEPT = 3  # state `index` is tested; `weight` is the log ratio; `outcome`: accepted
+    FINISH = 4  # state `index` is the draw
 
 
-def _record(**fields: str) -> np.dtype[Any]:
-    return np.dtype((np.record, list(fields.items())), align=True)
+OWN = 10
 
-
-TUNING = _record(
-    steps="i8",
-    max_depth="i8",
-    adapt_until="i8",
-    target_acceptance="f8",
-    jitter="?",
-    slice="?",
-    uses_gradient="?",
-    skip_metropolis="?",
-    euler="?",
-    envelope_dof="f8",  # infinite for a normal
-    envelope_log_peak="f8",  # log M·g at the envelope's centre
-)
-
-STATE = _record(
-    iteration="i8",
-    log_density="f8",
-    step_size="f8",
-    evaluations="i8",
-    spent="i8",  # evaluations since the last draw
-    violations="i8",
-    failure="i8",
-    # Dual averaging
-    needs_search="?",
-    updates="i8",
-    anchor="f8",
-    mean_error="f8",
-    mean_log_step="f8",
-    # Metric windows
-    window="i8",
-    window_draws="i8",
-)
-
-# What is kept of every draw besides its position: 40 bytes.
-DRAW = _record(
-    log_density="f8",
-    acceptance="f8",
-    energy="f8",
-    step_size="f8",
-    evaluations="i4",
-    tree_depth="i1",
-    stop="i1",
-    divergent="?",
-    moved="?",
-)
-
-EVENT = _record(
-    kind="i8",
-    index="i8",
-    other="i8",
-    left="i8",
-    right="i8",
-    weight="f8",
-    probability="f8",
-    uniform="f8",
-    left_product="f8",
-    right_product="f8",
+EVENT = record(
+    dict.fromkeys(("kind", "index", "other", "left", "right"), "i8"),
+    dict.fromkeys(("weight", "probability", "uniform", "left_product", "right_product"), "f8"),
     outcome="?",
 )
-
-SPAN = _record(left="i8", right="i8", candidate="i8", log_weight="f8")
-
-PROGRESS = _record(
-    rows="i8",
-    events="i8",
-    evaluation_limit="i8",
-    next_clock_check="i8",
-    began="f8",
-    time_limit="f8",
-    seconds="f8",
+PROGRESS = record(
+    dict.fromkeys(("rows", "events", "evaluation_limit", "next_clock_check"), "i8"),
+    dict.fromkeys(("began", "time_limit", "seconds", "uniform"), "f8"),
 )
 
 
@@ -132,10 +72,29 @@ class Density(NamedTuple):
 
 
 class Metric(NamedTuple):
-    """M⁻¹ and its Cholesky factor: one row each if diagonal, D rows if dense."""
+    """M⁻¹ and its Cholesky factor L: one row each if diagonal, D rows if dense."""
 
     inverse_mass: Array
     factor: Array
+
+    def velocity(self, momentum: Array) -> Array:
+        matrix = self.inverse_mass
+        return matrix[0] * momentum if len(matrix) == 1 else matrix @ momentum
+
+    def spread(self, noise: Array) -> Array:
+        """Lz, which is the velocity that standard normals z give."""
+        return self.factor[0] * noise if len(self.factor) == 1 else self.factor @ noise
+
+    def whiten(self, velocity: Array) -> Array:
+        if len(self.factor) == 1:
+            return velocity / self.factor[0]
+        return np.linalg.solve(self.factor, velocity).astype(float)
+
+    def block(self, indices: list[int]) -> Array:
+        """The rows and columns of M⁻¹ for those coordinates."""
+        if len(self.factor) == 1:
+            return np.diag(self.inverse_mass[0, indices])
+        return self.inverse_mass[np.ix_(indices, indices)]
 
 
 class Windows(NamedTuple):
@@ -148,33 +107,21 @@ class Windows(NamedTuple):
     history: Array  # the diagonal of M⁻¹ after each window
 
 
-class Chain(NamedTuple):
-    """Everything but the random stream that one transition hands to the next."""
+class ChainState(NamedTuple):
+    """What one transition hands to the next, in a sampler that learns a step and a metric."""
 
-    tuning: Record
     state: Record
     position: Array
     gradient: Array
-    centre: Array  # of the rejection envelope
     metric: Metric
     windows: Windows
 
 
-class Path(NamedTuple):
-    """The states of one transition, by signed index: -3 is three steps back in time.
-
-    Negative indices wrap round as they do in Python, and there are enough rows for the two ends
-    never to meet. Nothing is overwritten, so a recording needs no copy of any state.
-    """
+class Points(NamedTuple):
+    """The states of one transition, in a sampler that has no momentum."""
 
     position: Array
-    momentum: Array
-    velocity: Array  # M⁻¹p
-    gradient: Array
-    momentum_sum: Array  # a running sum, from which any span's total is one subtraction
     log_density: Array
-    energy: Array
-    spans: Records
 
 
 class Batch(NamedTuple):
@@ -186,10 +133,3 @@ class Batch(NamedTuple):
     noise: Array  # D standard normals for the transition in hand
     script: Array  # if it has rows, each gives a transition its D normals and its uniform
     events: Records  # if it has rows, the recorder is on
-
-
-class Outcome(NamedTuple):
-    chosen: int  # the index of the state that becomes the draw
-    acceptance: float
-    tree_depth: int
-    stop: int

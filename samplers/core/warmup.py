@@ -1,45 +1,25 @@
-"""Learning the step size by dual averaging, and calling on the metric's windows."""
+"""Learning the step size by dual averaging, and the chains of the samplers that do."""
 
 import math
+from typing import Any
 
-from numpy.random import Generator
+import numpy as np
 
 from samplers.core.jit import inlined
-from samplers.core.mass_adaptation import SHORTEST_CLOSING, best_walk_scale, observe
-from samplers.core.records import Batch, Chain, Density, Failure, Path, Record
-from samplers.dynamics.leapfrog import leapfrog, start_path
+from samplers.core.mass_adaptation import observe, window_edges
+from samplers.core.records import Array, ChainState, Metric, Record, Windows, filled, zeros
+from samplers.core.stepper import KernelStepper
+from samplers.errors import InputError
 
-_SHRINKAGE, _DELAY, _DECAY = 0.05, 10.0, 0.75  # Hoffman and Gelman's γ, t₀ and κ
-# A random walk's acceptances are nearly 0 or 1. Once its scale is roughly known, a larger γ keeps
-# that noise out of σ.
-_WALK_SHRINKAGE = 0.5
-_SEARCH_ACCEPTANCE, _SEARCH_TRIES = 0.8, 128
+MAX_DENSE_DIM = 100
+SHRINKAGE, _DELAY, _DECAY = 0.05, 10.0, 0.75  # Hoffman and Gelman's γ, t₀ and κ
 _SMALLEST_STEP = 1e-100
 _IMPROPER_STEP = 1e30  # only a flat density goes on accepting steps as long as this
 
-
-@inlined
-def search_step_size(
-    density: Density, chain: Chain, path: Path, batch: Batch, rng: Generator
-) -> None:
-    """If due, double or halve ε until the acceptance of a single step crosses 0.8."""
-    state = chain.state
-    if not state.needs_search:
-        return
-    state.needs_search = False
-    for i in range(len(batch.noise)):
-        batch.noise[i] = rng.standard_normal()
-    start_path(chain, path, batch.noise)
-    growing = False
-    for attempt in range(_SEARCH_TRIES):
-        leapfrog(density, chain, path, 0, 1)
-        is_easy = path.energy[0] - path.energy[1] > math.log(_SEARCH_ACCEPTANCE)
-        if attempt > 0 and is_easy != growing:
-            break
-        growing = is_easy
-        state.step_size *= 2.0 if growing else 0.5
-    has_time = chain.tuning.adapt_until - state.iteration >= SHORTEST_CLOSING
-    restart_averaging(state, (10.0 if has_time else 1.0) * state.step_size)
+# The part of a state record that warm-up works on.
+ADAPTATION = dict.fromkeys(("adapt_until", "updates", "window", "window_draws"), "i8")
+ADAPTATION |= dict.fromkeys(("step_size", "target_acceptance"), "f8")
+ADAPTATION |= dict.fromkeys(("anchor", "mean_error", "mean_log_step"), "f8")
 
 
 @inlined
@@ -60,20 +40,47 @@ def update_step_size(state: Record, error: float, shrinkage: float) -> None:
 
 
 @inlined
-def adapt(chain: Chain, acceptance: float) -> None:
-    """Learn from the draw just made, if it is part of an adaptive warm-up."""
-    state, tuning = chain.state, chain.tuning
-    if state.iteration > tuning.adapt_until:
-        return
-    shrinkage = _SHRINKAGE if tuning.uses_gradient or state.window == 0 else _WALK_SHRINKAGE
-    update_step_size(state, tuning.target_acceptance - acceptance, shrinkage)
+def learn_from_draw(chain: ChainState, acceptance: float, shrinkage: float) -> bool:
+    """Adapt to the draw just made, if it is part of an adaptive warm-up. Say if that filled a
+    window, from which the sampler then learns its metric."""
+    state = chain.state
+    if state.iteration > state.adapt_until:
+        return False
+    update_step_size(state, state.target_acceptance - acceptance, shrinkage)
     if state.step_size > _IMPROPER_STEP:
-        state.failure = Failure.IMPROPER.value
-    if state.iteration == tuning.adapt_until:
+        state.failed = True
+    if state.iteration == state.adapt_until:
         state.step_size = math.exp(state.mean_log_step)
-    elif observe(chain):
-        if tuning.uses_gradient:
-            state.needs_search = True
-        else:
-            state.step_size = best_walk_scale(len(chain.position))
-            restart_averaging(state, state.step_size)
+        return False
+    return observe(chain)
+
+
+class AdaptiveStepper(KernelStepper):
+    """For a sampler whose settings are `Adaptive`."""
+
+    failure = (
+        "Warm-up stopped: ever longer steps were accepted, so the density appears to be improper "
+        "(flat in some direction). Give it tails that fall to zero."
+    )
+
+    def chain_with(self, layout: np.dtype[Any], **values: Any) -> ChainState:
+        """`layout` is the sampler's state record, and `values` are for its own fields."""
+        tuning, dim, kind = self.tuning, self.dim, self.tuning.metric_in_use
+        if kind == "dense" and dim > MAX_DENSE_DIM:
+            raise InputError(f"metric: a dense metric allows at most {MAX_DENSE_DIM} dimensions")
+        state = filled(layout, step_size=tuning.step_size, **values)
+        state.anchor = math.log(10 * tuning.step_size)
+        state.adapt_until = tuning.warmup if tuning.adapts else 0
+        unit = np.eye(dim) if kind == "dense" else np.ones((1, dim))
+        edges = np.array([] if kind == "unit" else window_edges(tuning.warmup), np.int64)
+        history = np.ones((max(len(edges) - 1, 0), dim))
+        windows = Windows(edges, np.zeros((2, dim)), np.zeros_like(unit), np.zeros(dim), history)
+        return ChainState(state, zeros(dim), zeros(dim), Metric(unit, unit.copy()), windows)
+
+    @property
+    def fixed_parts(self) -> tuple[str, ...]:
+        return ("metric", "windows") if self.iteration >= self.chain.state.adapt_until else ()
+
+    @property
+    def learnt_scales(self) -> tuple[Array, Array]:
+        return self.chain.windows.edges[1:], np.sqrt(self.chain.windows.history)

@@ -1,14 +1,40 @@
 """Hamiltonian dynamics: H = −log π̃(q) + ½ pᵀM⁻¹p, integrated one step at a time."""
 
 import math
+from typing import NamedTuple
 
 from samplers.core.jit import inlined
 from samplers.core.mass_matrix import copy, dot, multiply, shape_momentum
-from samplers.core.records import Array, Chain, Density, Path
+from samplers.core.records import Array, ChainState, Density, Records, record, zeros
+
+DIVERGENCE = 1000.0  # the rise in energy beyond which a path is abandoned
+_SPAN = record(left="i8", right="i8", candidate="i8", log_weight="f8")
+
+
+class Path(NamedTuple):
+    """The states of one transition, by signed index: -3 is three steps back in time.
+
+    Negative indices wrap round as they do in Python, and there are enough rows for the two ends
+    never to meet. Nothing is overwritten, so a recording needs no copy of any state.
+    """
+
+    position: Array
+    momentum: Array
+    velocity: Array  # M⁻¹p
+    gradient: Array
+    momentum_sum: Array  # a running sum, from which any span's total is one subtraction
+    log_density: Array
+    energy: Array
+    spans: Records
+
+
+def new_path(states: int, dim: int) -> Path:
+    vectors = (zeros(states, dim) for _ in range(5))
+    return Path._make([*vectors, *zeros(2, states), zeros(states.bit_length(), dtype=_SPAN)])
 
 
 @inlined
-def start_path(chain: Chain, path: Path, noise: Array) -> None:
+def start_path(chain: ChainState, path: Path, noise: Array) -> None:
     """Make state 0: the chain's position with a fresh momentum."""
     copy(chain.position, path.position[0])
     copy(chain.gradient, path.gradient[0])
@@ -18,7 +44,7 @@ def start_path(chain: Chain, path: Path, noise: Array) -> None:
 
 
 @inlined
-def measure_energy(chain: Chain, path: Path, index: int) -> None:
+def measure_energy(chain: ChainState, path: Path, index: int) -> None:
     momentum, velocity = path.momentum[index], path.velocity[index]
     multiply(chain.metric.inverse_mass, momentum, velocity)
     energy = 0.5 * dot(momentum, velocity) - path.log_density[index]
@@ -32,14 +58,14 @@ def add_scaled(start: Array, scale: float, direction: Array, out: Array) -> None
 
 
 @inlined
-def leapfrog(density: Density, chain: Chain, path: Path, old: int, new: int) -> None:
+def leapfrog(density: Density, chain: ChainState, path: Path, old: int, new: int) -> None:
     """Make state `new` from its neighbour `old`. Going back in time negates the step."""
     step = (new - old) * chain.state.step_size
     position, momentum = path.position[new], path.momentum[new]
     velocity, gradient = path.velocity[new], path.gradient[new]
     # Euler's method, the deliberately broken variant, drifts first and then takes its whole
     # kick from the old gradient.
-    euler = chain.tuning.euler
+    euler = chain.state.euler
 
     add_scaled(path.momentum[old], 0.0 if euler else step / 2, path.gradient[old], momentum)
     multiply(chain.metric.inverse_mass, momentum, velocity)

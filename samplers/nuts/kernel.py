@@ -1,6 +1,6 @@
 """The No-U-Turn Sampler, multinomial (as in Stan) and slice (Hoffman and Gelman's Algorithm 3).
 
-The two differ in what a state weighs, here, and in what a U-turn is, in `tree`.
+The two differ in what a state weighs, here, and in what a U-turn is, in `spans`.
 """
 
 import math
@@ -8,72 +8,66 @@ from typing import Any
 
 from numpy.random import Generator
 
-from samplers.core.batch import advance_signature, draw_noise, keep, wants_more
-from samplers.core.jit import LOG_DENSITY, inlined, kernel
+from samplers.core.batch import draw_noise, wants_more
+from samplers.core.jit import inlined
 from samplers.core.mass_matrix import copy
 from samplers.core.metropolis import probability_of
 from samplers.core.recorder import note
-from samplers.core.records import (
-    DIVERGENCE,
-    Array,
-    Batch,
-    Chain,
-    Density,
-    Kind,
-    Outcome,
-    Path,
-    Stop,
-)
-from samplers.core.warmup import adapt, search_step_size
-from samplers.dynamics.leapfrog import add_scaled, leapfrog, start_path
-from samplers.nuts.spans import Span, merge
+from samplers.core.records import Array, Batch, ChainState, Density, Event, record
+from samplers.dynamics.leapfrog import DIVERGENCE, Path, add_scaled, leapfrog, new_path, start_path
+from samplers.dynamics.spans import Span, merge
+from samplers.dynamics.tree import Growth, StopReason
+from samplers.dynamics.warmup import DYNAMICS, HamiltonianStepper, keep_and_adapt, search_step_size
+
+STATE = record(DYNAMICS, max_depth="i8", has_slice="?")
 
 
 @inlined
 def transition(
-    density: Density, chain: Chain, path: Path, batch: Batch, uniform: float, rng: Generator
-) -> Outcome:
+    density: Density, chain: ChainState, path: Path, batch: Batch, uniform: float, rng: Generator
+) -> tuple[int, float, int, StopReason]:
+    """The chosen state, the mean acceptance probability, the depth, and why it stopped."""
     start_path(chain, path, batch.noise)
     copy(path.momentum[0], path.momentum_sum[0])
     # States are weighed against H₀, or against the slice level −log u = H₀ + Exponential(1).
-    level = path.energy[0] - math.log1p(-uniform) if chain.tuning.slice else path.energy[0]
-    note(batch, Kind.START, 0, (0, 0), level)
+    level = path.energy[0] - math.log1p(-uniform) if chain.state.has_slice else path.energy[0]
+    note(batch, Event.START, 0, (0, 0), level)
 
     whole = Span(0, 0, 0, 0.0)
-    depth, stop, spent_before, total_acceptance = 0, Stop.NONE, chain.state.spent, 0.0
-    while stop == Stop.NONE:
+    depth, stop, spent_before, total_acceptance = 0, StopReason.NONE, chain.state.spent, 0.0
+    while stop == StopReason.NONE:
         coin = rng.random()
         direction, end = (1, whole.right) if coin < 0.5 else (-1, whole.left)
         near, far = end + direction, end + direction * (1 << depth)
         span = (min(near, far), max(near, far))
-        note(batch, Kind.DOUBLING, direction, span, chance=(0.5, coin))
+        note(batch, Growth.DOUBLING, direction, span, chance=(0.5, coin))
 
         subtree, stop, acceptance = build_subtree(
             density, chain, path, batch, near, far, level, rng
         )
         depth += 1
         total_acceptance += acceptance
-        if stop == Stop.NONE:  # a subtree that stopped is discarded whole
+        if stop == StopReason.NONE:  # a subtree that stopped is discarded whole
             whole, turned = merge(chain, path, batch, whole, subtree, True, rng)
             if turned:
-                stop = Stop.U_TURN
-            elif depth == chain.tuning.max_depth:
-                stop = Stop.MAX_DEPTH
+                stop = StopReason.U_TURN
+            elif depth == chain.state.max_depth:
+                stop = StopReason.MAX_DEPTH
     steps = chain.state.spent - spent_before
-    return Outcome(whole.candidate, total_acceptance / steps, depth, stop.value)
+    return whole.candidate, total_acceptance / steps, depth, stop
 
 
 @inlined
 def build_subtree(
     density: Density,
-    chain: Chain,
+    chain: ChainState,
     path: Path,
     batch: Batch,
     near: int,
     far: int,
     level: float,
     rng: Generator,
-) -> tuple[Span, Stop, float]:
+) -> tuple[Span, StopReason, float]:
     """Build the states `near` to `far`. Also return their summed acceptance probability.
 
     Finished spans wait on a stack, and two of one size merge at once: the carries of a binary
@@ -85,7 +79,7 @@ def build_subtree(
         span, is_divergent = make_leaf(density, chain, path, batch, index, level)
         total_acceptance += probability_of(path.energy[0] - path.energy[index])
         if is_divergent:
-            return span, Stop.DIVERGENCE, total_acceptance
+            return span, StopReason.DIVERGENCE, total_acceptance
 
         built = abs(index - near) + 1
         while built % 2 == 0:
@@ -94,16 +88,16 @@ def build_subtree(
             sibling = Span(top.left, top.right, top.candidate, top.log_weight)
             span, turned = merge(chain, path, batch, sibling, span, False, rng)
             if turned:
-                return span, Stop.SUBTREE_U_TURN, total_acceptance
+                return span, StopReason.SUBTREE_U_TURN, total_acceptance
         top = path.spans[waiting]
         top.left, top.right, top.candidate, top.log_weight = span
         waiting += 1
-    return span, Stop.NONE, total_acceptance
+    return span, StopReason.NONE, total_acceptance
 
 
 @inlined
 def make_leaf(
-    density: Density, chain: Chain, path: Path, batch: Batch, index: int, level: float
+    density: Density, chain: ChainState, path: Path, batch: Batch, index: int, level: float
 ) -> tuple[Span, bool]:
     """Step outward to state `index`. Return it as a span, and whether it diverged."""
     inner = index - 1 if index > 0 else index + 1
@@ -114,19 +108,31 @@ def make_leaf(
 
     log_weight = level - path.energy[index]
     is_divergent = not log_weight >= -DIVERGENCE
-    if chain.tuning.slice:  # a state counts once if it is in the slice, and otherwise not at all
+    if chain.state.has_slice:  # a state counts once if it is in the slice, and otherwise not at all
         log_weight = 0.0 if log_weight >= 0.0 else -math.inf
-    note(batch, Kind.LEAPFROG, index, (index, index), log_weight, is_divergent)
+    note(batch, Event.LEAPFROG, index, (index, index), log_weight, is_divergent)
     return Span(index, index, index, log_weight), is_divergent
 
 
-@kernel(advance_signature(LOG_DENSITY))
 def advance(
-    log_density: Any, params: Array, chain: Chain, path: Path, batch: Batch, rng: Generator
+    log_density: Any, params: Array, chain: ChainState, path: Path, batch: Batch, rng: Generator
 ) -> None:
     density = Density(params, log_density)
     while wants_more(chain, batch):
         search_step_size(density, chain, path, batch, rng)
-        outcome = transition(density, chain, path, batch, draw_noise(batch, rng), rng)
-        keep(chain, path, batch, outcome)
-        adapt(chain, outcome.acceptance)
+        uniform = draw_noise(batch, rng)
+        chosen, acceptance, depth, stop = transition(density, chain, path, batch, uniform, rng)
+        draw = keep_and_adapt(chain, path, batch, chosen, acceptance)
+        draw.tree_depth, draw.stop = depth, stop.value
+        draw.divergent, draw.saturated = stop == StopReason.DIVERGENCE, stop == StopReason.MAX_DEPTH
+
+
+class NutsStepper(HamiltonianStepper):
+    advance = advance
+
+    def new_chain(self) -> ChainState:
+        own = self.tuning.model_dump(include={"max_depth", "euler"})
+        return self.chain_with(STATE, has_slice=self.tuning.has_slice, **own)
+
+    def new_path(self) -> Path:
+        return new_path(2**self.tuning.max_depth, self.dim)

@@ -10,7 +10,6 @@ from sim.report import Parameter, Report
 
 R_HAT_LIMIT, ESS_A_CHAIN, BFMI_LIMIT = 1.01, 100, 0.3
 _SELDOM = 0.001  # a share of divergent transitions
-_SWITCHES = {"skip_metropolis": "the Metropolis test is skipped", "euler": "Euler's method is used"}
 
 
 class Advice(NamedTuple):
@@ -32,9 +31,9 @@ def truth_verdict(report: Report) -> str:
         return _bias(report.biased[0])
     if report.stalled:
         return _stall(report)
-    if any(parameter.check is None for parameter in report.parameters):
+    if any(each.truth and each.check is None for each in report.parameters):
         return "Too few effective draws to judge against the truth."
-    if report.spec.broken:
+    if report.origin.broken:
         return (
             "The switch's bias is still hidden in the Monte Carlo error. A longer step or more "
             "draws will bring it out."
@@ -58,7 +57,7 @@ def _doubt(report: Report) -> str:
         return f"{report.divergences:,} transitions diverged, which can hide one"
     if any(each.estimate.r_hat > R_HAT_LIMIT for each in report.parameters):
         return "the chains disagree, which can hide one"
-    if _least_ess(report)[0] < ESS_A_CHAIN * report.spec.chains:
+    if _least_ess(report)[0] < ESS_A_CHAIN * report.chains:
         return "the ESS is too small to rule one out"
     return ""
 
@@ -101,9 +100,8 @@ def _bias(parameter: Parameter) -> str:
 
 
 def _exactness(report: Report) -> Iterator[Advice]:
-    spec = report.spec
-    for switch in spec.broken:
-        problem = f"Broken on purpose: {_SWITCHES[switch]}, so the draws are not exact."
+    for effect in report.origin.broken.values():
+        problem = f"Broken on purpose: {effect}, so the draws are not exact."
         yield Advice("broken on purpose", problem, "Turn the switch off to sample correctly.")
     if report.violations:
         yield Advice(
@@ -113,7 +111,7 @@ def _exactness(report: Report) -> Iterator[Advice]:
             "Raise M, or widen the envelope.",
         )
     if report.biased:
-        explained = spec.broken or report.violations or report.divergences
+        explained = report.origin.broken or report.violations or report.divergences
         remedy = (
             "More draws will not cure it: deal with the other warnings first."
             if explained
@@ -123,9 +121,9 @@ def _exactness(report: Report) -> Iterator[Advice]:
 
 
 def _dynamics(report: Report) -> Iterator[Advice]:
-    spec, total = report.spec, report.total_draws
+    given, total = report.origin.settings.get, report.total_draws
     if report.divergences:
-        smaller = "Raise the target acceptance" if spec.adapts else "Lower the step size"
+        smaller = "Raise the target acceptance" if given("adapt", True) else "Lower the step size"
         yield Advice(
             "divergences",
             f"{report.divergences:,} of {total:,} transitions diverged: the path met curvature too "
@@ -135,7 +133,7 @@ def _dynamics(report: Report) -> Iterator[Advice]:
     if report.saturated:
         yield Advice(
             "depth limit",
-            f"{report.saturated:,} of {total:,} trees hit the depth limit of {spec.max_depth} "
+            f"{report.saturated:,} of {total:,} trees hit the depth limit of {given('max_depth')} "
             "before they turned. That costs efficiency, not correctness.",
             "Raise the maximum depth, or adapt a dense metric.",
         )
@@ -155,7 +153,11 @@ def _mixing(report: Report) -> Iterator[Advice]:
         if report.draws < FEWEST_DRAWS:
             yield Advice("too short", problem, "Take more draws.")
         else:
-            cure = "warm up for longer" if report.spec.adapts else "turn adaptation on"
+            cure = (
+                "warm up for longer"
+                if report.origin.settings.get("adapt")
+                else "turn adaptation on"
+            )
             yield Advice("stuck", problem, f"Lower the step size, or {cure}.")
         return
     apart = max(report.parameters, key=lambda each: each.estimate.r_hat)
@@ -166,7 +168,7 @@ def _mixing(report: Report) -> Iterator[Advice]:
             "chains do not yet agree.",
             "Run for longer. If it stays high, look for chains in separate modes.",
         )
-    (ess, kind, name), wanted = _least_ess(report), ESS_A_CHAIN * report.spec.chains
+    (ess, kind, name), wanted = _least_ess(report), ESS_A_CHAIN * report.chains
     if ess < wanted:
         yield Advice(
             "low ESS",

@@ -1,50 +1,44 @@
-"""A run's kept draws as one CSV file."""
+"""Kept draws as one CSV file."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import repeat
 from pathlib import Path
 from typing import Any
 
-from sim.formats.tables import write_cells
-from sim.run import Run
+from sim.draws import Draws
+from sim.formats.tables import cell, write_cells
+from sim.progress import Progress
 
 _STATISTICS = ("log_density", "acceptance", "evaluations", "tree_depth", "divergent", "energy")
 _NUMBERS_AT_ONCE = 20_000
 
 
-def pieces(run: Run, stop: int) -> Iterator[tuple[int, int]]:
-    """The kept iterations before `stop`, in stretches short enough to turn into text at once."""
-    step = max(1, _NUMBERS_AT_ONCE // run.target.dim)
-    for start in range(run.warmup, stop, step):
-        yield start, min(start + step, stop)
+def chain_rows(
+    draws: Draws, chain: int, stop: int, statistics: Sequence[str], progress: Progress
+) -> Iterator[tuple[tuple[Any, ...], list[float]]]:
+    """Each kept draw's statistics, empty where they are not known, and its values."""
+    step = max(1, _NUMBERS_AT_ONCE // len(draws.names))
+    for start in range(draws.warmup, stop, step):
+        progress.tell((chain + (start - draws.warmup) / (stop - draws.warmup)) / draws.chains)
+        end = min(start + step, stop)
+        columns = (
+            (1 * draws.read_statistic(chain, start, end, name)).tolist()
+            if name in draws.statistics
+            else repeat("")
+            for name in statistics
+        )
+        values = draws.positions(chain, start, end).tolist()
+        yield from zip(zip(*columns, strict=False), values, strict=False)
 
 
-def write_draws(
-    path: Path, run: Run, stop: int, tell: Callable[[float], None] = lambda _: None
-) -> None:
-    """Chains and draws are numbered from 1. `tell` hears the share done, and may cancel."""
-    spec = run.spec
-    applies = dict.fromkeys(("divergent", "energy"), spec.euler is not None)
-    applies["tree_depth"] = spec.max_depth is not None
-    labels = {"broken": "; ".join(spec.broken)} if spec.broken else {}
-
-    def rows() -> Iterator[tuple[Any, ...]]:
-        for chain, track in enumerate(run.tracks):
-            for start, end in pieces(run, stop):
-                tell((chain + (start - run.warmup) / (stop - run.warmup)) / spec.chains)
-                statistics = (
-                    (1 * track.store.statistic(name, start, end)).tolist()
-                    if applies.get(name, True)
-                    else repeat("")
-                    for name in _STATISTICS
-                )
-                yield from zip(
-                    repeat(chain + 1),
-                    range(start - run.warmup + 1, end - run.warmup + 1),
-                    *run.positions(chain, start, end).T.tolist(),
-                    *statistics,
-                    *map(repeat, labels.values()),
-                    strict=False,
-                )
-
-    write_cells(path, ["chain", "draw", *run.target.parameters, *_STATISTICS, *labels], rows())
+def write_draws(path: Path, draws: Draws, stop: int, progress: Progress) -> None:
+    """Chains and draws are numbered from 1."""
+    labels = {"broken": "; ".join(draws.origin.broken)} if draws.origin.broken else {}
+    rows = (
+        (chain + 1, number, *values, *statistics, *labels.values())
+        for chain in range(draws.chains)
+        for number, (statistics, values) in enumerate(
+            chain_rows(draws, chain, stop, _STATISTICS, progress), start=1
+        )
+    )
+    write_cells(path, ["chain", "draw", *map(cell, draws.names), *_STATISTICS, *labels], rows)

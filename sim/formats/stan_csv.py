@@ -1,19 +1,18 @@
-"""A run's kept draws as CmdStan lays them out: a CSV file per chain, each with its config file."""
+"""Kept draws as CmdStan lays them out: a CSV file per chain, each with its config file."""
 
 import csv
 import json
-from collections.abc import Callable
+import re
 from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import Any, TextIO
 
 from samplers.errors import InputError
+from sim.draws import Draws, Origin
 from sim.formats.atomic import replacing
-from sim.spec import RunSpec
-
-if TYPE_CHECKING:
-    from sim.run import Run
+from sim.formats.draws_csv import chain_rows
+from sim.progress import Progress
 
 _LAYOUT = {"stan_major_version": "2", "stan_minor_version": "37", "stan_patch_version": "0"}
 _EVERY_SAMPLER = {"lp__": "log_density", "accept_stat__": "acceptance"}
@@ -38,18 +37,16 @@ def stan_paths(path: Path, chains: int) -> list[Path]:
     return [each for chain in range(chains) for each in _pair(path, chain)]
 
 
-def write_stan(
-    path: Path, run: "Run", stop: int, tell: Callable[[float], None] = lambda _: None
-) -> None:
+def write_stan(path: Path, draws: Draws, stop: int, progress: Progress) -> None:
     """No file is replaced until all are written."""
-    paths = stan_paths(path, run.spec.chains)
+    paths = stan_paths(path, draws.chains)
     with ExitStack() as stack:
         drafts = [stack.enter_context(replacing(each)) for each in paths]
         for chain, table, config in zip(count(), drafts[::2], drafts[1::2]):
-            settings = _config(run.spec, chain, stop - run.warmup, paths[2 * chain].name)
+            settings = _config(draws, chain, stop, paths[2 * chain].name)
             config.write_text(json.dumps(settings, indent=2) + "\n", "utf-8")
             with table.open("w", newline="", encoding="utf-8") as file:
-                _write_chain(file, run, chain, stop, tell)
+                _write_chain(file, draws, chain, stop, progress)
 
 
 def _pair(path: Path, chain: int) -> tuple[Path, Path]:
@@ -57,70 +54,66 @@ def _pair(path: Path, chain: int) -> tuple[Path, Path]:
     return path.with_name(f"{stem}.csv"), path.with_name(f"{stem}_config.json")
 
 
-def _config(spec: RunSpec, chain: int, draws: int, name: str) -> dict[str, Any]:
+def _config(draws: Draws, chain: int, stop: int, name: str) -> dict[str, Any]:
     """Stan has no MH or rejection sampler. Its `fixed_param` is the layout with no dynamics."""
     algorithm: dict[str, Any] = {"value": "fixed_param"}
-    if spec.euler is not None:
+    given = draws.origin.settings.get
+    if "energy" in draws.statistics:
         # CmdStanPy needs a depth limit for any HMC. Plain HMC's depth is 0, and so never meets 1.
-        engine = "nuts" if spec.max_depth else "static"
-        limit = {"value": engine, engine: {"max_depth": spec.max_depth or 1}}
-        algorithm = {"value": "hmc", "hmc": {"engine": limit, "stepsize": spec.step_size}}
+        engine = "nuts" if "tree_depth" in draws.statistics else "static"
+        limit = {"value": engine, engine: {"max_depth": given("max_depth", 1)}}
+        algorithm = {"value": "hmc", "hmc": {"engine": limit, "stepsize": given("step_size")}}
     sample = {
-        "num_samples": draws,
-        "num_warmup": spec.warmup_draws,
+        "num_samples": stop - draws.warmup,
+        "num_warmup": draws.warmup,
         "save_warmup": False,
         "thin": 1,
-        "adapt": {"engaged": spec.adapts},
+        "adapt": {"engaged": given("adapt", False)},
         "algorithm": algorithm,
         "num_chains": 1,
     }
+    settings = {**draws.origin.settings, "chains": draws.chains, "broken": [*draws.origin.broken]}
     return _LAYOUT | {
-        "model_name": _model_name(spec),
+        "model_name": _model_name(draws.origin),
         "method": {"value": "sample", "sample": sample},
         "id": chain + 1,
-        "random": {"seed": spec.seed},
+        "random": {"seed": given("seed")},
         "output": {"file": name, "sig_figs": 17},
-        "leapscope": spec.model_dump(mode="json", exclude_none=True) | {"broken": spec.broken},
+        "leapscope": {name: value for name, value in settings.items() if value is not None},
     }
 
 
-def _model_name(spec: RunSpec) -> str:
-    words = [spec.target, spec.sampler, *(f"BROKEN_{switch}" for switch in spec.broken)]
-    return "_".join(words).replace("-", "_")
+def _model_name(origin: Origin) -> str:
+    words = [origin.settings.get(name) for name in ("target", "sampler")]
+    words += [f"BROKEN_{switch}" for switch in origin.broken]
+    return re.sub(r"\W", "_", "_".join(filter(None, words))) or "draws"
 
 
-def _write_chain(
-    file: TextIO, run: "Run", chain: int, stop: int, tell: Callable[[float], None]
-) -> None:
-    from sim.formats.draws_csv import pieces  # loads Numba
-
-    spec, track, draws = run.spec, run.tracks[chain], stop - run.warmup
-    has_dynamics = spec.euler is not None
+def _write_chain(file: TextIO, draws: Draws, chain: int, stop: int, progress: Progress) -> None:
+    given, has_dynamics = draws.origin.settings.get, "energy" in draws.statistics
     statistics = _EVERY_SAMPLER | (_HAMILTONIAN if has_dynamics else {})
     notes = _LAYOUT | {
-        "model": _model_name(spec),
+        "model": _model_name(draws.origin),
         "method": "sample",
-        "num_samples": draws,
-        "num_warmup": run.warmup,
+        "num_samples": stop - draws.warmup,
+        "num_warmup": draws.warmup,
         "save_warmup": 0,
         "thin": 1,
         "algorithm": "hmc" if has_dynamics else "fixed_param",
         "id": chain + 1,
-        "seed": spec.seed,
-        "leapscope_sampler": spec.sampler,
-        "leapscope_broken": " ".join(spec.broken) or "none",
+        "seed": given("seed"),
+        "leapscope_sampler": given("sampler"),
+        "leapscope_broken": " ".join(draws.origin.broken) or "none",
     }
-    file.writelines(f"# {name} = {value}\n" for name, value in notes.items())
+    file.writelines(f"# {name} = {value}\n" for name, value in notes.items() if value is not None)
     writer = csv.writer(file, lineterminator="\n")
-    writer.writerow([*statistics, *run.target.parameters])
-    if has_dynamics:
-        step_size = track.store.statistic("step_size", stop - 1, stop)[0]
+    writer.writerow([*statistics, *draws.names])
+    if has_dynamics and "step_size" in draws.statistics:
+        step_size = draws.read_statistic(chain, stop - 1, stop, "step_size")[0]
         file.write(f"# Adaptation terminated\n# Step size = {step_size}\n")
-    for start, end in pieces(run, stop):
-        tell((chain + (start - run.warmup) / draws) / spec.chains)
-        columns = [(1 * track.store.statistic(n, start, end)).tolist() for n in statistics.values()]
-        writer.writerows(zip(*columns, *run.positions(chain, start, end).T.tolist(), strict=True))
-    warming, sampling = track.totals.warmup_seconds, track.seconds_until(stop)
+    for known, values in chain_rows(draws, chain, stop, list(statistics.values()), progress):
+        writer.writerow([*(0 if each == "" else each for each in known), *values])
+    sampling, warming = draws.seconds(chain, stop)
     file.write(
         f"# \n#  Elapsed Time: {warming:.6f} seconds (Warm-up)\n"
         f"#                {sampling:.6f} seconds (Sampling)\n"

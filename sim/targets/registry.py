@@ -11,6 +11,7 @@ class Entry:
     title: str
     builder: str  # "module:function", which is called with the options below
     defaults: dict[str, Any] = field(default_factory=dict)  # the `TargetSpec` fields that apply
+    dim: int | None = 2  # None if only building it can tell
 
 
 _POSTERIOR = {"temperature": 5_000_000.0, "prior_variance": 1.2, "gradient": "exact"}
@@ -26,7 +27,10 @@ TARGETS = {
     "funnel": Entry("Funnel", "sim.targets.toys.funnel:build"),
     "funnel-noncentred": Entry("Funnel, non-centred", "sim.targets.toys.funnel:build_noncentred"),
     "formula": Entry(
-        "Your formula", "sim.targets.formula.target:build", {"formula": "-(x^2 + y^2)/2 + sin(3*x)"}
+        "Your formula",
+        "sim.targets.formula.target:build",
+        {"formula": "-(x^2 + y^2)/2 + sin(3*x)"},
+        None,
     ),
 }
 

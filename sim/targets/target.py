@@ -14,6 +14,7 @@ from samplers.core.records import Array
 from sim.targets.truth import UNKNOWN, Truth
 
 PointFunction = Callable[[Array], Array]  # of an array whose last axis holds the parameters
+_START_TRIES = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +84,19 @@ class Target:
             values = np.empty(len(rows))
             _evaluate_rows(self.log_value, self.params, rows, values)
         return np.where(np.isfinite(values), values, -np.inf).reshape(np.shape(points)[:-1])
+
+    def dispersed_start(self, rng: np.random.Generator) -> Array | None:
+        """A random point of the sampled space at which the density is positive, if one is found:
+        in the middle of the view or, without one, in (−2, 2)."""
+        view = self.sampled_view
+        for _ in range(_START_TRIES):
+            if view is None:
+                point = rng.uniform(-2.0, 2.0, self.dim)
+            else:
+                point = view[:, 0] + (view[:, 1] - view[:, 0]) * rng.uniform(0.2, 0.8, self.dim)
+            if np.isfinite(self.log_value(point, self.params)):
+                return point
+        return None
 
     def reported(self, positions: Array) -> Array:
         return self.transform.to_reported(positions) if self.transform else positions

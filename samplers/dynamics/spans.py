@@ -8,7 +8,9 @@ from numpy.random import Generator
 from samplers.core.jit import inlined, reordered
 from samplers.core.metropolis import probability_of
 from samplers.core.recorder import note
-from samplers.core.records import Batch, Chain, Kind, Path
+from samplers.core.records import Batch, ChainState
+from samplers.dynamics.leapfrog import Path
+from samplers.dynamics.tree import Growth
 
 
 class Span(NamedTuple):
@@ -22,7 +24,7 @@ class Span(NamedTuple):
 
 @inlined
 def merge(
-    chain: Chain, path: Path, batch: Batch, old: Span, new: Span, at_top: bool, rng: Generator
+    chain: ChainState, path: Path, batch: Batch, old: Span, new: Span, at_top: bool, rng: Generator
 ) -> tuple[Span, bool]:
     """Join two neighbouring spans, `new` being the one built later. Say if the result turned."""
     merged = select(batch, old, new, at_top, rng.random())
@@ -44,16 +46,16 @@ def select(batch: Batch, old: Span, new: Span, at_top: bool, uniform: float) -> 
     wins = uniform < probability
     winner, loser = (new.candidate, old.candidate) if wins else (old.candidate, new.candidate)
     span = (min(old.left, new.left), max(old.right, new.right))
-    kind = Kind.EXTEND if at_top else Kind.SELECT
+    kind = Growth.EXTEND if at_top else Growth.SELECT
     note(batch, kind, winner, span, log_weight, wins, (probability, uniform), other=loser)
     return Span(span[0], span[1], winner, log_weight)
 
 
 @inlined
-def has_turned(chain: Chain, path: Path, batch: Batch, first: Span, second: Span) -> bool:
+def has_turned(chain: ChainState, path: Path, batch: Batch, first: Span, second: Span) -> bool:
     if turns(chain, path, batch, first.left, second.right):
         return True
-    if chain.tuning.slice or first.left == first.right:
+    if chain.state.has_slice or first.left == first.right:
         return False
     # A span close to a whole orbit looks straight from its ends. The two spans that reach one
     # state across the seam catch it.
@@ -63,15 +65,15 @@ def has_turned(chain: Chain, path: Path, batch: Batch, first: Span, second: Span
 
 
 @inlined
-def turns(chain: Chain, path: Path, batch: Batch, left: int, right: int) -> bool:
+def turns(chain: ChainState, path: Path, batch: Batch, left: int, right: int) -> bool:
     """Whether the velocity at either end has stopped pointing along the span."""
-    if chain.tuning.slice:
+    if chain.state.has_slice:
         products = along_displacement(path, left, right)
         turned = not (products[0] >= 0.0 and products[1] >= 0.0)
     else:
         products = along_summed_momentum(path, left, right)
         turned = not (products[0] > 0.0 and products[1] > 0.0)
-    note(batch, Kind.U_TURN, 0, (left, right), outcome=turned, products=products)
+    note(batch, Growth.U_TURN, 0, (left, right), outcome=turned, products=products)
     return turned
 
 

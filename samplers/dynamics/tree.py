@@ -1,12 +1,28 @@
-"""The NUTS tree as far as a frame shows it."""
+"""The events by which a trajectory doubles, and its tree as far as a frame shows it."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from enum import IntEnum
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from app.state.cursor import Frame
-from samplers.core.records import Array, Kind, Records
+from samplers.core.records import OWN, Array, Event, Records
+from samplers.recording import Frame
+
+
+class Growth(IntEnum):
+    DOUBLING = OWN  # `index` is the direction; `left`..`right` the states to be built
+    SELECT = OWN + 1  # halves of `left`..`right` merge; `index` is the candidate, `other` the loser
+    EXTEND = OWN + 2  # as SELECT, between the trajectory so far and a finished subtree
+    U_TURN = OWN + 3  # `left`..`right` is tested; `outcome`: it has turned
+
+
+class StopReason(IntEnum):
+    NONE = 0
+    U_TURN = 1
+    SUBTREE_U_TURN = 2
+    DIVERGENCE = 3
+    MAX_DEPTH = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,10 +39,10 @@ class Tree:
     @lru_cache(maxsize=4)
     def of(frame: Frame) -> "Tree":
         low, high = frame.extent
-        steps, doublings = frame.so_far(Kind.LEAPFROG), frame.so_far(Kind.DOUBLING)
+        steps, doublings = frame.so_far(Event.LEAPFROG), frame.so_far(Growth.DOUBLING)
         log_weights = np.zeros(high - low + 1)
         log_weights[steps["index"] - low] = steps["weight"]
-        tests, extensions = frame.so_far(Kind.U_TURN), frame.so_far(Kind.EXTEND)
+        tests, extensions = frame.so_far(Growth.U_TURN), frame.so_far(Growth.EXTEND)
         turned = tests[tests["outcome"]]
         discarded = None
         if len(doublings) > len(extensions) and (len(turned) or steps["outcome"].any()):
@@ -34,12 +50,26 @@ class Tree:
         return Tree(
             states=np.arange(low, high + 1),
             log_weights=log_weights,
-            merges=frame.so_far(Kind.SELECT, Kind.EXTEND),
+            merges=frame.so_far(Growth.SELECT, Growth.EXTEND),
             doublings=doublings,
             turned=turned,
             discarded=discarded,
             candidate=int(extensions[-1]["index"]) if len(extensions) else 0,
         )
+
+    @cached_property
+    def chances(self) -> Array:
+        """Each leaf's chance of being the draw, given the path so far. The merges inside a subtree
+        multiply out to each leaf's share of its weight."""
+        chances = (self.states == 0).astype(float)
+        joins = self.merges[self.merges["kind"] == Growth.EXTEND]
+        for doubling, chance in zip(self.doublings, joins["probability"], strict=False):
+            if chance > 0:
+                new = (self.states >= doubling["left"]) & (self.states <= doubling["right"])
+                logs = self.log_weights[new]
+                chances *= 1 - chance
+                chances[new] = chance * np.exp(logs - np.logaddexp.reduce(logs))
+        return chances
 
     @property
     def planned(self) -> tuple[int, int]:

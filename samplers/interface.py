@@ -1,0 +1,169 @@
+"""What a sampler is: its settings and description, and the stepper that runs one chain of it."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from enum import Enum
+from typing import Any, ClassVar, Protocol, Self
+
+import numpy as np
+
+from samplers.core.envelope import Envelope
+from samplers.core.records import NO_LIMIT, Array, Records, record
+from samplers.recording import Recording, WhatIf
+from samplers.settings import Adapt, MetricKind, Settings, StepSize, Warmup, extras
+
+NO_SCRIPT = np.zeros((0, 0))
+EVERY_DRAW = {"log_density": "f8", "evaluations": "i4", "moved": "?"}
+
+
+class Need(Enum):
+    """What a sampler may need of a target besides its density, and the field that gives it."""
+
+    GRADIENT = ("log_density", "a gradient")
+    ENVELOPE = ("find_envelope", "an envelope that lies above the density everywhere")
+
+
+class Model(Protocol):
+    """A target, as samplers see it: in the space that is sampled."""
+
+    @property
+    def log_value(self) -> Any: ...  # a `LOG_VALUE` kernel
+    @property
+    def log_density(self) -> Any: ...  # a `LOG_DENSITY` kernel, if there is a gradient
+    @property
+    def params(self) -> Array: ...
+    @property
+    def sampled_parameters(self) -> tuple[str, ...]: ...
+    @property
+    def sampled_view(self) -> Array | None: ...
+    @property
+    def envelope(self) -> Envelope | None: ...
+    def log_values(self, points: Array) -> Array: ...
+
+
+class Sampler(Settings):
+    """A subclass describes one sampler, and its fields are that sampler's settings. Forms, flags,
+    scene files and the race's pickers follow from it. It loads no Numba."""
+
+    title: ClassVar[str]
+    short_name: ClassVar[str]  # as it reads in a sentence
+    stepper: ClassVar[str]  # "module:class" of its `Stepper`
+    story: ClassVar[str]  # and of its `Story`
+    statistics: ClassVar[Mapping[str, str]]  # kept of each draw, besides `EVERY_DRAW`
+    needs: ClassVar[frozenset[Need]] = frozenset()
+    symbols: ClassVar[Mapping[str, str]] = {}  # of the settings that matter most
+    is_markov: ClassVar[bool] = True  # if not, a draw owes nothing to the last, or to a start
+
+    @classmethod
+    def defaults(cls) -> dict[str, Any]:
+        return {name: field.default for name, field in cls.model_fields.items()}
+
+    @property
+    def warmup_draws(self) -> int:
+        return getattr(self, "warmup", 0)
+
+    @property
+    def adapts(self) -> bool:
+        return bool(getattr(self, "adapt", False) and self.warmup_draws)
+
+    @property
+    def in_use(self) -> dict[str, Any]:
+        """The settings that have any effect, with the values that they have in effect."""
+        return self.model_dump()
+
+    @property
+    def broken(self) -> dict[str, str]:
+        """What each "break it" switch that is on does."""
+        fields = type(self).model_fields
+        effects = {name: extras(field).get("breaks") for name, field in fields.items()}
+        return {name: text for name, text in effects.items() if text and getattr(self, name)}
+
+    @property
+    def label(self) -> str:
+        """The tuning in a few words, such as "ε = 0.2, L = 20"."""
+        return ", ".join([*self.label_parts(), *(f"BROKEN: {name}" for name in self.broken)])
+
+    def label_parts(self) -> list[str]:
+        return [f"{symbol} = {getattr(self, name):.3g}" for name, symbol in self.symbols.items()]
+
+
+class Adaptive(Sampler):
+    """A sampler whose warm-up can learn a step size and a metric."""
+
+    step_size: StepSize
+    warmup: Warmup = 1000
+    adapt: Adapt = False
+    metric: MetricKind = "diagonal"
+
+    @property
+    def metric_in_use(self) -> str:
+        return self.metric if self.adapts else "unit"
+
+    @property
+    def in_use(self) -> dict[str, Any]:
+        values = self.model_dump(exclude=None if self.adapts else {"target_acceptance"})
+        return values | {"adapt": self.adapts, "metric": self.metric_in_use}
+
+    def label_parts(self) -> list[str]:
+        fixed = f"{self.symbols['step_size']} = {self.step_size:.3g}"
+        return [f"adapted, {self.metric}" if self.adapts else fixed]
+
+
+class Stepper(ABC):
+    """One chain. How its work is cut into batches, or recorded, never changes its draws."""
+
+    script = NO_SCRIPT  # if it has rows, each gives an iteration its D normals and its uniform
+    unfinished: Any = 0  # evaluations made toward a draw that is not yet complete
+    copy_bytes: Any = 0  # what a copy of it would hold
+
+    def __init__(self, tuning: Any, model: Model, start: Array, rng: np.random.Generator) -> None:
+        self.tuning, self.model, self.rng, self.dim = tuning, model, rng, len(start)
+        self.statistics = record(EVERY_DRAW, tuning.statistics)
+
+    @property
+    @abstractmethod
+    def iteration(self) -> int:
+        """The draws made so far, warm-up included."""
+
+    @property
+    @abstractmethod
+    def evaluations(self) -> int:
+        """Calls of the target so far."""
+
+    @abstractmethod
+    def fill(
+        self,
+        positions: Array,
+        statistics: Records,
+        seconds: float = math.inf,
+        evaluations: int = NO_LIMIT,
+    ) -> tuple[int, float]:
+        """Draw into the arrays until they are full, `seconds` pass, the chain has made
+        `evaluations` in all, or it fails. Return the rows filled and the time that they took."""
+
+    @abstractmethod
+    def record(self, what_if: WhatIf | None = None) -> Recording:
+        """Make one transition with the recorder on, changed as `what_if` says."""
+
+    @abstractmethod
+    def copy(self) -> Self:
+        """A checkpoint: a separate stepper that will make the same draws."""
+
+    @abstractmethod
+    def raise_if_failed(self) -> None: ...
+
+    @property
+    def learnt_scales(self) -> tuple[Array, Array]:
+        """The iterations at which warm-up sets each coordinate's scale, and a row for each."""
+        return np.zeros(0), np.zeros((0, self.dim))
+
+    def room(self, count: int) -> tuple[Array, Records]:
+        return np.empty((count, self.dim)), np.zeros(count, self.statistics)
+
+    def draw(self, count: int) -> tuple[Array, Records, float]:
+        """The next `count` positions, their statistics, and the time that they took."""
+        positions, statistics = self.room(count)
+        _, seconds = self.fill(positions, statistics)
+        self.raise_if_failed()
+        return positions, statistics, seconds
