@@ -39,3 +39,17 @@ def compact(value: float) -> str:
 
 def point(values: Any) -> str:
     return f"({', '.join(f'{value:.3g}'.replace('-', '−') for value in values)})"
+
+
+def vector(values: Any) -> str:
+    return point(values) if len(values) <= 3 else point(values[:2]).replace(")", ", …)")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def chance(probability: float) -> str:
+    if 0.9995 <= probability < 1:  # which would round to a certainty
+        return "0.999"
+    return f"{probability:.3f}" if probability >= 0.001 else figure(float(probability), 2)

@@ -26,6 +26,7 @@ class Nuts(Hamiltonian):
 
 class SliceNuts(Nuts):
     title, short_name, has_slice = "Slice NUTS", "slice NUTS", True
+    story = "samplers.nuts.story:SliceNutsStory"
 
     max_depth: MaxDepth = 5
     adapt: Adapt = False

@@ -40,12 +40,6 @@ def _outline(shape: str, radius: float) -> QPolygonF:
     return polygon(_SHAPES[shape] * radius)
 
 
-def pairs(x: Any, y: Any) -> Array:
-    points = np.empty((*np.broadcast(x, y).shape, 2))
-    points[..., 0], points[..., 1] = x, y
-    return points.reshape(-1, 2)
-
-
 class Axes:
     """A rectangle of pixels, and the ranges of data that fill it."""
 

@@ -18,15 +18,6 @@ from samplers.formatting import compact
 Paint = Callable[[Sketch], None]
 
 
-def span_of(values: Any, margin: float = 0.06) -> Range:
-    """A range that holds the finite `values`, with room to spare."""
-    values = np.asarray(values, float)
-    finite = np.clip(values[np.isfinite(values)], -1e100, 1e100)
-    low, high = (finite.min(), finite.max()) if finite.size else (0.0, 1.0)
-    pad = margin * (high - low) if high - low > 1e-12 * abs(high) else abs(high) / 10 or 1.0
-    return float(low - pad), float(high + pad)
-
-
 def steady(old: Range, new: Range) -> Range:
     """`old` while it holds `new` and is not much too large. An axis that keeps still is easier
     to read, and much cheaper to paint."""

@@ -1,1 +1,0 @@
-"""What the window shows, without Qt: runs, the cursor and the story of a transition."""

@@ -1,1 +1,0 @@
-"""The inside of one transition: a tree for NUTS, a chain of steps for HMC, a slice otherwise."""

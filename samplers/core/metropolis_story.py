@@ -1,0 +1,81 @@
+"""The words and marks for a proposal and its test, which several samplers' stories share."""
+
+import numpy as np
+
+from samplers.canvas import ACCENT, BAD, GOOD, HEAT, PATH, Canvas, pairs
+from samplers.core.records import Array, Event, Record
+from samplers.formatting import chance, figure, vector
+from samplers.interface import Model
+from samplers.recording import Frame, Recording
+from samplers.story import Detail, Narration, Projection
+
+_POINTS = 101
+
+
+def proposal_words(frame: Frame) -> str:
+    path, index = frame.recording.path, frame.event["index"]
+    return f"y = {vector(path.position[index])}, where log f = {figure(path.log_density[index])}"
+
+
+def decision_words(test: Record) -> str:
+    """The rest of a sentence that begins with the ratio."""
+    text = (
+        f", so accept with probability {chance(test['probability'])}; "
+        f"u = {chance(test['uniform'])}: {'accepted' if test['outcome'] else 'rejected'}."
+    )
+    if test["outcome"] and test["uniform"] >= test["probability"]:
+        text += " A correct sampler would have rejected it, but the test is switched off."
+    return text
+
+
+def decision_headline(frame: Frame, skips: bool = False) -> str:
+    if frame.kind not in (Event.ACCEPT, Event.FINISH):
+        return "A proposal, not yet tested" if frame.extent[1] else "Ready to propose"
+    test = frame.so_far(Event.ACCEPT)[-1]
+    if skips and test["outcome"]:
+        return "Accepted: the test is switched off"
+    verdict = "Accepted" if test["outcome"] else "Rejected"
+    return f"{verdict}: probability {chance(test['probability'])}, u = {chance(test['uniform'])}"
+
+
+def ending(recording: Recording) -> Narration:
+    place = vector(recording.position)
+    if recording.chosen:
+        return Narration(f"The proposal was accepted, so the chain moves to {place}.", ("finish",))
+    text = f"The proposal was rejected, so the chain stays at {place}, which counts again."
+    return Narration(text, ("finish",))
+
+
+def draw_proposals(frame: Frame, canvas: Canvas, projection: Projection) -> None:
+    tests, proposed = frame.so_far(Event.ACCEPT), frame.so_far(Event.PROPOSE)["index"]
+    for states, shape, colour, size in (
+        (proposed[len(tests) :], "diamond", PATH, 14),
+        (tests["index"][~tests["outcome"]], "cross", BAD, 10),
+        (tests["index"][tests["outcome"]], "dot", GOOD, 12),
+    ):
+        canvas.marks(projection.states(frame.recording, states), shape, colour, size)
+
+
+class LineDetail(Detail):
+    """The density along a line from `origin` through a proposal: two heights, and a uniform."""
+
+    def __init__(self, model: Model, origin: Array, through: Array, reach: float) -> None:
+        self.distance = float(np.linalg.norm(through - origin))
+        direction = (through - origin) / self.distance if self.distance else np.eye(1, len(origin))
+        reach = max(reach, 1.25 * self.distance)
+        self.x = (-reach, reach)
+        self.places = np.linspace(*self.x, _POINTS)
+        self.points = origin + np.outer(self.places, direction)
+        self.log_density = model.log_values(self.points)
+
+    def draw_density(self, row: Canvas, heights: Array) -> None:
+        row.band(self.places, 0, heights, HEAT.faded(0.3))
+        row.line(pairs(self.places, heights), ACCENT)
+
+    def draw_uniform(self, row: Canvas, test: Record, ceiling: float) -> None:
+        """u picks a height under `ceiling`. The proposal is accepted if that is under f."""
+        place = (self.distance, float(test["uniform"]) * ceiling)
+        shape, colour, size = ("star", GOOD, 18) if test["outcome"] else ("cross", BAD, 10)
+        row.marks(place, shape, colour, size)
+        text = f"u = {test['uniform']:.2f}"
+        row.text(place, text, colour, (0, 0.5), (10, 0), bold=True, backed=True)

@@ -1,0 +1,194 @@
+"""A NUTS transition in words, and on the density."""
+
+import numpy as np
+
+from samplers.canvas import ACCENT, BAD, DASHED, DOTTED, GOOD, MUTED, Canvas
+from samplers.core.records import Event, Record
+from samplers.dynamics.story import ARROW, HamiltonianStory, PathDrawing
+from samplers.dynamics.tree import Growth, StopReason, Tree
+from samplers.dynamics.tree_detail import TreeDetail
+from samplers.formatting import chance, counted, figure, vector
+from samplers.recording import Frame
+from samplers.story import Detail, Narration, Projection
+
+_LARGEST_LOG = 600
+_STOPS = {
+    StopReason.U_TURN: "the whole path made a U-turn",
+    StopReason.SUBTREE_U_TURN: "the new subtree turned, and was discarded",
+    StopReason.DIVERGENCE: "the path diverged",
+    StopReason.MAX_DEPTH: "it reached the depth limit",
+}
+_SLICE_LINES = {
+    "start": "p ~ Normal(0, M);  level ← H₀ + Exp(1)",
+    "weigh": "      n ← 1 if H ≤ level, else 0",
+    "select": "      halves merge: n₂ / (n₁ + n₂)",
+    "extend": "   take it with min(1, n new / n old)",
+}
+
+
+class NutsStory(HamiltonianStory):
+    pseudocode = (
+        ("start", "p ~ Normal(0, M);  H₀ ← H(q, p)"),
+        ("doubling", "for d = 0, 1, …: toss for a direction"),
+        ("", "   2ᵈ times, from that end"),
+        ("kick", "      p ← p ± ε/2 · ∇log f(q)"),
+        ("drift", "      q ← q ± ε · M⁻¹p"),
+        ("second kick", "      p ← p ± ε/2 · ∇log f(q)"),
+        ("weigh", "      W ← exp(H₀ − H)"),
+        ("select", "      halves merge: W₂ / (W₁ + W₂)"),
+        ("inner test", "      if they turn: discard, stop"),
+        ("extend", "   take it with min(1, W new / W old)"),
+        ("outer test", "   if the whole path turns: stop"),
+        ("finish", "return the candidate"),
+    )
+    stages = (Growth.DOUBLING,)
+
+    def narrate(self, frame: Frame, split: bool) -> Narration:
+        event, has_slice = frame.event, self.tuning.has_slice
+        if frame.kind == Event.START:
+            level = f" Only states with H ≤ {figure(event['weight'])}, the slice level, count."
+            return Narration(self.start_words(frame) + level * has_slice, ("start",))
+        if frame.kind == Event.LEAPFROG:
+            meaning = f", so it weighs exp(H₀ − H) = {figure(float(np.exp(event['weight'])))}."
+            if has_slice and event["weight"] == 0:
+                meaning = ", inside the slice, so it counts."
+            elif has_slice:
+                meaning = ", outside the slice: it cannot be chosen."
+            name = f"Leapfrog to state {figure(int(event['index']))}"
+            return self.narrate_step(frame, split, name, meaning)
+        if frame.kind == Growth.DOUBLING:
+            return self._doubling(frame)
+        if frame.kind == Growth.U_TURN:
+            return self._u_turn(frame)
+        return self._finish(frame) if frame.finished else self._merge(frame)
+
+    def headline(self, frame: Frame) -> str:
+        if frame.finished:
+            return f"Stopped: {_STOPS[frame.recording.draw.stop]}"
+        tree = Tree.of(frame)
+        steps = counted(len(tree.states) - 1, "step")
+        return f"Depth {len(tree.doublings)}, {steps}; the candidate is {figure(tree.candidate)}"
+
+    def _doubling(self, frame: Frame) -> Narration:
+        event = frame.event
+        steps = counted(int(event["right"] - event["left"] + 1), "step")
+        text = (
+            f"Doubling {len(frame.so_far(Growth.DOUBLING))}: the coin shows u = "
+            f"{chance(event['uniform'])}, so take {steps} "
+            f"{'forward' if event['index'] > 0 else 'backward'} in time. Going both ways at random "
+            "means that any state could have built this same tree."
+        )
+        return Narration(text, ("doubling",))
+
+    def _merge(self, frame: Frame) -> Narration:
+        event, tree = frame.event, Tree.of(frame)
+        logs = tree.log_weights[np.arange(event["left"], event["right"] + 1) - tree.states[0]]
+        if np.isneginf(logs).all():
+            return Narration(
+                f"States {_span(event)} merge, but all are outside the slice.", ("select",)
+            )
+        # Only the ratio matters, so weights that a float cannot hold are scaled together.
+        halves = np.exp(logs - logs.max() * (abs(logs.max()) > _LARGEST_LOG))
+        old, new = halves.reshape(2, -1).sum(axis=1)[:: int(tree.doublings[-1]["index"])]
+        if self.tuning.has_slice:
+            old, new = int(old), int(new)
+        rival, holder = (event["index"], event["other"])[:: 1 if event["outcome"] else -1]
+        ending = (
+            f"= {chance(event['probability'])}; u = {chance(event['uniform'])}: state "
+            f"{figure(int(event['index']))} {'takes over' if event['outcome'] else 'stays'}."
+        )
+        if frame.kind == Growth.SELECT:
+            text = (
+                f"States {_span(event)} merge. The newer half's candidate, {figure(int(rival))}, "
+                f"would replace {figure(int(holder))} with probability "
+                f"{figure(new)} / ({figure(old)} + {figure(new)}) "
+            )
+            return Narration(text + ending, ("select",))
+        text = (
+            f"The subtree joins the path. Its candidate, {figure(int(rival))}, would replace "
+            f"{figure(int(holder))} with probability min(1, {figure(new)} / {figure(old)}) "
+        )
+        return Narration(text + ending, ("extend",))
+
+    def _u_turn(self, frame: Frame) -> Narration:
+        event, merge = frame.event, Tree.of(frame).merges[-1]
+        is_whole = merge["kind"] == Growth.EXTEND
+        across = (event["left"], event["right"]) != (merge["left"], merge["right"])
+        across_span = "(q⁺ − q⁻)" if self.tuning.has_slice else "the summed momentum ρ"
+        text = (
+            f"U-turn test{' across the seam,' * bool(across)} on states {_span(event)}: {across_span} times "
+            f"each end's velocity gives {figure(event['left_product'])} and "
+            f"{figure(event['right_product'])}. "
+        )
+        if not event["outcome"]:
+            text += "Both are positive, so the ends are still moving apart."
+        elif is_whole:
+            text += "An end is heading back, so stop, and keep the candidate."
+        else:
+            text += "An end is heading back, so stop, and discard this whole doubling."
+        return Narration(text, ("outer test" if is_whole else "inner test",))
+
+    def _finish(self, frame: Frame) -> Narration:
+        recording, tree = frame.recording, Tree.of(frame)
+        text = (
+            f"After {counted(len(tree.states) - 1, 'step')} {_STOPS[recording.draw.stop]}. The draw "
+            f"is state {figure(recording.chosen)}, at {vector(recording.position)}, which had a "
+            f"{tree.chances[recording.chosen - tree.states[0]]:.1%} chance."
+        )
+        return Narration(text, ("finish",))
+
+    def detail(self, frame: Frame) -> Detail:
+        return TreeDetail(frame, "slice level" if self.tuning.has_slice else "H₀")
+
+    def draw_on_density(self, frame: Frame, canvas: Canvas, projection: Projection) -> None:
+        drawing, tree, event = PathDrawing(frame, canvas, projection), Tree.of(frame), frame.event
+        at, index = drawing.at, int(event["index"])
+        drawing.path(tree.discarded, tree.log_weights == -np.inf)
+        if not frame.finished:
+            canvas.marks(at(tree.candidate), "ring", GOOD, 17)
+        if not projection.shows_dynamics:
+            return
+        if frame.kind == Growth.DOUBLING:
+            end = int(event["left"] - 1 if index > 0 else event["right"] + 1)
+            velocity = index * frame.recording.path.velocity[end]
+            drawing.arrow(at(end), velocity, "forward" if index > 0 else "backward")
+        elif frame.kind in (Growth.SELECT, Growth.EXTEND):
+            for state, word, colour, drop in (
+                (event["other"], "loses", MUTED, 20),
+                (index, "wins", GOOD, -20),
+            ):
+                canvas.marks(at(state), "ring", colour, 17)
+                canvas.text(at(state), word, colour, shift=(0, drop), backed=True)
+        elif frame.kind == Growth.U_TURN:
+            self._draw_u_turn(drawing, event)
+        elif frame.finished and len(tree.turned):
+            canvas.line(at([*tree.turned[-1][["left", "right"]]]), BAD.faded(0.7), 1.3, DOTTED)
+
+    def _draw_u_turn(self, drawing: PathDrawing, test: Record) -> None:
+        """Each end's velocity beside the vector it is multiplied with."""
+        canvas, at, path = drawing.canvas, drawing.at, drawing.frame.recording.path
+        left, right = int(test["left"]), int(test["right"])
+        span = np.arange(left, right + 1)
+        canvas.line(at(span), ACCENT.faded(0.5), drawing.width(7))
+        if self.tuning.has_slice:
+            name, along = "q⁺ − q⁻", at(right) - at(left)
+            canvas.line(at([left, right]), ACCENT, 1.2, DOTTED)
+        else:
+            name, along = "ρ", drawing.projection.along(path.momentum[span].sum(axis=0))
+        along = along * ARROW / np.hypot(*(along * canvas.unit))
+        for state, product in ((left, test["left_product"]), (right, test["right_product"])):
+            point, is_ahead = at(state), product > 0
+            canvas.arrow(point, point + along, ACCENT, 1.8, DASHED)
+            if state == right:
+                canvas.name_arrow(point, point + along, name, ACCENT, side=-1)
+            tip = drawing.arrow(point, path.velocity[state])
+            text = f"+{figure(product, 2)} ✓" if is_ahead else f"{figure(product, 2)} ✗"
+            canvas.name_arrow(point, tip, text, GOOD if is_ahead else BAD, side=1)
+
+
+class SliceNutsStory(NutsStory):
+    pseudocode = tuple((name, _SLICE_LINES.get(name, text)) for name, text in NutsStory.pseudocode)
+
+
+def _span(event: Record) -> str:
+    return f"{figure(int(event['left']))} to {figure(int(event['right']))}"
