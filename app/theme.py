@@ -13,8 +13,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QPalette, QPen
 from PySide6.QtWidgets import QApplication
 
-Style = Qt.PenStyle
-SOLID, DASHED, DOTTED = Style.SolidLine, Style.DashLine, Style.DotLine
+from samplers.canvas import SOLID, Dash, Ink
+
+Colour = str | QColor | Ink
 PROJECTOR_SCALE = 1.4
 _FONT_PIXELS = 12
 
@@ -81,9 +82,14 @@ class Theme:
     def px(self, size: float) -> int:
         return round(size * self.scale)
 
-    def pen(self, colour: str | QColor, width: float = 1.0, style: Style = SOLID) -> QPen:
+    def pen(self, colour: Colour, width: float = 1.0, style: Dash = SOLID) -> QPen:
         """A width of 0 is one pixel at any scale, which is the only fast way to draw noise."""
-        return _pen(colour if isinstance(colour, str) else colour.rgba(), width * self.scale, style)
+        return _pen(self.colour(colour).rgba(), width * self.scale, style)
+
+    def colour(self, colour: Colour) -> QColor:
+        if isinstance(colour, Ink):
+            return faded(getattr(self.colours, colour.role), colour.opacity)
+        return QColor(colour)
 
     def font(self, size: float = 1.0, bold: bool = False) -> QFont:
         """`size` is relative to the window's text."""
@@ -114,10 +120,11 @@ def faded(colour: str | QColor, opacity: float) -> QColor:
 
 
 @lru_cache(maxsize=512)
-def _pen(colour: str | int, width: float, style: Style) -> QPen:
+def _pen(rgba: int, width: float, style: Dash) -> QPen:
     cap = Qt.PenCapStyle.RoundCap if style == SOLID else Qt.PenCapStyle.FlatCap
-    ink = QColor(colour) if isinstance(colour, str) else QColor.fromRgba(colour)
-    return QPen(ink, width, style, cap, Qt.PenJoinStyle.RoundJoin)
+    return QPen(
+        QColor.fromRgba(rgba), width, Qt.PenStyle(style.value), cap, Qt.PenJoinStyle.RoundJoin
+    )
 
 
 @lru_cache(maxsize=64)

@@ -83,7 +83,7 @@ def row(sampler: str, scalar: Callable[[int, random.Random], None], draws: int) 
             "compiled": lambda seed: timed(sample, spec.changed(seed=seed), many)[1] / many,
         }
     ).values()
-    name = f"`{spec.sampler}`, {spec.tuning_label}"
+    name = f"`{spec.sampler}`, {spec.tuning.label}"
     return [name, f"{1e6 * theirs:,.0f}", f"{1e6 * ours:.2f}", f"{theirs / ours:,.0f}×"]
 
 

@@ -14,7 +14,9 @@ from app.scenes.format import Scene
 from app.scenes.restore import rerun, stage
 from app.state.workspace import Workspace
 from app.window.render import render_scene
-from samplers.core.records import Kind, Stop
+from samplers.core.records import Event
+from samplers.dynamics.tree import Growth, StopReason
+from sim.progress import Progress
 from sim.run import sample
 from sim.spec import RunSpec
 
@@ -24,7 +26,7 @@ STEPPING = {"docks": [[45, "density"], [55, [68, "tree"], [32, "step"]]]}
 SPLIT = {"split_steps": True, "follow_path": True}
 
 
-def scene_at(spec: RunSpec, event: Kind | None = None, **wanted: int) -> dict[str, Any]:
+def scene_at(spec: RunSpec, event: int | None = None, **wanted: int) -> dict[str, Any]:
     """The newest draw whose statistics are as `wanted`, at its last `event` of that kind."""
     run = sample(spec, DRAWS)
     matches = [run.statistic(name, 0, run.length)[0] == value for name, value in wanted.items()]
@@ -49,25 +51,25 @@ def film(name: str, **values: Any) -> None:
     take = Film(workspace, transition_script(workspace.player))
     while not take.advance():
         application.processEvents()
-    take.reel.write(IMAGES / f"{name}.gif")
+    take.reel.write(IMAGES / f"{name}.gif", Progress())
     take.dispose()
     workspace.close()
 
 
 def main() -> None:
     robot = RunSpec.of(adapt=False, step_size=0.2)
-    turned = {"tree_depth": 4, "stop": Stop.U_TURN}
+    turned = {"tree_depth": 4, "stop": StopReason.U_TURN}
     close = {"layout": STEPPING, "view": {"follow_path": True}}
     film("tree", **scene_at(robot, **turned), **close)
     photograph("window", (1440, 860), **scene_at(robot, **turned))
-    photograph("u-turn", (1200, 680), **scene_at(robot, Kind.U_TURN, **turned), **close)
+    photograph("u-turn", (1200, 680), **scene_at(robot, Growth.U_TURN, **turned), **close)
 
     hmc = RunSpec.of(sampler="hmc", step_size=0.4, steps=6, chains=1)
-    kick = scene_at(hmc, Kind.LEAPFROG, moved=True)
+    kick = scene_at(hmc, Event.LEAPFROG, moved=True)
     kick["position"]["phase"] = "kick"
     photograph("half-kick", (1200, 680), **kick, layout=STEPPING, view=SPLIT)
 
-    funnel = scene_at(RunSpec.of(target="funnel"), stop=Stop.DIVERGENCE)
+    funnel = scene_at(RunSpec.of(target="funnel"), stop=StopReason.DIVERGENCE)
     layout = {"docks": [[[78, "density"], [22, "warnings"]], [[60, "tree"], [40, "trace"]]]}
     photograph("divergence", (1200, 680), dark=True, **funnel, layout=layout)
 

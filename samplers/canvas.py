@@ -1,4 +1,4 @@
-"""What a sampler draws on. Places are in data coordinates, and sizes in pixels of a desk monitor."""
+"""What a sampler draws on. Places are in data coordinates, and sizes in pixels."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence

@@ -53,6 +53,9 @@ class Sampler(Settings):
     statistics: ClassVar[Mapping[str, str]]  # kept of each draw, besides `EVERY_DRAW`
     needs: ClassVar[frozenset[Need]] = frozenset()
     symbols: ClassVar[Mapping[str, str]] = {}  # of the settings that matter most
+    # Warns of the kept draws at which a statistic is true: a topic, a problem that may quote
+    # {count} and {total}, and a remedy.
+    alerts: ClassVar[Mapping[str, tuple[str, str, str]]] = {}
     is_markov: ClassVar[bool] = True  # if not, a draw owes nothing to the last, or to a start
 
     @classmethod
@@ -68,9 +71,14 @@ class Sampler(Settings):
         return bool(getattr(self, "adapt", False) and self.warmup_draws)
 
     @property
+    def idle(self) -> set[str]:
+        """The settings that have no effect, as the others stand."""
+        return set()
+
+    @property
     def in_use(self) -> dict[str, Any]:
-        """The settings that have any effect, with the values that they have in effect."""
-        return self.model_dump()
+        """The values that are in effect."""
+        return self.model_dump(exclude=self.idle)
 
     @property
     def broken(self) -> dict[str, str]:
@@ -101,9 +109,12 @@ class Adaptive(Sampler):
         return self.metric if self.adapts else "unit"
 
     @property
+    def idle(self) -> set[str]:
+        return set() if self.adapts else {"metric", "target_acceptance"}
+
+    @property
     def in_use(self) -> dict[str, Any]:
-        values = self.model_dump(exclude=None if self.adapts else {"target_acceptance"})
-        return values | {"adapt": self.adapts, "metric": self.metric_in_use}
+        return super().in_use | {"adapt": self.adapts, "metric": self.metric_in_use}
 
     def label_parts(self) -> list[str]:
         fixed = f"{self.symbols['step_size']} = {self.step_size:.3g}"

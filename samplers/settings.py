@@ -76,7 +76,7 @@ def fill_defaults(
 
 def setting(title: str, description: str, **options: Any) -> Any:
     """A field. `slider` gives a slider's ends, and `breaks` says what a "break it" switch does."""
-    extra = {name: options.pop(name) for name in ("slider", "breaks") if name in options}
+    extra: Any = {name: options.pop(name) for name in ("slider", "breaks") if name in options}
     return Field(title=title, description=description, json_schema_extra=extra, **options)
 
 

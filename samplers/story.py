@@ -1,4 +1,4 @@
-"""How a sampler explains a transition: its pseudocode, its words and its drawing. It needs no Qt."""
+"""How a sampler explains a transition: its pseudocode, its words and its drawing, with no Qt."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
@@ -110,7 +110,7 @@ class Story(ABC):
         """Draws what the latest transitions leave on the density besides their draws."""
         return lambda canvas: None
 
-    def violations(self, positions: Array, log_values: Array) -> Array | None:
+    def violations(self, positions: Array, log_values: Array) -> np.ndarray | None:
         """Which positions break an assumption of the sampler's, if it makes one."""
         return None
 

@@ -24,6 +24,7 @@ class Origin:
     tuning: str = ""  # in a few words
     broken: Mapping[str, str] = field(default_factory=dict)  # what each switch that is on does
     uses_gradient: bool = False
+    alerts: Mapping[str, tuple[str, str, str]] = field(default_factory=dict)  # as a `Sampler`'s
 
 
 class Draws(ABC):
@@ -58,6 +59,10 @@ class Draws(ABC):
     @property
     def truth(self) -> Truth:
         return UNKNOWN
+
+    def space(self, sampled: bool) -> "Draws":
+        """The same draws in the space that was sampled, if that is asked for and known."""
+        return self
 
     def seconds(self, chain: int, stop: int) -> tuple[float, float]:
         """The time spent on the kept draws before `stop`, and on warm-up."""

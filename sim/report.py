@@ -47,6 +47,7 @@ class Report:
     mean_depth: float
     bfmi: float  # the lowest chain's
     violations: int  # rejection proposals at which f > M·g
+    alerts: tuple[tuple[str, str, str], ...]  # the sampler's own: topic, problem and remedy
 
     @property
     def total_draws(self) -> int:
@@ -111,6 +112,11 @@ def analyse(
         mean_depth=_mean(run, "tree_depth", run.warmup, stop),
         bfmi=_lowest_bfmi(run, stop),
         violations=total(run, "violation", run.warmup, stop),
+        alerts=tuple(
+            (topic, problem.format(count=times, total=run.chains * (stop - run.warmup)), remedy)
+            for name, (topic, problem, remedy) in run.origin.alerts.items()
+            if (times := total(run, name, run.warmup, stop))
+        ),
     )
 
 

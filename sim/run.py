@@ -10,7 +10,7 @@ from pkgutil import resolve_name
 import numpy as np
 
 from samplers.core.records import NO_LIMIT, Array, Records
-from samplers.errors import InputError
+from samplers.errors import InputError, LeapscopeError
 from samplers.interface import EVERY_DRAW, NO_SCRIPT, Need
 from samplers.recording import Recording, WhatIf
 from samplers.story import Story
@@ -41,7 +41,7 @@ class Run(Draws):
         for field, words in (need.value for need in tuning.needs):
             if getattr(self.target, field) is None:
                 raise InputError(f"sampler: {spec.sampler} needs {words}, and this target has none")
-        self._kept, self._is_sampled = kept, False
+        self._kept, self._is_sampled, self.has_failed = kept, False, False
         self.names = names if kept is None else tuple(names[index] for index in kept)
         self.chains, self.warmup = spec.chains, tuning.warmup_draws
         self.statistics = frozenset({*EVERY_DRAW, *tuning.statistics})
@@ -52,7 +52,8 @@ class Run(Draws):
         self.each_chain = [self._new_chain(*each, script) for each in enumerate(seeds)]
         settings = tuning.in_use | spec.model_dump(include={"target", "sampler", "seed", "start"})
         settings |= spec.target_options | {"warmup": self.warmup}
-        self.origin = Origin(settings, tuning.label, tuning.broken, Need.GRADIENT in tuning.needs)
+        has_gradient = Need.GRADIENT in tuning.needs
+        self.origin = Origin(settings, tuning.label, tuning.broken, has_gradient, tuning.alerts)
 
     @property
     def length(self) -> int:
@@ -70,7 +71,6 @@ class Run(Draws):
         return resolve_name(self.spec.tuning.story)(self.spec.tuning, self.target)
 
     def space(self, sampled: bool) -> "Run":
-        """The same run, read in the sampled space if that is asked for."""
         if not (sampled and self.target.transform):
             return self
         twin = copy.copy(self)
@@ -88,7 +88,11 @@ class Run(Draws):
         made `evaluations` in all."""
         behind = self._behind(until, evaluations)
         each = pool.map if pool and len(behind) > 1 else map
-        list(each(lambda it: it.advance(min(until, self.limit), seconds, evaluations), behind))
+        try:
+            list(each(lambda it: it.advance(min(until, self.limit), seconds, evaluations), behind))
+        except LeapscopeError:
+            self.has_failed = True
+            raise
 
     def complete(self, until: int, progress: Progress, evaluations: int = NO_LIMIT) -> None:
         """Advance on all cores, in rounds between which `progress` is told and may cancel."""

@@ -90,7 +90,8 @@ class TargetSpec(Settings):
 
 TARGET_FIELDS = tuple(name for name in TargetSpec.model_fields if name != "target")
 _TUNING = all_settings(SAMPLERS.values(), [*TargetSpec.model_fields, "chains", "seed", "start"])
-TUNING_FIELDS = tuple(_TUNING)
+_LEADING = {name for sampler in SAMPLERS.values() for name in sampler.symbols}
+TUNING_FIELDS = tuple(sorted(_TUNING, key=lambda name: name not in _LEADING))
 
 if TYPE_CHECKING:
 

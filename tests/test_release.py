@@ -12,12 +12,14 @@ import pytest
 from app.cli.main import main
 from app.scenes.files import read_scene
 from app.scenes.restore import rerun
-from samplers.core.records import Kind
+from samplers.core.records import Event
+from samplers.dynamics.tree import Growth
 from sim.run import sample
 from sim.spec import RunSpec
 
 FIXTURES = Path(__file__).with_name("fixtures")
 PINNED = json.loads((FIXTURES / "release-1.0.json").read_text("utf-8"))
+KINDS = {kind.value: kind.name for kind in (*Event, *Growth)}
 ROUNDING = 1e-4  # moving a start by 1e-15 moves the most sensitive of these runs by 2e-7
 
 
@@ -39,7 +41,7 @@ def test_a_seed_keeps_its_draws_and_its_order_of_events(pinned):
     last = [run.values(index, run.length - 1, run.length)[:, 0] for index in (0, 1)]
     np.testing.assert_allclose(last, pinned["last_draws"], atol=ROUNDING)
     events = run.replay(1, run.length - 1).events
-    assert " ".join(f"{Kind(e['kind']).name}:{e['index']}" for e in events) == pinned["events"]
+    assert " ".join(f"{KINDS[e['kind']]}:{e['index']}" for e in events) == pinned["events"]
 
 
 @pytest.mark.parametrize("sampler", PINNED["headers"])

@@ -10,8 +10,7 @@ import typer
 from app.cli.terminal import warn
 from samplers.errors import InputError
 from samplers.registry import SAMPLERS
-from samplers.settings import TUNING_FIELDS
-from sim.spec import TARGET_FIELDS, RunSpec, choices_of
+from sim.spec import TARGET_FIELDS, TUNING_FIELDS, RunSpec, choices_of
 from sim.targets.registry import TARGETS
 
 Command = Callable[..., None]
@@ -68,11 +67,11 @@ def spec_from(settings: dict[str, Any]) -> RunSpec:
         del given["dim"]
     for name in TUNING_FIELDS:
         if name in given and getattr(plain, name) is None:
-            user = next(key for key, sampler in SAMPLERS.items() if name in sampler.defaults)
+            user = next(key for key, sampler in SAMPLERS.items() if name in sampler.model_fields)
             RunSpec.of(sampler=user, **{name: given.pop(name)})  # a bad value is still an error
             warn(f"--{name.replace('_', '-')} does not apply to {plain.sampler}, and is ignored")
     spec = RunSpec.of(**given)
-    for name in ("metric", "target_acceptance"):
-        if name in given and not spec.adapts:
+    for name in sorted(spec.tuning.idle):
+        if name in given:
             warn(f"--{name.replace('_', '-')} needs --adapt and a warm-up, and is ignored")
     return spec

@@ -1,4 +1,4 @@
-"""`leapscope sample` and `leapscope poster`."""
+"""`leapscope sample`."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,6 +11,7 @@ from samplers.formatting import figure
 from sim.formats.atomic import check_writable
 from sim.formats.stan_csv import stan_paths, write_stan
 from sim.formats.tables import write_rows
+from sim.progress import Progress
 
 _SHOWN_PARAMETERS = 20
 _COLUMNS = {
@@ -43,27 +44,30 @@ def sample(
     spec.check_draws(draws)
     check_writable(csv, draws_csv, *(stan_paths(stan_csv, spec.chains) if stan_csv else ()))
 
-    from sim import run as running
-    from sim.diagnostics.advice import advise, truth_verdict
+    from sim.diagnostics.verdict import truth_verdict
+
+    from sim.diagnostics.advice import advise
     from sim.formats.draws_csv import write_draws
     from sim.metrics import metrics_rows
     from sim.report import analyse
+    from sim.run import Run
 
     with progress_bar("Sampling") as tell:
-        total = spec.warmup_draws + draws
-        run = running.sample(spec, draws, threads, lambda done: tell(done / total))
+        progress, run = Progress(tell, threads), Run(spec)
+        spec.check_draws(draws, run.numbers)
+        run.complete(run.warmup + draws, progress)
         report = analyse(run)
     rows = metrics_rows(report)
     if csv:
         write_rows(csv, rows)
     if draws_csv:
-        write_draws(draws_csv, run, run.length)
+        write_draws(draws_csv, run, run.length, Progress())
     if stan_csv:
-        write_stan(stan_csv, run, run.length)
+        write_stan(stan_csv, run, run.length, Progress())
 
     say(
-        f"{spec.sampler} ({spec.tuning_label}) on {spec.formula or spec.target}: {spec.chains} × "
-        f"{draws:,} draws after {spec.warmup_draws:,} of warm-up, seed {spec.seed}\n"
+        f"{spec.sampler} ({spec.tuning.label}) on {spec.formula or spec.target}: {spec.chains} × "
+        f"{draws:,} draws after {spec.tuning.warmup_draws:,} of warm-up, seed {spec.seed}\n"
     )
     print_table([*_COLUMNS.values(), "R-hat"], map(_cells, rows[:_SHOWN_PARAMETERS]))
     if len(rows) > _SHOWN_PARAMETERS:
@@ -79,7 +83,11 @@ def _cells(row: dict[str, Any]) -> list[str]:
 
 
 def _summary(row: dict[str, Any]) -> str:
-    acceptance = "Acceptance statistic (not a rate of moves)" if row["max_depth"] else "Acceptance"
+    acceptance = (
+        "Acceptance statistic (not a rate of moves)"
+        if row["mean_tree_depth"] >= 0
+        else "Acceptance"
+    )
     figures = {
         acceptance: row["acceptance"],
         "step size": row["step_size"],
@@ -92,22 +100,3 @@ def _summary(row: dict[str, Any]) -> str:
     }
     shown = {label: figure(value) for label, value in figures.items()}
     return "; ".join(f"{label} {text}" for label, text in shown.items() if text != figure(None))
-
-
-@with_settings(["gradient"])
-def poster(csv: CsvFlag = None, **settings: Any) -> None:
-    """Reproduce the poster's table, beside its printed figures."""
-    gradient = spec_from(settings).gradient
-    check_writable(csv)
-
-    from app.model.poster_table import HEADER, NOTES, poster_lines
-    from sim.metrics import metrics_rows
-    from sim.studies.poster import reproduce
-
-    with progress_bar("Running the poster's protocol"):
-        reports = reproduce(str(gradient))
-    if csv:
-        numbered = enumerate(reports, start=1)
-        write_rows(csv, [row for run, report in numbered for row in metrics_rows(report, run)])
-    print_table(HEADER, (line.cells for line in poster_lines(reports)), labels=2)
-    say(f"\n{NOTES}")

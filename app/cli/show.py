@@ -10,6 +10,7 @@ from app.cli.terminal import progress_bar, warn
 from app.scenes.layouts import PANELS
 from samplers.errors import InputError
 from sim.formats.atomic import check_writable
+from sim.progress import Progress
 
 _SMALLEST, _LARGEST = 200, 4096  # pixels a side
 
@@ -44,7 +45,7 @@ def render(
     check_writable(out)
     wanted = read_scene(scene)
     with progress_bar("Rerunning the scene") as tell:
-        made = rerun(wanted, tell)
+        made = rerun(wanted, Progress(tell))
     if made.differs:
         warn(OTHER_DRAWS)
 

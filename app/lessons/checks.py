@@ -1,18 +1,26 @@
 """What a lesson may measure about a run. A lesson names one of these, and never brings code."""
 
 import math
+import re
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import AfterValidator, Field, model_validator
 
-from samplers.core.records import Array, Kind
+from app.scenes.format import Count
+from samplers.core.records import Array, Event
+from samplers.dynamics.tree import Growth
+from samplers.errors import InputError
+from samplers.formatting import figure
+from samplers.interface import EVERY_DRAW, Sampler
 from samplers.recording import Recording
+from samplers.settings import Settings, known_name
+from sim.progress import Progress
 
 if TYPE_CHECKING:
-    from app.lessons.format import Check
     from sim.report import Report
     from sim.run import Run
 
@@ -22,20 +30,21 @@ _REPLAYS = 400  # the first chain's last transitions, for what only a recording 
 
 
 class Evidence:
-    """The kept draws before iteration `stop`. The work may be cancelled `between` its pieces."""
+    """The kept draws before iteration `stop`."""
 
-    def __init__(self, run: "Run", stop: int, between: Callable[[], None] = lambda: None) -> None:
-        self.run, self.stop, self._between = run, stop, between
+    def __init__(self, run: "Run", stop: int, progress: Progress) -> None:
+        self.run, self.stop, self._progress = run, stop, progress
 
     @cached_property
     def report(self) -> "Report":
         from sim.report import analyse
 
-        return analyse(self.run, self.stop, between=self._between)
+        return analyse(self.run, self.stop, progress=self._progress)
 
     def measure(self, check: "Check") -> float:
         """NaN if the quantity is undefined for this run."""
-        self._between()
+        if check.parameter >= len(self.run.names):
+            raise InputError(f"{check.label}: there is no parameter {check.parameter}")
         with np.errstate(all="ignore"):
             return float(QUANTITIES[check.quantity].measure(self, check))
 
@@ -50,10 +59,10 @@ class Evidence:
 
     def over_paths(self, measure: Callable[[Recording], float]) -> float:
         first = max(self.run.warmup, self.stop - _REPLAYS)
-        runner, values = self.run.tracks[0].runner_before(first), []
+        stepper, values = self.run.each_chain[0].stepper_before(first), []
         for _ in range(first, self.stop):
-            self._between()
-            values.append(measure(runner.record()))
+            self._progress.check()
+            values.append(measure(stepper.record()))
         return float(np.mean(values))
 
 
@@ -80,12 +89,12 @@ def _sd(values: Array) -> float:
 
 
 def _energy_changes(recording: Recording) -> Array:
-    steps = recording.of_kind(Kind.LEAPFROG)["index"]
+    steps = recording.of_kind(Event.LEAPFROG)["index"]
     return recording.path.energy[steps] - recording.path.energy[0]
 
 
 def _from_newest_half(recording: Recording) -> float:
-    merges = recording.of_kind(Kind.EXTEND)
+    merges = recording.of_kind(Growth.EXTEND)
     return bool(len(merges) and merges[-1]["outcome"])
 
 
@@ -93,19 +102,22 @@ class Quantity(NamedTuple):
     measure: Callable[[Evidence, "Check"], Any]
     is_share: bool = False
     needs: tuple[str, ...] = ()  # fields of the check
-    setting: str = "sampler"  # a field of the run's spec, without which it does not apply
+    statistic: str = "log_density"  # without which it does not apply
+
+    def applies_to(self, sampler: Sampler) -> bool:
+        return self.statistic in (*EVERY_DRAW, *sampler.statistics)
 
 
 QUANTITIES = {
     "acceptance": Quantity(lambda e, _: e.report.acceptance, is_share=True),
-    "repeats": Quantity(lambda e, _: 1 - e.moved().mean(), is_share=True, setting="step_size"),
+    "repeats": Quantity(lambda e, _: 1 - e.moved().mean(), is_share=True, statistic="step_size"),
     "evaluations-per-draw": Quantity(lambda e, _: e.report.evaluations / e.report.total_draws),
-    "step-size": Quantity(lambda e, _: e.report.step_size, setting="step_size"),
-    "divergences": Quantity(lambda e, _: e.report.divergences, setting="euler"),
-    "tree-depth": Quantity(lambda e, _: e.report.mean_depth, setting="max_depth"),
+    "step-size": Quantity(lambda e, _: e.report.step_size, statistic="step_size"),
+    "divergences": Quantity(lambda e, _: e.report.divergences, statistic="divergent"),
+    "tree-depth": Quantity(lambda e, _: e.report.mean_depth, statistic="tree_depth"),
     "mean": Quantity(lambda e, c: e.values(c).mean()),
     "sd": Quantity(lambda e, c: _sd(e.values(c))),
-    "sd-without-repeats": Quantity(lambda e, c: _sd(e.values(c)[e.moved()]), setting="step_size"),
+    "sd-without-repeats": Quantity(lambda e, c: _sd(e.values(c)[e.moved()]), statistic="step_size"),
     "ess": Quantity(lambda e, c: e.estimate(c).ess),
     "iact": Quantity(lambda e, c: e.report.total_draws / e.estimate(c).ess),
     "ess-per-1000-evaluations": Quantity(
@@ -118,15 +130,85 @@ QUANTITIES = {
     "moves": Quantity(lambda e, c: _moves(e.values(c), c.within, c.to), needs=("within", "to")),
     "flow-ratio": Quantity(_flow_ratio, needs=("within", "to")),
     "energy-error": Quantity(
-        lambda e, _: e.over_paths(lambda path: np.abs(_energy_changes(path)).max()), setting="euler"
+        lambda e, _: e.over_paths(lambda path: np.abs(_energy_changes(path)).max()),
+        statistic="energy",
     ),
     "energy-rises": Quantity(
-        lambda e, _: e.over_paths(lambda path: _energy_changes(path)[-1] > 0), True, setting="euler"
+        lambda e, _: e.over_paths(lambda path: _energy_changes(path)[-1] > 0),
+        True,
+        statistic="energy",
     ),
     "from-an-end": Quantity(
-        lambda e, _: e.over_paths(lambda path: path.chosen in path.extent), True, (), "max_depth"
+        lambda e, _: e.over_paths(lambda path: path.chosen in path.whole.extent),
+        True,
+        (),
+        "tree_depth",
     ),
     "from-newest-half": Quantity(
-        lambda e, _: e.over_paths(_from_newest_half), True, setting="max_depth"
+        lambda e, _: e.over_paths(_from_newest_half), True, statistic="tree_depth"
     ),
 }
+
+
+def reflow(text: str) -> str:
+    """A blank line ends a paragraph; any other line break is a space."""
+    if not text.strip():
+        raise ValueError("should not be empty")
+    return "\n".join(" ".join(part.split()) for part in re.split(r"\n\s*\n", text.strip()))
+
+
+def _rising(interval: tuple[float, float]) -> tuple[float, float]:
+    if interval[0] >= interval[1]:
+        raise ValueError("should rise from its first number to its second")
+    return interval
+
+
+Interval = Annotated[tuple[float, float], AfterValidator(_rising)]
+
+
+class Check(Settings):
+    """One thing that a page's text asserts: a measured quantity lies in a range."""
+
+    label: Annotated[str, Field(max_length=200), AfterValidator(reflow)]
+    quantity: Annotated[str, AfterValidator(lambda name: known_name(name, QUANTITIES))]
+    parameter: Count = 0
+    within: Interval | None = None
+    to: Interval | None = None
+    least: float | None = None
+    most: float | None = None
+
+    @model_validator(mode="after")
+    def _can_be_checked(self) -> Self:
+        if self.least is None and self.most is None:
+            raise ValueError("give least, most or both")
+        if self.least is not None and self.most is not None and self.least > self.most:
+            raise ValueError("least should not be above most")
+        for name in ("within", "to"):
+            is_needed = name in QUANTITIES[self.quantity].needs
+            if is_needed == (getattr(self, name) is None):
+                raise ValueError(f"{self.quantity} {'needs' if is_needed else 'takes no'} {name}")
+        return self
+
+    def holds(self, value: float) -> bool:
+        """An undefined value fails every check."""
+        return (self.least is None or value >= self.least) and (
+            self.most is None or value <= self.most
+        )
+
+    def shown(self, value: float) -> str:
+        if QUANTITIES[self.quantity].is_share:
+            return figure(100 * value) + "%"
+        if self.quantity in ("divergences", "moves"):
+            return figure(int(value))
+        return figure(value, 4 if self.quantity == "r-hat" else 3)
+
+    @property
+    def expected(self) -> str:
+        scale, unit = (100, "%") if QUANTITIES[self.quantity].is_share else (1, "")
+        least, most = (
+            None if bound is None else f"{scale * bound:,g}{unit}".replace("-", "−")
+            for bound in (self.least, self.most)
+        )
+        if least and most:
+            return least if least == most else f"{least} to {most}"
+        return f"at least {least}" if least else f"at most {most}"

@@ -11,10 +11,10 @@ from app.scenes.files import built_in, read_lesson
 from app.scenes.format import PACE_BY_NAME, SceneLayout
 from app.scenes.restore import open_scene
 from app.state.cursor import Cursor
-from app.state.jobs import Job
 from app.state.tasks import Tasks
 from app.state.workspace import Workspace
 from samplers.errors import InputError, LeapscopeError
+from sim.progress import Progress
 
 
 class Stage(Enum):
@@ -105,7 +105,7 @@ class Tutor:
         if self.lesson is None or self.stage is not Stage.RUNNING or player is None:
             return
         stops = self.page.stops
-        has_failed = any(track.runner.chain.state.failure for track in player.run.tracks)
+        has_failed = player.run.has_failed
         if self._serial != workspace.serial or has_failed:  # or the learner started another run
             self.stage = Stage.PREDICTING
         elif player.cursor.done >= stops[-1]:
@@ -141,8 +141,8 @@ class Tutor:
         page, run = self.page, self._workspace.run
         assert run is not None
 
-        def work(job: Job) -> tuple[float, ...]:
-            return tuple(map(Evidence(run, page.stops[-1], job.check).measure, page.checks))
+        def work(progress: Progress) -> tuple[float, ...]:
+            return tuple(map(Evidence(run, page.stops[-1], progress).measure, page.checks))
 
         def done(values: tuple[float, ...]) -> None:
             self.stage, self.values = Stage.EXPLAINING, values

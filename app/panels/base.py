@@ -1,6 +1,6 @@
 """What every panel is: a widget that draws the workspace, and redraws only when it must."""
 
-from typing import Any
+from typing import Any, Generic, Literal, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette, QResizeEvent
@@ -8,6 +8,12 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from app.state.workspace import Workspace
 from app.theme import theme
+
+Inputs = TypeVar("Inputs")
+_LACKING = {
+    "target": "This needs the density itself, and these draws came without it.",
+    "run": "This needs a run to replay, and these draws were made elsewhere.",
+}
 
 
 def plain_label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
@@ -24,9 +30,10 @@ def on_paper(widget: QWidget) -> None:
     widget.setAutoFillBackground(True)
 
 
-class Panel(QWidget):
+class Panel(QWidget, Generic[Inputs]):
     """The window's timer calls `refresh` on the panels that can be seen."""
 
+    needs: Literal["draws", "target", "run"] = "draws"  # of the workspace
     interval = 0.1  # the fewest seconds between redraws while the run plays
     controls: QWidget | None = None  # a row that the panel's dock shows in its title bar
 
@@ -40,14 +47,14 @@ class Panel(QWidget):
         self._empty_message.hide()
         on_paper(self)
 
-    def inputs(self) -> tuple[Any, ...]:
+    def inputs(self) -> Inputs:
         """Whatever `draw` needs. It must be quick to get, and comparable: no bare arrays.
 
         It is kept until the next change, so it must not hold the run itself.
         """
-        return ()
+        raise NotImplementedError
 
-    def draw(self, *inputs: Any) -> str | None:
+    def draw(self, inputs: Inputs) -> str | None:
         """Show `inputs`. If there is nothing to show, return why, and what to do."""
         raise NotImplementedError
 
@@ -58,15 +65,16 @@ class Panel(QWidget):
     def refresh(self) -> bool:
         """Redraw if anything has changed, and say whether it had."""
         workspace = self.workspace
-        inputs = self.inputs() if workspace.run else ()
+        inputs = [self.inputs()] if getattr(workspace, self.needs) else []
         state = (workspace.serial, theme.key, inputs)
         if state == self._drawn:
             return False
         self._drawn = state
-        empty_message = self.draw(*inputs) if workspace.run else "Preparing the sampler…"
-        if (empty_message or "") != self.empty_message:
-            self._empty_message.setText(empty_message or "")
-            self._empty_message.setVisible(bool(empty_message))
+        lacking = _LACKING.get(self.needs) if workspace.draws else "Preparing the sampler…"
+        message = (self.draw(*inputs) if inputs else lacking) or ""
+        if message != self.empty_message:
+            self._empty_message.setText(message)
+            self._empty_message.setVisible(bool(message))
             self._empty_message.raise_()
         return True
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QWid
 from app.panels.base import plain_label
 from app.panels.sliders import NumberSlider
 from app.theme import theme
+from samplers.settings import extras
 from sim.spec import RunSpec, choices_of
 
 
@@ -46,7 +47,7 @@ class Field(QWidget):
     def __init__(self, name: str, change: Callable[..., None]) -> None:
         super().__init__()
         about = RunSpec.model_fields[name]
-        title, extra = (about.title or name).removeprefix("Break it: "), about.json_schema_extra
+        title = (about.title or name).removeprefix("Break it: ")
         self.name, self.slider = name, None
         self.setToolTip(about.description or "")
         grid = QGridLayout(self)
@@ -76,8 +77,7 @@ class Field(QWidget):
             grid.addWidget(self.editor, 1, 0)
             return
         grid.addWidget(self.editor, 0, 1, Qt.AlignmentFlag.AlignRight)
-        if isinstance(extra, dict):
-            ends: Any = extra["slider"]
+        if ends := extras(about).get("slider"):
             self.slider = slider = NumberSlider(*ends)
             slider.setTracking(False)  # one new run a drag, not one a pixel
             slider.setAccessibleName(title)

@@ -1,6 +1,6 @@
 """Films a run on panels of its own, out of sight, so that the user's cursor never moves."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from PIL import Image
 from PySide6.QtCore import QCoreApplication, QEvent, QSize, Qt
@@ -13,12 +13,13 @@ from app.panels.diagnostics.trace import TracePanel
 from app.panels.gif import Reel
 from app.panels.picture import image_of
 from app.panels.step import StepPanel
-from app.panels.tree.panel import TreePanel
-from app.state.cursor import Cursor, Size
+from app.panels.transition import TransitionPanel
+from app.state.cursor import Cursor
 from app.state.player import Player
 from app.state.workspace import Workspace
 from app.theme import theme
 from samplers.errors import InputError
+from samplers.story import Size
 from sim.diagnostics.estimate import FEWEST_DRAWS
 
 MOST_FRAMES = 100
@@ -79,11 +80,11 @@ class Film(QWidget):
 
         density, grid = DensityPanel(workspace), QGridLayout(self)
         density.bar.hide()
-        beside = (TreePanel if script.is_transition else TracePanel)(workspace)
+        beside = (TransitionPanel if script.is_transition else TracePanel)(workspace)
         if isinstance(beside, TracePanel):
             beside.hint.hide()
             beside.warmup.hide()
-        self._panels: list[Panel] = [density, beside]
+        self._panels: list[Panel[Any]] = [density, beside]
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(0)
         for column, panel in enumerate(self._panels):

@@ -1,12 +1,13 @@
 """Pictures of one size as a looping GIF."""
 
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from PIL import Image
 
 from sim.formats.atomic import replacing
+from sim.progress import Progress
 
 _SAMPLES = 6  # the frames from which the colours are chosen
 _LAST_MS = 2000
@@ -30,13 +31,13 @@ class Reel:
         self._frames.append(zlib.compress(picture.convert("RGB").tobytes(), 1))
         self._milliseconds.append(milliseconds)
 
-    def write(self, path: Path, tell: Callable[[float], None] = lambda _: None) -> None:
+    def write(self, path: Path, progress: Progress) -> None:
         """The last frame is held. All share one palette, so that nothing flickers."""
         palette = self._palette()
 
         def reduced() -> Iterator[Image.Image]:
             for number in range(len(self)):
-                tell(number / len(self))
+                progress.tell(number / len(self))
                 yield self._frame(number).quantize(palette=palette, dither=Image.Dither.NONE)
 
         frames, times = reduced(), [*self._milliseconds[:-1], _LAST_MS]

@@ -16,11 +16,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.lessons.format import MOST_CHECKS, MOST_CHOICES, Check
-from app.lessons.playback import Stage
+from app.lessons.checks import Check
+from app.lessons.format import MOST_CHECKS, MOST_CHOICES, Lesson
+from app.lessons.playback import Stage, Tutor
 from app.panels.base import Panel, plain_label
 from app.scenes.files import lesson_titles
 from app.state.workspace import Workspace
+
+_Inputs = tuple[Lesson | None, int, Stage, int | None, tuple[float, ...]]
 
 
 def _words(role: str = "narration", text: str = "") -> QLabel:
@@ -96,11 +99,10 @@ class Reading(QWidget):
         self.setToolTip(f"Measured on this run. The text expects {check.expected}.")
 
 
-class LessonPanel(Panel):
-    def __init__(self, workspace: Workspace) -> None:
+class LessonPanel(Panel[_Inputs]):
+    def __init__(self, workspace: Workspace, tutor: Tutor) -> None:
         super().__init__(workspace)
-        assert workspace.tutor is not None
-        tutor = self.tutor = workspace.tutor
+        self.tutor = tutor
         self.contents, self._page = QWidget(), QWidget()
         self.lessons = []
         for number, (path, title) in enumerate(lesson_titles().items(), start=1):
@@ -168,11 +170,11 @@ class LessonPanel(Panel):
         for number, choice in enumerate(self.choices, start=1):
             choice.setChecked(number == self.tutor.choice)
 
-    def inputs(self) -> tuple[Any, ...]:
+    def inputs(self) -> _Inputs:
         tutor = self.tutor
         return tutor.lesson, tutor.number, tutor.stage, tutor.choice, tutor.values
 
-    def draw(self, *inputs: Any) -> None:
+    def draw(self, inputs: _Inputs) -> None:
         lesson, number, stage, _, values = inputs
         self.contents.setVisible(lesson is None)
         self._page.setVisible(lesson is not None)

@@ -1,5 +1,6 @@
 """The metrics table: the current run's rows, then each finished run's."""
 
+import math
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
@@ -12,6 +13,7 @@ from app.state.help_texts import help_table
 from app.state.workspace import Workspace
 from app.theme import theme
 from samplers.formatting import UNDEFINED, compact, figure
+from sim.report import Report
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -31,10 +33,10 @@ _WIDEST = {
 
 def cell_text(row: Row, column: str) -> str:
     value = row[column]
-    if column == "acceptance" and row["draws"]:
-        return f"{value:.3f}" + "*" * bool(row["max_depth"])
+    if column == "acceptance" and not math.isnan(value):
+        return f"{value:.3f}" + "*" * (row["mean_tree_depth"] >= 0)
     if column == "sampler":
-        return "⚠ " * bool(row["broken"]) + value
+        return "⚠ " * bool(row["broken"]) + figure(value)
     if column == "r_hat":
         return figure(value, 4) if row["chains"] > 1 else "needs two chains"
     return compact(value) if isinstance(value, int | float) else figure(value)
@@ -90,7 +92,7 @@ class _Table(QAbstractTableModel):
 _ANSWERED = {Role.DisplayRole, Role.TextAlignmentRole, Role.BackgroundRole, Role.ToolTipRole}
 
 
-class MetricsPanel(Panel):
+class MetricsPanel(Panel[tuple[Report | None, int]]):
     interval = 0.3
 
     def __init__(self, workspace: Workspace) -> None:
@@ -110,10 +112,10 @@ class MetricsPanel(Panel):
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(self.view)
 
-    def inputs(self) -> tuple[Any, ...]:
+    def inputs(self) -> tuple[Report | None, int]:
         return self.workspace.report, self.workspace.finished_runs.version
 
-    def draw(self, *inputs: Any) -> str | None:
+    def draw(self, inputs: tuple[Report | None, int]) -> str | None:
         report, workspace = inputs[0], self.workspace
         rows = [
             *(rows_of(report, workspace.number) if report else ()),

@@ -5,7 +5,6 @@ from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from app.panels.drawing.paint_errors import kept_from_qt
-from app.state.help_texts import help_table
 from app.theme import faded, theme
 
 _TEXT_SIZE, _SMALLEST_PIXELS = 0.92, 10
@@ -14,7 +13,7 @@ _TEXT_SIZE, _SMALLEST_PIXELS = 0.92, 10
 class Pseudocode(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._lines: list[list[str]] = []
+        self._lines: tuple[tuple[str, str], ...] = ()
         self._lit: list[int] = []
         self._size = _TEXT_SIZE
         self._fitted: object = None
@@ -29,9 +28,8 @@ class Pseudocode(QWidget):
     def _font(self) -> QFont:
         return theme.font(self._size)
 
-    def light(self, sampler: str, names: tuple[str, ...], room: int) -> None:
+    def light(self, lines: tuple[tuple[str, str], ...], names: tuple[str, ...], room: int) -> None:
         """Large type shrinks until the lines are no wider than `room`."""
-        lines = help_table("pseudocode")[sampler]
         if (lines, room, theme.key) != self._fitted:
             self._lines, self._fitted, self._size = lines, (lines, room, theme.key), _TEXT_SIZE
             while self.sizeHint().width() > room and self._font.pixelSize() > _SMALLEST_PIXELS:

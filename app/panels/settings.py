@@ -1,42 +1,41 @@
 """The settings form. It follows from the settings record, and any change starts a new run."""
 
-import math
-from typing import Any
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QVBoxLayout, QWidget
 
 from app.panels.base import Panel, plain_label
 from app.panels.fields import Field, TextField
-from app.state.workspace import Workspace
+from app.state.workspace import Notice, Workspace
 from app.theme import theme
-from samplers.formatting import from_log
-from samplers.settings import TUNING_FIELDS
-from sim.spec import TARGET_FIELDS, RunSpec
+from samplers.interface import Need
+from samplers.settings import extras
+from sim.spec import TARGET_FIELDS, TUNING_FIELDS, RunSpec
 
-_SWITCHES = ("skip_metropolis", "euler")
+_SWITCHES = [name for name in TUNING_FIELDS if "breaks" in extras(RunSpec.model_fields[name])]
 _GROUPS = {
     "Target": list(TARGET_FIELDS),
     "Sampler": [name for name in TUNING_FIELDS if name not in _SWITCHES],
     "Chains": ["chains", "start"],
-    "Break it": list(_SWITCHES),
+    "Break it": _SWITCHES,
 }
 
 
 def _applies(name: str, spec: RunSpec) -> bool:
-    if name in ("metric", "target_acceptance") and not spec.adapt:
+    if name == "start":
+        return spec.tuning.is_markov
+    if name == "envelope_sd" and Need.ENVELOPE not in spec.tuning.needs:
         return False
-    if name in ("envelope_sd", "start") and (spec.envelope_scale is None) == (name != "start"):
-        return False
-    return name == "start" or getattr(spec, name) is not None
+    return getattr(spec, name) is not None and name not in spec.tuning.idle
 
 
-class SettingsPanel(Panel):
+class SettingsPanel(Panel[tuple[RunSpec, Notice | None]]):
+    needs = "run"
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.fields: dict[str, Field] = {}
         self._headings: dict[str, QLabel] = {}
-        self.envelope = plain_label(role="muted", wrap=True)
+        self.remark = plain_label(role="muted", wrap=True)
         form, self._scroll = QWidget(), QScrollArea()
         self._rows = QVBoxLayout(form)
         self._rows.setContentsMargins(8, 2, 8, 6)
@@ -48,7 +47,7 @@ class SettingsPanel(Panel):
             for name in names:
                 self.fields[name] = Field(name, workspace.change)
                 self._rows.addWidget(self.fields[name])
-        self._rows.insertWidget(self._rows.indexOf(self._headings["Chains"]), self.envelope)
+        self._rows.insertWidget(self._rows.indexOf(self._headings["Chains"]), self.remark)
         self._rows.addStretch()
         start = self.fields["start"].editor
         assert isinstance(start, TextField)
@@ -65,10 +64,10 @@ class SettingsPanel(Panel):
         column.addWidget(self._scroll)
         self._formula: str | None = None
 
-    def inputs(self) -> tuple[Any, ...]:
+    def inputs(self) -> tuple[RunSpec, Notice | None]:
         return self.workspace.spec, self.workspace.notice
 
-    def draw(self, *inputs: Any) -> None:
+    def draw(self, inputs: tuple[RunSpec, Notice | None]) -> None:
         spec, notice = inputs
         run, was_refused = self.workspace.run, notice is not None and notice.is_error
         assert run is not None
@@ -80,12 +79,8 @@ class SettingsPanel(Panel):
             if _applies(name, spec) and not is_kept:
                 field.show_value(getattr(spec, name))
         self._formula = spec.formula
-        self.fields["step_size"].label.setText("First step" if spec.adapts else "Step size")
+        self.fields["step_size"].label.setText("First step" if spec.tuning.adapts else "Step size")
         for heading, names in _GROUPS.items():
             self._headings[heading].setVisible(any(_applies(name, spec) for name in names))
-        self.envelope.setVisible(run.spec.envelope_scale is not None)
-        if run.spec.envelope_scale is not None:
-            envelope = run.target.envelope
-            area = from_log(envelope.log_bound + math.log(run.spec.envelope_scale))
-            kind = "The bound is provable." if envelope.provable else "The bound is numerical."
-            self.envelope.setText(f"g is {envelope.description}, and M·g has area {area}. {kind}")
+        self.remark.setText(run.story.remark)
+        self.remark.setVisible(bool(self.remark.text()))

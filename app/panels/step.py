@@ -3,20 +3,23 @@
 import bisect
 from typing import Any
 
-from PySide6.QtCore import QRect, QSignalBlocker, Qt
+import numpy as np
+from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSlider, QToolButton, QVBoxLayout, QWidget
 
-from app.model.narration import narrate, place_name
 from app.panels.base import Panel, plain_label
 from app.panels.pseudocode import Pseudocode
 from app.panels.sliders import NumberSlider
-from app.state.cursor import Size
+from app.state.cursor import place_name
 from app.state.workspace import Workspace
 from app.theme import theme
 from samplers.formatting import figure
+from samplers.recording import Frame, WhatIf
+from samplers.story import Size
 
 _SMALLEST_PIXELS = 11
+_Inputs = tuple[Frame | None, bool, WhatIf | None, bool, QSize]
 
 
 def _toggle(text: str, tip: str) -> QToolButton:
@@ -27,7 +30,8 @@ def _toggle(text: str, tip: str) -> QToolButton:
     return button
 
 
-class StepPanel(Panel):
+class StepPanel(Panel[_Inputs]):
+    needs = "run"
     interval = 0.0  # in step with the other views of a transition
 
     def __init__(self, workspace: Workspace) -> None:
@@ -67,24 +71,26 @@ class StepPanel(Panel):
         below.addWidget(self.code)
         below.setContentsMargins(8, 2, 6, 3)
 
-    def inputs(self) -> tuple[Any, ...]:
+    def inputs(self) -> _Inputs:
         player = self.workspace.player
         assert player is not None
         return player.frame, player.split, player.what_if, player.replaying, self.size()
 
-    def draw(self, *inputs: Any) -> str | None:
+    def draw(self, inputs: _Inputs) -> str | None:
         frame, split, what_if, replaying, _ = inputs
-        run = self.workspace.run
-        if frame is None or run is None:
+        player = self.workspace.player
+        if frame is None or player is None or player.transition is None:
             return "No transition has been made yet."
-        spec, transition = run.spec, frame.transition
-        told = narrate(frame, spec, split)
+        run, transition, story = player.run, player.transition, player.run.story
+        symbol = run.spec.tuning.symbols.get("step_size")
+        with np.errstate(all="ignore"):
+            told = story.narrate(frame, split)
         self.narration.setText(told.text)
-        self.code.light(spec.sampler, told.lines, self.width() // 2)
-        self._fit_words(spec.sampler)
+        self.code.light(story.pseudocode, told.lines, self.width() // 2)
+        self._fit_words(run.spec.sampler)
         place = f"Chain {transition.chain + 1}, {place_name(transition.iteration, run.warmup)}"
-        if spec.euler is not None:
-            place += f", ε = {figure(frame.recording.draw.step_size)}"
+        if symbol and "energy" in run.statistics:
+            place += f", {symbol} = {figure(frame.recording.draw.step_size)}"
         if what_if:
             place = "Preview: the chain is left alone"
         self.place.setText(place + " (replay)" * (replaying and not what_if))
@@ -93,15 +99,14 @@ class StepPanel(Panel):
         with QSignalBlocker(self.scrubber):
             self.scrubber.setRange(0, len(stops) - 1)
             self.scrubber.setValue(bisect.bisect_left(stops, frame[1:]))
-        self.split.setVisible(spec.euler is not None)
+        self.split.setVisible(story.splits)
         self.split.setChecked(split)
-        self.what_if.setVisible(spec.step_size is not None)
+        self.what_if.setVisible(story.previews)
         self.what_if.setChecked(bool(what_if))
         self.step_size.setVisible(bool(what_if))
         self._step_label.setVisible(bool(what_if))
         if what_if:
             self.step_size.show_number(what_if.step_size)
-            symbol = "σ" if spec.euler is None else "ε"
             self._step_label.setText(f"{symbol} = {figure(what_if.step_size, 2)}")
         return None
 

@@ -1,16 +1,18 @@
 """The current run's warnings, each with what to try next."""
 
 from html import escape
-from typing import Any
 
 from PySide6.QtWidgets import QTextBrowser, QVBoxLayout
 
 from app.panels.base import Panel
 from app.state.workspace import Workspace
 from app.theme import theme
+from sim.diagnostics.advice import advise
+from sim.diagnostics.verdict import truth_verdict
+from sim.report import Report
 
 
-class WarningsPanel(Panel):
+class WarningsPanel(Panel[Report | None]):
     interval = 0.5
 
     def __init__(self, workspace: Workspace) -> None:
@@ -21,16 +23,11 @@ class WarningsPanel(Panel):
         column.setContentsMargins(4, 0, 0, 0)
         column.addWidget(self.text)
 
-    def inputs(self) -> tuple[Any, ...]:
-        return (self.workspace.report,)
+    def inputs(self) -> Report | None:
+        return self.workspace.report
 
-    def draw(self, *inputs: Any) -> str | None:
-        from sim.diagnostics.advice import (  # Numba, which it loads, is in memory by now
-            advise,
-            truth_verdict,
-        )
-
-        report, colours = inputs[0], theme.colours
+    def draw(self, inputs: Report | None) -> str | None:
+        report, colours = inputs, theme.colours
         if report is None:
             return "Measuring…"
         entries = [(colours.bad, f"⚠ {each.problem}", each.remedy) for each in advise(report)]

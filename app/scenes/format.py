@@ -6,10 +6,11 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from app.scenes.dock_lists import from_lists
 from app.scenes.layouts import PANELS, PRESETS
-from app.state.cursor import Cursor, Phase
+from app.state.cursor import Cursor
 from app.state.player import PACES, WATCHABLE, Pace
 from app.state.view import View
 from samplers.errors import InputError
+from samplers.recording import Phase
 from samplers.settings import Settings, known_name
 from sim.spec import RunSpec
 
@@ -102,22 +103,24 @@ class Scene(Versioned):
     @property
     def _opening(self) -> int:
         is_from_start = self.position.reached == 0 or self.run.start is not None
-        return 0 if is_from_start else self.run.warmup_draws
+        return 0 if is_from_start else self.run.tuning.warmup_draws
 
     @model_validator(mode="after")
     def _fits_its_run(self) -> Self:
-        run, at, dim = self.run, self.position, self.run.dim or 2
-        limit, is_robot = run.draw_limit, run.temperature is not None
+        run, at, dim = self.run, self.position, self.run.dimensions
+        limit, is_robot = run.draw_limit(), run.temperature is not None
         too_long = f"this run holds at most {limit:,} iterations per chain"
         faults = {
-            f"run.warmup: {too_long}": run.warmup_draws >= limit,
+            f"run.warmup: {too_long}": run.tuning.warmup_draws >= limit,
             f"position.reached: {too_long}": (at.reached or 0) > limit,
             f"position.iteration: {too_long}": (at.iteration or 0) >= limit,
             f"position.chain: should be from 0 to {run.chains - 1}": at.chain >= run.chains,
             f"run.start: the target needs {dim} numbers": (
-                run.start is not None and len(run.start) != dim
+                dim and run.start is not None and len(run.start) != dim
             ),
-            f"view.pair: parameters count from 0 to {dim - 1}": max(self.view.pair) >= dim,
+            f"view.pair: parameters count from 0, and there are {dim}": (
+                dim and max(self.view.pair) >= max(dim, 2)
+            ),
             "pins: only a robot has gains to pin": self.pins and not is_robot,
         }
         for message, is_at_fault in faults.items():

@@ -2,14 +2,14 @@
 
 import hashlib
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from app.scenes.format import Position, Scene, SceneLayout
-from app.state.tasks import Tasks, Tell
+from app.state.tasks import Tasks
 from app.state.workspace import Workspace
 from samplers.errors import InputError, LeapscopeError
-from sim.progress import cores
+from sim.progress import Progress
 
 if TYPE_CHECKING:
     from sim.run import Run
@@ -19,7 +19,6 @@ OTHER_DRAWS = (
     "this processor or release rounds differently."
 )
 _NUMBERS_AT_ONCE = 1_000_000
-_SLICE_SECONDS = 0.1  # over all chains, between looks at whether the rerun is still wanted
 
 
 class Rerun(NamedTuple):
@@ -29,7 +28,7 @@ class Rerun(NamedTuple):
 
 def draws_hash(run: "Run", length: int) -> str:
     digest, step = hashlib.sha256(), _NUMBERS_AT_ONCE // run.target.dim
-    for chain in range(run.spec.chains):
+    for chain in range(run.chains):
         for start in range(0, length, step):
             piece = run.positions(chain, start, min(start + step, length), sampled=True)
             digest.update(piece.astype("<f8").tobytes())
@@ -63,14 +62,11 @@ def capture(workspace: Workspace, layout: SceneLayout) -> Callable[[], Scene]:
     return lambda: scene.model_copy(update={"draws_hash": draws_hash(run, scene.length)})
 
 
-def rerun(scene: Scene, tell: Tell = lambda _: None) -> Rerun:
+def rerun(scene: Scene, progress: Progress | None = None) -> Rerun:
     from sim.run import Run  # loads Numba
 
-    run, threads = Run(scene.run), min(cores(), scene.run.chains)
-    with ThreadPoolExecutor(threads, "leapscope-rerun") as pool:
-        while run.length < scene.length:
-            tell(run.length / scene.length)
-            run.advance(scene.length, _SLICE_SECONDS * threads / scene.run.chains, pool=pool)
+    run = Run(scene.run)
+    run.complete(scene.length, progress or Progress())
     saved = scene.draws_hash
     return Rerun(run, saved is not None and saved != draws_hash(run, scene.length))
 
@@ -110,9 +106,7 @@ def open_scene(
 
     if workspace.run:  # this takes the place of any run that was being built
         workspace.spec = workspace.run.spec
-    tasks.start(
-        "run", f"Opening {title}", lambda _, tell: rerun(scene, tell), ready, failed, cancelled
-    )
+    tasks.start("run", f"Opening {title}", partial(rerun, scene), ready, failed, cancelled)
 
 
 def go_back(workspace: Workspace, tasks: Tasks) -> None:

@@ -5,38 +5,39 @@ from dataclasses import dataclass
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
-from app.state.jobs import Job, Jobs
+from app.state.jobs import Jobs
+from sim.draws import Draws
+from sim.progress import Progress
 
 if TYPE_CHECKING:
     from sim.report import Report
-    from sim.run import Run
 
 Row = dict[str, Any]
 LIVE_EXACT_LIMIT = 250_000  # draws; above it the window estimates from blocks, to save memory
 
 
-def measure(run: "Run", stop: int, job: Job) -> "Report":
+def measure(run: Draws, stop: int, progress: Progress) -> "Report":
     from sim.report import analyse
 
-    return analyse(run, stop, exact_limit=LIVE_EXACT_LIMIT, between=job.check)
+    return analyse(run, stop, exact_limit=LIVE_EXACT_LIMIT, progress=Progress(within=progress))
 
 
 def rows_of(report: "Report", number: int) -> list[Row]:
     """The CSV columns, and the tuning in words."""
     from sim.metrics import metrics_rows
 
-    return [row | {"tuning": report.spec.tuning_label} for row in metrics_rows(report, number)]
+    return [row | {"tuning": report.origin.tuning} for row in metrics_rows(report, number)]
 
 
-def rows_later(run: "Run", stop: int, number: int) -> Callable[[Job], list[Row]]:
-    return lambda job: rows_of(measure(run, stop, job), number)
+def rows_later(run: Draws, stop: int, number: int) -> Callable[[Progress], list[Row]]:
+    return lambda progress: rows_of(measure(run, stop, progress), number)
 
 
 @dataclass(eq=False)
 class _Entry:
     number: int
     rows: list[Row]
-    pending: Callable[[Job], list[Row]] | None = None  # holds the run until it is measured
+    pending: Callable[[Progress], list[Row]] | None = None  # holds the run until it is measured
 
 
 class FinishedRuns:
@@ -62,7 +63,7 @@ class FinishedRuns:
         number = self.next_number()
         self._insert(_Entry(number, rows_of(report, number)))
 
-    def retire(self, run: "Run", stop: int, number: int) -> None:
+    def retire(self, run: Draws, stop: int, number: int) -> None:
         """Measure a finished run, and then let go of its draws."""
         pending = rows_later(run, stop, number)
         entry = _Entry(number, [], pending)
@@ -78,10 +79,12 @@ class FinishedRuns:
         self._entries = []
         self.version += 1
 
-    def snapshot(self) -> Callable[[Job], list[Row]]:
+    def snapshot(self) -> Callable[[Progress], list[Row]]:
         """Work for a job: every row, with those that are still being measured."""
         parts = [(entry.rows, entry.pending) for entry in self._entries]
-        return lambda job: [row for rows, later in parts for row in (later(job) if later else rows)]
+        return lambda progress: [
+            row for rows, later in parts for row in (later(progress) if later else rows)
+        ]
 
     def _insert(self, entry: _Entry) -> None:
         self._entries = sorted([*self._entries, entry], key=lambda each: each.number)

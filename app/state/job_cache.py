@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from time import perf_counter, thread_time
 from typing import Any, TypeVar
 
-from app.state.jobs import Job, Jobs
+from app.state.jobs import Jobs
+from sim.progress import Progress
 
 Value = TypeVar("Value")
 
@@ -33,12 +34,12 @@ class JobCache:
         name: str,
         scope: Any,
         version: Any,
-        compute: Callable[[Job, Any], Value],
+        compute: Callable[[Progress, Any], Value],
         hurry: bool,
     ) -> Value | None:
         """The newest value for `scope`, which may be of an older `version`; None until the first.
 
-        `compute` is given its job and the previous value of this scope, to build on.
+        `compute` is given its progress and the previous value of this scope, to build on.
         """
         slot = self._slots.get(name)
         if slot is None or slot.scope != scope:
@@ -49,9 +50,9 @@ class JobCache:
             return slot.value
         slot.version, previous = version, slot.value
 
-        def work(job: Job) -> tuple[Value, float]:
+        def work(progress: Progress) -> tuple[Value, float]:
             began = thread_time()
-            return compute(job, previous), thread_time() - began
+            return compute(progress, previous), thread_time() - began
 
         def done(result: tuple[Value, float]) -> None:
             # A pass that is suddenly slow has paid for an import, which the next will not.

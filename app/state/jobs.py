@@ -6,13 +6,12 @@ and only if it is still wanted.
 
 import os
 import sys
-import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
-from samplers.errors import Cancelled, LeapscopeError
+from samplers.errors import LeapscopeError
+from sim.progress import Progress
 
 _THREADS = 32  # they start on demand; a long study must not hold up a replay
 _NICENESS = 10
@@ -25,24 +24,11 @@ def give_way() -> None:
         os.nice(_NICENESS)
 
 
-@dataclass(eq=False)
-class Job:
-    work: Callable[["Job"], Any]
+class _Job(NamedTuple):
+    work: Callable[[Progress], Any]
     done: Callable[[Any], None]
     failed: Callable[[LeapscopeError], None]
-    _cancelled: threading.Event = field(default_factory=threading.Event)
-
-    @property
-    def cancelled(self) -> bool:
-        return self._cancelled.is_set()
-
-    def cancel(self) -> None:
-        self._cancelled.set()
-
-    def check(self) -> None:
-        """Slow work calls this now and then, and so ends early once it is not wanted."""
-        if self.cancelled:
-            raise Cancelled
+    progress: Progress
 
 
 class Jobs:
@@ -51,26 +37,28 @@ class Jobs:
     def __init__(self, failed: Callable[[LeapscopeError], None]) -> None:
         self._failed = failed
         self._pool = ThreadPoolExecutor(_THREADS, "leapscope-job", give_way)
-        self._running: dict[str, tuple[Job, Future[Any]]] = {}
-        self._waiting: dict[str, Job] = {}
+        self._running: dict[str, tuple[_Job, Future[Any]]] = {}
+        self._waiting: dict[str, _Job] = {}
         self._closed = False
 
     def submit(
         self,
         name: str,
-        work: Callable[[Job], Any],
+        work: Callable[[Progress], Any],
         done: Callable[[Any], None] = lambda _: None,
         failed: Callable[[LeapscopeError], None] | None = None,
-    ) -> None:
+    ) -> Progress:
         self.cancel(name)
+        progress = Progress()
         if not self._closed:
-            self._waiting[name] = Job(work, done, failed or self._failed)
+            self._waiting[name] = _Job(work, done, failed or self._failed, progress)
             self._start(name)
+        return progress
 
     def cancel(self, name: str) -> None:
         self._waiting.pop(name, None)
         if name in self._running:
-            self._running[name][0].cancel()
+            self._running[name][0].progress.cancel()
 
     def busy(self, name: str | None = None) -> bool:
         return name in self._running if name else bool(self._running)
@@ -100,14 +88,14 @@ class Jobs:
     def _start(self, name: str) -> None:
         if name in self._waiting and name not in self._running:
             job = self._waiting.pop(name)
-            self._running[name] = job, self._pool.submit(job.work, job)
+            self._running[name] = job, self._pool.submit(job.work, job.progress)
 
     def _deliver(self, name: str) -> None:
         if name not in self._running or not self._running[name][1].done():
             return
         job, future = self._running.pop(name)
         self._start(name)
-        if job.cancelled:
+        if job.progress.cancelled:
             return
         error = future.exception()
         if isinstance(error, LeapscopeError):

@@ -5,10 +5,11 @@ import math
 from collections import deque
 from typing import TYPE_CHECKING, NamedTuple
 
-from app.state.cursor import Cursor, Frame, Phase, Size, Stop, Transition
+from app.state.cursor import Cursor, Transition
 from app.state.jobs import Jobs
 from samplers.errors import LeapscopeError
-from sim.preview import WhatIf, preview
+from samplers.recording import Frame, WhatIf
+from samplers.story import Place, Size
 
 if TYPE_CHECKING:
     from sim.run import Run
@@ -45,7 +46,7 @@ class Player:
         self.reached = run.warmup if run.spec.start is None else 0
         self.cursor = Cursor(0, self.reached, 0)
         self.playing, self.pace, self.split = False, WATCHABLE, False
-        self.stop_at = run.spec.draw_limit  # playing pauses on reaching this iteration
+        self.stop_at = run.limit  # playing pauses on reaching this iteration
         self.stepping = False  # whether the last move was inside a transition
         self.what_if: WhatIf | None = None
         self.transition: Transition | None = None  # the newest replay, which may lag the cursor
@@ -72,7 +73,7 @@ class Player:
         need = max(self.reached, self.cursor.iteration + 1)
         if self.playing and self.pace.size is Size.DRAW:
             need = max(need, int(min(need + self.pace.rate / 4, self.stop_at)))
-        return min((need // _AHEAD + 2) * _AHEAD, self.run.spec.draw_limit)
+        return min((need // _AHEAD + 2) * _AHEAD, self.run.limit)
 
     @property
     def frame(self) -> Frame | None:
@@ -80,9 +81,9 @@ class Player:
         if transition is None:
             return None
         if cursor.event is None or cursor.event >= transition.last or not self.is_ready:
-            return Frame(transition, transition.last, Phase.WHOLE)
+            return transition.recording.whole
         stops = transition.stops(Size.EVENT, True)
-        return Frame(transition, *stops[bisect.bisect_left(stops, (cursor.event, cursor.phase))])
+        return Frame(transition.recording, *stops[bisect.bisect_left(stops, cursor[2:])])
 
     @property
     def is_ready(self) -> bool:
@@ -97,7 +98,7 @@ class Player:
         if playing:
             self.set_what_if(None)
         if not playing or self.cursor.done >= self.stop_at:
-            self.stop_at = self.run.spec.draw_limit
+            self.stop_at = self.run.limit
 
     def tick(self, seconds: float) -> None:
         self._since_replay += seconds
@@ -133,7 +134,7 @@ class Player:
             self.go(Cursor(self.cursor.chain, self.run.warmup, 0))
             self.play(playing)
 
-    def scrub(self, stop: Stop) -> None:
+    def scrub(self, stop: Place) -> None:
         """Pause at that stop of the transition in hand."""
         self.play(False)
         self.stepping = True
@@ -144,12 +145,11 @@ class Player:
         round the ends, if there is one."""
         here, shown = (self.cursor.iteration, self.cursor.chain), self.shown
         found = []
-        for chain, track in enumerate(self.run.tracks):
-            first, near, end = (
-                bisect.bisect_left(track.divergences, at) for at in (since, here[0], shown)
-            )
+        for chain in range(self.run.chains):
+            diverged = self.run.divergences(chain)
+            first, near, end = (bisect.bisect_left(diverged, at) for at in (since, here[0], shown))
             picks = {first, near - 1, near, near + 1, end - 1}
-            found += [(track.divergences[pick], chain) for pick in picks if first <= pick < end]
+            found += [(diverged[pick], chain) for pick in picks if first <= pick < end]
         beyond = [place for place in found if (place > here if direction > 0 else place < here)]
         if found:
             iteration, chain = (min if direction > 0 else max)(beyond or found)
@@ -194,8 +194,8 @@ class Player:
         self.stepping = size is not Size.DRAW
         if size is Size.DRAW:
             self.set_what_if(None)
-        elif (frame := self.frame) is not None:
-            stops, here = frame.transition.stops(size, self.split), frame[1:]
+        elif self.transition and (frame := self.frame):
+            stops, here = self.transition.stops(size, self.split), frame[1:]
             forward = direction > 0
             to = (
                 bisect.bisect_right(stops, here) if forward else bisect.bisect_left(stops, here) - 1
@@ -210,10 +210,10 @@ class Player:
             self._move(Cursor(chain, iteration - 1) if iteration else Cursor(chain, 0, 0))
         elif size is Size.DRAW and self.cursor.event is not None:
             self._move(Cursor(chain, iteration))
-        elif iteration + 1 < self.run.spec.draw_limit:
+        elif iteration + 1 < self.run.limit:
             self._move(Cursor(chain, iteration + 1, None if size is Size.DRAW else 0))
 
-    def _move_to_stop(self, stop: Stop) -> None:
+    def _move_to_stop(self, stop: Place) -> None:
         if self.transition is not None and self.is_ready:
             event = None if stop[0] == self.transition.last else stop[0]
             self._move(Cursor(*self.cursor[:2], event, stop[1]))
@@ -233,10 +233,8 @@ class Player:
         run, what_if, self._since_replay = self.run, self.what_if, 0.0
 
         def work(_: object) -> Transition:
-            if what_if is None:
-                return Transition(chain, iteration, run.replay(chain, iteration))
-            runner = run.tracks[chain].runner_before(iteration)
-            return Transition(chain, iteration, preview(runner, what_if), what_if)
+            recording = run.replay(chain, iteration, what_if)
+            return Transition(chain, iteration, recording, run.story, what_if)
 
         def done(transition: Transition) -> None:
             self.transition = transition

@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any
 
-from app.state.jobs import Job, Jobs
+from app.state.jobs import Jobs
 from samplers.errors import LeapscopeError
-
-Tell = Callable[[float], None]  # hears the share done, and raises `Cancelled` to end the work
+from sim.progress import Progress
 
 
 @dataclass(eq=False)
@@ -16,7 +15,7 @@ class Task:
     title: str
     cancel: Callable[[], None]
     is_live: Callable[[], bool]
-    share: float = 0.0
+    progress: Progress = field(default_factory=Progress)
     began: float = field(default_factory=perf_counter)
 
 
@@ -30,6 +29,10 @@ class Tasks:
         self._tasks = {name: task for name, task in self._tasks.items() if task.is_live()}
         return max(self._tasks.values(), key=lambda task: task.began, default=None)
 
+    def cancel_newest(self) -> None:
+        if task := self.newest:
+            task.cancel()
+
     def add(self, name: str, task: Task) -> None:
         self._tasks[name] = task
 
@@ -37,21 +40,13 @@ class Tasks:
         self,
         name: str,
         title: str,
-        work: Callable[[Job, Tell], Any],
+        work: Callable[[Progress], Any],
         done: Callable[[Any], None],
         failed: Callable[[LeapscopeError], None] | None = None,
         cancelled: Callable[[], None] = lambda: None,
     ) -> None:
         """Run `work` as the job of that name."""
-        started: list[Job] = []
-
-        def run(job: Job) -> Any:
-            def tell(share: float) -> None:
-                task.share = share
-                job.check()
-
-            started.append(job)
-            return work(job, tell)
+        progress = self._jobs.submit(name, work, done, failed)
 
         def cancel() -> None:
             self._jobs.cancel(name)
@@ -59,7 +54,6 @@ class Tasks:
             cancelled()
 
         def is_live() -> bool:
-            return self._jobs.busy(name) and not any(job.cancelled for job in started)
+            return self._jobs.busy(name) and not progress.cancelled
 
-        task = self._tasks[name] = Task(title, cancel, is_live)
-        self._jobs.submit(name, run, done, failed)
+        self._tasks[name] = Task(title, cancel, is_live, progress)

@@ -6,20 +6,21 @@ Panels read it at every frame, and tell it what the user did. It knows no Qt.
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from app.state.cursor import Frame
 from app.state.finished_runs import FinishedRuns, Row, measure, rows_later
 from app.state.job_cache import JobCache
-from app.state.jobs import Job, Jobs
+from app.state.jobs import Jobs
 from app.state.player import WATCHABLE, Pace, Player
 from app.state.view import View
 from samplers.errors import InputError, LeapscopeError
-from sim.preview import WhatIf
+from samplers.recording import Frame, WhatIf
+from sim.draws import Draws
+from sim.progress import Progress
 from sim.spec import TARGET_FIELDS, RunSpec
 
 if TYPE_CHECKING:
-    from app.lessons.playback import Tutor
     from sim.report import Report
     from sim.run import Run
+    from sim.targets.target import Target
     from sim.targets.truth import Truth
 
 Value = TypeVar("Value")
@@ -42,7 +43,8 @@ class Workspace:
         self.jobs = Jobs(self.report_error)
         self.finished_runs = FinishedRuns(self.jobs)
         self.spec = spec or RunSpec.of()  # the newest one asked for; its run may not be built yet
-        self.player: Player | None = None
+        self.draws: Draws | None = None  # the current run, or draws from elsewhere
+        self.player: Player | None = None  # only a run has one
         self.serial = 0  # changes with the run, so panels can notice that without holding a run
         self.number = 0  # of the current run in the metrics table
         self.before: tuple[RunSpec, int] | None = None  # the last run, and its iterations seen
@@ -52,8 +54,7 @@ class Workspace:
         self.hover: Point | None = None  # the point of the density under the mouse
         self.pinned: tuple[Point, ...] = ()  # gains kept for comparison in the robot panel
         self.lit: tuple[int, int] | None = None  # the span of path states under the mouse
-        self.tutor: Tutor | None = None  # the window's, which the lesson panel shows
-        self._derived = JobCache(self.jobs)
+        self.cache = JobCache(self.jobs)
         self._play_when_built = False
 
     @property
@@ -67,7 +68,17 @@ class Workspace:
     @property
     def shown(self) -> int:
         """The iterations, warm-up included, that the diagnostics cover."""
-        return self.player.shown if self.player else 0
+        return self.player.shown if self.player else self.draws.length if self.draws else 0
+
+    @property
+    def target(self) -> "Target | None":
+        return self.player.run.target if self.player else None
+
+    @property
+    def pair(self) -> tuple[int, int]:
+        """The parameters in view. They are the same if there is only one."""
+        count = len(self.draws.names) if self.draws else 2
+        return self.view.pair if max(self.view.pair) < count else (0, min(1, count - 1))
 
     @property
     def building(self) -> bool:
@@ -95,7 +106,7 @@ class Workspace:
     def start(self, spec: RunSpec, then: Callable[[Player], None] | None = None) -> None:
         """Build a run off this thread. The current one goes on until the new one is ready."""
 
-        def build(_: Job) -> "Run":
+        def build(_: Progress) -> "Run":
             spec.check_draws(1)
             return _build(spec)
 
@@ -111,21 +122,27 @@ class Workspace:
         self.spec = spec
         self.jobs.submit("run", build, built, refused)
 
-    def adopt(self, run: "Run") -> Player:
-        """Make `run` the current one. The last one keeps its rows if it had any kept draws."""
-        playing, old = self.playing, self.run
-        self.before = (old.spec, self.shown) if old else None
+    def show(self, draws: Draws) -> None:
+        """Make these the current draws. The last ones keep their rows if any were kept."""
+        old, self.before = self.draws, (self.run.spec, self.shown) if self.run else None
         if old is None or self.shown > old.warmup:
             if old is not None:
                 self.finished_runs.retire(old, self.shown, self.number)
             self.number = self.finished_runs.next_number()
-        if old and any(getattr(old.spec, n) != getattr(run.spec, n) for n in _SHAPING):
+        was, now = (each.origin.settings.get for each in (old or draws, draws))
+        if old and (old.names != draws.names or any(was(n) != now(n) for n in _SHAPING)):
             self.view = self.view.changed(limits=None, pair=(0, 1))
-        if old and old.spec.target != run.spec.target:
+        if was("target") != now("target"):
             self.pinned = ()
         self.jobs.cancel("replay")
-        self.spec, self.notice, self.hover, self.lit = run.spec, None, None, None
+        self.draws, self.player = draws, None
+        self.notice = self.hover = self.lit = None
         self.serial += 1
+
+    def adopt(self, run: "Run") -> Player:
+        """Make `run` the current one."""
+        playing, self.spec = self.playing, run.spec
+        self.show(run)
         self.player = Player(run, self.jobs)
         self.player.play(playing)
         self.set_pace(self.pace)
@@ -147,8 +164,10 @@ class Workspace:
         player = self.player
         if player is None or player.transition is None:
             return
-        if player.run.spec.step_size is None:
-            self.tell("Rejection sampling has no start or step to change. Try its M instead.")
+        if not player.run.story.previews:
+            self.tell(
+                f"{player.run.spec.tuning.title} has no start or step to change in a preview."
+            )
         else:
             player.set_what_if(None if player.what_if else WhatIf.like(player.transition.recording))
 
@@ -159,7 +178,7 @@ class Workspace:
             return
         was_playing = player.playing
         player.tick(seconds)
-        limit = player.run.spec.draw_limit
+        limit = player.run.limit
         if was_playing and not player.playing and player.cursor.done >= limit:
             self.tell(f"Paused: this run is full, at its limit of {limit:,} iterations per chain.")
 
@@ -176,7 +195,7 @@ class Workspace:
             self.jobs.wait()
 
     def derived(
-        self, name: str, version: Any, compute: Callable[[Job, Any], Value], scope: Any = None
+        self, name: str, version: Any, compute: Callable[[Progress, Any], Value], scope: Any = None
     ) -> Value | None:
         """A slow value, worked out by a job: call this at every frame, from a panel's `inputs`.
 
@@ -184,29 +203,33 @@ class Workspace:
         changes, which by default is the run, the value is None until then.
         """
         scope = self.serial if scope is None else scope
-        return self._derived.get(name, scope, version, compute, hurry=not self.playing)
+        return self.cache.get(name, scope, version, compute, hurry=not self.playing)
 
     @property
     def report(self) -> "Report | None":
         """The current run's diagnostics, as fresh as time allows."""
-        run, stop = self.run, self.shown
-        return self.derived("report", stop, lambda job, _: measure(run, stop, job)) if run else None
+        run, stop = self.draws, self.shown
+        return (
+            self.derived("report", stop, lambda progress, _: measure(run, stop, progress))
+            if run
+            else None
+        )
 
     @property
     def truth(self) -> "Truth | None":
-        if self.run is None:
-            return None
-        target = self.run.target
-        return self.derived("truth", 0, lambda *_: target.truth, scope=target)
+        draws = self.draws
+        return self.derived("truth", 0, lambda *_: draws.truth, self.target) if draws else None
 
-    def all_rows(self) -> Callable[[Job], list[Row]]:
+    def all_rows(self) -> Callable[[Progress], list[Row]]:
         """Work for a job: the whole metrics table, with the current run measured afresh."""
         parts = [self.finished_runs.snapshot()]
-        if self.run and self.shown > self.run.warmup:
-            parts.append(rows_later(self.run, self.shown, self.number))
+        if self.draws and self.shown > self.draws.warmup:
+            parts.append(rows_later(self.draws, self.shown, self.number))
 
-        def work(job: Job) -> list[Row]:
-            rows = sorted((row for part in parts for row in part(job)), key=lambda row: row["run"])
+        def work(progress: Progress) -> list[Row]:
+            rows = sorted(
+                (row for part in parts for row in part(progress)), key=lambda row: row["run"]
+            )
             if not rows:
                 raise InputError("The table is empty: play the run past its warm-up first.")
             return rows

@@ -1,7 +1,7 @@
 """The View menu: layouts, panels, theme and projector mode, all remembered between launches."""
 
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from PySide6.QtCore import QByteArray, QCoreApplication, QEvent, QObject, QSettings, QSize, Qt
 from PySide6.QtGui import QActionGroup, QGuiApplication
@@ -9,11 +9,9 @@ from PySide6.QtWidgets import QMenu
 
 from app.scenes.layouts import PRESETS
 from app.theme import PROJECTOR_SCALE, theme
+from app.window.docked import DockedWindow
 from app.window.docks import arrange
 from app.window.menus import add_action
-
-if TYPE_CHECKING:
-    from app.window.main import MainWindow
 
 _THEMES = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
 
@@ -26,10 +24,10 @@ class _Before(NamedTuple):
 
 
 class Appearance(QObject):
-    def __init__(self, window: "MainWindow", menu: QMenu, memory: QSettings) -> None:
+    def __init__(self, window: DockedWindow, menu: QMenu, memory: QSettings) -> None:
         super().__init__(window)
         self._window, self._memory = window, memory
-        self.preset, self.theme_name = "overview", "system"
+        self.theme_name = "system"
         self._before_projector: _Before | None = None
         self._awaited: _Before | None = None  # until the window is back at its size
 
@@ -84,7 +82,7 @@ class Appearance(QObject):
             self._memory.setValue("geometry", window.saveGeometry())
 
     def use_preset(self, name: str) -> None:
-        self.preset, self._awaited = name, None
+        self._window.preset, self._awaited = name, None
         arrange(self._window, self._window.docks, PRESETS[name])
 
     def reset(self) -> None:
@@ -102,11 +100,11 @@ class Appearance(QObject):
             self._before_projector = self._now()
             self._restyle()
             window.showFullScreen()
-            if self.preset == "overview":
+            if self._window.preset == "overview":
                 self.use_preset("teach")
         else:
             before, self._before_projector = self._before_projector, None
-            self.preset = before.preset
+            self._window.preset = before.preset
             self._restyle()
             window.clock.refresh_all()  # so that the panels' least sizes shrink first
             QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
@@ -125,7 +123,7 @@ class Appearance(QObject):
 
     def _now(self) -> _Before:
         window = self._window
-        return _Before(window.saveState(), self.preset, window.windowState(), window.size())
+        return _Before(window.saveState(), self._window.preset, window.windowState(), window.size())
 
     def _restyle(self) -> None:
         is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark

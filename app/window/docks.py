@@ -2,7 +2,7 @@
 
 from functools import partial
 from pkgutil import resolve_name
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -20,7 +20,6 @@ from PySide6.QtWidgets import (
 from app.panels.base import Panel
 from app.panels.drawing.paint_errors import kept_from_qt
 from app.scenes.layouts import PANELS, Layout, Split
-from app.state.workspace import Workspace
 from app.theme import theme
 from app.window.title import TitleBar, toggle_floating
 
@@ -30,7 +29,7 @@ _BUILDERS = {
     "lesson": "lesson:LessonPanel",
     "density": "density.panel:DensityPanel",
     "step": "step:StepPanel",
-    "tree": "tree.panel:TreePanel",
+    "tree": "transition:TransitionPanel",
     "robot": "robot.panel:RobotPanel",
     "trace": "diagnostics.trace:TracePanel",
     "autocorrelation": "diagnostics.mixing:AutocorrelationPanel",
@@ -53,11 +52,12 @@ def focus_by_keyboard_only(parent: QWidget) -> None:
 
 
 class Dock(QDockWidget):
-    def __init__(self, name: str, workspace: Workspace, window: QMainWindow) -> None:
+    def __init__(self, name: str, window: QMainWindow, *models: Any) -> None:
+        """`models` are what its panel is made with."""
         super().__init__(PANELS[name], window)
         self.setObjectName(name)
-        self._workspace = workspace
-        self._panel: Panel | None = None
+        self._models = models
+        self._panel: Panel[Any] | None = None
         self.title = TitleBar(self)
         self.setTitleBarWidget(self.title)
         self.setWidget(QWidget())
@@ -77,11 +77,9 @@ class Dock(QDockWidget):
         return self.isVisible() and (self.isFloating() or self.geometry().right() > 0)
 
     @property
-    def panel(self) -> Panel:
+    def panel(self) -> Panel[Any]:
         if self._panel is None:
-            self._panel = resolve_name(f"app.panels.{_BUILDERS[self.objectName()]}")(
-                self._workspace
-            )
+            self._panel = resolve_name(f"app.panels.{_BUILDERS[self.objectName()]}")(*self._models)
             self.widget().deleteLater()
             self.setWidget(self._panel)
             self._panel.show()

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QGuiApplication
@@ -11,18 +10,17 @@ from PySide6.QtWidgets import QMenu
 
 from app.panels.dialogs import ask_to_save, may_replace
 from app.scenes.layouts import PANELS
-from app.state.jobs import Job
 from app.state.player import Player
-from app.state.tasks import Task, Tell
+from app.state.tasks import Task
+from app.window.docked import DockedWindow
 from app.window.menus import add_action
 from samplers.errors import InputError
+from sim.draws import Draws
 from sim.formats.atomic import check_writable
+from sim.formats.draws_csv import write_draws
 from sim.formats.stan_csv import stan_paths, write_stan
 from sim.formats.tables import tab_separated, write_rows
-
-if TYPE_CHECKING:
-    from app.window.main import MainWindow
-    from sim.run import Run
+from sim.progress import Progress
 
 _CSV, _GIF = {".csv": "CSV"}, {".gif": "GIF"}
 _PICTURES = {".png": "PNG", ".svg": "SVG"}
@@ -31,7 +29,7 @@ _PICTURE_POLLS = 250  # a playing run never holds still, so its picture is taken
 
 
 class Exports(QObject):
-    def __init__(self, window: "MainWindow", menu: QMenu) -> None:
+    def __init__(self, window: DockedWindow, menu: QMenu) -> None:
         super().__init__(window)
         self._window, self._workspace = window, window.workspace
 
@@ -49,7 +47,7 @@ class Exports(QObject):
         add(films, "film transition", "This &transition…", partial(self._film, True))
         add(films, "film run", "The &run so far…", partial(self._film, False))
         add_action(
-            menu, "cancel", "Cance&l the work in hand", lambda: window.progress.cancel_newest()
+            menu, "cancel", "Cance&l the work in hand", window.tasks.cancel_newest
         ).setShortcut("Ctrl+.")
 
     def _attempt(self, do: Callable[[], object]) -> None:
@@ -64,13 +62,13 @@ class Exports(QObject):
             raise InputError("There is no run to export yet.")
         return self._workspace.player
 
-    def _kept(self) -> tuple["Run", int]:
-        run, stop = self._player.run, self._player.shown
-        if stop <= run.warmup:
+    def _kept(self) -> tuple[Draws, int]:
+        run, stop = self._workspace.draws, self._workspace.shown
+        if run is None or stop <= run.warmup:
             raise InputError("There are no kept draws yet: play the run past its warm-up first.")
         return run, stop
 
-    def _write(self, path: Path, work: Callable[[Job, Tell], None], written: str = "") -> None:
+    def _write(self, path: Path, work: Callable[[Progress], None], written: str = "") -> None:
         self._window.tasks.start(
             f"export {path}",
             f"Writing {path.name}",
@@ -82,7 +80,7 @@ class Exports(QObject):
     def _metrics(self) -> None:
         if path := ask_to_save(self._window, "Export the metrics", "metrics", _CSV):
             rows = self._workspace.all_rows()
-            self._write(path, lambda job, _: write_rows(path, rows(job)))
+            self._write(path, lambda progress: write_rows(path, rows(progress)))
 
     def _copy(self) -> None:
         def copied(text: str) -> None:
@@ -94,18 +92,16 @@ class Exports(QObject):
 
     def _draws(self) -> None:
         run, stop = self._kept()
-        from sim.formats.draws_csv import write_draws  # Numba, which it loads, is in memory by now
-
         if path := ask_to_save(self._window, "Export the draws", "draws", _CSV):
-            self._write(path, lambda _, tell: write_draws(path, run, stop, tell))
+            self._write(path, partial(write_draws, path, run, stop))
 
     def _stan(self) -> None:
         run, stop = self._kept()
         if path := ask_to_save(self._window, "Export a file per chain for Stan", "fit", _CSV):
-            paths = stan_paths(path, run.spec.chains)
+            paths = stan_paths(path, run.chains)
             if may_replace(self._window, paths):
                 written = f"{len(paths)} files, from {paths[0]}"
-                self._write(path, lambda _, tell: write_stan(path, run, stop, tell), written)
+                self._write(path, partial(write_stan, path, run, stop), written)
 
     def _picture(self, name: str) -> None:
         from app.panels.picture import check_picture_name, save_picture
@@ -149,9 +145,9 @@ class Exports(QObject):
                 return True
             if not film.share:
                 check_writable(path)
-            is_finished, task.share = film.advance(), film.share
+            is_finished, task.progress.share = film.advance(), film.share
             if is_finished:
-                self._write(path, lambda _, tell: reel.write(path, tell))
+                self._write(path, partial(reel.write, path))
             return is_finished
 
         task = self._poll(path, shoot, film.dispose)

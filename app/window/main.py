@@ -1,20 +1,19 @@
 """The main window. It joins the parts, and owns nothing that a panel draws."""
 
-from PySide6.QtCore import QEvent, QSettings, QSize, Qt, QTimer
-from PySide6.QtGui import QAction, QCloseEvent, QKeyEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QApplication, QMainWindow, QTabWidget, QWidget
+from PySide6.QtCore import QEvent, QSettings, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QApplication, QWidget
 
-from app.scenes.layouts import PANELS
-from app.state.tasks import Tasks
 from app.state.workspace import Workspace
 from app.window.appearance import Appearance
-from app.window.docks import Dock, focus_by_keyboard_only, tidy_tabs
-from app.window.files import fill_file_menu
-from app.window.frames import FrameClock
+from app.window.docked import DockedWindow
+from app.window.docks import focus_by_keyboard_only
+from app.window.exports import Exports
 from app.window.help import fill_help_menu
-from app.window.lessons import Lessons
-from app.window.menus import fill_run_menu, fill_study_menu
-from app.window.progress import Progress
+from app.window.lessons import fill_lesson_menu
+from app.window.menus import add_action, fill_run_menu, fill_study_menu
+from app.window.progress import ProgressStrip
+from app.window.scenes import Scenes
 from app.window.status import NoticeBar, Status
 from app.window.toolbar import Toolbar
 
@@ -23,36 +22,30 @@ _Key = Qt.Key
 _CONTROL_KEYS = {_Key.Key_Space, _Key.Key_Left, _Key.Key_Right, _Key.Key_Home, _Key.Key_End}
 
 
-class MainWindow(QMainWindow):
+class MainWindow(DockedWindow):
     """Nothing is sampled until `begin`. `memory` keeps the layout between launches."""
 
     def __init__(self, workspace: Workspace, memory: QSettings) -> None:
-        super().__init__()
-        self.workspace, self.memory = workspace, memory
+        super().__init__(workspace, memory)
         self.setWindowTitle("Leapscope")
         self.resize(_SIZE.boundedTo(self.screen().availableSize() - _FRAME))
-        self.setDockOptions(self.DockOption.AllowNestedDocks | self.DockOption.AllowTabbedDocks)
-        self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.docks = {name: Dock(name, workspace, self) for name in PANELS}
-
-        tidy = QTimer(self, singleShot=True, interval=0)
-        tidy.timeout.connect(lambda: tidy_tabs(self, self.docks))
-        for dock in self.docks.values():
-            for signal in (dock.visibilityChanged, dock.topLevelChanged, dock.dockLocationChanged):
-                signal.connect(lambda _: tidy.start())
 
         bar = self.menuBar()
-        self.tasks = Tasks(workspace.jobs)
-        self.scenes = fill_file_menu(bar.addMenu("&File"), self)
+        files = bar.addMenu("&File")
+        self.scenes = Scenes(self, files)
+        files.addSeparator()
+        Exports(self, files)
+        files.addSeparator()
+        add_action(files, "quit", "&Quit", self.close, "Ctrl+Q")
         fill_run_menu(bar.addMenu("&Run"), workspace, self.tasks)
         self.appearance = Appearance(self, bar.addMenu("&View"), memory)
         fill_study_menu(bar.addMenu("&Study"), workspace, self)
-        self.lessons = Lessons(self, bar.addMenu("&Lessons"))
+        fill_lesson_menu(bar.addMenu("&Lessons"), self, self.scenes)
         fill_help_menu(bar.addMenu("&Help"), self)
         self.toolbar, self.notices = Toolbar(workspace, self.action), NoticeBar(workspace)
         self.status = Status(workspace, lambda: self.show_panel("warnings"))
-        self.progress = Progress(self.tasks, self.status)
+        self.progress = ProgressStrip(self.tasks, self.status)
         self.addToolBar(self.toolbar)
         self.addToolBar(Qt.ToolBarArea.BottomToolBarArea, self.notices)
         self.setStatusBar(self.status)
@@ -60,28 +53,18 @@ class MainWindow(QMainWindow):
             focus_by_keyboard_only(strip)
         QShortcut(QKeySequence("Esc"), self, self._on_escape)
 
-        self.clock = FrameClock(workspace, self.docks.values(), self._each_frame, self)
         self.appearance.recall()
-        self._each_frame()
+        self.each_frame()
         self.setFocus()
 
     def begin(self) -> None:
         """Start the clock, and the workspace's run unless one is on its way."""
-        if self.workspace.run is None and not self.workspace.building:
+        if self.workspace.draws is None and not self.workspace.building:
             self.workspace.start(self.workspace.spec)
         self.clock.start()
 
-    def action(self, name: str) -> QAction:
-        found = self.findChild(QAction, name)
-        assert found is not None, name
-        return found
-
-    def show_panel(self, name: str) -> None:
-        self.docks[name].show()
-        self.docks[name].raise_()
-
-    def _each_frame(self) -> None:
-        self.lessons.tutor.tick()
+    def each_frame(self) -> None:
+        super().each_frame()
         for strip in (self.toolbar, self.notices, self.status, self.progress):
             strip.refresh()
 

@@ -7,10 +7,11 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from app.scenes.restore import go_back
-from app.state.cursor import Cursor, Size
+from app.state.cursor import Cursor
 from app.state.player import PACES, Player
 from app.state.tasks import Tasks
 from app.state.workspace import Workspace
+from samplers.story import Size
 
 _STEP_KEYS = {Size.EVENT: "", Size.DOUBLING: "Shift+", Size.DRAW: "Ctrl+"}
 _STUDIES = {
@@ -49,7 +50,7 @@ def fill_run_menu(menu: QMenu, workspace: Workspace, tasks: Tasks) -> None:
             workspace.tell(f"No {'kept ' * hides_warmup}transition has diverged so far.")
 
     def next_chain(player: Player) -> None:
-        chain, playing = (player.cursor.chain + 1) % player.run.spec.chains, player.playing
+        chain, playing = (player.cursor.chain + 1) % player.run.chains, player.playing
         player.go(Cursor(chain, player.cursor.iteration, player.cursor.event and 0))
         player.play(playing)
 

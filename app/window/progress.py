@@ -10,14 +10,14 @@ from app.theme import theme
 _UNNOTICED_SECONDS = 0.3
 
 
-class Progress(QWidget):
+class ProgressStrip(QWidget):
     def __init__(self, tasks: Tasks, status: QStatusBar) -> None:
         super().__init__()
         self._tasks, self._status = tasks, status
         self.bar, self.cancel = QProgressBar(), QToolButton()
         self.bar.setTextVisible(False)
         self.cancel.setText("Cancel")
-        self.cancel.clicked.connect(self.cancel_newest)
+        self.cancel.clicked.connect(tasks.cancel_newest)
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
         row.addWidget(self.bar)
@@ -25,15 +25,11 @@ class Progress(QWidget):
         status.insertPermanentWidget(1, self)
         self.hide()
 
-    def cancel_newest(self) -> None:
-        if task := self._tasks.newest:
-            task.cancel()
-
     def refresh(self) -> None:
         task = self._tasks.newest
         if task and perf_counter() - task.began > _UNNOTICED_SECONDS:
             self.bar.setFixedSize(theme.px(160), theme.px(8))
-            self.bar.setValue(round(100 * task.share))
+            self.bar.setValue(round(100 * task.progress.share))
             self._status.showMessage(f"{task.title}…")
             self.show()
         elif not self.isHidden():

@@ -12,7 +12,6 @@ from app.scenes.format import Scene
 from app.scenes.restore import Rerun, stage
 from app.state.workspace import Workspace
 from app.window.main import MainWindow
-from app.window.scenes import lay_out
 from samplers.errors import InputError
 
 
@@ -36,7 +35,7 @@ def render_scene(
             stage(workspace, scene, made.run)
             if not panel:
                 window.appearance.reset()
-                lay_out(window, scene.layout.model_copy(update={"floating": ()}))
+                window.lay_out(scene.layout.model_copy(update={"floating": ()}))
 
             def refresh() -> bool:
                 application.processEvents()

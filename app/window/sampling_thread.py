@@ -86,7 +86,7 @@ class SamplingThread(QThread):
 def _advance(run: "Run", until: int, stride: int, pool: ThreadPoolExecutor) -> int:
     """One round, and how far it got. A run is as long as its slowest chain, so the others go
     little further than that one did in the last round's `stride`."""
-    turns, before = math.ceil(run.spec.chains / cores()), run.length
+    turns, before = math.ceil(run.chains / cores()), run.length
     until = min(until, before + max(stride * 3 // 2, _LEAST_STRIDE))
     run.advance(until, max(_ROUND_SECONDS / turns, 0.001), pool=pool)
     return run.length - before

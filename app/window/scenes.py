@@ -2,65 +2,25 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QMenu, QTabBar
+from PySide6.QtWidgets import QMenu
 
 from app.panels.dialogs import ask_to_open, ask_to_save
-from app.scenes.dock_lists import Box, beside_lesson, from_lists, lists_of
 from app.scenes.files import LESSON_SUFFIX, SCENE_SUFFIX, read_scene, write_scene
-from app.scenes.format import Scene, SceneLayout
-from app.scenes.layouts import PRESETS
+from app.scenes.format import Scene
 from app.scenes.restore import capture, open_scene
-from app.window.docks import arrange
+from app.window.docked import DockedWindow
 from app.window.menus import add_action
 from samplers.errors import InputError
-
-if TYPE_CHECKING:
-    from app.window.main import MainWindow
 
 _MOST_RECENT = 8
 _DRAGS = (QEvent.Type.DragEnter, QEvent.Type.DragMove, QEvent.Type.Drop)
 
 
-def layout_of(window: "MainWindow") -> SceneLayout:
-    docks = window.docks
-    seen = {name: dock for name, dock in docks.items() if dock.is_seen}
-    bars = window.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly)
-    tab_height = min((bar.height() for bar in bars if bar.isVisible()), default=0)
-    boxes, front = [], []
-    for name, dock in seen.items():
-        if not dock.isFloating():
-            group, at = [dock, *window.tabifiedDockWidgets(dock)], dock.geometry()
-            tabs = [key for key, each in docks.items() if each in group and each.isVisible()]
-            top = at.top() - tab_height * (len(tabs) > 1)
-            boxes.append(Box(" ".join(tabs), (at.left(), at.right()), (top, at.bottom())))
-            front += [name] * (name != tabs[0])
-    return SceneLayout.of(
-        preset=window.appearance.preset,
-        docks=lists_of(boxes) if boxes else None,
-        front=front,
-        floating=[name for name, dock in seen.items() if dock.isFloating()],
-    )
-
-
-def lay_out(window: "MainWindow", staging: SceneLayout, with_lesson: bool = False) -> None:
-    preset = staging.preset or ("teach" if with_lesson else None)
-    layout = from_lists(staging.docks) if staging.docks else preset and PRESETS[preset]
-    if preset:
-        window.appearance.preset = preset
-    if layout:
-        arrange(window, window.docks, beside_lesson(layout) if with_lesson else layout)
-    for name in staging.floating:
-        window.docks[name].setFloating(True)
-    for name in (*staging.floating, *staging.front):
-        window.show_panel(name)
-
-
 class Scenes(QObject):
-    def __init__(self, window: "MainWindow", menu: QMenu) -> None:
+    def __init__(self, window: DockedWindow, menu: QMenu) -> None:
         super().__init__(window)
         self._window = window
         add_action(menu, "open scene", "&Open a scene…", self._ask_to_open, "Ctrl+O")
@@ -83,8 +43,8 @@ class Scenes(QObject):
         window = self._window
 
         def staged() -> None:
-            window.lessons.tutor.close()
-            lay_out(window, scene.layout)
+            window.tutor.close()
+            window.lay_out(scene.layout)
             if is_recent:
                 self._remember(path)
 
@@ -99,7 +59,7 @@ class Scenes(QObject):
         event.acceptProposedAction()
         if event.type() == QEvent.Type.Drop:
             is_lesson = paths[0].suffix.lower() == LESSON_SUFFIX
-            (self._window.lessons.tutor.open if is_lesson else self.open)(paths[0])
+            (self._window.tutor.open if is_lesson else self.open)(paths[0])
         return True
 
     def _ask_to_open(self) -> None:
@@ -109,7 +69,7 @@ class Scenes(QObject):
     def _save(self) -> None:
         window, workspace = self._window, self._window.workspace
         try:  # the step that was on screen when the user asked, though the run may play on
-            scene = capture(workspace, layout_of(window))
+            scene = capture(workspace, window.current_layout())
         except InputError as error:
             workspace.report_error(error)
             return

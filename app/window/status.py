@@ -7,8 +7,8 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QStatusBar, QToolBar, QToolButton
 
-from app.model.narration import place_name
 from app.panels.base import plain_label
+from app.state.cursor import place_name
 from app.state.workspace import Notice, Workspace
 from app.theme import theme
 from samplers.formatting import figure
@@ -52,8 +52,10 @@ class Status(QStatusBar):
 
     def _progress(self) -> str:
         player = self._workspace.player
-        if self._workspace.building or player is None:
+        if self._workspace.building or (draws := self._workspace.draws) is None:
             return _BUILDING
+        if player is None:
+            return f"{draws.chains} × {draws.length - draws.warmup:,} draws"
         run, cursor = player.run, player.cursor
         if player.available < min(player.reached, run.warmup):
             return f"Warming up: {player.available:,} of {run.warmup:,}"
@@ -61,7 +63,7 @@ class Status(QStatusBar):
         if player.shown < run.warmup:
             parts.append(f"{place_name(player.shown, run.warmup)} (W skips it)")
         else:
-            parts.append(f"{run.spec.chains} × {player.shown - run.warmup:,} draws")
+            parts.append(f"{run.chains} × {player.shown - run.warmup:,} draws")
         if self._rate:
             parts.append(f"{figure(self._rate, 2)} draws/s")
         report, kept = self._workspace.report, player.shown - run.warmup

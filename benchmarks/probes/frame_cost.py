@@ -6,9 +6,10 @@ from time import thread_time
 import numpy as np
 from PySide6.QtWidgets import QApplication
 
-from app.state.cursor import Cursor, Size
+from app.state.cursor import Cursor
 from benchmarks.measure import timed
 from benchmarks.probes.stage import open_everything, play_to
+from samplers.story import Size
 
 
 def frame_cost() -> float:

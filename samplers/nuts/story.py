@@ -27,7 +27,7 @@ _SLICE_LINES = {
 
 
 class NutsStory(HamiltonianStory):
-    pseudocode = (
+    pseudocode: tuple[tuple[str, str], ...] = (
         ("start", "p ~ Normal(0, M);  H₀ ← H(q, p)"),
         ("doubling", "for d = 0, 1, …: toss for a direction"),
         ("", "   2ᵈ times, from that end"),
@@ -114,10 +114,10 @@ class NutsStory(HamiltonianStory):
         event, merge = frame.event, Tree.of(frame).merges[-1]
         is_whole = merge["kind"] == Growth.EXTEND
         across = (event["left"], event["right"]) != (merge["left"], merge["right"])
-        across_span = "(q⁺ − q⁻)" if self.tuning.has_slice else "the summed momentum ρ"
+        line = "(q⁺ − q⁻)" if self.tuning.has_slice else "the summed momentum ρ"
         text = (
-            f"U-turn test{' across the seam,' * bool(across)} on states {_span(event)}: {across_span} times "
-            f"each end's velocity gives {figure(event['left_product'])} and "
+            f"U-turn test{' across the seam,' * bool(across)} on states {_span(event)}: {line} "
+            f"times each end's velocity gives {figure(event['left_product'])} and "
             f"{figure(event['right_product'])}. "
         )
         if not event["outcome"]:
@@ -131,8 +131,8 @@ class NutsStory(HamiltonianStory):
     def _finish(self, frame: Frame) -> Narration:
         recording, tree = frame.recording, Tree.of(frame)
         text = (
-            f"After {counted(len(tree.states) - 1, 'step')} {_STOPS[recording.draw.stop]}. The draw "
-            f"is state {figure(recording.chosen)}, at {vector(recording.position)}, which had a "
+            f"After {counted(len(tree.states) - 1, 'step')} {_STOPS[recording.draw.stop]}. The "
+            f"draw is state {figure(recording.chosen)}, at {vector(recording.position)}, which had a "
             f"{tree.chances[recording.chosen - tree.states[0]]:.1%} chance."
         )
         return Narration(text, ("finish",))

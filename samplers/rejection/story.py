@@ -83,7 +83,7 @@ class RejectionStory(Story):
 
         return paint
 
-    def violations(self, positions: Array, log_values: Array) -> Array:
+    def violations(self, positions: Array, log_values: Array) -> np.ndarray:
         return log_values > self.log_ceiling(positions) + ROUNDING
 
     def detail(self, frame: Frame) -> Detail:

@@ -3,16 +3,14 @@
 import bisect
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from samplers.core.records import Array
 from sim.diagnostics.autocorrelation import autocorrelation
 from sim.diagnostics.estimate import FEWEST_DRAWS, ess_from_block_means, estimate
-
-if TYPE_CHECKING:
-    from sim.run import Run
+from sim.draws import Draws
+from sim.targets.truth import Marginal, Modes
 
 _TRACE_POINTS = 1600  # over all chains
 _SAMPLE = 100_000  # draws that a histogram or an autocorrelation looks at
@@ -28,8 +26,8 @@ class Trace:
     divergences: Array
 
 
-def trace(run: "Run", pair: tuple[int, int], start: int, stop: int) -> Trace:
-    count, chains = stop - start, run.spec.chains
+def trace(run: Draws, pair: tuple[int, int], start: int, stop: int) -> Trace:
+    count, chains = stop - start, run.chains
     most = max(_TRACE_POINTS // chains, 100)
     block = 1 if count <= most else math.ceil(2 * count / most)
     values = []
@@ -44,11 +42,19 @@ def trace(run: "Run", pair: tuple[int, int], start: int, stop: int) -> Trace:
     iterations = np.repeat(
         start + block * np.arange(count // block) + (block - 1) / 2, 1 + (block > 1)
     )
-    marks = []
-    for track in run.tracks:
-        first, last = (bisect.bisect_left(track.divergences, at) for at in (start, stop))
-        marks += track.divergences[first : last : 1 + (last - first) * chains // 400]
+    marks = [at for _, at in some_divergences(run, start, stop, 400)]
     return Trace(iterations, values, block, np.array(marks, float))
+
+
+def some_divergences(run: Draws, start: int, stop: int, most: int) -> list[tuple[int, int]]:
+    """An even sample of the draws that diverged, each as its chain and its iteration."""
+    places = []
+    for chain in range(run.chains):
+        diverged = run.divergences(chain)
+        first, last = (bisect.bisect_left(diverged, at) for at in (start, stop))
+        stride = 1 + max(last - first, 0) * run.chains // most
+        places += [(chain, iteration) for iteration in diverged[first:last:stride]]
+    return places
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,9 +64,9 @@ class Curves:
     plots: list[list[Array]]
 
 
-def correlations(run: "Run", pair: tuple[int, int], stop: int) -> Curves:
+def correlations(run: Draws, pair: tuple[int, int], stop: int) -> Curves:
     """Each chain's autocorrelation over its latest draws, out to where it has died away."""
-    start = max(run.warmup, stop - _SAMPLE // run.spec.chains)
+    start = max(run.warmup, stop - _SAMPLE // run.chains)
     plots = []
     for index in pair:
         rows = autocorrelation(run.values(index, start, stop))[:, : max((stop - start) // 2, 2)]
@@ -71,7 +77,7 @@ def correlations(run: "Run", pair: tuple[int, int], stop: int) -> Curves:
     return Curves(plots)
 
 
-def ess_growth(run: "Run", pair: tuple[int, int], stop: int, last: Curves | None) -> Curves:
+def ess_growth(run: Draws, pair: tuple[int, int], stop: int, last: Curves | None) -> Curves:
     """Rows of kept draws per chain, bulk ESS and tail ESS. Only new rungs are worked out."""
     kept = stop - run.warmup
     rungs = [int(FEWEST_DRAWS * 1.5**rung) for rung in range(45)]
@@ -89,7 +95,7 @@ def ess_growth(run: "Run", pair: tuple[int, int], stop: int, last: Curves | None
     return Curves(plots)
 
 
-def rank_shares(run: "Run", pair: tuple[int, int], stop: int) -> Curves:
+def rank_shares(run: Draws, pair: tuple[int, int], stop: int) -> Curves:
     """For each chain, its share of draws in each band of the pooled ranks, times the bands."""
     plots = []
     for index in pair:
@@ -101,31 +107,32 @@ def rank_shares(run: "Run", pair: tuple[int, int], stop: int) -> Curves:
     return Curves(plots)
 
 
-def energies(run: "Run", stop: int) -> Curves:
+def energies(run: Draws, stop: int) -> Curves:
     """Histograms of the energy and of its jumps; then of the tree depth, or of the acceptance."""
-    start = max(run.warmup, stop - _SAMPLE // run.spec.chains)
+    start = max(run.warmup, stop - _SAMPLE // run.chains)
     energy = np.clip(run.statistic("energy", start, stop), -1e100, 1e100)
     both = [energy - energy.mean(axis=1, keepdims=True), np.diff(energy)]
     reach = max(float(np.quantile(np.abs(each), 0.995)) for each in both) or 1.0
     edges = np.linspace(-reach, reach, int(np.clip(energy.size**0.4, 7, 50)) + 1)
     heights = [np.histogram(each, edges)[0] / (each.size * np.ptp(edges[:2])) for each in both]
-    if run.spec.max_depth:
-        name, bins = "tree_depth", np.arange(0.5, run.spec.max_depth + 1)
-    else:
-        name, bins = "acceptance", np.linspace(0, 1, 21)
-    shares = np.histogram(run.statistic(name, start, stop), bins)[0] / energy.size
+    name, bins = "acceptance", np.linspace(0, 1, 21)
+    if "tree_depth" in run.statistics:
+        name, deepest = "tree_depth", run.statistic("tree_depth", start, stop).max()
+        bins = np.arange(0.5, run.origin.settings.get("max_depth", deepest) + 1)
+    values = run.statistic(name, start, stop) if name in run.statistics else np.zeros(0)
+    shares = np.histogram(values, bins)[0] / energy.size
     return Curves([[edges, *heights], [bins, shares]])
 
 
-def adaptation(run: "Run", pair: tuple[int, int], stop: int) -> Curves:
+def adaptation(run: Draws, pair: tuple[int, int], stop: int) -> Curves:
     """log₁₀ of each chain's step size; then of the pair's scales √M⁻¹, from each window's end."""
     stop = min(stop, run.warmup + 1)
-    stride = 1 + stop * run.spec.chains // _TRACE_POINTS
-    steps = np.log10([t.store.statistic("step_size", 0, stop)[::stride].copy() for t in run.tracks])
-    windows = [track.runner.chain.windows for track in run.tracks]
-    ends = windows[0].edges[1:][windows[0].edges[1:] <= stop]
-    scales = np.log10([each.history[: len(ends), list(pair)] for each in windows]) / 2
-    scales = np.concatenate([np.zeros((len(windows), 1, 2)), scales], axis=1)
+    stride = 1 + stop * run.chains // _TRACE_POINTS
+    steps = np.log10(run.statistic("step_size", 0, stop)[:, ::stride])
+    learnt = [run.learnt_scales(chain) for chain in range(run.chains)]
+    ends = learnt[0][0][learnt[0][0] <= stop]
+    scales = np.log10([rows[: len(ends)].take(pair, axis=1, mode="clip") for _, rows in learnt])
+    scales = np.concatenate([np.zeros((run.chains, 1, 2)), scales], axis=1)
     return Curves([[np.arange(0.0, stop, stride), steps], [np.r_[0.0, ends, stop], scales]])
 
 
@@ -143,8 +150,8 @@ class Running:
         return float(np.nan_to_num(abs(self.estimates[-1] - self.truth) / self.errors[-1]))
 
 
-def running_moments(run: "Run", index: int, stop: int) -> dict[str, Running]:
-    truth, series = run.target.truth.marginals[index], run.series(index, run.warmup, stop)
+def running_moments(run: Draws, index: int, stop: int, truth: Marginal) -> dict[str, Running]:
+    series = run.series(index, run.warmup, stop)
 
     def powers(piece: Array) -> list[Array]:
         offsets = np.clip((piece - truth.mean) / truth.sd, -1e50, 1e50)
@@ -168,14 +175,12 @@ def running_moments(run: "Run", index: int, stop: int) -> dict[str, Running]:
     }
 
 
-def mode_shares(run: "Run", stop: int) -> Curves:
-    modes = run.target.truth.modes
-    assert modes is not None
+def mode_shares(run: Draws, stop: int, modes: Modes) -> Curves:
     draws = np.stack([_thinned(run, index, stop) for index in (0, 1)], axis=-1)
     return Curves([[modes.membership(draws).mean(axis=(0, 1)), modes.weights]])
 
 
-def _thinned(run: "Run", index: int, stop: int) -> Array:
+def _thinned(run: Draws, index: int, stop: int) -> Array:
     series = run.series(index, run.warmup, stop)
     stride = 1 + series.size // _SAMPLE
     return np.hstack([piece[:, ::stride].copy() for piece in series.pieces(stride)])

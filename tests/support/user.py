@@ -45,7 +45,7 @@ class User:
             player = self.player
             changed = self.window.clock.refresh_all()
             has_failed = self.workspace.notice and self.workspace.notice.is_error
-            caught_up = has_failed or (player and player.is_ready)
+            caught_up = has_failed or (player.is_ready if player else self.workspace.draws)
             return caught_up and not changed and not self.workspace.jobs.busy()
 
         pause(1)

@@ -1,19 +1,16 @@
 """What lies under the transition: the density, the draws so far, and their marginals."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QImage
 
-from app.panels.drawing.canvas import Sketch, pairs
+from app.panels.drawing.canvas import Sketch
 from app.state.density.heights import Heights
-from app.state.density.histogram import Divergences, History, Proposals, Trail
-from app.theme import DASHED, faded, theme
-
-if TYPE_CHECKING:
-    from sim.targets.truth import Marginal
+from app.state.density.histogram import History, Trail
+from app.theme import faded, theme
+from samplers.canvas import DASHED, pairs
+from sim.targets.truth import Marginal
 
 STRIP = 26  # the depth of a marginal, in pixels
 _LINKED_DRAWS = 8
@@ -27,32 +24,33 @@ def _tinted(shades: NDArray[np.uint8], colour: str, opacity: float) -> QImage:
     return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
 
 
-def paint_landscape(sketch: Sketch, landscape: Heights) -> None:
+def paint_heights(heights: Heights, sketch: Sketch) -> None:
     colours = theme.colours
-    sketch.image(_tinted(landscape.shades, colours.heat, 0.5), *landscape.limits)
-    for contour in landscape.contours:
+    sketch.image(_tinted(heights.shades, colours.heat, 0.5), *heights.limits)
+    for contour in heights.contours:
         sketch.line(contour, faded(colours.heat, 0.6), 1 / theme.scale)
-    sketch.dots(landscape.violated, faded(colours.bad, 0.5), 2)
+    sketch.dots(heights.violated, faded(colours.bad, 0.5), 2)
 
 
-def paint_history(sketch: Sketch, history: History, exact: list["Marginal"]) -> None:
+def paint_history(history: History, exact: list[Marginal | None], sketch: Sketch) -> None:
     colours, frame, depth = theme.colours, sketch.frame, theme.px(STRIP - 3)
     sketch.image(_tinted(history.shades, theme.chain(0), 0.75), *history.limits)
     top = QRectF(frame.left(), frame.top() - depth - 1, frame.width(), depth)
     right = QRectF(frame.right() + 1, frame.top(), depth, frame.height())
-    for axis, strip in enumerate((top, right)):
+    for axis, strip in enumerate((top, right)[: len(exact)]):
         bars, span = history.marginals[axis], (sketch.x, sketch.y)[axis]
         edges = np.linspace(*history.limits[axis], len(bars) + 1)
         outline = pairs(np.repeat(edges, 2), np.r_[0, np.repeat(bars, 2), 0])
         places = np.linspace(*span, 160)
-        curve = np.interp(places, exact[axis].points, exact[axis].density, 0, 0) if exact else bars
+        true = exact[axis]
+        curve = np.interp(places, true.points, true.density, 0, 0) if true else bars
         # A young histogram is spiky, and must not flatten the exact curve.
         heights = (0.0, 1.08 * min(max(bars.max(), curve.max()), 1.8 * curve.max()) or 1.0)
         order = slice(None, None, -1 if axis else 1)
         across, up = (heights, span) if axis else (span, heights)
         with sketch.inset(strip, across, up) as inset:
             inset.fill(outline[:, order], faded(theme.chain(0), 0.45))
-            if exact:
+            if true:
                 seen = np.flatnonzero(curve > 0.004 * curve.max())
                 shown = slice(seen.min(initial=len(curve)), seen.max(initial=0) + 1)
                 inset.line(pairs(places, curve)[shown, order], colours.ink, 1.2, DASHED)
@@ -72,16 +70,6 @@ def paint_draws(sketch: Sketch, trails: list[Trail], linked: bool, dimmed: bool)
 def paint_heads(sketch: Sketch, trails: list[Trail], small: bool) -> None:
     is_numbered = 1 < len(trails) <= 16 and not small
     for chain, trail in enumerate(trails):
-        sketch.marks(trail.points[-1], "dot", theme.chain(chain), 15 if is_numbered else 8)
+        sketch.marks(trail.points[-1:], "dot", theme.chain(chain), 15 if is_numbered else 8)
         if is_numbered:
             sketch.text(trail.points[-1], str(chain + 1), theme.colours.paper, size=0.8, bold=True)
-
-
-def paint_failures(
-    sketch: Sketch, divergences: Divergences | None, proposals: Proposals | None
-) -> None:
-    if divergences:
-        sketch.marks(divergences.points, "triangle", theme.colours.bad, 9)
-    if proposals:
-        sketch.marks(proposals.rejected, "cross", faded(theme.colours.bad, 0.4), 4)
-        sketch.marks(proposals.violating, "ring", theme.colours.bad, 9)

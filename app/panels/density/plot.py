@@ -22,7 +22,7 @@ class DensityPlot(Plot):
         super().__init__()
         self.margins = (3, STRIP, STRIP + 2, 3)
         self.handles: Callable[[Axes], Array] = lambda _: np.zeros((0, 2))
-        self.history, self.landscape = self.add_layer(cached=True), self.add_layer(cached=True)
+        self.history, self.heights = self.add_layer(cached=True), self.add_layer(cached=True)
         self.box.setMouseEnabled(True, True)
         self.box.setLimits(xMin=-FURTHEST, xMax=FURTHEST, yMin=-FURTHEST, yMax=FURTHEST)
         self._held: int | None = None

@@ -1,23 +1,22 @@
 """A panel of plots, side by side or stacked as its shape suits, about the pair in view."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TypeVar
 
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QVBoxLayout
 
-from app.panels.base import Panel
+from app.panels.base import Inputs, Panel
 from app.panels.drawing.plot import Plot
 from app.state.workspace import Workspace
 from sim.diagnostics.estimate import FEWEST_DRAWS
-
-if TYPE_CHECKING:
-    from sim.run import Run
+from sim.draws import Draws
 
 Pair = tuple[int, int]
+Value = TypeVar("Value")
 
 
-class PlotsPanel(Panel):
+class PlotsPanel(Panel[Inputs]):
     interval = 0.2
     stacks_below = 1.7  # the ratio of width to height under which the plots are stacked
 
@@ -33,13 +32,13 @@ class PlotsPanel(Panel):
         self.column.addLayout(self._strip, 1)
 
     @property
-    def run(self) -> "Run":
-        assert self.workspace.run is not None
-        return self.workspace.run
+    def run(self) -> Draws:
+        assert self.workspace.draws is not None
+        return self.workspace.draws
 
     @property
     def names(self) -> list[str]:
-        return [self.run.target.parameters[index] for index in self.workspace.view.pair]
+        return [self.run.names[index] for index in self.workspace.pair]
 
     @property
     def kept(self) -> int:
@@ -57,12 +56,15 @@ class PlotsPanel(Panel):
     def is_stacked(self) -> bool:
         return self.width() < self.stacks_below * self.height()
 
-    def of_kept(self, name: str, compute: Callable[["Run", Pair, int, Any], Any]) -> Any:
+    def of_kept(
+        self, name: str, compute: Callable[[Draws, Pair, int, Value | None], Value]
+    ) -> Value | None:
         """A value worked out from the run, the pair, the iterations shown, and its last value."""
         if self.kept < FEWEST_DRAWS:
             return None
         workspace, run = self.workspace, self.run
-        pair, stop = workspace.view.pair, workspace.shown
+        self.plots[1].setVisible(len(run.names) > 1 or name == "energies")
+        pair, stop = workspace.pair, workspace.shown
         return workspace.derived(
             name, stop, lambda _, last: compute(run, pair, stop, last), (workspace.serial, pair)
         )

@@ -1,34 +1,35 @@
 """What the dynamics did: energies and depths, and what warm-up learnt."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from app.panels.diagnostics.base import PlotsPanel
-from app.panels.drawing.canvas import Sketch, pairs
-from app.panels.drawing.plot import span_of
-from app.theme import DASHED, SOLID, faded, theme
+from app.panels.drawing.canvas import Sketch
+from app.theme import faded, theme
+from samplers.canvas import DASHED, SOLID, pairs, span_of
 from samplers.core.records import Array
 from samplers.formatting import figure
 from sim.diagnostics import plot_data
+from sim.diagnostics.plot_data import Curves
+from sim.report import Report
 
 
-class EnergyPanel(PlotsPanel):
-    def inputs(self) -> tuple[Any, ...]:
-        if self.run.spec.euler is None:
+class EnergyPanel(PlotsPanel[tuple[Curves | None, Report | None]]):
+    def inputs(self) -> tuple[Curves | None, Report | None]:
+        if "energy" not in self.run.statistics:
             return None, None
         found = self.of_kept("energies", lambda run, _, stop, __: plot_data.energies(run, stop))
         return found, self.workspace.report
 
-    def draw(self, *inputs: Any) -> str | None:
+    def draw(self, inputs: tuple[Curves | None, Report | None]) -> str | None:
         found, report = inputs
-        if self.run.spec.euler is None:
-            return "This sampler has no momentum, and so no energy. Choose HMC or NUTS."
+        if "energy" not in self.run.statistics:
+            return "These draws have no energy. It comes with a momentum, as in HMC and NUTS."
         if found is None:
             return self.waiting
         (edges, levels, jumps), (bins, shares) = found.plots
-        colours, is_tree = theme.colours, bool(self.run.spec.max_depth)
+        colours, is_tree = theme.colours, "tree_depth" in self.run.statistics
         legend = [("■ energy", colours.accent), ("━ its jumps", colours.path)]
         legend.append((f"E-BFMI {figure(report and report.bfmi, 2)}", colours.ink))
 
@@ -49,35 +50,37 @@ class EnergyPanel(PlotsPanel):
         return None
 
 
-class WarmupPanel(PlotsPanel):
-    def inputs(self) -> tuple[Any, ...]:
+class WarmupPanel(PlotsPanel[Curves | None]):
+    def inputs(self) -> Curves | None:
         workspace, run = self.workspace, self.run
-        pair, stop = workspace.view.pair, min(workspace.shown, run.warmup + 1)
-        if not (run.spec.adapts and stop):
-            return (None,)
+        pair, stop = workspace.pair, min(workspace.shown, run.warmup + 1)
+        if self._lacking or not stop:
+            return None
         scope = (workspace.serial, pair)
-        return (
-            workspace.derived(
-                "adaptation", stop, lambda *_: plot_data.adaptation(run, pair, stop), scope
-            ),
+        return workspace.derived(
+            "adaptation", stop, lambda *_: plot_data.adaptation(run, pair, stop), scope
         )
 
-    def draw(self, *inputs: Any) -> str | None:
-        spec = self.run.spec
-        if spec.adapt is None:
-            return "Rejection sampling has no warm-up. Choose a Markov sampler."
-        if not spec.adapts:
+    @property
+    def _lacking(self) -> str:
+        if self.run.origin.settings.get("adapt") is False:
             return "The tuning is fixed. Tick “Adapt in warm-up” to see it learnt."
-        if inputs[0] is None:
-            return "Warm-up has not begun. Play the run."
-        (iterations, steps), (edges, scales) = inputs[0].plots
+        if not self.run.warmup:
+            return "These draws have no warm-up."
+        return "" if "step_size" in self.run.statistics else "This warm-up learns no step size."
+
+    def draw(self, inputs: Curves | None) -> str | None:
+        if inputs is None:
+            return self._lacking or "Warm-up has not begun. Play the run."
+        (iterations, steps), (edges, scales) = inputs.plots
+        names = np.take(self.run.space(True).names, self.workspace.pair, mode="clip").tolist()
         for plot, name, values, paint in (
             (self.plots[0], "step size", steps, partial(_paint_steps, iterations, steps, edges)),
             (
                 self.plots[1],
                 "metric √M⁻¹",
                 scales,
-                partial(_paint_scales, edges, scales, self.names),
+                partial(_paint_scales, edges, scales, names),
             ),
         ):
             low, high = span_of(values)

@@ -1,27 +1,28 @@
 """How well the chains mix: autocorrelation, ESS against draws, and ranks."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from app.panels.diagnostics.base import PlotsPanel
-from app.panels.drawing.canvas import Sketch, pairs
-from app.theme import DASHED, DOTTED, faded, theme
+from app.panels.drawing.canvas import Sketch
+from app.theme import faded, theme
+from samplers.canvas import DASHED, DOTTED, pairs
 from samplers.core.records import Array
 from sim.diagnostics import plot_data
+from sim.diagnostics.plot_data import Curves
 
 
-class AutocorrelationPanel(PlotsPanel):
-    def inputs(self) -> tuple[Any, ...]:
-        return (self.of_kept("correlations", lambda *given: plot_data.correlations(*given[:3])),)
+class AutocorrelationPanel(PlotsPanel[Curves | None]):
+    def inputs(self) -> Curves | None:
+        return self.of_kept("correlations", lambda *given: plot_data.correlations(*given[:3]))
 
-    def draw(self, *inputs: Any) -> str | None:
-        if inputs[0] is None:
+    def draw(self, inputs: Curves | None) -> str | None:
+        if inputs is None:
             return self.waiting
-        if not all(len(rows) for (rows,) in inputs[0].plots):
+        if not all(len(rows) for (rows,) in inputs.plots):
             return "Undefined: the chain never moved. Lower the step size."
-        for plot, (rows,), name in zip(self.plots, inputs[0].plots, self.names, strict=True):
+        for plot, (rows,), name in zip(self.plots, inputs.plots, self.names, strict=True):
             plot.axis("bottom").whole_numbers = True
             plot.name_axes("lag (draws)", f"ρ of {name}")
             x, y = (-0.5, max(rows.shape[1], 21)), (-1.05 if rows.min() < -0.45 else -0.5, 1.05)
@@ -43,17 +44,17 @@ class AutocorrelationPanel(PlotsPanel):
             sketch.legend([("● mean of chains", colours.ink)], right=True)
 
 
-class EssPanel(PlotsPanel):
-    def inputs(self) -> tuple[Any, ...]:
-        return (self.of_kept("ess", plot_data.ess_growth),)
+class EssPanel(PlotsPanel[Curves | None]):
+    def inputs(self) -> Curves | None:
+        return self.of_kept("ess", plot_data.ess_growth)
 
-    def draw(self, *inputs: Any) -> str | None:
-        if inputs[0] is None:
+    def draw(self, inputs: Curves | None) -> str | None:
+        if inputs is None:
             return self.waiting
-        for plot, (rows,), name in zip(self.plots, inputs[0].plots, self.names, strict=True):
+        for plot, (rows,), name in zip(self.plots, inputs.plots, self.names, strict=True):
             if np.isnan(rows[:, 1]).all():
                 return "ESS is undefined: the chain never moved. Lower the step size."
-            draws = rows[:, 0] * self.run.spec.chains
+            draws = rows[:, 0] * self.run.chains
             plot.name_axes("kept draws, all chains", f"ESS of {name}")
             paint = partial(self._paint, draws, rows)
             plot.follow(paint, (0, draws[-1]), (0, 1.2 * np.nanmax(rows[:, 1:])))
@@ -75,16 +76,16 @@ class EssPanel(PlotsPanel):
         )
 
 
-class RankPanel(PlotsPanel):
-    def inputs(self) -> tuple[Any, ...]:
-        return (self.of_kept("ranks", lambda *given: plot_data.rank_shares(*given[:3])),)
+class RankPanel(PlotsPanel[Curves | None]):
+    def inputs(self) -> Curves | None:
+        return self.of_kept("ranks", lambda *given: plot_data.rank_shares(*given[:3]))
 
-    def draw(self, *inputs: Any) -> str | None:
-        if self.run.spec.chains < 2:
+    def draw(self, inputs: Curves | None) -> str | None:
+        if self.run.chains < 2:
             return "A rank plot needs two chains. Raise Chains in the settings."
-        if inputs[0] is None:
+        if inputs is None:
             return self.waiting
-        for plot, (rows,), name in zip(self.plots, inputs[0].plots, self.names, strict=True):
+        for plot, (rows,), name in zip(self.plots, inputs.plots, self.names, strict=True):
             plot.axis("left").whole_numbers = True
             plot.name_axes(f"rank of {name} (%); flat if mixed", "chain")
             plot.show_with(partial(self._paint, rows), (0, 100), (0.5, len(rows) + 0.5))

@@ -9,17 +9,19 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QSizePolicy
 
 from app.panels.base import plain_label
 from app.panels.diagnostics.base import PlotsPanel
-from app.panels.drawing.canvas import Sketch, pairs
-from app.panels.drawing.plot import span_of
+from app.panels.drawing.canvas import Sketch
+from app.state.view import View
 from app.state.workspace import Workspace
 from app.theme import faded, theme
+from samplers.canvas import pairs, span_of
 from sim.diagnostics.plot_data import Trace, trace
 
+_HINT = "Click a trace to replay that transition."
 _SMOOTH_POINTS = 60  # above this a trace is noise, and is drawn one pixel wide
 _RUG = 12  # pixels at the foot of the plot, where divergences are marked
 
 
-class TracePanel(PlotsPanel):
+class TracePanel(PlotsPanel[tuple[Trace | None, int | None, View, bool]]):
     interval = 0.1
     stacks_below = 2.8
 
@@ -27,7 +29,7 @@ class TracePanel(PlotsPanel):
         super().__init__(workspace)
         self.warmup = QCheckBox("Show warm-up")
         self.warmup.clicked.connect(lambda on: workspace.look(show_warmup=on))
-        self.hint = hint = plain_label("Click a trace to replay that transition.", "muted")
+        self.hint = hint = plain_label(role="muted")
         hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         row = QHBoxLayout()
         row.setContentsMargins(8, 1, 8, 0)
@@ -42,23 +44,24 @@ class TracePanel(PlotsPanel):
     def _start(self) -> int:
         return 0 if self.workspace.view.show_warmup or self.kept <= 0 else self.run.warmup
 
-    def inputs(self) -> tuple[Any, ...]:
+    def inputs(self) -> tuple[Trace | None, int | None, View, bool]:
         workspace, run, start = self.workspace, self.run, self._start
-        pair, stop, player = workspace.view.pair, workspace.shown, workspace.player
-        assert player is not None
+        pair, stop, player = workspace.pair, workspace.shown, workspace.player
         found = workspace.derived(
             "trace", stop, lambda *_: trace(run, pair, start, stop), (workspace.serial, pair, start)
         )
         return (
             found,
-            player.cursor.iteration if player.replaying else None,
+            player.cursor.iteration if player and player.replaying else None,
             workspace.view,
             self.is_stacked,
         )
 
-    def draw(self, *inputs: Any) -> str | None:
+    def draw(self, inputs: tuple[Trace | None, int | None, View, bool]) -> str | None:
         found, replayed, view, _ = inputs
         self.warmup.setChecked(view.show_warmup)
+        self.hint.setText(_HINT if self.workspace.player else "")
+        self.plots[1].setVisible(len(self.run.names) > 1)
         self.warmup.setEnabled(self.run.warmup > 0)
         if found is None or not len(found.iterations):
             return "No draws yet. Play the run, or step it on."
@@ -78,11 +81,11 @@ class TracePanel(PlotsPanel):
         start = int(np.clip(np.ceil(at - reach), self._start, player.shown - 1))
         stop = int(np.clip(at + reach + 1, start + 1, player.shown))
         iterations = np.arange(start, stop)
-        diverged = run.statistic("divergent", start, stop)
+        diverged = np.array([np.isin(iterations, run.divergences(at)) for at in range(run.chains)])
         if pixel.y() > axes.frame.bottom() - theme.px(_RUG) and diverged.any():
             distances = np.where(diverged, np.abs(iterations - at), np.inf).ravel()
         else:
-            values = run.values(self.workspace.view.pair[number], start, stop)
+            values = run.values(self.workspace.pair[number], start, stop)
             offsets = axes.pixels(pairs(iterations - first, values)) - [pixel.x(), pixel.y()]
             distances = np.hypot(*offsets.T)
         chain, offset = divmod(int(distances.argmin()), len(iterations))

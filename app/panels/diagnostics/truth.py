@@ -2,35 +2,45 @@
 
 from functools import partial
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtWidgets import QComboBox, QHBoxLayout
 
 from app.panels.base import plain_label
 from app.panels.diagnostics.base import Pair, PlotsPanel
-from app.panels.drawing.canvas import Sketch, pairs
-from app.panels.drawing.plot import span_of
+from app.panels.drawing.canvas import Sketch
 from app.state.workspace import Workspace
-from app.theme import DASHED, faded, theme
+from app.theme import faded, theme
+from samplers.canvas import DASHED, pairs, span_of
 from samplers.core.records import Array
 from samplers.formatting import figure
 from sim.diagnostics import plot_data
+from sim.diagnostics.verdict import truth_verdict
+from sim.draws import Draws
+from sim.report import Report
 
-if TYPE_CHECKING:
-    from sim.run import Run
+
+class _Found(NamedTuple):
+    moments: dict[str, dict[str, plot_data.Running]]  # for each parameter in view that has them
+    modes: plot_data.Curves | None
 
 
-def _measure(run: "Run", pair: Pair, stop: int, _: object) -> tuple[Any, ...]:
-    modes = plot_data.mode_shares(run, stop) if run.target.truth.modes else None
-    return [plot_data.running_moments(run, index, stop) for index in pair], modes
+def _measure(run: Draws, pair: Pair, stop: int, _: object) -> _Found:
+    truth = run.truth
+    moments = {
+        run.names[index]: plot_data.running_moments(run, index, stop, marginal)
+        for index in pair
+        if (marginal := truth.of(index)) and np.isfinite(marginal.sd)
+    }
+    return _Found(moments, plot_data.mode_shares(run, stop, truth.modes) if truth.modes else None)
 
 
 def _distance(running: plot_data.Running) -> float:
     return abs(running.estimates[-1] - running.truth)
 
 
-class TruthPanel(PlotsPanel):
+class TruthPanel(PlotsPanel[tuple[_Found | None, Report | None, str]]):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, count=3)
         self.verdict, self.moment = plain_label(wrap=True), QComboBox()
@@ -46,30 +56,30 @@ class TruthPanel(PlotsPanel):
         self.plots[2].axis("bottom").whole_numbers = True
         self._was_biased = False
 
-    def inputs(self) -> tuple[Any, ...]:
+    def inputs(self) -> tuple[_Found | None, Report | None, str]:
         truth = self.workspace.truth
         found = self.of_kept("running", _measure) if truth and truth.known else None
-        return truth, found, self.workspace.report, self.moment.currentText()
+        return found, self.workspace.report, self.moment.currentText()
 
-    def draw(self, *inputs: Any) -> str | None:
-        from sim.diagnostics.advice import (
-            truth_verdict,  # by now Numba, which it loads, is in memory
-        )
-
-        _, found, report, _ = inputs
+    def draw(self, inputs: tuple[_Found | None, Report | None, str]) -> str | None:
+        found, report, _ = inputs
         if report and not report.truth.known:
             return truth_verdict(report)
         if found is None or report is None:
             return self.waiting
         (moments, modes), is_biased = found, bool(report.biased or report.stalled)
         self.verdict.setText("⚠ " * is_biased + truth_verdict(report))
-        if is_biased and not self._was_biased:  # turn to the estimate that shows it best
+        if (
+            is_biased and moments and not self._was_biased
+        ):  # turn to the estimate that shows it best
             miss = attrgetter("surprise") if report.biased else _distance
-            worst = max(moments[0], key=lambda name: max(miss(each[name]) for each in moments))
-            self.moment.setCurrentText(worst)
+            misses = [(miss(it), name) for each in moments.values() for name, it in each.items()]
+            self.moment.setCurrentText(max(misses)[1])
         self._was_biased, moment = is_biased, self.moment.currentText()
 
-        for plot, each, name in zip(self.plots, moments, self.names, strict=False):
+        for number, plot in enumerate(self.plots[:2]):
+            plot.setVisible(number < len(moments))
+        for plot, (name, each) in zip(self.plots, moments.items(), strict=False):
             running = each[moment]
             late = running.estimates[len(running.draws) // 8 :]
             reach = 6 * np.nan_to_num(running.errors[-1])

@@ -10,11 +10,12 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen, QPolygonF
 
-from app.theme import SOLID, Style, faded, theme
+from app.theme import Colour, faded, theme
+from samplers.canvas import BORDER, INK, MUTED, SOLID, Canvas, Dash, Range
 from samplers.core.records import Array
+from samplers.formatting import figure
 
-Colour = str | QColor
-Range = tuple[float, float]
+GUTTER = 58  # pixels to the left of a canvas's rows, for their names
 _FAR = 20_000  # pixels; Qt is slow to draw, or fails, much further out than this
 _TURN = np.linspace(0, 2 * math.pi, 11)
 _SHAPES = {
@@ -69,10 +70,10 @@ class Axes:
         return int(close[distances[close].argmin()]) if len(close) else None
 
 
-class Sketch(Axes):
+class Sketch(Axes, Canvas):
     def __init__(self, painter: QPainter, frame: QRectF, x: Range, y: Range) -> None:
         super().__init__(frame, x, y)
-        self.painter = painter
+        self.painter, self.unit, self.hair = painter, self.gain / theme.scale, 1 / theme.scale
 
     @contextmanager
     def inset(self, frame: QRectF, x: Range, y: Range) -> Iterator["Sketch"]:
@@ -84,8 +85,23 @@ class Sketch(Axes):
         finally:
             self.painter.restore()
 
-    def line(self, points: Any, colour: Colour, width: float = 1.5, style: Style = SOLID) -> None:
-        """Give a noisy line a width of 0: a thick, smoothed one is a thousand times slower."""
+    @contextmanager
+    def row(
+        self, shares: Range, y: Range, name: str, scale: Range | None = None, is_cut: bool = False
+    ) -> Iterator["Sketch"]:
+        top, bottom = (share * self.frame.height() for share in shares)
+        frame = self.frame.adjusted(0, top, 0, bottom - self.frame.height() - theme.px(3))
+        gutter = frame.adjusted(-theme.px(GUTTER), -theme.px(5), -frame.width(), theme.px(5))
+        with self.inset(gutter, (0, 1), (0, 1)) as side:
+            side.text((0, 0.5), name, anchor=(0, 0.5), size=0.85)
+            if scale and frame.height() > theme.px(30):
+                for text, height in zip(_scale_labels(*scale, is_cut), (0, 1), strict=True):
+                    side.text((1, height), text, MUTED, (1, 1 - height), (0, 9 * height - 5), 0.75)
+        with self.inset(frame, self.x, y) as row:
+            row.level(y[0], BORDER)
+            yield row
+
+    def line(self, points: Any, colour: Colour, width: float = 1.5, style: Dash = SOLID) -> None:
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, bool(width))
         self.painter.setPen(theme.pen(colour, width, style))
         self.painter.drawPolyline(polygon(self.pixels(points)))
@@ -98,39 +114,22 @@ class Sketch(Axes):
             [QLineF(*row) for row in ends_of[np.isfinite(ends_of).all(1)].tolist()]
         )
 
-    def level(self, y: float, colour: Colour, width: float = 1.0, style: Style = SOLID) -> None:
-        self.line(pairs(self.x, y), colour, width, style)
-
-    def rule(self, x: float, colour: Colour, width: float = 1.0, style: Style = SOLID) -> None:
-        self.line(pairs(x, self.y), colour, width, style)
-
     def fill(self, points: Any, colour: Colour) -> None:
         """Edges are not smoothed: a jagged outline would take many times as long."""
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         self.painter.setPen(Qt.PenStyle.NoPen)
-        self.painter.setBrush(QColor(colour))
+        self.painter.setBrush(theme.colour(colour))
         self.painter.drawPolygon(polygon(self.pixels(points)))
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
-    def band(self, x: Any, low: Any, high: Any, colour: Colour) -> None:
-        self.fill(np.vstack([pairs(x, low), pairs(x, high)[::-1]]), colour)
-
-    def histogram(self, edges: Any, heights: Any, colour: Colour, base: float = 0.0) -> None:
-        self.fill(pairs(np.repeat(edges, 2), base + np.r_[0, np.repeat(heights, 2), 0]), colour)
-
-    def box(self, x: Range, y: Range, colour: Colour) -> None:
-        self.band(x, y[0], y[1], colour)
-
     def dots(self, points: Any, colour: Colour, size: float = 4.0) -> None:
-        """Many round marks at once."""
         self.painter.setPen(theme.pen(colour, size))
         self.painter.drawPoints(polygon(self.pixels(points)))
 
     def marks(self, points: Any, shape: str, colour: Colour, size: float = 9.0) -> None:
-        """A few marks: "dot", "ring", "cross", or one of `_SHAPES`. Solid ones get a halo."""
         painter, radius, hollow = self.painter, size * theme.scale / 2, shape in ("ring", "cross")
         painter.setPen(theme.pen(colour, 1.6) if hollow else theme.pen(theme.colours.paper))
-        painter.setBrush(Qt.GlobalColor.transparent if hollow else QColor(colour))
+        painter.setBrush(Qt.GlobalColor.transparent if hollow else theme.colour(colour))
         for x, y in self.pixels(points).tolist():
             if not math.isfinite(x + y):
                 continue
@@ -143,7 +142,7 @@ class Sketch(Axes):
                 painter.drawEllipse(QPointF(x, y), radius, radius)
 
     def arrow(
-        self, start: Any, end: Any, colour: Colour, width: float = 2.0, style: Style = SOLID
+        self, start: Any, end: Any, colour: Colour, width: float = 2.0, style: Dash = SOLID
     ) -> None:
         tail, tip = self.pixels([start, end])
         length = math.hypot(*(tip - tail))
@@ -154,7 +153,7 @@ class Sketch(Axes):
         self.painter.setPen(theme.pen(colour, width, style))
         self.painter.drawLine(QLineF(*tail, *(tip - 0.8 * along)))
         self.painter.setPen(Qt.PenStyle.NoPen)
-        self.painter.setBrush(QColor(colour))
+        self.painter.setBrush(theme.colour(colour))
         self.painter.drawPolygon(
             polygon(np.array([tip, tip - along + across, tip - along - across]))
         )
@@ -169,15 +168,13 @@ class Sketch(Axes):
         self,
         point: Any,
         text: str,
-        colour: Colour | None = None,
+        colour: Colour = INK,
         anchor: tuple[float, float] = (0.5, 0.5),
         shift: tuple[float, float] = (0, 0),
         size: float = 0.92,
         bold: bool = False,
         backed: bool = False,
     ) -> None:
-        """`anchor` is the place in the text, from its top left, that stands `shift` pixels from
-        `point`. `backed` text has a plate behind it, and is kept inside the frame."""
         x, y = self.pixels(point)[0] + theme.scale * np.array(shift)
         if not math.isfinite(x + y):
             return
@@ -191,11 +188,10 @@ class Sketch(Axes):
             self.painter.setBrush(faded(theme.colours.paper, 0.82))
             self.painter.drawRoundedRect(QRectF(x, y, width, height), 3, 3)
         self.painter.setFont(font)
-        self.painter.setPen(QPen(QColor(colour or theme.colours.ink)))
+        self.painter.setPen(QPen(theme.colour(colour)))
         self.painter.drawText(QRectF(x, y, width, height), Qt.AlignmentFlag.AlignCenter, text)
 
     def badge(self, point: Any, text: str, colour: Colour) -> None:
-        """A short text in a ring, which stretches to hold it."""
         height = 16 * theme.scale
         width = max(QFontMetricsF(theme.font(0.75)).horizontalAdvance(text) + height / 2.5, height)
         outline = QRectF(0, 0, width, height)
@@ -206,7 +202,6 @@ class Sketch(Axes):
         self.text(point, text, size=0.75)
 
     def legend(self, entries: Sequence[tuple[str, Colour]], right: bool = False) -> None:
-        """Along the top. Each entry's text opens with its mark, as in "╌ exact"."""
         metrics, x, y = QFontMetricsF(theme.font(0.85)), 2.0, 1.0
         for text, colour in reversed(entries) if right else entries:
             width = (metrics.horizontalAdvance(text) + 6) / theme.scale
@@ -215,3 +210,11 @@ class Sketch(Axes):
             corner, shift = (self.x[right], self.y[1]), (-x if right else x, y)
             self.text(corner, text, colour, (right, 0), shift, 0.85, backed=True)
             x += width + 2
+
+
+def _scale_labels(low: float, high: float, is_cut: bool) -> tuple[str, str]:
+    """If four digits cannot tell the two apart, the upper one is given as a rise."""
+    for digits in (2, 3, 4):
+        if figure(low, digits) != figure(high, digits):
+            return figure(low, digits), "≥" * is_cut + figure(high, digits)
+    return figure(low), f"+{high - low:.0e}" if high > low else ""

@@ -10,9 +10,10 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication, QGraphicsItem, QWidget
 
-from app.panels.drawing.canvas import Axes, Range, Sketch
+from app.panels.drawing.canvas import Axes, Sketch
 from app.panels.drawing.paint_errors import kept_from_qt
 from app.theme import theme
+from samplers.canvas import Range
 from samplers.formatting import compact
 
 Paint = Callable[[Sketch], None]
@@ -111,7 +112,7 @@ class Layer(QGraphicsItem):
             return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         place = (axes.frame, axes.x, axes.y)
-        with Sketch(painter, *place).inset(*place) as sketch:
+        with Sketch(painter, *place).inset(*place) as sketch, np.errstate(all="ignore"):
             self._paint(sketch)
 
 

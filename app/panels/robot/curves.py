@@ -5,10 +5,11 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from app.panels.drawing.canvas import Sketch, pairs
-from app.panels.drawing.plot import Plot, span_of, steady
+from app.panels.drawing.canvas import Sketch
+from app.panels.drawing.plot import Plot, steady
 from app.panels.robot.motion import COARSE
-from app.theme import DASHED, faded, theme
+from app.theme import faded, theme
+from samplers.canvas import DASHED, pairs, span_of
 from samplers.core.records import Array
 from sim.targets.robots.constants import DT, STEPS, TIMES
 

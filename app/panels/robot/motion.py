@@ -84,7 +84,7 @@ def prior_fan(run: "Run") -> Fan:
 
 def posterior_fan(run: "Run", kept: int) -> Fan:
     """From draws spread evenly over every chain's first `kept` after warm-up."""
-    total = kept * run.spec.chains
+    total = kept * run.chains
     places = np.linspace(0, total - 1, min(total, FAN_SIZE)).round().astype(int)
     gains = [
         run.positions(chain, run.warmup + draw, run.warmup + draw + 1)[0]

@@ -26,9 +26,10 @@ _PAGES = {"Arm": 13, "Fans": 9, "Plots": 8}  # with each one's share of the heig
 _CAPTIONED, _ROOMY, _WORDY = 150, 400, 500
 _HOLD, _GLIDE = 0.7, 0.25  # seconds: the least time on one draw, and the move to the next
 _MILLION = 1e6
+_Inputs = tuple[Point, str, tuple[Point, ...], Fan | None, Fan | None]
 
 
-class RobotPanel(Panel):
+class RobotPanel(Panel[_Inputs | None]):
     interval = 0.03
 
     def __init__(self, workspace: Workspace) -> None:
@@ -50,10 +51,10 @@ class RobotPanel(Panel):
         self.pins.unpinned.connect(self._unpin)
         self.tabs.currentChanged.connect(self._arrange)
 
-    def inputs(self) -> tuple[Any, ...]:
+    def inputs(self) -> _Inputs | None:
         workspace, run = self.workspace, self.workspace.run
         if run is None or run.target.plant is None:
-            return ()
+            return None
         # The fan is redrawn when the draws have grown by an eighth or so, not at every draw.
         kept = max(workspace.shown - run.warmup, 0)
         kept -= kept % 2 ** max(kept.bit_length() - 4, 0)
@@ -68,7 +69,7 @@ class RobotPanel(Panel):
         source = "Preview" if workspace.hover else f"Chain {workspace.player.cursor.chain + 1}"
         return workspace.hover or self._chain_gains(), source, workspace.pinned, prior, posterior
 
-    def draw(self, *inputs: Any) -> str | None:
+    def draw(self, inputs: _Inputs | None) -> str | None:
         self._body.setVisible(bool(inputs))
         if not inputs:
             self.shot = self._goal = None
@@ -77,8 +78,8 @@ class RobotPanel(Panel):
         workspace = self.workspace
         assert workspace.run
         target = workspace.run.target
-        goal = self._goal = Motion(target.plant, gains)
-        pins = tuple(Motion(target.plant, each) for each in pinned)
+        goal = self._goal = Motion(target.plant, np.array(gains))
+        pins = tuple(Motion(target.plant, np.array(each)) for each in pinned)
         role = "accent" if workspace.hover else "path"
         glides = workspace.playing and self.playback.playing and not workspace.hover
         motion = self.shot.motion if glides and self.shot else goal
@@ -96,8 +97,8 @@ class RobotPanel(Panel):
         )
         self.pins.show_pins(pinned)
         self._show_fans(goal, prior, posterior)
-        errors = [fan and fan.errors for fan in (prior, posterior)]
-        rewards = [fan and fan.rewards / _MILLION for fan in (prior, posterior)]
+        errors = [fan.errors if fan else None for fan in (prior, posterior)]
+        rewards = [fan.rewards / _MILLION if fan else None for fan in (prior, posterior)]
         name = f"error ({target.plant.length_unit})"
         self.error.set_backdrop(name, goal.error, [pin.error for pin in pins], *errors)
         pinned_rewards = [pin.reward / _MILLION for pin in pins]

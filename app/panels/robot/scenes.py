@@ -8,10 +8,11 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from app.panels.drawing.canvas import Sketch, pairs
+from app.panels.drawing.canvas import Sketch
 from app.panels.robot.motion import COARSE, Fan, Motion
 from app.panels.robot.stage import Stage
-from app.theme import DASHED, DOTTED, faded, theme
+from app.theme import faded, theme
+from samplers.canvas import DASHED, DOTTED, pairs
 from samplers.core.records import Array
 from samplers.formatting import figure
 

@@ -1,20 +1,22 @@
 """Which two coordinates of a run the density shows, and in which space."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from samplers.canvas import Range, span_of
 from samplers.core.records import Array
 from samplers.recording import Recording
+from sim.draws import Draws
 
 if TYPE_CHECKING:
-    from sim.targets.target import Target
+    from sim.targets.target import Target, Transform
 
-Range = tuple[float, float]
 Limits = tuple[Range, Range]
 
 FURTHEST = 1e50  # from the origin, that the density's axes go
+_FITTED_DRAWS = 5000
 _FINEST = 1e-9  # the narrowest view, as a share of its distance from the origin
 
 
@@ -28,66 +30,97 @@ def is_drawable(limits: Limits) -> bool:
 
 @dataclass(frozen=True)
 class Projection:
-    target: "Target"
-    pair: tuple[int, int]
+    target: "Target | None"
+    pair: tuple[int, int]  # one parameter twice is drawn along the horizontal axis
     sampled: bool  # the space that the sampler moves in, rather than the reported one
 
     @property
+    def _transform(self) -> "Transform | None":
+        """From the sampled space to the one shown, if they differ."""
+        return self.target.transform if self.target and not self.sampled else None
+
+    @property
     def shows_dynamics(self) -> bool:
-        """Whether momenta and proposals keep their shape in this space."""
-        return self.sampled or self.target.transform is None
+        return self._transform is None
 
     @property
-    def names(self) -> tuple[str, str]:
+    def has_heights(self) -> bool:
+        target, transform = self.target, self._transform
+        if target is None or (transform and transform.reported_log_density is None):
+            return False
+        return target.dim <= 2 or target.log_marginal is not None
+
+    def names(self, draws: Draws) -> tuple[str, str]:
+        unit = f" ({self.target.unit})" if self.target and self.target.unit else ""
+        x, y = (draws.space(self.sampled).names[index] + unit for index in self.pair)
+        return x, y if y != x else ""
+
+    @property
+    def limits(self) -> Limits | None:
+        """The target's own view, if it has one."""
         target = self.target
-        names = target.parameters
-        if self.sampled and target.transform:
-            names = target.transform.sampled_parameters
-        return with_unit(names[self.pair[0]], target), with_unit(names[self.pair[1]], target)
+        view = (target.sampled_view if self.sampled else target.view) if target else None
+        return None if view is None else self._limits(view[list(self.pair)])
 
-    @property
-    def limits(self) -> Limits:
-        view = self.target.sampled_view if self.sampled else self.target.view
-        x, y = view[list(self.pair)].tolist()
-        return (x[0], x[1]), (y[0], y[1])
+    def fitted(self, draws: Draws, stop: int) -> Limits:
+        """Limits that hold nearly all of the latest draws."""
+        start = max(stop - _FITTED_DRAWS, draws.warmup if stop > draws.warmup + 10 else 0)
+        both = (draws.space(self.sampled).values(index, start, stop) for index in self.pair)
+        finite = (values[np.isfinite(values)] for values in both)
+        ends = (np.quantile(each, [0.002, 0.998]) if each.size else [-2, 2] for each in finite)
+        return self._limits(np.array([span_of(each, 0.15) for each in ends]))
 
-    def around(self, recording: Recording) -> Limits:
+    def _limits(self, rows: Array) -> Limits:
+        x, y = rows.tolist()
+        return (x[0], x[1]), (y[0], y[1]) if self.pair[0] != self.pair[1] else (-1.0, 1.0)
+
+    def around(self, recording: Recording, usual: Limits) -> Limits:
         """Limits that hold a transition's states, with room for their arrows."""
-        low, high = recording.extent
-        points = self.points(recording.path.position[np.arange(low, high + 1)])
+        low = recording.whole.extent[0]
+        points = self.states(recording, recording.whole.states)
         if not (np.abs(points[-low]) < FURTHEST).all():
-            return self.limits
-        widths = np.ptp(self.limits, axis=1)
+            return usual
+        widths = np.ptp(usual, axis=1)
         with np.errstate(invalid="ignore"):  # a divergent state is not followed out of sight
             points = points[(np.abs(points - points[-low]) < 2 * widths).all(axis=1)]
         middle = (points.min(axis=0) + points.max(axis=0)) / 2
         needed = np.maximum(0.85 * np.ptp(points, axis=0), 1000 * _FINEST * np.abs(middle))
         reach = widths * max(float((needed / widths).max()), 0.002)
-        x, y = np.stack([middle - reach, middle + reach], axis=1).tolist()
-        return (x[0], x[1]), (y[0], y[1])
+        return self._limits(np.stack([middle - reach, middle + reach], axis=1))
 
     def points(self, positions: Array) -> Array:
         """Where positions of the sampled space appear."""
-        return self.along(positions if self.sampled else self.target.reported(positions))
+        return self.along(self._transform.to_reported(positions) if self._transform else positions)
+
+    def states(self, recording: Recording, indices: Any) -> Array:
+        return self.points(recording.path.position[indices])
 
     def along(self, vectors: Array) -> Array:
-        return vectors[..., list(self.pair)]
+        shown = vectors[..., list(self.pair)]
+        return shown if self.pair[0] != self.pair[1] else shown * [1, 0]
+
+    def moved(self, rest: Array, point: Any) -> Array:
+        """A vector of the space shown, with the pair's coordinates changed to `point`."""
+        changed = np.array(rest)
+        changed[list(self.pair[::-1])] = point[::-1]
+        return changed
 
     def position(self, point: Range, rest: Array) -> Array:
         """The position of the sampled space at `point`, with its other coordinates from `rest`."""
-        shown = np.array(rest if self.sampled else self.target.reported(rest))
-        shown[list(self.pair)] = point
-        return shown if self.sampled else self.target.sampled(shown)
+        if transform := self._transform:
+            return transform.to_sampled(self.moved(transform.to_reported(rest), point))
+        return self.moved(rest, point)
+
+    def positions(self, points: Array) -> Array:
+        """Points of the picture in the order of the parameters, in one dimension or two."""
+        return points[..., :1] if self.pair[0] == self.pair[1] else self.along(points)
 
     def log_heights(self, points: Array) -> Array:
         """The log density at points of the picture; above two dimensions, the pair's marginal."""
-        target = self.target
+        target, transform = self.target, self._transform
+        assert target is not None
         if target.dim > 2 and target.log_marginal:
             return target.log_marginal(points)
-        if target.transform and not self.sampled:
-            return target.transform.reported_log_density(self.along(points))
-        return target.log_values(self.along(points))
-
-
-def with_unit(name: str, target: "Target") -> str:
-    return f"{name} ({target.unit})" if target.unit else name
+        return ((transform and transform.reported_log_density) or target.log_values)(
+            self.positions(points)
+        )

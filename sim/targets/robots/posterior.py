@@ -84,7 +84,6 @@ def posterior(
         log_value=compiled(evaluate, "value"),
         params=params,
         start=_START,
-        view=np.zeros((2, 2)),
         find_truth=integrate,
         find_envelope=_envelope,
         unit=unit,
@@ -113,6 +112,7 @@ def _view_and_peak(target: Target) -> tuple[Array, Array]:
 def _envelope(target: Target) -> Envelope:
     """R ≤ 0, so the prior provably lies above the posterior; but it may lie far above."""
     variance = target.params[1]
+    assert target.view is not None
     heights = np.exp(target.log_values(covering(target.view, 41)))
     acceptance = heights.mean() * np.ptp(target.view, axis=1).prod() / (2 * math.pi * variance)
     if acceptance < _LEAST_ACCEPTANCE:

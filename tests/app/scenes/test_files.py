@@ -6,8 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.scenes.files import MAX_BYTES, built_in, read_lesson, read_scene, write_scene
-from app.state.cursor import Cursor, Phase
+from app.state.cursor import Cursor
 from samplers.errors import InputError
+from samplers.recording import Phase
 
 SAVED = Path(__file__).parents[2] / "fixtures" / "version-1.leapscope"
 TEXT = SAVED.read_text("utf-8")

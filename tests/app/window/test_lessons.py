@@ -19,7 +19,7 @@ checks = [{ label = "Accepted", quantity = "acceptance", most = 0.1 }]
 
 
 def finish_page(user):
-    user.until(lambda: user.window.lessons.tutor.stage is Stage.EXPLAINING)
+    user.until(lambda: user.window.tutor.stage is Stage.EXPLAINING)
     user.wait()
 
 

@@ -58,14 +58,10 @@ def test_it_says_that_it_is_compiling_until_the_run_is_built(open_window):
 @pytest.mark.parametrize("sampler", SAMPLERS)
 def test_every_panel_draws_or_says_why_not(user, sampler):
     user.start(60, target="mixture", sampler=sampler)
-    excused = {
-        name for name in PANELS if user.panel(name).empty_message or user.window.grab().isNull()
-    }
-    assert excused == {"robot"} | {
-        "nuts": set(),
-        "nuts-slice": {"warmup"},
-        "hmc": {"warmup"},
-    }.get(sampler, {"warmup", "energy"})
+    tuning, empty = user.workspace.spec.tuning, {"robot"}
+    empty |= set() if "energy" in tuning.statistics else {"energy"}
+    empty |= set() if tuning.adapts and "step_size" in tuning.statistics else {"warmup"}
+    assert {name for name in PANELS if user.panel(name).empty_message} == empty
 
 
 def test_every_target_can_be_chosen(user):

@@ -1,11 +1,15 @@
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from app.model.tree import Tree
-from app.state.cursor import Cursor, Phase
-from samplers.core.records import Kind
+from app.panels.drawing.canvas import Sketch
+from app.state.cursor import Cursor
+from samplers.core.records import Event
+from samplers.dynamics.tree import Tree
+from samplers.recording import Phase
 from samplers.registry import SAMPLERS
 from sim.run import sample
 
@@ -54,11 +58,11 @@ def test_a_doubling_step_builds_one_more_subtree(user):
 
 def test_a_tree_of_depth_ten_is_drawn_and_scrubbed(user):
     user.start(1, target="normal", adapt=False, step_size=1e-4, warmup=0, chains=1)
-    picture = user.panel("tree").picture
+    picture = user.panel("tree").detail
     assert (len(picture.tree.states), len(picture.tree.merges)) == (1024, 1023)
     assert not user.window.grab().isNull()
     user.press("Shift+Left", "Shift+Left")
-    assert len(user.panel("tree").picture.tree.states) == 512
+    assert len(user.panel("tree").detail.tree.states) == 512
 
 
 def test_a_leapfrog_step_splits_into_kick_drift_kick(user):
@@ -77,7 +81,7 @@ def test_the_scrubber_and_the_toolbar_move_through_the_transition(user):
     user.click(user.window.toolbar.widgetForAction(user.window.action("back event")))
     user.wait()
     test = user.player.frame.event
-    assert test["kind"] == Kind.ACCEPT
+    assert test["kind"] == Event.ACCEPT
     assert f"probability {test['probability']:.3f}; u = {test['uniform']:.3f}" in seen(user)[1]
 
 
@@ -149,8 +153,11 @@ def test_divergences_are_one_key_away(user):
 def test_hovering_links_the_tree_and_the_density(user):
     user.start(1, **DEEP)
     tree, density = user.panel("tree"), user.panel("density")
-    shape = tree.picture.tree
-    node = tree.picture.tree_axes(tree.plot.axes).pixels(shape.nodes[2])[0]
+    shape = tree.detail.tree
+    with Sketch(Mock(), tree.plot.axes.frame, tree.detail.x, (0, 1)).row(
+        (0, 0.55), tree.detail._heights(tree.plot.axes.gain), "tree"
+    ) as row:
+        node = row.pixels(shape.nodes[2])[0]
     QTest.mouseMove(tree.plot.viewport(), QPoint(*map(round, node)))
     user.until(lambda: user.workspace.lit == tuple(shape.merges[["left", "right"]][2]))
     end = int(shape.states[-1])
@@ -174,7 +181,7 @@ def test_a_preview_follows_the_mouse_and_leaves_the_chain_alone(user, sampler):
     user.wait()
     preview = user.player.frame.recording
     np.testing.assert_allclose(preview.path.position[0], (-2.0, 1.0), atol=0.05)
-    later = 1 if preview.extent[1] else -1
+    later = 1 if preview.whole.extent[1] else -1
     across, up = (preview.path.position[later] - preview.path.position[0]) * later
     assert up > 10 * abs(across)
     assert preview.draw.step_size == 0.005

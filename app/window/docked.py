@@ -1,0 +1,87 @@
+"""A window of docked panels, with their clock and their layout. Its menus build on this."""
+
+from PySide6.QtCore import QSettings, Qt, QTimer
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMainWindow, QTabBar, QTabWidget
+
+from app.lessons.playback import Tutor
+from app.scenes.dock_lists import Box, beside_lesson, from_lists, lists_of
+from app.scenes.format import SceneLayout
+from app.scenes.layouts import PANELS, PRESETS
+from app.state.tasks import Tasks
+from app.state.workspace import Workspace
+from app.window.docks import Dock, arrange, tidy_tabs
+from app.window.frames import FrameClock
+
+
+class DockedWindow(QMainWindow):
+    def __init__(self, workspace: Workspace, memory: QSettings) -> None:
+        super().__init__()
+        self.workspace, self.memory, self.preset = workspace, memory, "overview"
+        self.tasks = Tasks(workspace.jobs)
+        self.tutor = Tutor(workspace, self.tasks, self._lay_out_lesson)
+        self._before_lesson: SceneLayout | None = None
+        self.setDockOptions(self.DockOption.AllowNestedDocks | self.DockOption.AllowTabbedDocks)
+        self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
+        more = {"lesson": [self.tutor]}
+        self.docks = {name: Dock(name, self, workspace, *more.get(name, ())) for name in PANELS}
+        self.clock = FrameClock(workspace, self.docks.values(), self.each_frame, self)
+
+        tidy = QTimer(self, singleShot=True, interval=0)
+        tidy.timeout.connect(lambda: tidy_tabs(self, self.docks))
+        for dock in self.docks.values():
+            for signal in (dock.visibilityChanged, dock.topLevelChanged, dock.dockLocationChanged):
+                signal.connect(lambda _: tidy.start())
+
+    def each_frame(self) -> None:
+        self.tutor.tick()
+
+    def action(self, name: str) -> QAction:
+        found = self.findChild(QAction, name)
+        assert found is not None, name
+        return found
+
+    def show_panel(self, name: str) -> None:
+        self.docks[name].show()
+        self.docks[name].raise_()
+
+    def current_layout(self) -> SceneLayout:
+        docks = self.docks
+        seen = {name: dock for name, dock in docks.items() if dock.is_seen}
+        bars = self.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly)
+        tab_height = min((bar.height() for bar in bars if bar.isVisible()), default=0)
+        boxes, front = [], []
+        for name, dock in seen.items():
+            if not dock.isFloating():
+                group, at = [dock, *self.tabifiedDockWidgets(dock)], dock.geometry()
+                tabs = [key for key, each in docks.items() if each in group and each.isVisible()]
+                top = at.top() - tab_height * (len(tabs) > 1)
+                boxes.append(Box(" ".join(tabs), (at.left(), at.right()), (top, at.bottom())))
+                front += [name] * (name != tabs[0])
+        return SceneLayout.of(
+            preset=self.preset,
+            docks=lists_of(boxes) if boxes else None,
+            front=front,
+            floating=[name for name, dock in seen.items() if dock.isFloating()],
+        )
+
+    def lay_out(self, wanted: SceneLayout, with_lesson: bool = False) -> None:
+        preset = wanted.preset or ("teach" if with_lesson else None)
+        layout = from_lists(wanted.docks) if wanted.docks else preset and PRESETS[preset]
+        if preset:
+            self.preset = preset
+        if layout:
+            arrange(self, self.docks, beside_lesson(layout) if with_lesson else layout)
+        for name in wanted.floating:
+            self.docks[name].setFloating(True)
+        for name in (*wanted.floating, *wanted.front):
+            self.show_panel(name)
+
+    def _lay_out_lesson(self, page: SceneLayout | None) -> None:
+        """The layout from before a lesson comes back when it closes."""
+        if page is not None:
+            self._before_lesson = self._before_lesson or self.current_layout()
+            self.lay_out(page, with_lesson=True)
+        elif self._before_lesson is not None:
+            self.lay_out(self._before_lesson)
+            self._before_lesson = None
