@@ -131,9 +131,9 @@ class NutsStory(HamiltonianStory):
     def _finish(self, frame: Frame) -> Narration:
         recording, tree = frame.recording, Tree.of(frame)
         text = (
-            f"After {counted(len(tree.states) - 1, 'step')} {_STOPS[recording.draw.stop]}. The "
-            f"draw is state {figure(recording.chosen)}, at {vector(recording.position)}, which had a "
-            f"{tree.chances[recording.chosen - tree.states[0]]:.1%} chance."
+            f"After {counted(len(tree.states) - 1, 'step')} {_STOPS[recording.draw.stop]}. "
+            f"The draw is state {figure(recording.chosen)}, at {vector(recording.position)}, "
+            f"which had a {tree.chances[recording.chosen - tree.states[0]]:.1%} chance."
         )
         return Narration(text, ("finish",))
 

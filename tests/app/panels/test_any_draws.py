@@ -36,8 +36,9 @@ def marks_in(monkeypatch):
     """The shapes that a widget paints, with how many points of each."""
     made = []
     for name in ("line", "fill", "dots", "marks"):
+        real = getattr(Sketch, name)
 
-        def spy(self, points, *rest, real=getattr(Sketch, name), name=name):
+        def spy(self, points, *rest, real=real, name=name):
             made.append((rest[0] if name == "marks" else name, np.size(points) // 2))
             real(self, points, *rest)
 

@@ -201,7 +201,7 @@ def test_the_density_shows_the_prior_the_likelihood_or_the_posterior(user):
     for layer in ("Prior", "Posterior", "Likelihood"):
         user.choose(density.bar.layer, layer)
         user.wait()
-        landscape = density.inputs()[1]
+        landscape = density.inputs().layers.heights
         (low, high), top = landscape.limits[0], landscape.shades == landscape.shades.max()
         peaks.append(low + (high - low) * (np.nonzero(top)[1].mean() + 0.5) / top.shape[1])
     assert peaks[0] == pytest.approx(0, abs=0.05)
