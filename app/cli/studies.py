@@ -1,4 +1,4 @@
-"""`leapscope compare`, `leapscope audit` and `leapscope sweep`."""
+"""`leapscope poster`, `compare`, `audit` and `sweep`."""
 
 import textwrap
 from pathlib import Path
@@ -6,12 +6,13 @@ from typing import Annotated, Any
 
 import typer
 
-from app.cli.flags import TARGET_FLAGS, CsvFlag, ThreadsFlag, spec_from, with_settings
+from app.cli.flags import TARGET_FLAGS, Command, CsvFlag, ThreadsFlag, spec_from, with_settings
 from app.cli.terminal import print_table, progress_bar, say
-from app.model.studies.catalogue import STUDIES, texts
 from samplers.errors import InputError
 from sim.formats.atomic import check_writable
 from sim.formats.tables import write_rows
+from sim.progress import Progress
+from sim.studies.catalogue import STUDIES, conduct, texts
 
 _FLAGS = (*TARGET_FLAGS, "seed")
 _SWEEPS = ("tuning", "dimension")
@@ -29,30 +30,31 @@ FigureFlag = Annotated[Path | None, typer.Option(help="Draw the result in this P
 _BOTH_SWEEPS = tuple(f"sweep-{kind}" for kind in _SWEEPS)
 
 
-@with_settings(_FLAGS)
-def compare(
-    seeds: Annotated[int | None, _size_flag("seeds", "compare")] = None,
-    evaluations: Annotated[int | None, _size_flag("evaluations", "compare")] = None,
-    threads: ThreadsFlag = None,
-    csv: CsvFlag = None,
-    figure: FigureFlag = None,
-    **settings: Any,
-) -> None:
-    """Rank seven samplers and tunings by ESS/s, on equal budgets over many seeds."""
-    _conduct("compare", settings, threads, csv, figure, seeds=seeds, evaluations=evaluations)
+def _command(name: str, text: str) -> Command:
+    def command(
+        seeds: Annotated[int | None, _size_flag("seeds", name)] = None,
+        evaluations: Annotated[int | None, _size_flag("evaluations", name)] = None,
+        threads: ThreadsFlag = None,
+        csv: CsvFlag = None,
+        figure: FigureFlag = None,
+        **settings: Any,
+    ) -> None:
+        _conduct(name, settings, threads, csv, figure, seeds=seeds, evaluations=evaluations)
+
+    command.__doc__ = text
+    return with_settings(_FLAGS)(command)
 
 
-@with_settings(_FLAGS)
-def audit(
-    seeds: Annotated[int | None, _size_flag("seeds", "audit")] = None,
-    evaluations: Annotated[int | None, _size_flag("evaluations", "audit")] = None,
-    threads: ThreadsFlag = None,
-    csv: CsvFlag = None,
-    figure: FigureFlag = None,
-    **settings: Any,
-) -> None:
-    """Rerun the poster's protocol over many seeds, and test its four claims."""
-    _conduct("audit", settings, threads, csv, figure, seeds=seeds, evaluations=evaluations)
+compare = _command(
+    "compare", "Rank seven samplers and tunings by ESS/s, on equal budgets over many seeds."
+)
+audit = _command("audit", "Rerun the poster's protocol over many seeds, and test its four claims.")
+
+
+@with_settings(["gradient"])
+def poster(csv: CsvFlag = None, **settings: Any) -> None:
+    """Reproduce the poster's table, beside its printed figures."""
+    _conduct("poster", settings, None, csv, None)
 
 
 @with_settings(_FLAGS)
@@ -82,27 +84,26 @@ def _conduct(
     **sizes: int | None,
 ) -> None:
     study = STUDIES[name]
-    if settings["target"] is None and settings["formula"] is None:
+    if settings.get("target") is None and settings.get("formula") is None:
         settings["target"] = study.only_target
     target = spec_from(settings)
-    size = study.size.of(seed=target.seed, **{k: v for k, v in sizes.items() if v is not None})
+    sizes["seed"] = settings.get("seed")
+    size = study.size.of(**{field: value for field, value in sizes.items() if value is not None})
     check_writable(csv, figure)
     if figure:
         from app.panels.picture import check_picture_name
 
         check_picture_name(figure)
 
-    from sim.progress import Crew
-
     with progress_bar(texts(name)["title"]) as tell:
-        findings = study.conduct(target, size, Crew(tell, threads=threads))
+        outcome = conduct(name, target, size, Progress(tell, threads))
     if csv:
-        write_rows(csv, findings.rows)
-    say(f"{findings.caption}\n")
-    wrapped = ([textwrap.fill(cell, _CELL_WIDTH) for cell in line] for line in findings.lines)
-    print_table(findings.header, wrapped, findings.labels)
-    say(f"\n{findings.notes}\n\n{findings.summary}")
+        write_rows(csv, outcome.rows)
+    say(f"{outcome.caption}\n")
+    wrapped = ([textwrap.fill(cell, _CELL_WIDTH) for cell in line] for line in outcome.lines)
+    print_table(outcome.header, wrapped, outcome.labels)
+    say(f"\n{outcome.notes}\n\n{outcome.summary}")
     if figure:
         from app.studies.figures.sheet import save_figure
 
-        save_figure(name, findings, figure)
+        save_figure(name, outcome, figure)

@@ -1,5 +1,7 @@
 """What the study windows share: settings, progress, messages, exports, and stopping on closing."""
 
+import math
+from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 from typing import Any, ClassVar
@@ -18,7 +20,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.model.studies.catalogue import texts
 from app.panels.base import plain_label
 from app.panels.picture import save_picture
 from app.state.workspace import Workspace
@@ -26,43 +27,45 @@ from app.theme import theme
 from samplers.errors import LeapscopeError
 from samplers.settings import Settings
 from sim.formats.tables import write_rows
+from sim.progress import Progress
 from sim.spec import TargetSpec
+from sim.studies.catalogue import STUDIES, texts
+from sim.studies.settings import RaceSize
 from sim.targets.registry import TARGETS
 
 _SIZE, _FRAME_MILLISECONDS, _NOTCHES = (1240, 690), 33, 1000
 
 
 def number_box(record: type[Settings], name: str) -> QDoubleSpinBox:
-    """A box for a whole-number field, with its limits. A `QSpinBox` could not hold every seed."""
-    field, box = record.model_fields[name], QDoubleSpinBox()
-    schema = record.model_json_schema()["properties"][name]
-    limits = schema.get("anyOf", [schema])[0]
-    box.setDecimals(0)
-    box.setRange(limits["minimum"], limits["maximum"])
+    """A box for a field, with its limits. A `QSpinBox` could not hold every seed."""
+    field, schema = record.model_fields[name], record.model_json_schema()["properties"][name]
+    low, high = schema.get("minimum", 0), schema.get("maximum", math.inf)
+    box = QDoubleSpinBox(decimals=0, minimum=low, maximum=high)
+    if is_real := schema["type"] != "integer":
+        box.setDecimals(3)
+        box.setRange(max(low, 0.001), min(high, 1000))
     box.setGroupSeparatorShown(name != "seed")
     box.setKeyboardTracking(False)
     box.setCorrectionMode(box.CorrectionMode.CorrectToNearestValue)
-    if limits["minimum"] > 100:
+    if is_real or low > 100:
         box.setStepType(box.StepType.AdaptiveDecimalStepType)
     box.setValue(field.default or 0)
     box.setAccessibleName(field.title or name)
-    box.setToolTip(f"{field.description} From {box.minimum():,.0f} to {box.maximum():,.0f}.")
+    box.setToolTip(f"{field.description} From {box.minimum():,.10g} to {box.maximum():,.10g}.")
     return box
 
 
 class Frame(QWidget):
-    """A subclass fills `body`, and provides `start`, `stop`, `refresh` and `redraw`."""
+    """A subclass fills `body`, and provides the methods below."""
 
     _numbers: ClassVar = count(1)
+    start: Callable[[], None]
+    stop: Callable[[], None]
+    refresh: Callable[[], None]  # called at every frame
+    redraw: Callable[[], None]  # called when the theme has changed
 
-    def __init__(
-        self,
-        name: str,
-        workspace: Workspace,
-        parent: QWidget | None,
-        size: type[Settings],
-        only_target: str | None = None,
-    ) -> None:
+    def __init__(self, name: str, workspace: Workspace, parent: QWidget | None) -> None:
+        _, size, only_target = STUDIES.get(name, (name, RaceSize, None))
         super().__init__(parent, Qt.WindowType.Window)
         self.name, self.workspace, self._size = name, workspace, size
         self.job_name = f"study {next(self._numbers)}"
@@ -141,19 +144,12 @@ class Frame(QWidget):
             box.interpretText()
         return self._size.of(**{name: int(box.value()) for name, box in self.boxes.items()})
 
-    def start(self) -> None:
-        raise NotImplementedError
+    def submit(self, work: Callable[[Progress], Any], done: Callable[[Any], None]) -> None:
+        self.workspace.jobs.submit(self.job_name, work, done, self.fail)
 
-    def stop(self) -> None:
-        raise NotImplementedError
-
-    def refresh(self) -> None:
-        """Called at every frame."""
-        raise NotImplementedError
-
-    def redraw(self) -> None:
-        """Called when the theme has changed."""
-        raise NotImplementedError
+    def fail(self, error: LeapscopeError) -> None:
+        self.stop()
+        self.tell(str(error), "error")
 
     def set_working(self, working: bool) -> None:
         if working:  # its sampling and painting would take the cores, and spoil the timings
@@ -170,9 +166,6 @@ class Frame(QWidget):
         self.message.setText(text)
         self._banner.setProperty("role", role)
         self._banner.style().polish(self._banner)
-
-    def complain(self, error: LeapscopeError) -> None:
-        self.tell(str(error), "error")
 
     def _tick(self) -> None:
         self.workspace.jobs.deliver()
@@ -199,7 +192,7 @@ class Frame(QWidget):
         try:
             write(path)
         except LeapscopeError as error:
-            self.complain(error)
+            self.tell(str(error), "error")
         else:
             self.saved(path)
 

@@ -1,27 +1,22 @@
 """The race's window: pickers above, a density view for each lane, and live standings below."""
 
-from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 from time import monotonic
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
 
-from app.model.studies.catalogue import target_label
-from app.model.studies.race import summary
-from app.state.jobs import Job
 from app.state.workspace import Workspace
 from app.studies.figures.race import RaceFigure
 from app.studies.frame import Frame
-from app.studies.lanes import Picker
+from app.studies.picker import Picker
 from app.theme import theme
-from samplers.errors import LeapscopeError
-from sim.studies.settings import FEWEST_LANES, MOST_LANES, RaceSize
+from sim.progress import Progress
+from sim.studies.catalogue import target_label
+from sim.studies.settings import FEWEST_LANES, MOST_LANES
 
 if TYPE_CHECKING:
-    from sim.progress import Crew
     from sim.studies.race import Lap, Race
 
 LAP_SECONDS = 0.07  # the least that a lap takes, so that it can be watched
@@ -31,11 +26,11 @@ _STARTERS = 4
 
 class RaceWindow(Frame):
     def __init__(self, name: str, workspace: Workspace, parent: QWidget | None) -> None:
-        super().__init__(name, workspace, parent, RaceSize)
+        super().__init__(name, workspace, parent)
         self.race: Race | None = None
         self.pickers: list[Picker] = []
         self._running, self._hurried, self._due = False, False, 0.0
-        self.sheet = self.picture = RaceFigure(name)
+        self.sheet = self.picture = RaceFigure(name, workspace.jobs, self.job_name)
         self.pause_button, self.finish_button = QPushButton("&Pause"), QPushButton("Fini&sh")
         self.add_button = QPushButton("&Add contestant")
         self.pause_button.setCheckable(True)
@@ -65,10 +60,10 @@ class RaceWindow(Frame):
         target, size = self.target, self.study_size()
         tunings = [picker.tuning for picker in self.pickers]
 
-        def line_up(crew: "Crew") -> "Race":
+        def line_up(progress: Progress) -> "Race":
             from sim.studies.race import Race
 
-            return Race(target, tunings, size, crew)
+            return Race(target, tunings, size, progress)
 
         def begin(race: "Race") -> None:
             self.race, self.rows, self._running = race, [], True
@@ -77,7 +72,7 @@ class RaceWindow(Frame):
 
         self._running = self._hurried = False
         self.pause_button.setChecked(False)
-        self._submit(line_up, begin)
+        self.submit(line_up, begin)
         self.set_working(True)
         self.tell("Lining up. The first use of a sampler or a target compiles it.")
 
@@ -97,33 +92,22 @@ class RaceWindow(Frame):
         race, is_due = self.race, monotonic() >= self._due or self._hurried
         if race and moving and is_due and not self.workspace.jobs.busy(self.job_name):
             self._due = monotonic() + LAP_SECONDS
-            self._submit(race.finish if self._hurried else race.lap, self._on_lap)
+            self.submit(race.finish if self._hurried else race.lap, self._on_lap)
         self.show_progress(len(race.laps) / len(race.budgets) if race else 0)
         self.sheet.refresh(moving)
 
     def redraw(self) -> None:
         self.sheet.draw()
 
-    def _submit(self, work: Callable[["Crew"], Any], done: Callable[[Any], None]) -> None:
-        def with_crew(job: Job) -> Any:
-            from sim.progress import Crew
-
-            return work(Crew(check=job.check))
-
-        self.workspace.jobs.submit(self.job_name, with_crew, done, self._fail)
-
     def _on_lap(self, lap: "Lap") -> None:
         assert self.race
-        self.rows = [standing.row(lane) for lane, standing in enumerate(lap, start=1)]
-        self.sheet.show_laps(list(self.race.laps))
+        self.rows = self.race.rows(lap)
+        self.sheet.laps = list(self.race.laps)
+        self.sheet.draw()
         if self.race.finished:
             self._running = False
             self.set_working(False)
-            self.tell(summary(lap))
-
-    def _fail(self, error: LeapscopeError) -> None:
-        self.stop()
-        self.complain(error)
+            self.tell(self.race.summary(lap))
 
     def _hurry(self) -> None:
         self._hurried = True
@@ -150,9 +134,3 @@ class RaceWindow(Frame):
         picker.hide()
         picker.deleteLater()
         self.start()
-
-    def closeEvent(self, event: QCloseEvent) -> None:
-        self.hide()
-        super().closeEvent(event)
-        for lane in self.sheet.lanes:
-            lane.workspace.close()

@@ -2,11 +2,11 @@
 
 from PySide6.QtWidgets import QWidget
 
-from app.model.studies.catalogue import STUDIES
 from app.state.workspace import Workspace
 from app.studies.race import RaceWindow
 from app.studies.study import StudyWindow
 from samplers.errors import InputError
+from sim.studies.catalogue import STUDIES
 
 NAMES = ("race", *STUDIES)
 

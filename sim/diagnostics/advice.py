@@ -1,15 +1,14 @@
 """Warnings about a run in plain words, each with what to try next."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from sim.diagnostics.estimate import FEWEST_DRAWS
-from sim.diagnostics.quantile_check import SHARES
-from sim.report import Parameter, Report
+from sim.diagnostics.quantile_check import ESS_A_CHAIN, R_HAT_LIMIT
+from sim.diagnostics.verdict import least_ess, truth_verdict
+from sim.report import Report
 
-R_HAT_LIMIT, ESS_A_CHAIN, BFMI_LIMIT = 1.01, 100, 0.3
-_SELDOM = 0.001  # a share of divergent transitions
+BFMI_LIMIT = 0.3
 
 
 class Advice(NamedTuple):
@@ -21,82 +20,6 @@ class Advice(NamedTuple):
 def advise(report: Report) -> list[Advice]:
     """The gravest first. Only kept draws count."""
     return [*_exactness(report), *_dynamics(report), *_mixing(report)]
-
-
-def truth_verdict(report: Report) -> str:
-    """One sentence on how the draws compare with the exact answer."""
-    if not report.truth.known:
-        return f"The truth is unknown: {report.truth.method.rstrip('.')}."
-    if report.biased:
-        return _bias(report.biased[0])
-    if report.stalled:
-        return _stall(report)
-    if any(each.truth and each.check is None for each in report.parameters):
-        return "Too few effective draws to judge against the truth."
-    if report.origin.broken:
-        return (
-            "The switch's bias is still hidden in the Monte Carlo error. A longer step or more "
-            "draws will bring it out."
-        )
-    if doubt := _doubt(report):
-        return f"No bias is proven, but {doubt}: {_beside_truth(report.parameters)}."
-    return "The draws agree with the truth, within their Monte Carlo error."
-
-
-def _stall(report: Report) -> str:
-    """A chain that hardly moves has no error to judge by, so the plain figures must speak."""
-    ess = report.stalled[0].estimate.ess
-    worth = "never moved" if math.isnan(ess) else f"are worth only {ess:.0f}"
-    figures = _beside_truth(report.stalled)
-    return f"These {report.total_draws:,} draws {worth}, and cannot be trusted: {figures}."
-
-
-def _doubt(report: Report) -> str:
-    """Chains that stick or disagree widen their own error, and a bias can hide inside it."""
-    if report.divergences > _SELDOM * report.total_draws:
-        return f"{report.divergences:,} transitions diverged, which can hide one"
-    if any(each.estimate.r_hat > R_HAT_LIMIT for each in report.parameters):
-        return "the chains disagree, which can hide one"
-    if _least_ess(report)[0] < ESS_A_CHAIN * report.chains:
-        return "the ESS is too small to rule one out"
-    return ""
-
-
-def _least_ess(report: Report) -> tuple[float, str, str]:
-    """With its kind and its parameter. A tail ESS that was not estimated is passed over."""
-    kinds = (
-        (value, kind, each.name)
-        for each in report.parameters
-        for value, kind in ((each.estimate.ess, "Bulk"), (each.estimate.ess_tail, "Tail"))
-    )
-    return min(each for each in kinds if not math.isnan(each[0]))
-
-
-def _beside_truth(parameters: Sequence[Parameter]) -> str:
-    """The figures of the parameter that is furthest out."""
-    known = [(each.name, each.estimate, each.truth) for each in parameters if each.truth]
-    misses = [math.hypot(a.mean - b.mean, a.sd - b.sd) / b.sd for _, a, b in known]
-    name, found, exact = known[misses.index(max(misses))]
-    return (
-        f"{name} has mean {found.mean:.3g} and sd {found.sd:.3g}, where the truth is "
-        f"{exact.mean:.3g} and {exact.sd:.3g}"
-    )
-
-
-def _bias(parameter: Parameter) -> str:
-    check = parameter.check
-    assert check is not None
-    if check.strays:
-        return (
-            f"The draws are further from the truth than any error allows: {check.strays:.0%} of "
-            f"{parameter.name} lies in tails that hold two millionths of the true distribution."
-        )
-    where = "" if check.chain is None else f"in chain {check.chain + 1}, "
-    return (
-        f"The draws are further from the truth than their own error allows: {where}"
-        f"{check.shares[check.worst]:.1%} of {parameter.name} lies below its true "
-        f"{SHARES[check.worst]:.0%} quantile."
-    )
 
 
 def _exactness(report: Report) -> Iterator[Advice]:
@@ -117,7 +40,7 @@ def _exactness(report: Report) -> Iterator[Advice]:
             if explained
             else "The chains may have missed a region: try more chains, more draws or longer steps."
         )
-        yield Advice("biased", _bias(report.biased[0]), remedy)
+        yield Advice("biased", truth_verdict(report), remedy)
 
 
 def _dynamics(report: Report) -> Iterator[Advice]:
@@ -168,7 +91,7 @@ def _mixing(report: Report) -> Iterator[Advice]:
             "chains do not yet agree.",
             "Run for longer. If it stays high, look for chains in separate modes.",
         )
-    (ess, kind, name), wanted = _least_ess(report), ESS_A_CHAIN * report.chains
+    (ess, kind, name), wanted = least_ess(report), ESS_A_CHAIN * report.chains
     if ess < wanted:
         yield Advice(
             "low ESS",

@@ -1,17 +1,19 @@
-"""Whether draws are further from the truth than their own Monte Carlo error allows.
+"""Whether draws are further from the truth, or seeds from each other, than their error allows.
 
 Shares of draws below true quantiles are compared, since moments raise false alarms on heavy tails.
 """
 
 import math
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from samplers.core.records import Array
 from sim.diagnostics.autocorrelation import poster_iact
-from sim.diagnostics.estimate import ess_from_block_means
+from sim.diagnostics.estimate import bulk_ess, ess_from_block_means, stats
 from sim.diagnostics.series import Series
+from sim.targets.truth import Marginal
 
 SHARES = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
 FAR = np.array([1e-6, 1 - 1e-6])  # shares at whose quantiles the far tails begin
@@ -20,6 +22,9 @@ _LOOKS = 150  # independent chances, by measurement, for a run watched up to its
 _FEWEST_DRAWS, _FEWEST_EFFECTIVE = 50, 20  # below these, the error is too uncertain to judge by
 _DOUBT = 50  # the ESS that is taken at half its value
 _BLOCKS = 4000
+R_HAT_LIMIT, ESS_A_CHAIN = 1.01, 100
+_R_HAT_CHANCE, _MEDIAN_CHANCE = 1e-4, 2e-3  # of a false alarm
+_SKEW = 0.15  # in sds: how far an exact sampler's median share of a tail may lie from the mean
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +50,7 @@ class QuantileCheck:
 
 
 def check_quantiles(
-    series: Series, quantiles: Array, bulk_ess: float, parameters: int, far: Array | None = None
+    series: Series, quantiles: Array, ess: float, parameters: int, far: Array | None = None
 ) -> QuantileCheck | None:
     """Check one of a run's `parameters`. The answer is None while it is too early to tell.
 
@@ -53,7 +58,7 @@ def check_quantiles(
     is stuck for a while widens the joint error enough to hide another that misses a whole tail.
     The quantiles at `FAR` convict chains that have wandered off, and so have no ESS to speak of.
     """
-    if series.length < _FEWEST_DRAWS or math.isnan(bulk_ess):
+    if series.length < _FEWEST_DRAWS or math.isnan(ess):
         return None
 
     def features(piece: Array) -> list[Array]:
@@ -64,12 +69,72 @@ def check_quantiles(
     means = series.block_means(features, max(_BLOCKS // series.chains, 250))
     threshold = FALSE_ALARM_RATE / (len(SHARES) * parameters * _LOOKS)
     if far is not None and (strays := _strays(series, far, parameters)):
-        return replace(_together(means, bulk_ess, threshold), strays=strays)
-    together = _together(means, bulk_ess, threshold) if bulk_ess >= _FEWEST_EFFECTIVE else None
+        return replace(_together(means, ess, threshold), strays=strays)
+    together = _together(means, ess, threshold) if ess >= _FEWEST_EFFECTIVE else None
     if series.chains == 1 or (together and together.biased):
         return together
     alone = _worst_chain(means, threshold / series.chains)
     return alone if alone.biased else together
+
+
+class Replicates(NamedTuple):
+    """One parameter's draws. Each test gives the reason that they fail it, or nothing."""
+
+    name: str
+    values: Array  # a row a seed
+    truth: Marginal | None
+    ess: float  # of the median seed
+    parameters: int  # how many share the chance of a false alarm
+
+    def without_stray(self) -> "Replicates":
+        """Of three seeds or more, all but the one that strayed furthest."""
+        if len(self.values) < 3:
+            return self
+        shares = (self.values[..., None] < np.quantile(self.values, SHARES)).mean(axis=1)
+        distances = np.abs(shares - np.median(shares, axis=0)) / np.sqrt(SHARES * (1 - SHARES))
+        return self._replace(values=np.delete(self.values, distances.max(axis=1).argmax(), axis=0))
+
+    def pooled_bias(self) -> str:
+        if not self.truth:
+            return ""
+        series, ess = Series.of(self.values), bulk_ess(self.values) if self.are_many else self.ess
+        check = check_quantiles(series, self.truth.quantile(SHARES), ess, self.parameters)
+        return share_below(self.name, check.shares, check.worst) if check and check.biased else ""
+
+    def typical_bias(self) -> str:
+        """Most seeds may miss a tail in which a few get trapped. Pooled, that only looks noisy, but
+        the median seed is wrong."""
+        from scipy.special import ndtri
+
+        if not self.truth or self.ess < ESS_A_CHAIN or not self.are_many:
+            return ""
+        shares = (self.values[..., None] < self.truth.quantile(SHARES)).mean(axis=1)
+        typical, (seeds, length) = np.median(shares, axis=0), self.values.shape
+        claimed = np.sqrt(SHARES * (1 - SHARES) * (1 / self.ess + 1 / length))
+        seen = np.median(np.abs(shares - typical), axis=0) / ndtri(0.75)
+        scores = np.abs(typical - SHARES) / np.maximum(claimed, seen)
+        by_chance = -ndtri(_MEDIAN_CHANCE / (2 * len(SHARES) * self.parameters))
+        is_biased = scores.max() >= _SKEW + by_chance * math.sqrt(math.pi / 2 / seeds)
+        return share_below(self.name, typical, int(scores.argmax())) * bool(is_biased)
+
+    def disagreement(self) -> str:
+        """For m half-chains that agree, R̂² − 1 is about (2 / ESS) · χ²(m − 1) / (m − 1)."""
+        from scipy.special import chdtri
+
+        freedom = 2 * len(self.values) - 1
+        by_chance = math.sqrt(1 + 2 / self.ess * chdtri(freedom, _R_HAT_CHANCE) / freedom)
+        with np.errstate(all="ignore"):
+            r_hat = float(stats().rhat(self.values / self.values.std())) if self.are_many else 1.0
+        reason = f"the seeds disagree: R-hat is {r_hat:.2f} for {self.name}"
+        return reason * (r_hat > max(R_HAT_LIMIT, by_chance))
+
+    @property
+    def are_many(self) -> bool:
+        return len(self.values) > 1
+
+
+def share_below(name: str, shares: Array, worst: int) -> str:
+    return f"{shares[worst]:.1%} of {name} lies below its true {SHARES[worst]:.0%} quantile"
 
 
 def _strays(series: Series, far: Array, parameters: int) -> float:
@@ -80,10 +145,10 @@ def _strays(series: Series, far: Array, parameters: int) -> float:
     return float(share) if share > max(proof, SHARES[0]) else 0.0
 
 
-def _together(means: Array, bulk_ess: float, threshold: float) -> QuantileCheck:
+def _together(means: Array, ess: float, threshold: float) -> QuantileCheck:
     averages = means.mean(axis=(1, 2))
     sizes = np.array(list(map(ess_from_block_means, means, _variances(averages))))
-    shares, effective = averages[: len(SHARES)], _trusted(np.append(sizes, bulk_ess))
+    shares, effective = averages[: len(SHARES)], _trusted(np.append(sizes, ess))
     return QuantileCheck(shares, effective, _chances(shares, effective), threshold)
 
 

@@ -1,44 +1,25 @@
-"""Runs one chain on a budget of evaluations, keeping no more of it than a study needs."""
+"""One chain on a budget of evaluations, and what it made of them."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+import math
 from typing import Any
 
 import numpy as np
 
-from samplers.core.records import DRAW, Array
-from samplers.core.stepper import NO_LIMIT, Runner
+from samplers.core.records import NO_LIMIT, Array
 from samplers.errors import SamplingError
-from samplers.registry import SAMPLERS
+from samplers.interface import Need
+from sim.diagnostics.estimate import ranking_ess
+from sim.diagnostics.quantile_check import SHARES
+from sim.diagnostics.verdict import Trial
+from sim.progress import Progress
+from sim.report import total
 from sim.run import Run
 from sim.spec import RunSpec, TargetSpec
+from sim.targets.truth import Truth
 
 WARMUP_SHARE = 0.2
-JUDGED = 8  # the most parameters measured; only `normal` has more, and its are all alike
-_BUFFER_NUMBERS, _BATCH_SECONDS = 1 << 15, 0.05
-
-
-@dataclass
-class Stretch:
-    """What some iterations of a chain made, and what they cost."""
-
-    pieces: list[Array] = field(default_factory=list)
-    length: int = 0
-    seconds: float = 0.0
-    moves: int = 0
-    divergences: int = 0
-
-
-@dataclass(frozen=True, eq=False)
-class Spent:
-    draws: Array  # kept draws, in the reported space
-    seconds: float  # warm-up and the fitting of an envelope included
-    evaluations: int  # warm-up included
-    warmup_evaluations: int
-    moves: int
-    divergences: int
-    violations: int
-    step_size: float  # after warm-up
+JUDGED = 8  # the most parameters measured
+_USUAL_PATH = 10  # evaluations a draw, for a gradient sampler whose settings do not say
 
 
 def on_target(target: TargetSpec, **tuning: Any) -> RunSpec:
@@ -46,63 +27,60 @@ def on_target(target: TargetSpec, **tuning: Any) -> RunSpec:
     return RunSpec.of(**{"target": target.target, "chains": 1} | target.target_options | tuning)
 
 
-def warm_up(spec: RunSpec, budget: int, pause: Callable[[], None]) -> tuple[Run, Stretch]:
-    """A run whose warm-up is cut to fit its share of `budget`, with its runner just past it."""
-    allowance = int(WARMUP_SHARE * budget)
-    warmup = _planned_warmup(spec, allowance)
+def warm_up(spec: RunSpec, budget: int, progress: Progress, judged: int = JUDGED) -> Run:
+    """A run that has just ended a warm-up, which is cut to fit its share of `budget`."""
+    allowance, target, tuning = int(WARMUP_SHARE * budget), spec.build_target(), spec.tuning
+    warmup = min(tuning.warmup_draws * target.dim, allowance)  # a random walk needs longer in more
+    if Need.GRADIENT in tuning.needs:
+        warmup = min(tuning.warmup_draws, allowance // tuning.in_use.get("steps", _USUAL_PATH))
+    kept = list(range(min(judged, len(target.parameters))))
     while True:
-        run = Run(spec if spec.warmup is None else spec.changed(warmup=warmup))
-        track = run.tracks[0]
-        warming = _advance(track.runner, run.warmup, allowance, pause, 0)
-        if warming.length == run.warmup and track.evaluations <= allowance:
-            return run, warming
-        warmup = warming.length * 2 // 3  # how long NUTS's paths are is known only by trying
+        run = Run(spec.changed(warmup=warmup) if tuning.warmup_draws else spec, kept=kept)
+        run.complete(run.warmup, Progress(within=progress), allowance)
+        if run.length == run.warmup and evaluations(run) <= allowance:
+            return run
+        warmup = run.length * 2 // 3  # what a draw costs may be known only by trying
 
 
-def spend(spec: RunSpec, budget: int, pause: Callable[[], None], judged: int = JUDGED) -> Spent:
+def spend(spec: RunSpec, budget: int, progress: Progress, judged: int = JUDGED) -> Run:
     """Sample until `budget` evaluations are made; only the last transition may overshoot."""
-    run, warming = warm_up(spec, budget, pause)
-    track = run.tracks[0]
-    warmup_evaluations = track.evaluations
-    kept = _advance(track.runner, NO_LIMIT, budget, pause, judged)
-    state, envelope = track.runner.chain.state, track.runner.model.envelope
-    return Spent(
-        draws=run.target.reported(np.concatenate(kept.pieces)),
-        seconds=warming.seconds + kept.seconds + (envelope.fit_seconds if envelope else 0.0),
-        evaluations=track.evaluations,
-        warmup_evaluations=warmup_evaluations,
-        moves=kept.moves,
-        divergences=kept.divergences,
-        violations=int(state.violations),
-        step_size=float(state.step_size),
-    )
+    run = warm_up(spec, budget, progress, judged)
+    try:
+        run.complete(NO_LIMIT, Progress(within=progress), budget)
+    except SamplingError:
+        if spec.tuning.is_markov:  # otherwise it is a result: few draws or none
+            raise
+    return run
 
 
-def _planned_warmup(spec: RunSpec, allowance: int) -> int:
-    if not SAMPLERS[spec.sampler].uses_gradient:  # a random walk needs longer as dimensions grow
-        return min(spec.warmup_draws * (spec.dim or 2), allowance)
-    return min(spec.warmup_draws, allowance // (spec.steps or 10))
+def evaluations(run: Run) -> int:
+    return run.each_chain[0].stepper.evaluations
 
 
-def _advance(
-    runner: Runner, iterations: int, evaluations: int, pause: Callable[[], None], columns: int
-) -> Stretch:
-    state, dim, stretch = runner.chain.state, len(runner.chain.position), Stretch()
-    positions = np.empty((_BUFFER_NUMBERS // dim, dim))
-    draws = np.empty(len(positions), DRAW)
-    while stretch.length < iterations and state.evaluations + state.spent < evaluations:
-        pause()
-        room = iterations - stretch.length
-        rows, seconds = runner.fill(positions[:room], draws[:room], _BATCH_SECONDS, evaluations)
-        stretch.pieces.append(positions[:rows, :columns].copy())
-        stretch.length += rows
-        stretch.seconds += seconds
-        stretch.moves += int(draws["moved"][:rows].sum())
-        stretch.divergences += int(draws["divergent"][:rows].sum())
-        try:
-            runner.raise_if_failed()
-        except SamplingError:
-            if runner.model.envelope is None:
-                raise
-            break  # a hopeless envelope is a result: few draws or none
-    return stretch
+def seconds(run: Run) -> float:
+    """Warm-up and the fitting of an envelope are charged."""
+    envelope = run.target.envelope if Need.ENVELOPE in run.spec.tuning.needs else None
+    return sum(run.seconds(0, run.length)) + (envelope.fit_seconds if envelope else 0.0)
+
+
+def judged_draws(run: Run) -> Array:
+    return run.read(0, *run.clipped(run.warmup, run.length), slice(JUDGED))
+
+
+def trial_of(run: Run) -> Trial:
+    """A chain too short or too still to have an ESS is worth nothing."""
+    draws, names = judged_draws(run), ("moved", "divergent", "violation")
+    counts = (total(run, name, run.warmup, run.length) for name in names)
+    ess, proposals = ranking_ess(draws[None]), evaluations(run) * ("proposals" in run.statistics)
+    return Trial(draws, len(draws), 0.0 if math.isnan(ess) else ess, *counts, proposals)
+
+
+def errors(draws: Array, truth: Truth) -> dict[str, float]:
+    """Two root mean squares over the parameters whose truth is known: the mean's error in true sds,
+    and the error of the shares of draws below the true 5, 25, 50, 75 and 95% quantiles."""
+    pairs = zip(draws.T, truth.marginals, strict=False)
+    known = [(x, true) for x, true in pairs if true and len(x)]
+    means = [(x.mean() - true.mean) / true.sd for x, true in known if true.sd > 0]
+    shares = [(x < true.quantile(SHARES)[:, None]).mean(axis=1) - SHARES for x, true in known]
+    found = {"mean_error": means, "quantile_error": shares}
+    return {name: math.sqrt(np.square(each or math.nan).mean()) for name, each in found.items()}

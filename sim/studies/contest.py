@@ -3,24 +3,24 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from samplers.core.records import Array
 from samplers.errors import LeapscopeError
 from sim.diagnostics.estimate import stats
-from sim.progress import Crew
+from sim.diagnostics.verdict import Trial, Verdict, judge_seeds, thinned
+from sim.progress import Progress
+from sim.report import total
 from sim.run import Run
-from sim.spec import TARGET_FIELDS, RunSpec
-from sim.studies.budget import JUDGED, on_target
-from sim.studies.names import short_name
+from sim.spec import RunSpec
+from sim.studies.budget import JUDGED, errors, evaluations, seconds, spend, trial_of
+from sim.studies.catalogue import Row, contestant_name, target_columns
 from sim.studies.settings import ContestSize
-from sim.studies.trial import Trial, run_trial
-from sim.studies.verdict import Verdict, judge
 
-Row = dict[str, Any]
 _POOLED_DRAWS = 100_000  # over a contestant's seeds, for the checks that pool them
+_COSTS = ("seconds", "evaluations", "warmup_evaluations")
 
 
 class Interval(NamedTuple):
@@ -48,55 +48,46 @@ def _left_outside(seeds: int) -> int:
     return sum(confidence(seeds, count) >= 0.95 for count in range(1, seeds // 2))
 
 
-def _median(values: list[float]) -> float:
-    return float(np.median(values or math.nan))
-
-
 @dataclass(frozen=True, eq=False)
 class Entry:
     """A contestant's result. Warm-up and the fitting of an envelope are charged in both rates."""
 
     spec: RunSpec
     verdict: Verdict
-    trials: tuple[Trial, ...] = ()  # none if it could not run
+    seeds: Sequence[dict[str, float]] = ()  # the figures of each; none if it could not run
 
     @property
     def name(self) -> str:
-        return short_name(self.spec)
+        return contestant_name(self.spec)
 
     @property
-    def sound(self) -> bool:
-        return not self.verdict.fault
-
-    def rates(self, cost: str) -> Array:
-        """Each seed's ESS for one of its "seconds" or "evaluations"."""
-        return np.array([trial.ess / getattr(trial.spent, cost) for trial in self.trials])
+    def is_fit(self) -> bool:
+        return self.verdict.is_fit
 
     @property
     def per_second(self) -> Interval:
-        return Interval.of(self.rates("seconds"))
+        return Interval.of(self.each("ess_per_s"))
 
     @property
     def per_evaluation(self) -> Interval:
-        return Interval.of(self.rates("evaluations"))
+        return Interval.of(self.each("ess_per_evaluation"))
 
     @property
-    def mean_error(self) -> float:
-        return _median([trial.mean_error for trial in self.trials])
+    def thrift(self) -> float:
+        """The median ESS of 1,000 evaluations."""
+        return 1000 * self.per_evaluation.median
 
-    @property
-    def quantile_error(self) -> float:
-        return _median([trial.quantile_error for trial in self.trials])
+    def each(self, figure: str) -> Array:
+        return np.array([seed[figure] for seed in self.seeds])
 
-    def typical(self, name: str) -> float:
-        """The median over seeds of a field of `Spent`."""
-        return _median([getattr(trial.spent, name) for trial in self.trials])
+    def typical(self, figure: str) -> float:
+        return Interval.of(self.each(figure)).median
 
     def row(self, size: ContestSize) -> Row:
         spec, speed, thrift = self.spec, self.per_second, self.per_evaluation
         return {
             "sampler": spec.sampler,
-            "tuning": spec.tuning_label,
+            "tuning": spec.tuning.label,
             "ess_per_s": speed.median,
             "ess_per_s_low": speed.low,
             "ess_per_s_high": speed.high,
@@ -106,61 +97,73 @@ class Entry:
             "ess_per_evaluation_high": thrift.high,
             "estimator": "bulk",
             "confidence": confidence(size.seeds),
-            "mean_error": self.mean_error,
-            "quantile_error": self.quantile_error,
-            "adapt": None if spec.adapt is None else spec.adapts,
+            "mean_error": self.typical("mean_error"),
+            "quantile_error": self.typical("quantile_error"),
+            "adapt": None if spec.adapt is None else spec.tuning.adapts,
             "step_size": self.typical("step_size"),
             "steps": spec.steps,
             "max_depth": spec.max_depth,
-            "seconds": self.typical("seconds"),
-            "evaluations": self.typical("evaluations"),
-            "warmup_evaluations": self.typical("warmup_evaluations"),
-            "divergences": sum(trial.spent.divergences for trial in self.trials),
+            **{name: self.typical(name) for name in _COSTS},
+            "divergences": int(self.each("divergences").sum()),
             "seeds": size.seeds,
             "seed": size.seed,
             **target_columns(spec),
         }
 
 
-def target_columns(spec: RunSpec) -> Row:
-    return {name: getattr(spec, name) for name in ("target", *TARGET_FIELDS)}
-
-
 def hold_contest(
-    specs: Sequence[RunSpec], size: ContestSize, crew: Crew, judged: int = JUDGED
+    specs: Sequence[RunSpec], size: ContestSize, progress: Progress, judged: int = JUDGED
 ) -> list[Entry]:
     """Seed by seed, every contestant takes a turn, and each seed starts with the next one, so
     that a slow spell of the machine falls on all alike."""
     stats()
     for spec in specs:  # a bad target is the user's error, not a contestant's
-        crew.pause()
+        progress.check()
         _ = spec.build_target().truth
     seeds = np.random.SeedSequence(size.seed).generate_state(size.seeds).tolist()
     count, thin_to = len(specs), min(_POOLED_DRAWS // size.seeds, 5000)
     turns = [((turn + lap) % count, lap) for lap in range(size.seeds) for turn in range(count)]
 
-    def take(turn: tuple[int, int]) -> Trial | LeapscopeError:
+    def take(turn: tuple[int, int]) -> tuple[Trial, dict[str, float]] | LeapscopeError:
         spec, seed = specs[turn[0]], seeds[turn[1]]
         try:
             spec = spec.changed(seed=seed, start=_dispersed_start(spec, seed))
-            return run_trial(spec, size.evaluations, crew.pause, judged, thin_to)
+            run = spend(spec, size.evaluations, progress, judged)
         except LeapscopeError as error:
             return error
+        trial = trial_of(run)
+        return trial._replace(draws=thinned(trial.draws, thin_to)), _figures(run, trial)
 
-    results = dict(zip(turns, crew.each(take, turns, (0.0, 0.92)), strict=True))
+    results = dict(zip(turns, progress.each(take, turns, (0.0, 0.92)), strict=True))
 
     def enter(index: int) -> Entry:
         spec, own = specs[index], [results[index, lap] for lap in range(size.seeds)]
-        trials = tuple(each for each in own if isinstance(each, Trial))
-        if len(trials) < max(2, size.seeds - 1):
-            error = next(each for each in own if not isinstance(each, Trial))
+        finished = [each for each in own if isinstance(each, tuple)]
+        if len(finished) < max(2, size.seeds - 1):
+            error = next(each for each in own if not isinstance(each, tuple))
             return Entry(spec, Verdict("failed", str(error).rstrip(".")))
-        return Entry(spec, judge(spec, spec.build_target(), trials), trials)
+        (trials, figures), broken = zip(*finished, strict=True), spec.tuning.broken.values()
+        return Entry(spec, judge_seeds(trials, spec.build_target(), "; ".join(broken)), figures)
 
-    return crew.each(enter, range(count), (0.92, 1.0))
+    return progress.each(enter, range(count), (0.92, 1.0))
 
 
-def _dispersed_start(spec: RunSpec, seed: int) -> tuple[float, ...]:
+def _figures(run: Run, trial: Trial) -> dict[str, float]:
+    has_step = "step_size" in run.statistics and trial.length
+    return errors(trial.draws, run.truth) | {
+        "draws": trial.length,
+        "divergences": trial.divergences,
+        "seconds": seconds(run),
+        "evaluations": evaluations(run),
+        "warmup_evaluations": total(run, "evaluations", 0, run.warmup),
+        "ess_per_s": trial.ess / seconds(run),
+        "ess_per_evaluation": trial.ess / evaluations(run),
+        "step_size": run.statistic("step_size", 0, run.length)[0, -1] if has_step else math.nan,
+    }
+
+
+def _dispersed_start(spec: RunSpec, seed: int) -> tuple[float, ...] | None:
     """Where a run's second chain would start: seeds that began together could agree by accident."""
-    run = Run(on_target(spec, sampler="mh", chains=2, seed=seed))
-    return tuple(run.target.reported(run.starts[1]).tolist())
+    target, stream = spec.build_target(), np.random.SFC64(np.random.SeedSequence(seed).spawn(2)[1])
+    point = target.dispersed_start(np.random.Generator(stream))
+    return None if point is None else tuple(target.reported(point).tolist())

@@ -2,42 +2,37 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from samplers.core.records import Array
-from samplers.core.stepper import NO_LIMIT
+from samplers.core.records import NO_LIMIT
 from samplers.errors import InputError, SamplingError
-from sim.diagnostics.advice import ESS_A_CHAIN
-from sim.diagnostics.quantile_check import SHARES, check_quantiles
-from sim.diagnostics.series import Series
-from sim.progress import Crew
+from samplers.formatting import compact, figure
+from sim.diagnostics.verdict import judge_seeds
+from sim.progress import Progress
+from sim.report import acceptance
 from sim.run import Run
 from sim.spec import RunSpec, TargetSpec
-from sim.studies.budget import JUDGED, on_target, warm_up
-from sim.studies.contest import Row, target_columns
+from sim.studies import budget
+from sim.studies.catalogue import Cells, Row, contestant_name, sentence, target_columns
 from sim.studies.poster import BURN_IN
 from sim.studies.settings import FEWEST_LANES, MOST_LANES, RaceSize
-from sim.studies.trial import errors, worth
-from sim.studies.verdict import DIVERGENT_SHARE, edge_explains_divergences
 
 LAPS = 200  # each a like multiple of the last, so that the start is as watchable as the end
 _FIRST_LAP = 100  # evaluations
 _WARMUPS: dict[bool | None, int] = {False: BURN_IN, True: 300}  # iterations, by `adapt`
 _LAPS_AN_ESS = 5  # the ESS is the slowest figure to work out
 _MAX_NUMBERS = 20_000_000  # evaluations times dimensions: a race keeps every draw
-_SLICE_SECONDS = 0.05
-_FAULTS = ("biased", "envelope violated", "divergent")
+_SETTINGS = ("seed", "warmup", "adapt", "step_size", "steps", "max_depth", "envelope_scale")
 
 
-@dataclass(frozen=True)
-class Standing:
+class Standing(NamedTuple):
     """One lane after one lap. Warm-up and the fitting of an envelope are charged."""
 
-    spec: RunSpec
     length: int  # iterations, warm-up included
+    is_fit: bool  # to be named a leader; the fields after it are columns
+    draws: int
     evaluations: int
     seconds: float
     acceptance: float
@@ -47,55 +42,32 @@ class Standing:
     quantile_error: float
     remark: str
 
-    @property
-    def draws(self) -> int:
-        return max(self.length - self.spec.warmup_draws, 0)
 
-    @property
-    def is_fit(self) -> bool:
-        """Whether it can be named a leader."""
-        is_faulty = self.remark in _FAULTS or self.spec.broken
-        return self.ess >= ESS_A_CHAIN and not is_faulty
-
-    def row(self, lane: int) -> Row:
-        spec = self.spec
-        measured = {name: value for name, value in vars(self).items() if name not in _NOT_COLUMNS}
-        return {
-            "lane": lane,
-            "sampler": spec.sampler,
-            "tuning": spec.tuning_label,
-            "draws": self.draws,
-            **measured,
-            "estimator": "bulk",
-            **{name: getattr(spec, name) for name in _SETTINGS},
-            **target_columns(spec),
-        }
-
-
-_NOT_COLUMNS = ("spec", "length")
-_SETTINGS = ("seed", "warmup", "adapt", "step_size", "steps", "max_depth", "envelope_scale")
 Lap = tuple[Standing, ...]
 
 
 class Race:
-    """Every lane is one chain, from the target's own start."""
+    """Every lane is one chain, and all have the same start."""
+
+    header = ("Lane", "Warning", "Draws", "Accept.", "ESS", "ESS/s", "Error")
 
     def __init__(
-        self, target: TargetSpec, tunings: Sequence[dict[str, Any]], size: RaceSize, crew: Crew
+        self, target: TargetSpec, tunings: Sequence[Row], size: RaceSize, progress: Progress
     ) -> None:
         if not FEWEST_LANES <= len(tunings) <= MOST_LANES:
             raise InputError(f"a race has {FEWEST_LANES} to {MOST_LANES} contestants")
-        if size.evaluations * (target.dim or 2) > _MAX_NUMBERS:
-            most = _MAX_NUMBERS // (target.dim or 2)
-            raise InputError(f"evaluations: a race in {target.dim} dimensions allows {most:,}")
         built = target.build_target()
-        self.size, self.truth = size, built.truth
-        start = tuple(built.start.tolist())
-        specs = [on_target(target, seed=size.seed, start=start, **each) for each in tunings]
-        specs = [spec.changed(warmup=_WARMUPS.get(spec.adapt)) for spec in specs]
-        self.runs = crew.each(
-            lambda spec: Run(warm_up(spec, size.evaluations, crew.pause)[0].spec), specs
-        )
+        if size.evaluations > (most := _MAX_NUMBERS // max(built.dim, len(built.parameters))):
+            raise InputError(f"evaluations: a race in {built.dim} dimensions allows {most:,}")
+
+        def line_up(tuning: Row) -> Run:
+            spec = budget.on_target(target, seed=size.seed, **tuning)
+            spec = spec.changed(warmup=_WARMUPS.get(spec.adapt))
+            return Run(budget.warm_up(spec, size.evaluations, progress).spec)
+
+        self.size, self.runs = size, progress.each(line_up, tunings)
+        self.has_truth = any(map(built.truth.of, range(budget.JUDGED)))
+        self.names = [_lane_name(run.spec) for run in self.runs]
         self.budgets = np.geomspace(_FIRST_LAP, size.evaluations, LAPS).round().astype(int)
         self.laps: list[Lap] = []
 
@@ -103,59 +75,81 @@ class Race:
     def finished(self) -> bool:
         return len(self.laps) == LAPS
 
-    def lap(self, crew: Crew) -> Lap:
+    def lap(self, progress: Progress) -> Lap:
         """Take every lane to the next budget."""
-        lap = tuple(crew.each(lambda lane: self._advance(lane, crew), range(len(self.runs))))
-        self.laps.append(lap)
-        return lap
-
-    def finish(self, crew: Crew) -> Lap:
-        while not self.finished:
-            self.lap(crew)
+        lanes = range(len(self.runs))
+        self.laps.append(tuple(progress.each(lambda lane: self._stand(lane, progress), lanes)))
         return self.laps[-1]
 
-    def _advance(self, lane: int, crew: Crew) -> Standing:
-        run, number = self.runs[lane], len(self.laps)
-        track, budget, failure = run.tracks[0], int(self.budgets[number]), ""
+    def finish(self, progress: Progress) -> Lap:
+        while not self.finished:
+            self.lap(progress)
+        return self.laps[-1]
+
+    def rows(self, lap: Lap) -> list[Row]:
+        return [
+            {"lane": lane + 1, "sampler": spec.sampler, "tuning": spec.tuning.label}
+            | dict(zip(Standing._fields[2:], lap[lane][2:], strict=True))
+            | {"estimator": "bulk", **{name: getattr(spec, name) for name in _SETTINGS}}
+            | target_columns(spec)
+            for lane, spec in enumerate(run.spec for run in self.runs)
+        ]
+
+    def cells(self, lane: int, glyph: str, standing: Standing) -> Cells:
+        return (
+            f"{glyph} {sentence(contestant_name(self.runs[lane].spec))}",
+            standing.remark,
+            figure(standing.draws),
+            figure(standing.acceptance) + "*" * _accepts_along_path(self.runs[lane]),
+            compact(standing.ess or math.nan),
+            compact(standing.ess_per_s or math.nan),
+            figure(standing.quantile_error, 2),
+        )
+
+    def summary(self, lap: Lap) -> str:
+        caution = "That is one seed; Compare ranks over many."
+        if any(map(_accepts_along_path, self.runs)):
+            caution += " * This acceptance is a mean along the path, not a rate of moves."
+        fit = [each for each in zip(self.names, lap, strict=True) if each[1].is_fit]
+        if not fit:
+            return f"No lane gave draws that can be trusted. {caution}"
+        name, fastest = max(fit, key=lambda each: each[1].ess_per_s)
+        text = f"The highest ESS/s: {name}, with {compact(fastest.ess_per_s)}. "
+        if self.has_truth:
+            name, closest = min(fit, key=lambda each: each[1].quantile_error)
+            text += f"Closest to the truth: {name}, whose shares of draws below the true quantiles "
+            text += f"are out by {figure(closest.quantile_error, 2)}. "
+        return text + caution
+
+    def _stand(self, lane: int, progress: Progress) -> Standing:
+        run, number, failure = self.runs[lane], len(self.laps), ""
+        tuning, last = run.spec.tuning, self.laps[-1][lane] if self.laps else None
         try:
-            while track.evaluations < budget:
-                crew.pause()
-                run.advance(NO_LIMIT, _SLICE_SECONDS, budget)
+            run.complete(NO_LIMIT, Progress(within=progress), int(self.budgets[number]))
         except SamplingError:
-            failure = "improper density" if run.spec.adapts else "hopeless envelope"
-
-        first, length, envelope = run.warmup, run.length, track.runner.model.envelope
-        draws = run.target.reported(track.store.positions(first, length, slice(JUDGED)))
-        seconds = track.totals.seconds + track.totals.warmup_seconds
-        seconds += envelope.fit_seconds if envelope else 0.0
-        was_warming = number == 0 or not self.laps[-1][lane].draws
-        if was_warming or (number + 1) % _LAPS_AN_ESS == 0:
-            ess = worth(draws)
-            speed, remark = ess / seconds, self._remark(run, draws, ess)
+            failure = "improper density" if tuning.is_markov else "hopeless envelope"
+        draws, spent = budget.judged_draws(run), budget.evaluations(run)
+        seconds, errors = budget.seconds(run), budget.errors(draws, run.truth)
+        if last and last.draws and (number + 1) % _LAPS_AN_ESS:
+            ess, speed, is_fit, remark = last.ess, last.ess_per_s, last.is_fit, last.remark
         else:
-            last = self.laps[-1][lane]
-            ess, speed, remark = last.ess, last.ess_per_s, last.remark
-        if envelope:
-            acceptance = length / track.evaluations
-        else:
-            column = run.statistic("acceptance" if run.spec.max_depth else "moved", first, length)
-            acceptance = float(column.mean()) if column.size else math.nan
-        figures = (acceptance, ess, speed, *errors(draws, self.truth))
-        return Standing(run.spec, length, track.evaluations, seconds, *figures, failure or remark)
+            trial = budget.trial_of(run)
+            verdict = judge_seeds([trial], run.target, "; ".join(tuning.broken.values()))
+            ess, speed = trial.ess, trial.ess / seconds
+            is_fit, remark = verdict.is_fit, verdict.remark
+            if not ess and len(draws) <= 100:
+                remark = "warming up" if run.length < run.warmup else "too few draws"
+        rate = acceptance(run, run.length) if tuning.is_markov else run.length / spent
+        figures = (len(draws), spent, seconds, rate, ess, speed, *errors.values())
+        return Standing._make((run.length, is_fit and not failure, *figures, failure or remark))
 
-    def _remark(self, run: Run, draws: Array, ess: float) -> str:
-        track = run.tracks[0]
-        if run.length < run.warmup:
-            return "warming up"
-        if not ess:
-            return "stuck" if len(draws) > 100 else "too few draws"
-        if track.runner.chain.state.violations:
-            return "envelope violated"
-        for values, true in zip(draws.T, self.truth.marginals, strict=False):
-            check = check_quantiles(Series.of(values), true.quantile(SHARES), ess, run.target.dim)
-            if check and check.biased:
-                return "biased"
-        diverged = sum(iteration >= run.warmup for iteration in track.divergences)
-        if diverged > DIVERGENT_SHARE * len(draws) and not edge_explains_divergences(run.target):
-            return "divergent"
-        return f"{diverged:,} diverged" if diverged else "low ESS" * (ess < ESS_A_CHAIN)
+
+def _lane_name(spec: RunSpec) -> str:
+    """With the figures of a tuning that is fixed."""
+    parts = [] if spec.tuning.adapts else spec.tuning.label_parts()
+    figures = (part for part in parts if any(map(str.isdigit, part)))
+    return ", ".join([sentence(contestant_name(spec)), *figures])
+
+
+def _accepts_along_path(run: Run) -> bool:
+    return "acceptance" in run.statistics and not {"accepted", "proposals"} & run.statistics

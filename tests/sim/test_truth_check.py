@@ -1,15 +1,19 @@
 """The truth check seldom accuses right draws, and does accuse wrong ones."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.special import ndtri
 from scipy.stats import binom
 
-from sim.diagnostics.advice import truth_verdict
 from sim.diagnostics.estimate import bulk_ess
 from sim.diagnostics.quantile_check import FALSE_ALARM_RATE, SHARES, check_quantiles
 from sim.diagnostics.series import Series
+from sim.diagnostics.verdict import judge_run, truth_verdict
+from sim.draws import ArrayDraws
 from sim.report import analyse
+from sim.targets.truth import Marginal, Truth
 from tests.support.false_alarms import alarms_on_a_sampler, alarms_on_independent_draws
 from tests.support.runs import sampled
 
@@ -77,6 +81,21 @@ def test_a_run_with_many_divergences_is_never_said_to_agree():
 def test_a_short_chain_in_one_mode_is_not_said_to_agree():
     verdict = truth_verdict(analyse(sampled(1000, target="mixture", sampler="mh", chains=1)))
     assert "where the truth is -0.4 and 1.88" in verdict
+
+
+@pytest.mark.parametrize(
+    ("divergences", "word"), [(0, "sound"), (1, "doubtful"), (99, "divergent")]
+)
+def test_exact_draws_with_any_divergence_are_not_called_sound(divergences, word):
+    x, y = np.random.default_rng(0).standard_normal((2, 4, 2000))
+    draws = ArrayDraws(
+        {"x": x, "y": y}, {"divergent": np.arange(8000).reshape(4, -1) < divergences}
+    )
+    partial = Truth((None, replace(Marginal.normal(), mean=np.nan, sd=np.nan)), "formula")
+    report = analyse(draws, truth=partial)
+    assert judge_run(report).word == word
+    assert ("agree with" in truth_verdict(report)) == (not divergences)
+    assert "nan" not in truth_verdict(report)
 
 
 def funnel_counts(target):

@@ -1,25 +1,23 @@
 """The comparison: a row for each contestant, with its seeds, median and interval."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
-from app.model.studies.catalogue import sentence
-from app.model.studies.compare import rank_labels
 from app.panels.drawing.canvas import Sketch, pairs
 from app.panels.drawing.plot import span_of
 from app.studies.figures.sheet import Sheet, logs, look_of, name_ticks
 from app.theme import faded, theme
 from samplers.core.records import Array
 from samplers.formatting import compact, figure
+from sim.studies.catalogue import sentence
 from sim.studies.contest import Entry, Interval
 
 _LABELLED_ROW = 26  # pixels; a lower row has no room for its figure
-_MEASURES: dict[str, Callable[[Entry], Array]] = {
-    "ESS per second": lambda entry: entry.rates("seconds"),
-    "ESS per evaluation": lambda entry: entry.rates("evaluations"),
-    "error of the mean (true sds)": lambda entry: np.array([t.mean_error for t in entry.trials]),
+_MEASURES = {
+    "ESS per second": "ess_per_s",
+    "ESS per evaluation": "ess_per_evaluation",
+    "error of the mean (true sds)": "mean_error",
 }
 
 
@@ -33,12 +31,12 @@ class CompareFigure(Sheet):
             self.grid.setColumnStretch(column, stretch)
 
     def draw(self) -> None:
-        entries = self.result.entries
+        ranks, entries = zip(*self.result, strict=True)
         for plot, measure in zip(self._plots, _MEASURES.values(), strict=True):
-            values, leading = [measure(entry) for entry in entries], plot is self._plots[0]
+            values, leading = [entry.each(measure) for entry in entries], plot is self._plots[0]
             x, y = span_of(logs(np.concatenate(values)), 0.12), (0.5 - len(entries), 0.9)
             plot.show_with(partial(self._paint, values, leading), x, y)
-            names = map(_name, rank_labels(self.result), entries) if leading else [""] * len(values)
+            names = map(_name, ranks, entries) if leading else [""] * len(values)
             name_ticks(plot, "left", -np.arange(len(entries)), names)
             axis = plot.axis("left")
             axis.setWidth(theme.px(152 if leading else 16))
@@ -46,13 +44,13 @@ class CompareFigure(Sheet):
             axis.setTextPen(theme.colours.ink)
 
     def _paint(self, values: list[Array], leading: bool, sketch: Sketch) -> None:
-        colours, result = theme.colours, self.result
-        for place, (entry, seeds) in enumerate(zip(result.entries, values, strict=True)):
+        colours = theme.colours
+        for place, ((rank, entry), seeds) in enumerate(zip(self.result, values, strict=True)):
             y, (colour, shape) = -place, look_of(entry.spec.sampler)
-            if entry in result.winners:
+            if rank in ("1", "1="):
                 sketch.box(sketch.x, (y - 0.48, y + 0.48), faded(colours.good, 0.12))
             sketch.level(y, faded(colours.border, 0.7))
-            if not entry.sound:
+            if not entry.is_fit:
                 colour, shape = colours.muted, "cross"
             interval = Interval.of(seeds)
             middle, low, high = logs(interval)
@@ -60,13 +58,13 @@ class CompareFigure(Sheet):
             scatter = 0.07 * np.sin(np.arange(len(seeds)) * 2.4)
             sketch.dots(pairs(logs(seeds), y - 0.22 + scatter), faded(colour, 0.5), 3)
             sketch.line(pairs([low, high], y), colour, 3)
-            sketch.marks([middle, y], shape, colour, 11 if entry.sound else 8)
+            sketch.marks([middle, y], shape, colour, 11 if entry.is_fit else 8)
             if -sketch.gain[1] > theme.px(_LABELLED_ROW):
                 words = compact(interval.median) if leading else figure(interval.median, 2)
                 sketch.text([middle, y], words, shift=(0, -13), size=0.85)
-            if leading and not entry.sound:
+            if leading and not entry.is_fit:
                 right = not high > sketch.x[0] + 0.75 * (sketch.x[1] - sketch.x[0])
-                end, fault = [sketch.x[right], y], f"✕ {entry.verdict.fault}"
+                end, fault = [sketch.x[right], y], f"✕ {entry.verdict.word}"
                 sketch.text(end, fault, colours.bad, (right, 0.5), bold=True, backed=True)
         if leading:
             sketch.legend([("━ median and its interval", colours.ink), ("· a seed", colours.muted)])

@@ -4,12 +4,12 @@ from functools import partial
 
 import numpy as np
 
-from app.model.studies.catalogue import sentence
 from app.panels.drawing.canvas import Sketch, pairs
 from app.panels.drawing.plot import span_of
 from app.studies.figures.sheet import GLYPHS, Sheet, logs, look_of, name_ticks
 from app.theme import DOTTED, faded, theme
-from sim.studies.sweep import DIMENSIONS
+from sim.studies.catalogue import sentence
+from sim.studies.dimension import DIMENSIONS, gradients_pay_from
 
 _RATES = {"per_evaluation": "ESS per evaluation", "per_second": "ESS per second"}
 _X = logs(DIMENSIONS)
@@ -24,7 +24,7 @@ class DimensionFigure(Sheet):
         }
 
     def draw(self) -> None:
-        entries = [entry for curve in self.result.curves.values() for entry in curve]
+        entries = [entry for curve in self.result.values() for entry in curve]
         for rate, plot in self._plots.items():
             low, high = span_of(logs([getattr(entry, rate).median for entry in entries]), 0.1)
             plot.show_with(partial(self._paint, rate), span_of(_X), (low, high + 0.2))
@@ -32,15 +32,15 @@ class DimensionFigure(Sheet):
 
     def _paint(self, rate: str, sketch: Sketch) -> None:
         colours, keys = theme.colours, []
-        if dim := self.result.gradients_pay_from(rate):
+        if dim := gradients_pay_from(self.result, rate):
             edge = float(logs(dim))
             sketch.box((edge, sketch.x[1]), sketch.y, faded(colours.good, 0.07))
             words = f"gradients lead from D = {dim}"
             sketch.text([sketch.x[1], sketch.y[1]], words, colours.good, (1, 0), (-4, 18))
-        for sampler, curve in self.result.curves.items():
+        for sampler, curve in self.result.items():
             colour, shape = look_of(sampler)
             middle, low, high = logs([getattr(entry, rate) for entry in curve]).T
-            points, sound = pairs(_X, middle), np.array([entry.sound for entry in curve])
+            points, sound = pairs(_X, middle), np.array([entry.is_fit for entry in curve])
             whole, seen = np.isfinite(low), np.flatnonzero(np.isfinite(middle))
             sketch.band(_X[whole], low[whole], high[whole], faded(colour, 0.18))
             sketch.line(points, colour, 2)

@@ -8,7 +8,7 @@ from app.panels.drawing.canvas import Sketch, pairs
 from app.panels.drawing.plot import span_of
 from app.studies.figures.sheet import Sheet, look_of
 from app.theme import DASHED, faded, theme
-from samplers.registry import SAMPLERS
+from sim.studies.poster import DRAWS
 
 _SAMPLERS, _PARAMETERS = 4, ("k_px", "k_py")
 
@@ -23,21 +23,19 @@ class PosterFigure(Sheet):
         }
 
     def draw(self) -> None:
-        traces = self.result.traces
+        traces = [run.positions(0, run.warmup, run.length) for run, _ in self.result]
         low, high = span_of(np.concatenate(traces))
         for place, plot in self._plots.items():
-            ranges = (0, len(traces[0])), (low, high + 0.12 * (high - low))
+            ranges = (0, DRAWS), (low, high + 0.12 * (high - low))
             plot.show_with(partial(self._paint, *place), *ranges)
 
     def _paint(self, row: int, column: int, sketch: Sketch) -> None:
-        report, values = self.result.reports[column], self.result.traces[column][:, row]
-        parameter, colours = report.parameters[row], theme.colours
-        colour = look_of(report.spec.sampler)[0]
+        (run, report), colours = self.result[column], theme.colours
+        parameter, colour = report.parameters[row], look_of(run.spec.sampler)[0]
         low, high = parameter.truth.quantile(np.array([0.05, 0.95]))
         sketch.box(sketch.x, (low, high), faded(colours.muted, 0.12))
         sketch.level(parameter.truth.mean, colours.ink, 1, DASHED)
-        sketch.line(pairs(np.arange(len(values)), values), colour, 1)
-        title = SAMPLERS[report.spec.sampler].title
-        sketch.legend([(f"{title}: ESS {parameter.estimate.ess:.1f}", colour)])
-        if row == 0 and report.spec.sampler == "mh":
+        sketch.line(pairs(np.arange(DRAWS), run[parameter.name][0]), colour, 1)
+        sketch.legend([(f"{run.spec.tuning.title}: ESS {parameter.estimate.ess:.1f}", colour)])
+        if (row, column) == (0, 1):
             sketch.text([0, low], "true mean, and 5% to 95%", colours.muted, (0, 0), size=0.85)

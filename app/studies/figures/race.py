@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout
+from PySide6.QtWidgets import QGridLayout, QSizePolicy
 
-from app.model.studies.race import HEADER, cells, lane_name
+from app.panels.base import plain_label
+from app.panels.density.picture import DensityPicture
 from app.panels.drawing.canvas import Sketch, pairs
 from app.panels.drawing.plot import span_of
-from app.studies.figures.sheet import GLYPHS, SHAPES, Sheet, logs
-from app.studies.lanes import LaneView
+from app.state.jobs import Jobs
+from app.studies.figures.sheet import GLYPHS, SHAPES, SHRINKS, Sheet, logs
 from app.studies.table import Table
 from app.theme import DASHED, theme
 from samplers.core.records import Array
@@ -28,16 +29,21 @@ def _colour(lane: int) -> str:
 
 
 class RaceFigure(Sheet):
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, jobs: Jobs, job_name: str) -> None:
         super().__init__(name)
-        self.lanes, self.table = [LaneView() for _ in range(MOST_LANES)], Table()
-        self._laps: list[Lap] = []
-        self._target = ""
-        row = QHBoxLayout()
-        for number, lane in enumerate(self.lanes):
-            row.addWidget(lane, 1)
-            lane.setVisible(number == 0)
-        self.grid.addLayout(row, 0, 0, 1, 2)
+        self.titles = [plain_label(role="heading") for _ in range(MOST_LANES)]
+        self.pictures = [DensityPicture(jobs, f"{job_name} lane {n}") for n in range(MOST_LANES)]
+        self.laps: list[Lap] = []
+        self.table, self._target, self._lanes = Table(), "", QGridLayout()
+        self._lanes.setVerticalSpacing(0)
+        for lane, (title, picture) in enumerate(zip(self.titles, self.pictures, strict=True)):
+            title.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            title.setSizePolicy(*SHRINKS)
+            picture.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+            self._lanes.addWidget(title, 0, lane)
+            self._lanes.addWidget(picture, 1, lane)
+        self._show_lanes(1)
+        self.grid.addLayout(self._lanes, 0, 0, 1, 2)
         self.grid.addWidget(self.table, 1, 0, Qt.AlignmentFlag.AlignVCenter)
         self.plot = self.add_plot(1, 1, "evaluations", log="xy")
         self.grid.setSpacing(theme.px(8))
@@ -46,28 +52,23 @@ class RaceFigure(Sheet):
             self.grid.setColumnStretch(place, width)
 
     def enter(self, race: "Race", target: str) -> None:
-        self.result, self._target, self._laps = race, target, []
-        for number, lane in enumerate(self.lanes):
-            lane.setVisible(number < len(race.runs))
-            if number < len(race.runs):
-                lane.enter(race.runs[number])
-            else:
-                lane.workspace.player = None
-        self.draw()
-
-    def show_laps(self, laps: "list[Lap]") -> None:
-        self._laps = laps
-        for lane, standing in zip(self.lanes, laps[-1], strict=False):
-            lane.reach(standing.length)
+        self.result, self._target, self.laps = race, target, []
+        self._show_lanes(len(race.runs))
         self.draw()
 
     def refresh(self, running: bool) -> None:
-        for lane in self.lanes:
-            if lane.isVisible():
-                lane.refresh(running)
+        for lane, run in enumerate(self.result.runs if self.result else ()):
+            shown = self.laps[-1][lane].length if self.laps else 0
+            self.pictures[lane].show_run(run, shown, running)
+
+    def _show_lanes(self, count: int) -> None:
+        for lane in range(MOST_LANES):
+            self.titles[lane].setVisible(lane < count)
+            self.pictures[lane].setVisible(lane < count)
+            self._lanes.setColumnStretch(lane, lane < count)
 
     def draw(self) -> None:
-        race, laps = self.result, self._laps
+        race, laps = self.result, self.laps
         if race is None:
             return
         spent = race.budgets[len(laps) - 1] if laps else 0
@@ -75,29 +76,28 @@ class RaceFigure(Sheet):
             f"{spent:,} of {race.size.evaluations:,} evaluations each on {self._target}, "
             f"warm-up included; seed {race.size.seed}"
         )
-        glyphs = [GLYPHS[shape] for shape in SHAPES]
-        for number, (lane, run) in enumerate(zip(self.lanes, race.runs, strict=False)):
-            lane.title.setText(f"{glyphs[number]} {lane_name(run.spec)}")
-            style = f"color: {_colour(number)}"
-            if lane.title.styleSheet() != style:
-                lane.title.setStyleSheet(style)
-        lines = list(map(cells, glyphs, laps[-1] if laps else ()))
-        self.table.fill(HEADER, lines, 2)
+        glyphs = list(GLYPHS.values())
+        for lane, (title, name) in enumerate(zip(self.titles, race.names, strict=False)):
+            title.setText(f"{glyphs[lane]} {name}")
+            if title.styleSheet() != (style := f"color: {_colour(lane)}"):
+                title.setStyleSheet(style)
+        lines = list(map(race.cells, range(MOST_LANES), glyphs, laps[-1] if laps else ()))
+        self.table.fill(race.header, lines, 2)
         for number in range(len(lines)):
             self.table.tint(number, _colour(number), [0])
             self.table.tint(number, theme.colours.bad, [1])
 
-        measure = "quantile_error" if race.truth.known else "ess"
+        measure = "quantile_error" if race.has_truth else "ess"
         curves = logs([[getattr(each, measure) for each in lap] for lap in laps]).T
         x = logs(race.budgets)
-        y = (-3.1, -0.4) if race.truth.known else (0.0, x[-1])
+        y = (-3.1, -0.4) if race.has_truth else (0.0, x[-1])
         low, high = span_of(np.append(curves, y), 0.0)
-        self.plot.name_axes("evaluations", "quantile error" if race.truth.known else "ESS")
+        self.plot.name_axes("evaluations", "quantile error" if race.has_truth else "ESS")
         self.plot.show_with(partial(self._paint, x, curves), (x[0], x[-1] + 0.08), (low, high))
 
     def _paint(self, x: Array, curves: Array, sketch: Sketch) -> None:
         colours = theme.colours
-        if self.result.truth.known:
+        if self.result.has_truth:
             from sim.diagnostics.quantile_check import SHARES
 
             ideal = (logs(np.mean(SHARES * (1 - SHARES))) - x) / 2

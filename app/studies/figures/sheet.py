@@ -10,36 +10,25 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QApplication, QGridLayout, QSizePolicy, QVBoxLayout, QWidget
 
-from app.model.studies.catalogue import Findings, texts
 from app.panels.base import plain_label
 from app.panels.drawing.plot import Plot
 from app.panels.picture import offscreen_application, save_picture
 from app.theme import theme
 from samplers.core.records import Array
+from samplers.registry import SAMPLERS
+from sim.studies.catalogue import STUDIES, Outcome, texts
 
-_FIGURES = {
-    "poster": "poster:PosterFigure",
-    "compare": "compare:CompareFigure",
-    "audit": "audit:AuditFigure",
-    "sweep-tuning": "tuning:TuningFigure",
-    "sweep-dimension": "dimension:DimensionFigure",
-}
+SHRINKS = (QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 _SAVED_SIZE, _SAVED_SCALE = (1000, 440), 1.5
 SHAPES = ("dot", "square", "triangle", "diamond", "star")
 GLYPHS = dict(zip(SHAPES, "●■▲◆★", strict=True))
-# A sampler has the same colour and shape in every figure.
-_SAMPLER_LOOKS = {
-    "rejection": (3, "diamond"),
-    "mh": (0, "dot"),
-    "hmc": (2, "square"),
-    "nuts-slice": (4, "triangle"),
-    "nuts": (1, "triangle"),
-}
+# A sampler's colour is its place here, and its shape the number. Any others follow these.
+_LOOKS = {"mh": 0, "nuts": 2, "hmc": 1, "rejection": 3, "nuts-slice": 2}
 
 
 def look_of(sampler: str) -> tuple[str, str]:
-    number, shape = _SAMPLER_LOOKS[sampler]
-    return theme.chain(number), shape
+    number = list(_LOOKS | SAMPLERS).index(sampler)
+    return theme.chain(number), SHAPES[_LOOKS.get(sampler, number) % len(SHAPES)]
 
 
 def logs(values: Any) -> Array:
@@ -56,7 +45,7 @@ class Sheet(QWidget):
         super().__init__()
         self.result: Any = None
         self.caption = plain_label(role="muted")
-        self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.caption.setSizePolicy(*SHRINKS)
         self.grid = QGridLayout()
         self.grid.setSpacing(0)
         layout = QVBoxLayout(self)
@@ -80,9 +69,9 @@ class Sheet(QWidget):
         self.grid.setColumnStretch(column, 1)
         return plot
 
-    def present(self, findings: Findings) -> None:
-        self.result = findings.result
-        self.caption.setText(findings.caption)
+    def present(self, outcome: Outcome) -> None:
+        self.result = outcome.result
+        self.caption.setText(outcome.caption)
         self.draw()
 
     def draw(self) -> None:
@@ -95,15 +84,16 @@ def name_ticks(plot: Plot, side: str, ticks: Any, labels: Any) -> None:
 
 
 def new_figure(name: str) -> Sheet:
-    return resolve_name(f"{__package__}.{_FIGURES[name]}")(name)
+    module = STUDIES[name].module
+    return resolve_name(f"{__package__}.{module}:{module.title()}Figure")(name)
 
 
-def save_figure(name: str, findings: Findings, path: Path) -> None:
+def save_figure(name: str, outcome: Outcome, path: Path) -> None:
     """Draw a study's figure with no window."""
     offscreen_application()
     sheet = new_figure(name)
     sheet.resize(*_SAVED_SIZE)
-    sheet.present(findings)
+    sheet.present(outcome)
     sheet.grab()
     QApplication.processEvents()  # lays the plots out
     save_picture(sheet, path, _SAVED_SCALE)

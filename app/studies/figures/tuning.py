@@ -12,7 +12,7 @@ from app.studies.figures.sheet import Sheet, logs, look_of, name_ticks
 from app.theme import DASHED, faded, theme
 from samplers.formatting import figure
 from sim.studies.contest import Entry
-from sim.studies.sweep import TuningSweep, at_poster_tuning, most_efficient
+from sim.studies.tuning import TuningSweep, at_poster_tuning, most_efficient
 
 _MOVES = {
     Qt.Key.Key_Left: (0, -1),
@@ -21,10 +21,6 @@ _MOVES = {
     Qt.Key.Key_Down: (-1, 0),
 }
 _EFFICIENCY = "ESS per 1,000 evaluations"
-
-
-def _thrift(entry: Entry) -> float:
-    return 1000 * entry.per_evaluation.median
 
 
 class TuningFigure(Sheet):
@@ -75,11 +71,11 @@ class TuningFigure(Sheet):
         sweep, colours, x = self.result, theme.colours, self._sigmas
         colour, nuts_colour = look_of("mh")[0], look_of("nuts")[0]
         middle, low, high = logs([1000 * np.array(each.per_evaluation) for each in sweep.mh]).T
-        points, sound = pairs(x, middle), np.array([entry.sound for entry in sweep.mh])
+        points, sound = pairs(x, middle), np.array([entry.is_fit for entry in sweep.mh])
         whole = np.isfinite(low)
         sketch.band(x[whole], low[whole], high[whole], faded(colour, 0.18))
-        if _thrift(sweep.nuts) > 0:
-            level = float(logs(_thrift(sweep.nuts)))
+        if sweep.nuts.thrift > 0:
+            level = float(logs(sweep.nuts.thrift))
             sketch.level(level, nuts_colour, 1.5, DASHED)
             sketch.text([sketch.x[0], level], _nuts_label(sweep.nuts), nuts_colour, (0, 1))
         sketch.line(points, colour, 2)
@@ -88,12 +84,12 @@ class TuningFigure(Sheet):
         if best := most_efficient(sweep.mh):
             point = points[sweep.mh.index(best)]
             sketch.marks(point, "ring", colours.good, 15)
-            words = f"best: {figure(_thrift(best))}"
+            words = f"best: {figure(best.thrift)}"
             sketch.text(point, words, colours.good, shift=(0, -17), bold=True, backed=True)
         if poster := at_poster_tuning(sweep.mh):
             point = points[sweep.mh.index(poster)]
             sketch.marks(point, "star", colours.path, 17)
-            sketch.text(point, f"poster: {figure(_thrift(poster))}", None, (0, 0), (7, 2))
+            sketch.text(point, f"poster: {figure(poster.thrift)}", None, (0, 0), (7, 2))
         if self._pointed and self._place[1] < 0:
             sketch.rule(x[self._place[1]], colours.accent, 1.5)
             sketch.legend([(_describe(self.entry), colours.accent)])
@@ -101,17 +97,17 @@ class TuningFigure(Sheet):
     def _paint_heat(self, sketch: Sketch) -> None:
         sweep, colours = self.result, theme.colours
         best, poster = most_efficient(sweep.cells), at_poster_tuning(sweep.cells)
-        top = max([_thrift(entry) for entry in sweep.cells if entry.trials] + [1e-9])
+        top = max([entry.thrift for entry in sweep.cells if entry.seeds] + [1e-9])
         pointed = self._pointed and self._place[1] >= 0
         for row, entries in enumerate(sweep.hmc):
             for column, entry in enumerate(entries):
-                value = np.nan_to_num(_thrift(entry))
+                value = np.nan_to_num(entry.thrift)
                 depth = 0.04 + 0.96 * (value / top) ** 0.7
                 x, y = (column - 0.48, column + 0.48), (row - 0.46, row + 0.46)
                 sketch.box(x, y, faded(look_of("hmc")[0], depth))
                 ink = colours.paper if depth > 0.7 else colours.ink
                 words = f"{value:.0f}" if value >= 10 else f"{value:.1f}"
-                if not entry.sound:
+                if not entry.is_fit:
                     ink, words = ink if depth > 0.4 else colours.muted, f"({words})"
                 sketch.text([column, row], words, ink, size=0.85, bold=entry is best)
                 outlines = {
@@ -178,22 +174,22 @@ def _outline(sketch: Sketch, x: tuple[float, float], y: tuple[float, float], col
 
 
 def _describe(entry: Entry) -> str:
-    return f"{entry.spec.tuning_label}: {figure(_thrift(entry))}, {entry.verdict.fault or 'sound'}"
+    return f"{entry.spec.tuning.label}: {figure(entry.thrift)}, {entry.verdict.word}"
 
 
 def _nuts_label(nuts: Entry) -> str:
-    return f"NUTS: {figure(_thrift(nuts))}" + f", {nuts.verdict.fault}" * (not nuts.sound)
+    return f"NUTS: {figure(nuts.thrift)}" + f", {nuts.verdict.word}" * (not nuts.is_fit)
 
 
 def _nuts_place(sweep: TuningSweep) -> tuple[float, float] | None:
     """Its adapted ε and its mean steps per draw. The ε is in its own metric, so only a guide."""
-    trials = [trial for trial in sweep.nuts.trials if trial.length]
-    if not trials:
+    nuts = sweep.nuts
+    if not nuts.seeds:
         return None
-    steps = [(t.spent.evaluations - t.spent.warmup_evaluations) / t.length for t in trials]
+    steps = (nuts.each("evaluations") - nuts.each("warmup_evaluations")) / nuts.each("draws")
     epsilons = logs([entry.spec.step_size for entry in sweep.hmc[0]])
     lengths = logs([row[0].spec.steps for row in sweep.hmc])
     return (
-        float(np.interp(logs(sweep.nuts.typical("step_size")), epsilons, range(len(epsilons)))),
+        float(np.interp(logs(nuts.typical("step_size")), epsilons, range(len(epsilons)))),
         float(np.interp(logs(np.median(steps)), lengths, range(len(lengths)))),
     )

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from app.cli.main import main
-from sim.studies import sweep
+from sim.studies import tuning
 
 SMALL = ["--seeds", "2", "--evaluations", "2000"]
 
@@ -30,9 +30,12 @@ def test_compare_writes_the_best_first_and_names_it(leapscope):
     ]
     speeds = [float(row["ess_per_s"]) for row in rows if row["rank"]]
     assert speeds == sorted(speeds, reverse=True)
-    assert [bool(row["rank"]) for row in rows] == [row["verdict"][:5] == "sound" for row in rows]
+    assert [bool(row["rank"]) for row in rows] == [
+        row["verdict"].startswith(("sound", "doubtful")) for row in rows
+    ]
     assert [row["gradient"] for row in rows] == ["forward-difference"] * 7
     assert rows[0]["rank"] == "1"
+    assert (rows[0]["tied"] == "true") == (rows[1]["rank"] == "1")
     assert rows[0]["sampler"] in printed.splitlines()[-1].lower().split(",")[0]
 
 
@@ -50,7 +53,7 @@ def test_audit_writes_a_row_for_each_claim(leapscope, qapp, tmp_path):
 
 
 def test_a_bare_sweep_varies_the_tuning_on_the_robot(leapscope, monkeypatch):
-    monkeypatch.setattr(sweep, "STEPS", (2,))
+    monkeypatch.setattr(tuning, "STEPS", (2,))
     printed, rows = leapscope("sweep")
     assert [row["sampler"] for row in rows] == ["mh"] * 15 + ["hmc"] * 11 + ["nuts"]
     assert "on robot, for each tuning" in printed

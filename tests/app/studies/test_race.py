@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from samplers.registry import SAMPLERS
 from sim.studies import race as racing
 from tests.support.user import pause
 
@@ -24,9 +25,9 @@ def test_the_chosen_tunings_race_to_an_equal_budget_and_export(user, window, tmp
     user.click(window.finish_button)
     user.until(lambda: not window.cancel_button.isEnabled() and window.csv_button.isEnabled())
 
-    lanes = [lane for lane in window.sheet.lanes if lane.isVisible()]
-    assert [lane.title.text() for lane in lanes] == ["● MH, σ = 0.15", "■ MH, σ = 1.2"]
-    user.until(lambda: [lane.workspace.shown for lane in lanes] == [3000, 3000])
+    titles = [title.text() for title in window.sheet.titles if title.isVisible()]
+    assert titles == ["● MH, σ = 0.15", "■ MH, σ = 1.2"]
+    assert [run.length for run in window.race.runs] == [3000, 3000]
     assert "The highest ESS/s: MH, σ = 1.2" in window.message.text()
     user.give_file(tmp_path / "race.csv", lambda: user.click(window.csv_button))
     slow, quick = csv.DictReader((tmp_path / "race.csv").read_text().splitlines())
@@ -34,6 +35,14 @@ def test_the_chosen_tunings_race_to_an_equal_budget_and_export(user, window, tmp
     assert float(quick["ess"]) > 3 * float(slow["ess"])
     user.give_file(tmp_path / "race.svg", lambda: user.click(window.figure_button))
     assert "quantile error" in (tmp_path / "race.svg").read_text()
+
+
+def test_a_picker_shows_the_settings_of_any_sampler_at_their_defaults(user, window):
+    picker = window.pickers[0]
+    for name, kind in SAMPLERS.items():
+        user.choose(picker.sampler, name)
+        shown = {field: box.value() for field, box in picker.boxes.items() if box.isVisible()}
+        assert shown == {field: kind.defaults()[field] for field in kind.symbols}
 
 
 def test_five_lanes_fit_a_laptop_and_can_be_paused_and_reached_by_tab(user, window):

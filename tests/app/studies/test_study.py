@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 
 from app.panels.picture import image_of
 from app.theme import DARK, theme
-from sim.studies import sweep
+from sim.studies import tuning
 
 
 def column(table, number):
@@ -54,7 +54,7 @@ def test_a_study_can_be_cancelled_and_refuses_too_much_work(user, open_study):
     user.until(lambda: window.progress.value() > 0)
     user.click(window.cancel_button)
     user.until(lambda: not user.workspace.jobs.busy(window.job_name))
-    assert window.findings is None
+    assert window.outcome is None
     assert window.message.text().startswith("Cancelled")
     assert not window.csv_button.isEnabled()
 
@@ -67,12 +67,12 @@ def test_a_study_can_be_cancelled_and_refuses_too_much_work(user, open_study):
 
 def test_closing_either_window_stops_the_work(user, open_study):
     first, second = open_study("audit"), open_study("sweep-dimension")
-    shares = first._share, second._share
+    user.until(lambda: first.progress.value() and second.progress.value())
     first.close()
     user.until(lambda: not user.workspace.jobs.busy(first.job_name))
     user.window.close()
     assert not second.isVisible()
-    assert all(share[-1] < 1 for share in shares)
+    assert all(each._work.cancelled and each._work.share < 1 for each in (first, second))
 
 
 def test_the_audit_lists_four_claims_and_follows_the_theme(user, open_study):
@@ -87,7 +87,7 @@ def test_the_audit_lists_four_claims_and_follows_the_theme(user, open_study):
 
 
 def test_a_click_or_the_keys_on_a_sweep_load_that_tuning(user, open_study, monkeypatch):
-    monkeypatch.setattr(sweep, "STEPS", (2, 8))
+    monkeypatch.setattr(tuning, "STEPS", (2, 8))
     window = open_study("sweep-tuning", seeds=2, evaluations=1000)
     sheet, workspace = window.sheet, user.workspace
 
@@ -96,7 +96,7 @@ def test_a_click_or_the_keys_on_a_sweep_load_that_tuning(user, open_study, monke
 
     def running():
         user.until(lambda: not workspace.building)
-        return workspace.run.spec.sampler, workspace.run.spec.tuning_label
+        return workspace.run.spec.sampler, workspace.run.spec.tuning.label
 
     click(sheet.heat, (4, 1))
     assert running() == ("hmc", "ε = 0.2, L = 8")

@@ -1,13 +1,11 @@
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pytest
 
-from sim.progress import Crew
+from sim.progress import Progress
 from sim.spec import TargetSpec
-from sim.studies.audit import audit
-from sim.studies.claims import Claim, claim_rows, claims
+from sim.studies.audit import Claim, audit, claims
 from sim.studies.settings import AuditSize
 
 SEEDS = 100
@@ -15,12 +13,12 @@ SEEDS = 100
 
 @cache
 def on_robot():
-    return audit(TargetSpec.of(), AuditSize.of(seeds=SEEDS, evaluations=400_000), Crew())
+    return audit(TargetSpec.of(), AuditSize.of(seeds=SEEDS, evaluations=400_000), Progress())
 
 
 def small(threads=None, **target):
     size = AuditSize.of(seeds=3, evaluations=2000)
-    return audit(TargetSpec.of(**target), size, Crew(threads=threads))
+    return audit(TargetSpec.of(**target), size, Progress(threads=threads))
 
 
 def test_the_first_seed_is_the_posters_own():
@@ -42,7 +40,10 @@ def test_the_first_seed_is_the_posters_own():
 )
 def test_the_shares_match_an_independent_audit_of_a_thousand_seeds(claim, column, share):
     error = np.sqrt(share * (1 - share) * (1 / SEEDS + 1 / 1000))
-    assert claim_rows(on_robot())[claim - 1][column] == pytest.approx(share, abs=3.5 * error)
+    found = claims(on_robot())[claim - 1]
+    assert ({"share_holding": found.share} | found.columns)[column] == pytest.approx(
+        share, abs=3.5 * error
+    )
 
 
 def test_the_long_run_shows_that_300_draws_understate_the_iact_of_mh():
@@ -53,10 +54,10 @@ def test_the_long_run_shows_that_300_draws_understate_the_iact_of_mh():
 
 
 def test_claim_two_is_judged_at_the_posters_cost_ratio_and_at_each_measured_one():
-    cheap_hmc = replace(on_robot(), cost_ratios={"exact": 0.01, "forward-difference": 1e4})
-    row = claim_rows(cheap_hmc)[1]
+    cheap_hmc = on_robot()._replace(cost_ratios={"exact": 0.01, "forward-difference": 1e4})
+    row = claims(cheap_hmc)[1].columns
     assert row["cost_ratio"] == pytest.approx(20.5, abs=0.05)
-    assert row["share_holding"] == claim_rows(on_robot())[1]["share_holding"]
+    assert claims(cheap_hmc)[1].share == claims(on_robot())[1].share
     assert (row["share_holding_exact"], row["share_holding_forward_difference"]) == (0, 1)
     assert list(on_robot().cost_ratios) == ["exact", "forward-difference"]
 
@@ -78,7 +79,7 @@ def test_mh_is_a_strong_baseline_in_two_dimensions_and_not_in_sixty():
     ],
 )
 def test_a_verdict_allows_for_the_number_of_seeds(holding, seeds, verdict):
-    assert Claim(1, "", np.arange(seeds) < holding, "").verdict == verdict
+    assert Claim("", np.arange(seeds) < holding, "", {}).verdict == verdict
 
 
 def test_the_thread_count_changes_no_draw():

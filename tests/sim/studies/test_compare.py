@@ -1,48 +1,53 @@
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pytest
 
 from samplers.errors import Cancelled, InputError
-from sim.progress import Crew
+from sim.diagnostics.verdict import Verdict
+from sim.progress import Progress
 from sim.spec import TargetSpec
 from sim.studies import contest
-from sim.studies.compare import Comparison, compare
-from sim.studies.contest import Interval, confidence
+from sim.studies.compare import CONTESTANTS, conduct, ranks_of
+from sim.studies.contest import Entry, Interval, confidence
 from sim.studies.settings import ContestSize
+from sim.targets.target import Target
 
 SMALL = ContestSize.of(seeds=3, evaluations=3000)
 
 
 def run(target, *contestants, seeds=6, evaluations=20_000, **options):
     size = ContestSize.of(seeds=seeds, evaluations=evaluations)
-    return compare(TargetSpec.of(target=target, **options), size, Crew(), contestants)
+    outcome = conduct(TargetSpec.of(target=target, **options), size, Progress(), contestants)
+    return [entry for _, entry in outcome.result]
 
 
 @cache
 def on_robot():
-    return compare(TargetSpec.of(), ContestSize.of(seeds=3, evaluations=60_000), Crew())
+    return run("robot", *CONTESTANTS, seeds=3, evaluations=60_000)
 
 
-def test_on_the_robot_all_seven_are_sound_and_get_the_same_evaluations():
-    entries = on_robot().entries
-    assert [entry.verdict.fault for entry in entries] == [""] * 7
+def test_on_the_robot_all_seven_are_ranked_and_get_the_same_evaluations():
+    entries = on_robot()
+    words = ["doubtful" if entry.each("divergences").any() else "sound" for entry in entries]
+    assert [entry.verdict.word for entry in entries] == words
     assert [entry.typical("evaluations") for entry in entries] == pytest.approx([60_000] * 7, 1e-3)
 
 
 def test_rejections_ess_an_evaluation_is_its_acceptance_rate():
-    entry = next(entry for entry in on_robot().entries if entry.name == "rejection")
+    entry = next(entry for entry in on_robot() if entry.name == "rejection")
     # The smallest of four ESS estimates, each good to about 3% on 12,700 independent draws.
     assert entry.per_evaluation.median == pytest.approx(0.21231, rel=0.09)
-    assert entry.mean_error < 3 / np.sqrt(0.21231 * 60_000)
+    assert entry.typical("mean_error") < 3 / np.sqrt(0.21231 * 60_000)
 
 
 def test_an_antithetic_chain_is_not_flattered():
     """Half an orbit sends x to −x: a superb mean, and a square that never changes."""
-    (entry,) = run("normal", {"sampler": "hmc", "step_size": 0.155, "steps": 20}).entries
-    assert all(trial.ess < trial.length / 10 for trial in entry.trials)
-    assert not entry.sound
+    (entry,) = run("normal", {"sampler": "hmc", "step_size": 0.155, "steps": 20})
+    assert all(
+        entry.each("ess_per_evaluation") * entry.each("evaluations") < entry.each("draws") / 10
+    )
+    assert not entry.is_fit
 
 
 @pytest.mark.parametrize(
@@ -67,21 +72,21 @@ def test_an_antithetic_chain_is_not_flattered():
 )
 def test_a_faulty_contestant_cannot_beat_an_exact_one(target, tuning, faults):
     result = run(target, tuning, {"sampler": "rejection"})
-    assert result.ranks == [1, None]
-    assert result.entries[0].spec.envelope_scale == 1
-    assert result.entries[1].verdict.fault in faults
+    assert ranks_of(result) == [1, None]
+    assert result[0].spec.envelope_scale == 1
+    assert result[1].verdict.word in faults
 
 
 def test_a_contestant_that_cannot_run_loses_without_ending_the_study():
     dense = {"sampler": "nuts", "metric": "dense"}
     result = run("normal", dense, {"sampler": "nuts"}, seeds=2, evaluations=10_000, dim=101)
-    assert result.ranks == [1, None]
-    assert result.rows()[1]["verdict"].startswith("failed: metric")
+    assert ranks_of(result) == [1, None]
+    assert str(result[1].verdict).startswith("failed: metric")
 
 
 def test_all_but_the_timings_depend_on_the_seed_alone():
     def untimed(size, threads):
-        rows = compare(TargetSpec.of(), size, Crew(threads=threads)).rows()
+        rows = conduct(TargetSpec.of(), size, Progress(threads=threads)).rows
         timed = ("rank", "tied", "seconds", "ess_per_s", "seed")
         return sorted(str([v for k, v in row.items() if not k.startswith(timed)]) for row in rows)
 
@@ -91,26 +96,28 @@ def test_all_but_the_timings_depend_on_the_seed_alone():
 
 
 def test_contestants_take_turns_and_the_first_turn_rotates(monkeypatch):
-    order, real = [], contest.run_trial
+    order, real = [], contest.spend
     monkeypatch.setattr(
-        contest, "run_trial", lambda spec, *rest: order.append(spec.sampler) or real(spec, *rest)
+        contest, "spend", lambda spec, *rest: order.append(spec.sampler) or real(spec, *rest)
     )
-    compare(TargetSpec.of(), SMALL, Crew(threads=1), [{"sampler": "mh"}, {"sampler": "hmc"}])
+    conduct(TargetSpec.of(), SMALL, Progress(threads=1), [{"sampler": "mh"}, {"sampler": "hmc"}])
     assert order == ["mh", "hmc", "hmc", "mh", "mh", "hmc"]
 
 
 def test_overlapping_intervals_share_a_rank():
-    entry = on_robot().entries[0]
-
-    def with_speeds(*speeds):
-        trial = entry.trials[0]
-        spent = (replace(trial.spent, seconds=trial.ess / speed) for speed in speeds)
-        return replace(entry, trials=tuple(replace(trial, spent=each) for each in spent))
-
     speeds = [(8, 10, 12), (7, 7.5, 9), (5, 6, 7.2), (1, 2, 3)]
-    result = Comparison(SMALL, tuple(with_speeds(*each) for each in speeds))
-    assert result.ranks == [1, 1, 3, 4]
-    assert [row["tied"] for row in result.rows()] == [True, True, False, False]
+    entries = [Entry(None, Verdict("sound", ""), [{"ess_per_s": s} for s in it]) for it in speeds]
+    assert ranks_of(entries) == [1, 1, 3, 4]
+
+
+def test_a_target_of_one_parameter_and_a_density_alone_is_compared(monkeypatch):
+    normal = TargetSpec.of(target="normal").build_target()
+    bare = Target(("x",), normal.log_value, params=normal.params)
+    monkeypatch.setattr(TargetSpec, "build_target", lambda _: bare)
+    mh, *others = run("normal", {"sampler": "nuts"}, CONTESTANTS[0], CONTESTANTS[4], seeds=3)
+    assert str(mh.verdict) == "sound: the seeds agree; truth unknown"
+    assert "needs a gradient" in others[0].verdict.reason
+    assert "needs an envelope" in others[1].verdict.reason
 
 
 @pytest.mark.parametrize("seeds", [3, 6, 20])
@@ -125,12 +132,9 @@ def test_the_interval_holds_the_median_as_often_as_it_says(seeds):
 def test_cancelling_stops_the_comparison_part_way():
     heard = []
 
-    def check():
-        if heard:
-            raise Cancelled
-
+    progress = Progress(lambda share: heard.append(share) or progress.cancel())
     with pytest.raises(Cancelled):
-        compare(TargetSpec.of(), ContestSize.of(), Crew(heard.append, check))
+        conduct(TargetSpec.of(), ContestSize.of(), progress)
     assert heard[-1] < 0.1
 
 

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
-from sim.studies.poster import BURN_IN, DRAWS, PRINTED, poster_runs, reproduce, scripts
+from sim.progress import Progress
+from sim.spec import TargetSpec
+from sim.studies.poster import BURN_IN, DRAWS, PRINTED, conduct, scripts
 
 # From an independent implementation of the protocol.
 REFERENCE = {
@@ -10,11 +12,14 @@ REFERENCE = {
 }
 
 
+def reproduced(gradient="exact"):
+    return conduct(TargetSpec.of(gradient=gradient), None, Progress()).result
+
+
 @pytest.mark.parametrize("sampler", REFERENCE)
 def test_the_protocol_gives_the_reference_chain(sampler):
     accepted, iact, last = REFERENCE[sampler]
-    run = next(run for run in poster_runs() if run.spec.sampler == sampler)
-    report = next(each for each in reproduce() if each.spec.sampler == sampler)
+    run, report = next(each for each in reproduced() if each[0].spec.sampler == sampler)
     assert run.statistic("moved", BURN_IN, run.length).sum() == accepted
     assert run.positions(0, 0, run.length)[-1] == pytest.approx(last, abs=1e-8)
     assert [DRAWS / each.estimate.ess for each in report.parameters] == pytest.approx(
@@ -23,21 +28,21 @@ def test_the_protocol_gives_the_reference_chain(sampler):
 
 
 def test_every_printed_figure_but_the_timings_is_reproduced():
-    for report in reproduce()[:2]:
-        printed, sizes = PRINTED[report.spec.sampler], [p.estimate.ess for p in report.parameters]
+    for run, report in reproduced()[:2]:
+        printed, sizes = PRINTED[run.spec.sampler], [p.estimate.ess for p in report.parameters]
         assert f"{report.acceptance:.3f}" == printed.acceptance
         assert tuple(f"{ess:.1f}" for ess in sizes) == printed.ess
         assert tuple(f"{DRAWS / ess:.1f}" for ess in sizes) == printed.iact
 
 
 def test_the_untabulated_samplers_make_as_many_draws():
-    found = [(report.spec.sampler, report.draws) for report in reproduce()[2:]]
+    found = [(run.spec.sampler, report.draws) for run, report in reproduced()[2:]]
     assert found == [("nuts-slice", DRAWS), ("rejection", DRAWS)]
 
 
 def test_forward_differences_move_hmc_slightly_and_leave_mh_alone():
     exact, rough = (
-        [run.positions(0, 0, 50) for run in poster_runs(gradient=kind)[:2]]
+        [run.positions(0, 0, 50) for run, _ in reproduced(kind)[:2]]
         for kind in ("exact", "forward-difference")
     )
     assert 0 < np.abs(exact[0] - rough[0]).max() < 0.01

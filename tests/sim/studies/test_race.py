@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from samplers.errors import InputError
-from sim.progress import Crew
+from sim.progress import Progress
 from sim.spec import TargetSpec
 from sim.studies import race as racing
 from sim.studies.race import Race
@@ -17,8 +17,8 @@ def few_laps(monkeypatch):
 
 
 def finished(*tunings, **target):
-    race = Race(TargetSpec.of(**target), tunings, SIZE, Crew())
-    race.finish(Crew())
+    race = Race(TargetSpec.of(**target), tunings, SIZE, Progress())
+    race.finish(Progress())
     return race
 
 
@@ -61,4 +61,4 @@ def test_a_race_has_two_to_five_lanes(lanes):
 
 def test_a_race_too_large_to_hold_is_refused():
     with pytest.raises(InputError, match="allows 20,000"):
-        Race(TargetSpec.of(target="normal", dim=1000), [{}, {}], RaceSize.of(), Crew())
+        Race(TargetSpec.of(target="normal", dim=1000), [{}, {}], RaceSize.of(), Progress())

@@ -4,23 +4,24 @@ import numpy as np
 import pytest
 
 from samplers.errors import InputError
-from sim.progress import Crew
+from sim.progress import Progress
 from sim.spec import TargetSpec
-from sim.studies import sweep
+from sim.studies import dimension, tuning
+from sim.studies.dimension import gradients_pay_from
 from sim.studies.settings import DimensionSize, TuningSize
-from sim.studies.sweep import at_poster_tuning, most_efficient, sweep_dimension, sweep_tuning
+from sim.studies.tuning import at_poster_tuning, most_efficient
 
 
 @cache
 def by_dimension():
     size = DimensionSize.of(seeds=2, evaluations=20_000)
-    return sweep_dimension(TargetSpec.of(target="normal"), size, Crew())
+    return dimension.conduct(TargetSpec.of(target="normal"), size, Progress())
 
 
 def test_the_tuning_sweep_finds_what_theory_predicts_on_a_normal(monkeypatch):
-    monkeypatch.setattr(sweep, "STEPS", (2, 20))
+    monkeypatch.setattr(tuning, "STEPS", (2, 20))
     size = TuningSize.of(seeds=2, evaluations=10_000)
-    result = sweep_tuning(TargetSpec.of(target="normal"), size, Crew())
+    result = tuning.conduct(TargetSpec.of(target="normal"), size, Progress()).result
     # The best σ is 2.38 / √2, on a curve so flat at the top that either neighbour may win.
     assert most_efficient(result.mh).spec.step_size in (1.2, 1.7, 2.4)
     best, poster = most_efficient(result.cells), at_poster_tuning(result.cells)
@@ -31,28 +32,28 @@ def test_the_tuning_sweep_finds_what_theory_predicts_on_a_normal(monkeypatch):
 
 
 def test_the_step_sizes_follow_a_narrow_target(monkeypatch):
-    monkeypatch.setattr(sweep, "STEPS", (2,))
+    monkeypatch.setattr(tuning, "STEPS", (2,))
     target, size = TargetSpec.of(prior_variance=0.001), TuningSize.of(seeds=2, evaluations=4000)
-    sigmas = [entry.spec.step_size for entry in sweep_tuning(target, size, Crew()).mh]
+    sigmas = [entry.spec.step_size for entry in tuning.conduct(target, size, Progress()).result.mh]
     assert sigmas[2] < 1.7 * np.sqrt(0.001) < sigmas[-3]
 
 
 def test_rejection_accepts_one_proposal_in_m_and_then_collapses():
-    curve = by_dimension().curves["rejection"]
+    curve = by_dimension().result["rejection"]
     for entry in curve:
         expected = 40_000 / 1.2**entry.spec.dim
-        accepted = sum(trial.length for trial in entry.trials)
+        accepted = entry.each("draws").sum()
         assert abs(accepted - expected) < 4 * np.sqrt(expected) + 1
-    assert [entry.verdict.fault for entry in curve] == [""] * 4 + ["hopeless"] * 4
+    assert [entry.verdict.word for entry in curve] == ["sound"] * 4 + ["hopeless"] * 4
 
 
 def test_gradients_pay_only_once_there_are_enough_dimensions():
-    result = by_dimension()
-    assert result.gradients_pay_from("per_evaluation") in (16, 32)  # 1.2⁻¹⁶ is 0.054
-    assert result.gradients_pay_from("per_evaluation", over=["mh"]) <= 8
-    assert [row["dim"] for row in result.rows()] == [2, 4, 8, 16, 32, 64, 128, 256] * 4
+    curves = by_dimension().result
+    assert gradients_pay_from(curves, "per_evaluation") in (16, 32)  # 1.2⁻¹⁶ is 0.054
+    assert gradients_pay_from(curves, "per_evaluation", over=["mh"]) <= 8
+    assert [row["dim"] for row in by_dimension().rows] == [2, 4, 8, 16, 32, 64, 128, 256] * 4
 
 
 def test_only_the_normal_can_be_swept_over_dimensions():
     with pytest.raises(InputError, match="only normal"):
-        sweep_dimension(TargetSpec.of(), DimensionSize.of(), Crew())
+        dimension.conduct(TargetSpec.of(), DimensionSize.of(), Progress())

@@ -6,14 +6,12 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
+from sim.diagnostics.estimate import ranking_ess
+from sim.diagnostics.verdict import Trial, judge_seeds
 from sim.spec import RunSpec
-from sim.studies.budget import Spent
-from sim.studies.trial import Trial, worth
-from sim.studies.verdict import judge
-from sim.targets.truth import Truth
+from sim.targets.truth import Marginal, Truth
 
 SPEC = RunSpec.of(target="normal", sampler="mh")
-REJECTION = SPEC.changed(sampler="rejection")
 
 
 def chains(seed=0, seeds=12, length=1500, rho=0.5):
@@ -22,14 +20,14 @@ def chains(seed=0, seeds=12, length=1500, rho=0.5):
     return lfilter([np.sqrt(1 - rho**2)], [1, -rho], noise, axis=1)[:, 500:]
 
 
-def verdict(draws, spec=SPEC, target=None, divergences=(), violations=()):
+def verdict(draws, proposals=0, target=None, divergences=(), violations=()):
     trials = []
     for number, chain in enumerate(draws):
         moves = int(np.diff(chain[:, 0]).astype(bool).sum())
         counts = 100 * (number in divergences), 100 * (number in violations)
-        spent = Spent(chain, 1.0, 10_000, 0, moves, *counts, 1.0)
-        trials.append(Trial(spent, len(chain), worth(chain), 0.0, 0.0))
-    return judge(spec, target or spec.build_target(), trials)
+        ess = np.nan_to_num(ranking_ess(chain[None]))
+        trials.append(Trial(chain, len(chain), ess, moves, *counts, proposals))
+    return judge_seeds(trials, target or SPEC.build_target())
 
 
 def without_truth():
@@ -39,27 +37,27 @@ def without_truth():
 @pytest.mark.parametrize("seeds", [2, 3, 12])
 def test_exact_chains_near_the_ess_limit_are_not_disqualified(seeds):
     """Their ESS is about 190, at which a plain R-hat limit of 1.01 often fails by chance."""
-    faults = [verdict(chains(seed, seeds, 1300, 0.75)).fault for seed in range(15)]
-    assert faults == [""] * 15
+    faults = [verdict(chains(seed, seeds, 1300, 0.75)).word for seed in range(15)]
+    assert faults == ["sound"] * 15
 
 
 @pytest.mark.parametrize("spoil", [lambda chain: chain + 3, np.zeros_like], ids=["lost", "stuck"])
 def test_one_bad_seed_does_not_disqualify(spoil):
     draws = chains()
     draws[4] = spoil(draws[4])
-    assert not verdict(draws).fault
+    assert verdict(draws).is_fit
 
 
 @pytest.mark.parametrize("spoil", [lambda x: x + 0.1, lambda x: 1.1 * x], ids=["mean", "sd"])
 def test_a_small_shared_bias_disqualifies(spoil):
-    assert verdict(spoil(chains())).fault == "biased"
+    assert verdict(spoil(chains())).word == "biased"
 
 
 def test_a_tail_that_most_seeds_miss_is_bias_even_if_a_trapped_few_make_up_its_share():
     draws = np.where(chains() < -1.6, -chains(), chains())
     draws[:2, :450] = -1.7 - np.abs(draws[:2, :450]) / 3
     assert (draws < -1.645).mean() == pytest.approx(0.05, abs=0.002)
-    assert verdict(draws).fault == "biased"
+    assert verdict(draws).word == "biased"
 
 
 def test_seeds_in_different_places_are_unconverged_even_with_no_truth():
@@ -68,8 +66,14 @@ def test_seeds_in_different_places_are_unconverged_even_with_no_truth():
     assert str(verdict(chains(), target=without_truth())) == "sound: the seeds agree; truth unknown"
 
 
+def test_a_truth_known_for_one_parameter_judges_that_one():
+    second = replace(SPEC.build_target(), find_truth=lambda _: Truth((None, Marginal.normal()), ""))
+    assert verdict(chains() + np.array([1, 0]), target=second).word == "sound"
+    assert verdict(chains() + np.array([0, 1]), target=second).word == "biased"
+
+
 def test_chains_that_mix_too_slowly_are_unconverged():
-    assert verdict(chains(rho=0.97)).fault == "unconverged"
+    assert verdict(chains(rho=0.97)).word == "unconverged"
 
 
 @pytest.mark.parametrize("count", [3, 12])
@@ -80,17 +84,16 @@ def test_several_still_chains_are_stuck(count):
 
 
 def test_frequent_divergences_disqualify_unless_in_one_seed_or_at_an_edge():
-    assert verdict(chains(), divergences=range(6)).fault == "divergent"
-    assert str(verdict(chains(), divergences=[0])).endswith("truth; 100 divergences")
+    assert verdict(chains(), divergences=range(6)).word == "divergent"
+    rare = verdict(chains(), divergences=[0])
+    assert (str(rare), rare.is_fit) == ("doubtful: agrees with the truth; 100 divergences", True)
     cut_off = replace(
         SPEC.build_target(), vectorised=lambda rows: np.where(rows[:, 0] > 4, -np.inf, 0.0)
     )
-    assert not verdict(chains(), target=cut_off, divergences=range(6)).fault
+    assert verdict(chains(), target=cut_off, divergences=range(6)).is_fit
 
 
 def test_an_envelope_disqualifies_if_often_violated_or_hopeless():
-    assert "above the envelope" in verdict(chains(), REJECTION, violations=range(6)).reason
-    assert not verdict(chains(), REJECTION, violations=[0]).fault
-    assert (
-        str(verdict(chains()[:, :0], REJECTION)) == "hopeless: it accepted 0 of 120,000 proposals"
-    )
+    assert "above the envelope" in verdict(chains(), 10_000, violations=range(6)).reason
+    assert verdict(chains(), 10_000, violations=[0]).is_fit
+    assert str(verdict(chains()[:, :0], 10_000)) == "hopeless: it accepted 0 of 120,000 proposals"

@@ -1,53 +1,53 @@
-"""The studies by name. One is imported, with the engine, only when it is conducted."""
+"""The studies by name, and the words that they share. One loads Numba only when it is conducted."""
 
 import tomllib
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 from samplers.settings import Settings
-from sim.spec import TargetSpec
+from sim.progress import Progress
+from sim.spec import TARGET_FIELDS, RunSpec, TargetSpec
 from sim.studies.settings import AuditSize, ContestSize, DimensionSize, TuningSize
 from sim.targets.registry import TARGETS
 
-if TYPE_CHECKING:
-    from sim.progress import Crew
-
 Cells = tuple[str, ...]
+Row = dict[str, Any]
 
 
-@dataclass(frozen=True, eq=False)
-class Findings:
+class Outcome(NamedTuple):
     result: Any  # what the study's figure draws
     caption: str  # what was run
     header: Cells
     lines: list[Cells]
     labels: int  # how many columns, from the left, hold words
-    notes: str  # how to read the table
     summary: str
-    rows: list[dict[str, Any]]  # for CSV
+    rows: list[Row]  # for CSV
     aside: tuple[int, ...] = ()  # the lines that are quotations, or out of the running
+    notes: str = ""  # how to read the table; the catalogue puts the study's own in front
+    reports: Sequence[Any] = ()  # of runs that belong in the main metrics table
 
 
-@dataclass(frozen=True)
-class Study:
-    conductor: str  # "module:function", which takes a target, a size and a crew
+class Study(NamedTuple):
+    module: str  # here and, for its figure, in `app.studies.figures`
     size: type[Settings]
     only_target: str | None = None
 
-    def conduct(self, target: TargetSpec, size: Settings, crew: "Crew") -> Findings:
-        return resolve_name(f"{__package__}.{self.conductor}")(target, size, crew)
-
 
 STUDIES = {
-    "poster": Study("poster:conduct", Settings, "robot"),
-    "compare": Study("compare:conduct", ContestSize),
-    "audit": Study("audit:conduct", AuditSize),
-    "sweep-tuning": Study("sweep:conduct_tuning", TuningSize),
-    "sweep-dimension": Study("sweep:conduct_dimension", DimensionSize, "normal"),
+    "poster": Study("poster", Settings, "robot"),
+    "compare": Study("compare", ContestSize),
+    "audit": Study("audit", AuditSize),
+    "sweep-tuning": Study("tuning", TuningSize),
+    "sweep-dimension": Study("dimension", DimensionSize, "normal"),
 }
+
+
+def conduct(name: str, target: TargetSpec, size: Settings, progress: Progress) -> Outcome:
+    outcome = resolve_name(f"{__package__}.{STUDIES[name].module}:conduct")(target, size, progress)
+    return outcome._replace(notes=f"{texts(name)['notes']} {outcome.notes}".strip())
 
 
 @cache
@@ -65,6 +65,14 @@ def target_label(target: TargetSpec) -> str:
         if value != defaults[name]
     ]
     return target.formula or target.target + f" ({', '.join(changed)})" * bool(changed)
+
+
+def target_columns(spec: TargetSpec) -> Row:
+    return {name: getattr(spec, name) for name in ("target", *TARGET_FIELDS)}
+
+
+def contestant_name(spec: RunSpec) -> str:
+    return "adapted " * spec.tuning.adapts + spec.tuning.short_name
 
 
 def contest_caption(target: TargetSpec, size: ContestSize) -> str:

@@ -1,1 +1,0 @@
-"""The studies in words and tables, for the terminal and the window alike."""

@@ -1,0 +1,73 @@
+"""The controls that pick one lane's sampler and tuning."""
+
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+
+from app.studies.figures.sheet import SHRINKS
+from app.studies.frame import number_box
+from samplers.registry import SAMPLERS
+from sim.spec import RunSpec
+
+
+class Picker(QWidget):
+    """Shows the settings that its sampler has symbols for."""
+
+    changed = Signal()
+
+    def __init__(self, sampler: str, adapt: bool = False) -> None:
+        super().__init__()
+        self.sampler, self.adapt, self.remove = QComboBox(), QCheckBox("Adapt"), QToolButton()
+        for name, entry in SAMPLERS.items():
+            self.sampler.addItem(entry.title, name)
+        self.sampler.setCurrentIndex(self.sampler.findData(sampler))
+        self.sampler.setAccessibleName("Sampler")
+        self.adapt.setToolTip(RunSpec.model_fields["adapt"].description or "")
+        self.remove.setText("✕")
+        self.remove.setToolTip("Remove this contestant")
+        self.remove.setAccessibleName(self.remove.toolTip())
+        owners = {name: kind for kind in SAMPLERS.values() for name in kind.symbols}
+        self.boxes = {name: number_box(kind, name) for name, kind in owners.items()}
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(3)
+        for *stretched, last in (self.controls[:2], self.controls[2:]):
+            column.addLayout(row := QHBoxLayout())
+            for widget in stretched:
+                row.addWidget(widget, 1)
+                widget.setSizePolicy(*SHRINKS)
+            row.addWidget(last)
+        for box in self.boxes.values():
+            box.valueChanged.connect(self.changed)
+        self.setSizePolicy(*SHRINKS)
+        self._reset(adapt)
+        self.sampler.currentIndexChanged.connect(self._on_sampler)
+        self.adapt.clicked.connect(self.changed)
+
+    @property
+    def controls(self) -> list[QWidget]:
+        """In the order that Tab visits them."""
+        return [self.sampler, self.remove, *self.boxes.values(), self.adapt]
+
+    @property
+    def tuning(self) -> dict[str, Any]:
+        sampler = self.sampler.currentData()
+        values = {name: self.boxes[name].value() for name in SAMPLERS[sampler].symbols}
+        adapt = {"adapt": self.adapt.isChecked()} if self.adapt.isEnabled() else {}
+        return {"sampler": sampler} | values | adapt
+
+    def _on_sampler(self) -> None:
+        self._reset()
+        self.changed.emit()
+
+    def _reset(self, adapt: bool = False) -> None:
+        kind = SAMPLERS[self.sampler.currentData()]
+        defaults = kind.defaults()
+        for name, box in self.boxes.items():
+            with QSignalBlocker(box):
+                box.setPrefix(f"{kind.symbols.get(name)} ")
+                box.setValue(defaults.get(name, 0))
+            box.setVisible(name in kind.symbols)
+        self.adapt.setEnabled("adapt" in defaults)
+        self.adapt.setChecked(adapt or defaults.get("adapt", False))

@@ -1,0 +1,221 @@
+"""Whether draws can be believed: those of a run, of a lane, or of a contestant's many seeds."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from samplers.core.records import Array
+from sim.diagnostics.quantile_check import ESS_A_CHAIN, R_HAT_LIMIT, Replicates, share_below
+from sim.report import Parameter, Report
+from sim.targets.target import Target
+
+_STUCK_SHARE, _DIVERGENT_SHARE = 0.01, 0.01  # of a chain's transitions: that move, that diverge
+
+
+class Verdict(NamedTuple):
+    word: str
+    reason: str
+    remark: str = ""  # a warning in a word or two
+
+    @property
+    def is_fit(self) -> bool:
+        """Whether it may be ranked. Doubtful draws have divergences, but no sign of harm."""
+        return self.word in ("sound", "doubtful")
+
+    def __str__(self) -> str:
+        return f"{self.word}: {self.reason}"
+
+
+class Evidence(NamedTuple):
+    """What was found of some draws. Each fault holds its reason, or nothing."""
+
+    ess: float  # a chain
+    divergences: int
+    agreement: str  # what can be said if there is no fault
+    biased: str = ""
+    violated: str = ""
+    hopeless: str = ""
+    stuck: str = ""
+    broken: str = ""
+    apart: str = ""
+    divergent: str = ""
+
+    @property
+    def verdict(self) -> Verdict:
+        """The gravest that applies."""
+        diverged = f"{self.divergences:,} diverged" * bool(self.divergences)
+        short = f"an ESS of {self.ess:.0f} a chain is too small to trust"
+        ladder = (
+            Verdict("biased", self.biased, "biased"),
+            Verdict("biased", self.violated, "envelope violated"),
+            Verdict("hopeless", self.hopeless, "low ESS"),
+            Verdict("stuck", self.stuck, "stuck"),
+            Verdict("broken", self.broken, "broken"),
+            Verdict("unconverged", self.apart, "high R-hat"),
+            Verdict("divergent", self.divergent, "divergent"),
+            Verdict("unconverged", short * (not self.ess >= ESS_A_CHAIN), diverged or "low ESS"),
+            Verdict("doubtful" if diverged else "sound", self.agreement, diverged),
+        )
+        return next(verdict for verdict in ladder if verdict.reason)
+
+
+class Trial(NamedTuple):
+    """One chain on one seed. Its counts are of the kept draws."""
+
+    draws: Array  # of the first few parameters; they may be thinned
+    length: int  # before thinning
+    ess: float  # the smallest over each parameter and its centred square; 0 if undefined
+    moves: int
+    divergences: int = 0
+    violations: int = 0
+    proposals: int = 0  # if it proposes until one is accepted
+
+
+def judge_seeds(trials: Sequence[Trial], target: Target, broken: str = "") -> Verdict:
+    """A fault must be larger than chance would make it. Of several seeds, it must show in a
+    quarter, never in one alone, and still be there without the one that strayed furthest."""
+    seeds, often = len(trials), max(min(2, len(trials)), len(trials) / 4)
+    moving = [each for each in trials if each.ess and each.moves >= _STUCK_SHARE * each.length]
+    stuck, lengths = seeds - len(moving), [each.length for each in trials]
+    tallies = [(each.divergences, each.violations, each.proposals) for each in trials]
+    divergences, violations, proposals = np.sum(tallies, axis=0).tolist()
+    is_known = any(map(target.truth.of, range(trials[0].draws.shape[1])))
+    counts = {"divergence": divergences, "envelope violation": violations, "stuck seed": stuck}
+    notes = ["agrees with the truth" if is_known else "the seeds agree; truth unknown"]
+    notes += [f"{count:,} {name}{'s' * (count > 1)}" for name, count in counts.items() if count]
+
+    faults = {}
+    if sum(each.violations > 0 for each in trials) >= often:
+        faults["violated"] = _violated(violations)
+    if proposals and np.median(lengths) < ESS_A_CHAIN:
+        faults["hopeless"] = f"it accepted {sum(lengths):,} of {proposals:,} proposals"
+    if stuck >= often:
+        faults["stuck"] = f"the chain hardly moved in {stuck} of {seeds} seeds"
+    if not faults:
+        shared = _shared(moving, target)
+        faults["biased"] = shared(Replicates.pooled_bias) or shared(Replicates.typical_bias)
+        faults["apart"] = shared(Replicates.disagreement)
+    # Frequent divergences mark a region that the paths cannot enter, whether or not the quantiles
+    # show it yet. But those at the edge of the support are harmless, and the truth can clear them.
+    count = sum(each.divergences > _DIVERGENT_SHARE * each.length for each in trials)
+    if count >= often and not (is_known and _has_edge(target)):
+        share = f"over {_DIVERGENT_SHARE:.0%} of transitions"
+        faults["divergent"] = f"{share} diverged in {count} of {seeds} seeds"
+    ess = float(np.median([each.ess for each in trials]))
+    return Evidence(ess, divergences, "; ".join(notes), broken=broken, **faults).verdict
+
+
+def judge_run(report: Report) -> Verdict:
+    divergences = report.divergences
+    are_apart = any(each.estimate.r_hat > R_HAT_LIMIT for each in report.parameters)
+    return Evidence(
+        least_ess(report)[0] / report.chains,
+        divergences,
+        "agrees with the truth" if report.truth.known else "truth unknown",
+        biased=_bias(report.biased[0]) if report.biased else "",
+        violated=_violated(report.violations),
+        stuck=_stall(report) if report.stalled else "",
+        broken="; ".join(report.origin.broken.values()),
+        apart="the chains disagree" * are_apart,
+        divergent=_diverged(divergences) * (divergences > _DIVERGENT_SHARE * report.total_draws),
+    ).verdict
+
+
+def truth_verdict(report: Report) -> str:
+    """A run's verdict as one sentence on how the draws compare with the exact answer."""
+    if not report.truth.known:
+        return f"The truth is unknown: {report.truth.method.rstrip('.')}."
+    verdict = judge_run(report)
+    if report.biased:
+        return f"The draws are {verdict.reason}."
+    if verdict.word == "stuck":
+        return f"These {verdict.reason}."
+    if any(each.truth and each.check is None for each in report.parameters):
+        return "Too few effective draws to judge against the truth."
+    if verdict.word == "broken":
+        return (
+            "The switch's bias is still hidden in the Monte Carlo error. A longer step or more "
+            "draws will bring it out."
+        )
+    if verdict.word == "sound":
+        return "The draws agree with the truth, within their Monte Carlo error."
+    doubt = _diverged(report.divergences) or verdict.reason
+    return f"No bias is proven, but {doubt}, so one may be hidden: {_beside(report.parameters)}."
+
+
+def least_ess(report: Report) -> tuple[float, str, str]:
+    """With its kind and its parameter. An ESS that was not estimated is passed over."""
+    kinds = (
+        (value, kind, each.name)
+        for each in report.parameters
+        for value, kind in ((each.estimate.ess, "Bulk"), (each.estimate.ess_tail, "Tail"))
+    )
+    return min((each for each in kinds if not math.isnan(each[0])), default=(0.0, "", ""))
+
+
+def thinned(draws: Array, count: int) -> Array:
+    """At most `count` rows, evenly spread."""
+    return draws[np.linspace(0, len(draws) - 1, min(count, len(draws))).astype(int)]
+
+
+def _shared(trials: Sequence[Trial], target: Target) -> Callable[[Callable[..., str]], str]:
+    """A function that gives the first reason that a test finds in any parameter."""
+    length, count = min(len(each.draws) for each in trials), len(target.parameters)
+    chains = np.stack([thinned(each.draws, length) for each in trials])
+    ess = min(float(np.median([each.ess for each in trials])), length)
+    columns = [
+        Replicates(target.parameters[index], values, target.truth.of(index), ess, count)
+        for index, values in enumerate(np.moveaxis(chains, -1, 0))
+    ]
+    return lambda test: next(
+        (reason for each in columns if (reason := test(each)) and test(each.without_stray())), ""
+    )
+
+
+def _has_edge(target: Target) -> bool:
+    if target.sampled_view is None:
+        return False
+    low, high = target.sampled_view.T
+    shares = np.random.default_rng(0).uniform(-0.1, 1.1, (500, target.dim))
+    return bool(np.isinf(target.log_values(low + (high - low) * shares)).any())
+
+
+def _violated(count: int) -> str:
+    return f"the density rose above the envelope at {count:,} proposals" * bool(count)
+
+
+def _diverged(count: int) -> str:
+    return f"{count:,} transition{'s' * (count > 1)} diverged" * bool(count)
+
+
+def _stall(report: Report) -> str:
+    """A chain that hardly moves has no error to judge by, so the plain figures must speak."""
+    ess = report.stalled[0].estimate.ess
+    worth = "never moved" if math.isnan(ess) else f"are worth only {ess:.0f}"
+    return f"{report.total_draws:,} draws {worth}, and cannot be trusted: {_beside(report.stalled)}"
+
+
+def _beside(parameters: Sequence[Parameter]) -> str:
+    """The figures of the parameter that is furthest out, beside the true ones."""
+    known = [(each.name, each.estimate, each.truth) for each in parameters if each.truth]
+    misses = [math.hypot(a.mean - b.mean, a.sd - b.sd) / b.sd for _, a, b in known]
+    name, found, exact = known[int(np.nan_to_num(misses, nan=-1).argmax())]
+    truth = f"the truth is {exact.mean:.3g} and {exact.sd:.3g}"
+    if math.isnan(exact.mean + exact.sd):
+        truth = f"the true median is {exact.quantile(np.array(0.5)):.3g}"
+    return f"{name} has mean {found.mean:.3g} and sd {found.sd:.3g}, where {truth}"
+
+
+def _bias(parameter: Parameter) -> str:
+    check = parameter.check
+    assert check is not None
+    if check.strays:
+        return (
+            f"further from the truth than any error allows: {check.strays:.0%} of "
+            f"{parameter.name} lies in tails that hold two millionths of the true distribution"
+        )
+    where = "" if check.chain is None else f"in chain {check.chain + 1}, "
+    share = share_below(parameter.name, check.shares, check.worst)
+    return f"further from the truth than their own error allows: {where}{share}"
