@@ -16,7 +16,7 @@ from samplers.errors import InputError
 
 COMMANDS: dict[str, Command] = {
     "open": show.open_window,
-    "poster": sample.poster,
+    "poster": studies.poster,
     "sample": sample.sample,
     "compare": studies.compare,
     "audit": studies.audit,
