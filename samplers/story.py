@@ -1,14 +1,16 @@
 """How a sampler explains a transition: its pseudocode, its words and its drawing, with no Qt."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from enum import Enum
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
 from samplers.canvas import Canvas, Ink, Range, pairs
 from samplers.core.records import Array, Event
+from samplers.formatting import vector
 from samplers.interface import Model
 from samplers.recording import Frame, Phase, Recording
 
@@ -37,6 +39,8 @@ class Projection(Protocol):
     def pair(self) -> tuple[int, int]: ...
     @property
     def shows_dynamics(self) -> bool: ...  # whether momenta and proposals keep their shape
+    def quote(self, position: Array) -> str: ...
+    def quote_vector(self, values: Array) -> str: ...
     def points(self, positions: Array) -> Array: ...
     def states(self, recording: Recording, indices: Any) -> Array: ...
     def along(self, vectors: Array) -> Array: ...
@@ -67,9 +71,23 @@ class Story(ABC):
     splits = False  # whether a leapfrog step can be shown as kick, drift and kick
     previews = False  # whether its stepper takes a `WhatIf`
     recalls = 0  # the evaluations' worth of past transitions that `leftovers` wants
+    projection: Projection | None = None  # what the words should agree with
 
     def __init__(self, tuning: Any, model: Model) -> None:
         self.tuning, self.model = tuning, model
+
+    def seen_through(self, projection: Projection) -> Self:
+        story = copy.copy(self)
+        story.projection = projection
+        return story
+
+    def quote(self, position: Array) -> str:
+        """A position of the sampled space in words: the pair in view, in the space in view."""
+        return self.projection.quote(position) if self.projection else vector(position)
+
+    def quote_vector(self, values: Array) -> str:
+        """As `quote`, for a momentum, a gradient or an offset. These stay in the sampled space."""
+        return self.projection.quote_vector(values) if self.projection else vector(values)
 
     @abstractmethod
     def narrate(self, frame: Frame, split: bool) -> Narration:

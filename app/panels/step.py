@@ -12,6 +12,7 @@ from app.panels.base import Panel, plain_label
 from app.panels.pseudocode import Pseudocode
 from app.panels.sliders import NumberSlider
 from app.state.cursor import place_name
+from app.state.density.projection import Projection
 from app.state.workspace import Workspace
 from app.theme import theme
 from samplers.formatting import figure
@@ -19,7 +20,7 @@ from samplers.recording import Frame, WhatIf
 from samplers.story import Size
 
 _SMALLEST_PIXELS = 11
-_Inputs = tuple[Frame | None, bool, WhatIf | None, bool, QSize]
+_Inputs = tuple[Frame | None, bool, WhatIf | None, bool, QSize, Projection]
 
 
 def _toggle(text: str, tip: str) -> QToolButton:
@@ -72,19 +73,19 @@ class StepPanel(Panel[_Inputs]):
         below.setContentsMargins(8, 2, 6, 3)
 
     def inputs(self) -> _Inputs:
-        player = self.workspace.player
+        player, projection = self.workspace.player, self.workspace.projection
         assert player is not None
-        return player.frame, player.split, player.what_if, player.replaying, self.size()
+        return player.frame, player.split, player.what_if, player.replaying, self.size(), projection
 
     def draw(self, inputs: _Inputs) -> str | None:
-        frame, split, what_if, replaying, _ = inputs
+        frame, split, what_if, replaying, _, projection = inputs
         player = self.workspace.player
         if frame is None or player is None or player.transition is None:
             return "No transition has been made yet."
         run, transition, story = player.run, player.transition, player.run.story
         symbol = run.spec.tuning.symbols.get("step_size")
         with np.errstate(all="ignore"):
-            told = story.narrate(frame, split)
+            told = story.seen_through(projection).narrate(frame, split)
         self.narration.setText(told.text)
         self.code.light(story.pseudocode, told.lines, self.width() // 2)
         self._fit_words(run.spec.sampler)
@@ -93,7 +94,8 @@ class StepPanel(Panel[_Inputs]):
             place += f", {symbol} = {figure(frame.recording.draw.step_size)}"
         if what_if:
             place = "Preview: the chain is left alone"
-        self.place.setText(place + " (replay)" * (replaying and not what_if))
+        place += " (replay)" * (replaying and not what_if)
+        self.place.setText(" · ".join(filter(None, [place, projection.space])))
 
         stops = transition.stops(Size.EVENT, split)
         with QSignalBlocker(self.scrubber):

@@ -6,7 +6,8 @@ from pydantic import Field, field_validator
 
 from samplers.settings import Settings
 
-Index = Annotated[int, Field(ge=0, lt=1000)]
+Index = Annotated[int, Field(ge=0)]
+MOST_PAIRED = 6
 Range = tuple[float, float]
 
 
@@ -17,6 +18,11 @@ class View(Settings):
     follow_path: bool = False  # zoom to each transition as it is stepped through
     show_warmup: bool = False
     split_steps: bool = False
+    # None is the reported space, but for a transition that is being stepped through.
+    space: Literal["reported", "sampled"] | None = None
+    # The parameters of the Pairs panel, and those on a log scale. None lets it choose.
+    pairs: tuple[Index, ...] | None = Field(None, min_length=2, max_length=MOST_PAIRED)
+    log_scale: tuple[Index, ...] | None = Field(None, max_length=100)
 
     @field_validator("pair")
     @classmethod
@@ -31,6 +37,9 @@ class View(Settings):
         if limits and not all(-1e100 < low < high < 1e100 for low, high in limits):
             raise ValueError("each range should rise from its first number to its second")
         return limits
+
+    def for_other_parameters(self) -> "View":
+        return self.changed(limits=None, pair=(0, 1), pairs=None, log_scale=None)
 
     def changed(self, **changes: Any) -> "View":
         return View.of(**(self.model_dump() | changes))

@@ -6,6 +6,7 @@ Panels read it at every frame, and tell it what the user did. It knows no Qt.
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+from app.state.density.projection import Projection
 from app.state.finished_runs import FinishedRuns, Row, measure, rows_later
 from app.state.job_cache import JobCache
 from app.state.jobs import Jobs
@@ -81,6 +82,13 @@ class Workspace:
         return self.view.pair if max(self.view.pair) < count else (0, min(1, count - 1))
 
     @property
+    def projection(self) -> Projection:
+        """The pair in view, in the space that the density and the narration use."""
+        is_stepping = self.player is not None and self.player.stepping
+        space = self.view.space or ("sampled" if is_stepping else "reported")
+        return Projection.of(self.target, self.pair, space == "sampled")
+
+    @property
     def building(self) -> bool:
         return self.jobs.busy("run")
 
@@ -131,7 +139,7 @@ class Workspace:
             self.number = self.finished_runs.next_number()
         was, now = (each.origin.settings.get for each in (old or draws, draws))
         if old and (old.names != draws.names or any(was(n) != now(n) for n in _SHAPING)):
-            self.view = self.view.changed(limits=None, pair=(0, 1))
+            self.view = self.view.for_other_parameters()
         if was("target") != now("target"):
             self.pinned = ()
         self.jobs.cancel("replay")

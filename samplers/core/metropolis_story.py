@@ -1,5 +1,7 @@
 """The words and marks for a proposal and its test, which several samplers' stories share."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from samplers.canvas import ACCENT, BAD, GOOD, HEAT, PATH, Canvas, pairs
@@ -10,11 +12,12 @@ from samplers.recording import Frame, Recording
 from samplers.story import Detail, Narration, Projection
 
 _POINTS = 101
+Quote = Callable[[Array], str]  # a story's `quote`
 
 
-def proposal_words(frame: Frame) -> str:
+def proposal_words(frame: Frame, quote: Quote = vector) -> str:
     path, index = frame.recording.path, frame.event["index"]
-    return f"y = {vector(path.position[index])}, where log f = {figure(path.log_density[index])}"
+    return f"y = {quote(path.position[index])}, where log f = {figure(path.log_density[index])}"
 
 
 def decision_words(test: Record) -> str:
@@ -38,8 +41,8 @@ def decision_headline(frame: Frame, skips: bool = False) -> str:
     return f"{verdict}: probability {chance(test['probability'])}, u = {chance(test['uniform'])}"
 
 
-def ending(recording: Recording) -> Narration:
-    place = vector(recording.position)
+def ending(recording: Recording, quote: Quote = vector) -> Narration:
+    place = quote(recording.position)
     if recording.chosen:
         return Narration(f"The proposal was accepted, so the chain moves to {place}.", ("finish",))
     text = f"The proposal was rejected, so the chain stays at {place}, which counts again."

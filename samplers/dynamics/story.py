@@ -6,7 +6,8 @@ import numpy as np
 
 from samplers.canvas import BAD, DASHED, FORCE, INK, MUTED, PATH, Canvas
 from samplers.core.records import Array, Event
-from samplers.formatting import figure, vector
+from samplers.dynamics.divergence import divergence_words
+from samplers.formatting import figure
 from samplers.recording import Frame, Phase
 from samplers.story import Narration, Projection, Span, Story, ring
 
@@ -30,8 +31,9 @@ class HamiltonianStory(Story):
         path = frame.recording.path
         energy, potential = path.energy[0], -path.log_density[0]
         return (
-            f"Draw a fresh momentum, p = {vector(path.momentum[0])}. Potential {figure(potential)} "
-            f"plus kinetic {figure(energy - potential)} gives H₀ = {figure(energy)}."
+            f"Draw a fresh momentum, p = {self.quote_vector(path.momentum[0])}. Potential "
+            f"{figure(potential)} plus kinetic {figure(energy - potential)} gives "
+            f"H₀ = {figure(energy)}."
         )
 
     def narrate_step(self, frame: Frame, split: bool, name: str, meaning: str) -> Narration:
@@ -42,24 +44,22 @@ class HamiltonianStory(Story):
         way = ", backward in time" * (step < 0)
         if frame.phase is Phase.KICK:
             text = (
-                f"Half kick: the gradient {vector(path.gradient[old])} acts for ε/2 = "
+                f"Half kick: the gradient {self.quote_vector(path.gradient[old])} acts for ε/2 = "
                 f"{figure(abs(step) / 2)}{way}, so p becomes "
-                f"{vector(path.momentum[old] + step / 2 * path.gradient[old])}."
+                f"{self.quote_vector(path.momentum[old] + step / 2 * path.gradient[old])}."
             )
             skipped = "Euler's method takes no half kick: it drifts on the old momentum."
             return Narration(skipped if self.tuning.euler else text, ("kick",))
         if frame.phase is Phase.DRIFT:
             text = f"Drift: go straight for ε = {figure(abs(step))}{way}"
-            return Narration(f"{text}, to {vector(path.position[new])}.", ("drift",))
+            return Narration(f"{text}, to {self.quote(path.position[new])}.", ("drift",))
 
         if split:
             euler = self.tuning.euler
             kick = "A whole kick, by the old gradient," if euler else "The second half kick"
-            name = f"{kick} makes p = {vector(path.momentum[new])}. {name}"
+            name = f"{kick} makes p = {self.quote_vector(path.momentum[new])}. {name}"
         if frame.event["outcome"]:
-            meaning = (
-                ". That is a divergence: the step is too long for this place, or left the support."
-            )
+            meaning = f", a divergence. {divergence_words(frame.recording, self.model, new)}"
         text = f"{name}: H − H₀ = {figure(path.energy[new] - path.energy[0])}{meaning}"
         return Narration(text, (*(() if split else ("kick", "drift")), "second kick", "weigh"))
 

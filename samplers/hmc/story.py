@@ -20,6 +20,7 @@ from samplers.canvas import (
 )
 from samplers.core import metropolis_story as shared
 from samplers.core.records import Array, Event
+from samplers.dynamics.divergence import divergence_words
 from samplers.dynamics.story import HamiltonianStory, PathDrawing
 from samplers.formatting import figure
 from samplers.recording import Frame
@@ -50,7 +51,11 @@ class HmcStory(HamiltonianStory):
             text = f"ΔH = {figure(-event['weight'])}{shared.decision_words(event)}"
             abandoned = "A path that diverges is abandoned, and counts as rejected."
             return Narration(abandoned if frame.recording.draw.divergent else text, ("accept",))
-        return shared.ending(frame.recording)
+        if frame.recording.draw.divergent:
+            place = self.quote(frame.recording.position)
+            why = divergence_words(frame.recording, self.model)
+            return Narration(f"The path diverged. {why} The chain stays at {place}.", ("finish",))
+        return shared.ending(frame.recording, self.quote)
 
     def headline(self, frame: Frame) -> str:
         if frame.kind in (Event.START, Event.LEAPFROG):

@@ -5,7 +5,7 @@ import numpy as np
 from samplers.canvas import ACCENT, DASHED, DOTTED, FORCE, INK, PATH, Canvas, pairs
 from samplers.core import metropolis_story as shared
 from samplers.core.records import Event
-from samplers.formatting import figure, from_log, vector
+from samplers.formatting import figure, from_log
 from samplers.interface import Model
 from samplers.recording import Frame
 from samplers.story import Detail, Narration, Projection, Span, Story, ring
@@ -24,21 +24,22 @@ class MhStory(Story):
     def narrate(self, frame: Frame, split: bool) -> Narration:
         recording, here = frame.recording, figure(frame.recording.path.log_density[0])
         if frame.kind == Event.START:
-            variances = recording.before.metric.block([*range(min(len(recording.position), 4))])
-            sds = recording.draw.step_size * np.sqrt(np.diag(variances))
-            width = f"adapted sds {vector(sds)}" if np.ptp(sds) else f"σ = {figure(sds[0])}"
+            block, dim = recording.before.metric.block, len(recording.position)
+            sds = recording.draw.step_size * np.sqrt([block([at])[0, 0] for at in range(dim)])
+            adapted = f"adapted sds {self.quote_vector(sds)}"
+            width = adapted if np.ptp(sds) else f"σ = {figure(sds[0])}"
             text = (
-                f"The chain stands at x = {vector(recording.path.position[0])}, where log f = "
-                f"{here}. It will propose from a normal centred here, with {width}."
+                f"The chain stands at x = {self.quote(recording.path.position[0])}, where "
+                f"log f = {here}. It will propose from a normal centred here, with {width}."
             )
             return Narration(text, ("start",))
         if frame.kind == Event.PROPOSE:
-            text = f"Propose {shared.proposal_words(frame)}, against {here} here."
+            text = f"Propose {shared.proposal_words(frame, self.quote)}, against {here} here."
             return Narration(text, ("propose",))
         if frame.kind == Event.ACCEPT:
             ratio = f"f(y) / f(x) = {from_log(frame.event['weight'])}"
             return Narration(ratio + shared.decision_words(frame.event), ("accept",))
-        return shared.ending(recording)
+        return shared.ending(recording, self.quote)
 
     def headline(self, frame: Frame) -> str:
         return shared.decision_headline(frame, self.tuning.skip_metropolis)

@@ -4,10 +4,11 @@ import numpy as np
 
 from samplers.canvas import ACCENT, BAD, DASHED, DOTTED, GOOD, MUTED, Canvas
 from samplers.core.records import Event, Record
+from samplers.dynamics.divergence import divergence_words
 from samplers.dynamics.story import ARROW, HamiltonianStory, PathDrawing
 from samplers.dynamics.tree import Growth, StopReason, Tree
 from samplers.dynamics.tree_detail import TreeDetail
-from samplers.formatting import chance, counted, figure, vector
+from samplers.formatting import chance, counted, figure
 from samplers.recording import Frame
 from samplers.story import Detail, Narration, Projection
 
@@ -130,9 +131,10 @@ class NutsStory(HamiltonianStory):
 
     def _finish(self, frame: Frame) -> Narration:
         recording, tree = frame.recording, Tree.of(frame)
+        why = f"{divergence_words(recording, self.model)} ".lstrip()
         text = (
-            f"After {counted(len(tree.states) - 1, 'step')} {_STOPS[recording.draw.stop]}. "
-            f"The draw is state {figure(recording.chosen)}, at {vector(recording.position)}, "
+            f"After {counted(len(tree.states) - 1, 'step')} {_STOPS[recording.draw.stop]}. {why}"
+            f"The draw is state {figure(recording.chosen)}, at {self.quote(recording.position)}, "
             f"which had a {tree.chances[recording.chosen - tree.states[0]]:.1%} chance."
         )
         return Narration(text, ("finish",))

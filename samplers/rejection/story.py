@@ -9,7 +9,7 @@ from samplers.canvas import ACCENT, BAD, DASHED, DOTTED, FORCE, GOOD, PATH, Canv
 from samplers.core import metropolis_story as shared
 from samplers.core.envelope import Envelope
 from samplers.core.records import Array, Event, Metric
-from samplers.formatting import counted, figure, from_log, vector
+from samplers.formatting import counted, figure, from_log
 from samplers.recording import Frame, Recording
 from samplers.rejection import KEPT_PROPOSALS, ROUNDING
 from samplers.story import Detail, Narration, Projection, Span, Story, ring
@@ -42,7 +42,9 @@ class RejectionStory(Story):
     def narrate(self, frame: Frame, split: bool) -> Narration:
         event, recording = frame.event, frame.recording
         if frame.kind == Event.PROPOSE:
-            text = f"Proposal {event['right']:,}, from g: {shared.proposal_words(frame)}"
+            text = (
+                f"Proposal {event['right']:,}, from g: {shared.proposal_words(frame, self.quote)}"
+            )
             text += f" and log M·g = {figure(event['weight'])}."
             if (hidden := event["right"] - KEPT_PROPOSALS) > 0:
                 text += f" The {hidden:,} rejections before it are not shown."
@@ -52,7 +54,8 @@ class RejectionStory(Story):
             if event["weight"] > ROUNDING:
                 text += " The envelope is violated here, so this region gets too few draws."
             return Narration(text, ("accept",))
-        place, tries = vector(recording.position), counted(recording.draw.proposals, "proposal")
+        place = self.quote(recording.position)
+        tries = counted(recording.draw.proposals, "proposal")
         text = f"The draw is {place}, after {tries}. It owes nothing to the last one."
         return Narration(text, ("finish",))
 

@@ -56,9 +56,7 @@ class DensityPanel(Panel[_Inputs]):
 
     @property
     def projection(self) -> Projection:
-        player, target, pair = self.workspace.player, self.workspace.target, self.workspace.pair
-        has_spaces = target is not None and bool(target.transform) and max(pair) < target.dim
-        return Projection(target, pair, has_spaces and player is not None and player.stepping)
+        return self.workspace.projection
 
     def inputs(self) -> _Inputs:
         workspace, projection, player = self.workspace, self.projection, self.workspace.player

@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from app.state.density.spaces import sampled_pair
 from samplers.canvas import Range, span_of
 from samplers.core.records import Array
+from samplers.formatting import figure, point
 from samplers.recording import Recording
 from sim.draws import Draws
 
@@ -33,6 +35,45 @@ class Projection:
     target: "Target | None"
     pair: tuple[int, int]  # one parameter twice is drawn along the horizontal axis
     sampled: bool  # the space that the sampler moves in, rather than the reported one
+
+    @classmethod
+    def of(cls, target: "Target | None", pair: tuple[int, int], sampled: bool) -> "Projection":
+        """Of two reported parameters or, if `sampled`, of the coordinates that stand for them."""
+        if target is None or target.transform is None or not sampled:
+            return cls(target, pair, False)
+        return cls(target, sampled_pair(target, pair), True)
+
+    @property
+    def space(self) -> str:
+        """Its name, if the target has two."""
+        if self.target is None or self.target.transform is None:
+            return ""
+        return "sampled space" if self.sampled else "reported space"
+
+    @property
+    def is_line(self) -> bool:
+        return self.pair[0] == self.pair[1]
+
+    @property
+    def in_sampled_space(self) -> "Projection":
+        return self if self.sampled else Projection.of(self.target, self.pair, True)
+
+    def quote(self, position: Array) -> str:
+        return self._words(self.points(position))
+
+    def quote_vector(self, values: Array) -> str:
+        sampled = self.in_sampled_space
+        return sampled._words(sampled.along(values))
+
+    def _words(self, shown: Array) -> str:
+        """Names are given wherever the numbers alone could be taken for others."""
+        target, count = self.target, 2 - self.is_line
+        if target is None or (target.dim <= 2 and target.transform is None):
+            return figure(float(shown[0])) if self.is_line else point(shown[np.argsort(self.pair)])
+        names = target.sampled_parameters if self.sampled else target.parameters
+        both = zip(self.pair[:count], shown.tolist(), strict=False)
+        parts = [f"{names[index]}: {figure(value)}" for index, value in both]
+        return f"({', '.join(parts)}{', …' * (len(names) > count)})"
 
     @property
     def _transform(self) -> "Transform | None":
