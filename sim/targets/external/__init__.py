@@ -1,0 +1,1 @@
+"""The user's own models as targets: Stan programs, Python functions and PyMC models."""

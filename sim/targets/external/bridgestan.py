@@ -1,0 +1,158 @@
+"""The one module that knows stanli, which runs Stan with no C++ compiler. It uses stanli's
+compiler and then only the BridgeStan C interface."""
+
+import ctypes
+import json
+import sys
+import threading
+import weakref
+from collections.abc import Callable
+from ctypes import POINTER, byref, c_bool, c_char_p, c_double, c_int, c_size_t, c_uint, c_void_p
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import stanli
+
+from samplers.core.records import Array
+from sim.targets.external import pointer
+
+_DATA_SEED = 1  # for random numbers in transformed data: one model, whatever the run's seed
+_MAX_PRINTS, _MAX_PRINT_LENGTH = 20, 500
+
+_library = ctypes.CDLL(str(stanli._runtime_lib_path()))
+_compiling = threading.Lock()
+
+
+class StanError(Exception):
+    """Stan's own words."""
+
+
+def _function(name: str, result: Any, *arguments: Any) -> Any:
+    return ctypes.CFUNCTYPE(result, *arguments)((f"bs_{name}", _library))
+
+
+_ERROR, _FLAGS = POINTER(c_char_p), (c_void_p, c_bool, c_bool)
+_construct = _function("model_construct", c_void_p, c_char_p, c_uint, _ERROR)
+_destruct = _function("model_destruct", None, c_void_p)
+_free_message = _function("free_error_msg", None, c_char_p)
+_names = _function("param_names", c_char_p, *_FLAGS)
+_free_names = _function("param_unc_names", c_char_p, c_void_p)
+_value = _function("log_density", c_int, *_FLAGS, c_void_p, c_void_p, _ERROR)
+_gradient = _function("log_density_gradient", c_int, *_FLAGS, c_void_p, c_void_p, c_void_p, _ERROR)
+_constrain = _function("param_constrain", c_int, *_FLAGS, c_void_p, c_void_p, c_void_p, _ERROR)
+_unconstrain = _function("param_unconstrain", c_int, c_void_p, c_void_p, c_void_p, _ERROR)
+_new_rng = _function("rng_construct", c_void_p, c_uint, _ERROR)
+_free_rng = _function("rng_destruct", None, c_void_p)
+
+
+def _address(function: Any) -> int:
+    return ctypes.cast(function, c_void_p).value or 0
+
+
+def _checked(function: Callable[..., Any], *arguments: Any) -> Any:
+    error = c_char_p()
+    result = function(*arguments, byref(error))
+    if error.value is not None:
+        message = error.value.decode(errors="replace")
+        _free_message(error)
+        raise StanError(message.strip())
+    return result
+
+
+def _split(names: bytes) -> list[str]:
+    return names.decode().split(",") if names else []
+
+
+@lru_cache(maxsize=2)
+def compiled(text: str) -> str:
+    try:
+        with _compiling:
+            return stanli.stan_to_mir(text)
+    except RuntimeError as error:
+        raise StanError(str(error).strip()) from None
+
+
+class Generator:
+    """The random numbers of generated quantities."""
+
+    def __init__(self, seed: int) -> None:
+        self.handle = _checked(_new_rng, seed % 2**32)
+        weakref.finalize(self, _free_rng, self.handle).atexit = False
+
+
+class Program:
+    """A compiled program with its data. Any number of threads may evaluate it at once."""
+
+    def __init__(self, text: str, data: dict[str, Any]) -> None:
+        manifest = {"build_id": stanli.build_id(), "mir": compiled(text), "name": "model"}
+        payload = json.dumps(data | {"__stanli": manifest}).encode()
+        self._handle = _checked(_construct, payload, _DATA_SEED)
+        weakref.finalize(self, _destruct, self._handle).atexit = False
+        self.free_names = _split(_free_names(self._handle))
+        self.names = _split(_names(self._handle, True, True))
+        self.proper = len(_split(_names(self._handle, False, False)))
+        self.ungenerated = len(_split(_names(self._handle, True, False)))
+
+    def params(self) -> Array:
+        return pointer.params_for(self, self._handle, _address(_value), _address(_gradient))
+
+    def evaluate(self, point: Array) -> tuple[float, Array]:
+        """The log density and its gradient. Raises Stan's reason for rejecting the point."""
+        point = np.ascontiguousarray(point, dtype=float).reshape(len(self.free_names))
+        value, slopes = c_double(), np.zeros(len(point))
+        places = point.ctypes.data, byref(value), slopes.ctypes.data
+        _checked(_gradient, self._handle, True, True, *places)
+        return value.value, slopes
+
+    def constrain(self, rows: Array, generator: Generator) -> tuple[Array, Array]:
+        """All that the program reports for each row, and which rows failed and so hold NaN."""
+        out, statuses = np.empty((len(rows), len(self.names))), np.empty(len(rows))
+        handles = _address(_constrain), self._handle, generator.handle
+        pointer.constrain_rows(*handles, rows, out, statuses)
+        out[statuses != 0] = np.nan
+        return out, statuses != 0
+
+    def check_constrains(self, point: Array, generator: Generator) -> None:
+        """Raises Stan's reason if the program cannot report this point."""
+        out = np.empty(len(self.names))
+        places = point.ctypes.data, out.ctypes.data, generator.handle
+        _checked(_constrain, self._handle, True, True, *places)
+
+    def unconstrain(self, values: Array) -> Array:
+        """From the parameters proper. Raises Stan's reason if they break a constraint."""
+        values = np.ascontiguousarray(values, dtype=float).reshape(self.proper)
+        out = np.empty(len(self.free_names))
+        _checked(_unconstrain, self._handle, values.ctypes.data, out.ctypes.data)
+        return out
+
+
+_printed: list[str] = []
+
+
+def collect_prints() -> list[str]:
+    """A list that will hold the first lines printed from now on, by any program: Stan does not
+    say which one printed. They also go to standard error."""
+    global _printed
+    _printed = []
+    return _printed
+
+
+def say(line: str) -> None:
+    _printed.append(line)
+    if sys.stderr:
+        print(line, file=sys.stderr)
+
+
+@ctypes.CFUNCTYPE(None, c_void_p, c_size_t)
+def _print(address: int, length: int) -> None:
+    if len(_printed) > _MAX_PRINTS:
+        return
+    line = ctypes.string_at(address, min(length, _MAX_PRINT_LENGTH)).decode(errors="replace")
+    if len(_printed) == _MAX_PRINTS:
+        say("(The model prints more, which is not shown.)")
+    elif line.strip():
+        say(line.rstrip())
+
+
+_checked(_function("set_print_callback", c_int, c_void_p, _ERROR), _address(_print))

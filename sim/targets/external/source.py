@@ -1,0 +1,121 @@
+"""A model as a frozen value: its text, includes and data. Making one runs none of its code."""
+
+import os
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from sim.targets.external import data as data_files
+from sim.targets.external.errors import ModelError
+from sim.targets.external.stan_text import StanText
+
+SUFFIXES: dict[str, Literal["stan", "python"]] = {".stan": "stan", ".py": "python"}
+_MAX_BYTES = 5_000_000
+
+Data = str | os.PathLike[str] | Mapping[str, Any] | None
+
+
+class Held:
+    """A model that exists only as an object in this program. It equals only itself."""
+
+    def __init__(self, build: Callable[["Source"], Any]) -> None:
+        self.build = build
+
+    def __deepcopy__(self, _memo: Any) -> Self:
+        return self
+
+
+class Source(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", arbitrary_types_allowed=True)
+
+    language: Literal["stan", "python"]
+    file: str  # names the model; it is not read again
+    text: str = Field(repr=False)
+    includes: tuple[tuple[str, str], ...] = Field((), repr=False)  # path from the model, and text
+    data: str | None = Field(None, repr=False)  # JSON
+    data_file: str = ""
+    read_at: int = Field(0, repr=False)  # Python may read other files, so each reading is new
+    held: Held | None = Field(None, repr=False)
+
+    @classmethod
+    def read(cls, file: str | os.PathLike[str], data: Data = None, text: str | None = None) -> Self:
+        """`text` stands for the file's own, as an editor's does before it is saved. Without
+        `data`, a Stan program's is looked for beside it."""
+        path = Path(file).expanduser().absolute()
+        if (language := SUFFIXES.get(path.suffix.lower())) is None:
+            raise ModelError("a model is a Stan program (.stan) or a Python file (.py)", str(path))
+        source = cls(language=language, file=str(path), text="")
+        source = source.edited(_read_text(path) if text is None else text)
+        if data is None and language == "stan":
+            names = {each.name for each in source.stan_text().declarations("data")}
+            data = data_files.beside(path, names) if names else None
+        return source.with_data(data)
+
+    @property
+    def name(self) -> str:
+        return Path(self.file).name
+
+    def edited(self, text: str) -> Self:
+        """With other text and the same data. Includes are read again where they still exist."""
+        text = _plain_lines(text)
+        if self.language == "python":
+            return self.model_copy(update={"text": text, "read_at": time.time_ns()})
+        folder, known, used = Path(self.file).parent, dict(self.includes), {}
+
+        def fetch(name: str, asker: str) -> tuple[str, str]:
+            for key in self._keys(name, asker):
+                if is_file := os.path.isfile(folder / key):  # noqa: PTH113, as it never raises
+                    known[key] = _plain_lines(_read_text(folder / key))
+                if is_file or key in known:
+                    used[key] = known[key]
+                    return str(folder / key), known[key]
+            raise LookupError(name)
+
+        StanText(text, self.file, fetch)
+        return self.model_copy(update={"text": text, "includes": tuple(used.items())})
+
+    def with_data(self, data: Data) -> Self:
+        file = ""
+        if isinstance(data, str | os.PathLike):
+            file = str(Path(data).expanduser().absolute())
+            data = data_files.read(Path(file))
+        text = None if data is None else data_files.as_text(data)
+        return self.model_copy(update={"data": text, "data_file": file})
+
+    def values(self) -> dict[str, Any]:
+        return data_files.parse(self.data or "{}", self.data_file or "data")
+
+    def stan_text(self) -> StanText:
+        """From this record alone: no file is read."""
+        folder, known = Path(self.file).parent, dict(self.includes)
+
+        def fetch(name: str, asker: str) -> tuple[str, str]:
+            key = [key for key in self._keys(name, asker) if key in known][0]  # noqa: RUF015
+            return str(folder / key), known[key]
+
+        return StanText(self.text, self.file, fetch)
+
+    def _keys(self, name: str, asker: str) -> list[str]:
+        """Where an include may be, from the model's folder: there, or beside the file that asks."""
+        places = [Path(name)]
+        with suppress(ValueError):
+            places.append(Path(asker).parent.relative_to(Path(self.file).parent) / name)
+        return [Path(os.path.normpath(place)).as_posix() for place in places]
+
+
+def _read_text(path: Path) -> str:
+    try:
+        return data_files.read_bytes(path, _MAX_BYTES).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise ModelError(
+            "this is not UTF-8 text: save the file as UTF-8", str(path), line
+        ) from None
+
+
+def _plain_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,114 @@
+"""Holds data to what a Stan program declares. The runtime alone would take a transposed matrix
+without a word, and refuse much that R and Python ordinarily write."""
+
+import json
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from samplers.core.records import Array
+from sim.targets.external.bridgestan import Program, StanError
+from sim.targets.external.errors import MissingData, ModelError
+from sim.targets.external.source import Source
+from sim.targets.external.stan_text import Declaration, StanText
+
+_UNCHECKED = ("tuple", "complex")  # left to Stan
+_NOT_FINITE = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
+
+
+def conformed(source: Source, text: StanText) -> dict[str, Any]:
+    """The declared variables alone, each as Stan wants it."""
+    given, declared = source.values(), text.declarations("data")
+    holder = Path(source.data_file).name or "the data"
+    if missing := [each for each in declared if each.name not in given]:
+        names, place = ", ".join(each.name for each in missing), text.place_of(missing[0].start)
+        if source.data is None:
+            usual = Path(source.file).with_suffix(".json").name
+            cause = f"the model needs data ({names}), and none was given or found beside it"
+            raise MissingData(f"{cause}. Name its JSON file, or save that as {usual}", *place)
+        has = ", ".join(list(given)[:12]) + ", …" * (len(given) > 12) or "nothing"
+        raise ModelError(f"{holder} lacks {names}, which the model declares; it has {has}", *place)
+
+    data: dict[str, Any] = {}
+    for each in declared:
+        value = given[each.name]
+        if not each.kind.startswith(_UNCHECKED):
+            if (shape := shape_of(each, text, data)) is None:
+                break  # earlier data is at fault, and Stan will say how
+            try:
+                value = _conformed(value, each, shape)
+            except ValueError as error:
+                cause = f"in {holder}, {each.name}{error}"
+                raise ModelError(cause, *text.place_of(each.start)) from None
+        data[each.name] = value
+    return data
+
+
+def shape_of(each: Declaration, text: StanText, data: dict[str, Any]) -> tuple[int, ...] | None:
+    """None if a size is negative or cannot be worked out."""
+    sizes = []
+    for size in (*each.array, *each.sizes):
+        value = int(size) if size.isdecimal() else data.get(size)
+        if not isinstance(value, int):
+            program = f"{text.cut(each.start)[:-1]}}} transformed data {{ reject({size}); }}"
+            try:
+                Program(program, data)
+            except StanError as answer:
+                value = int(str(answer)) if str(answer).isdecimal() else None
+        if value is None or value < 0:
+            return None
+        sizes.append(value)
+    return tuple(sizes)
+
+
+def _conformed(value: Any, each: Declaration, shape: tuple[int, ...]) -> Any:
+    numbers = _numbers(value)
+    # R writes a number as a list of one, or the reverse, and a column as a matrix.
+    is_same = [n for n in numbers.shape if n != 1] == [n for n in shape if n != 1]
+    if not is_same and (numbers.size or math.prod(shape)):
+        sizes = ", ".join((*each.array, *each.sizes))
+        written = f" ({sizes})" if sizes and not sizes.replace(", ", "").isdecimal() else ""
+        hint = "; it looks transposed" if numbers.shape == shape[::-1] else ""
+        found, wanted = _described(numbers.shape), _described(shape)
+        raise ValueError(f" is {found}, but is declared as {wanted}{written}{hint}")
+    numbers = numbers.reshape(shape)
+    if each.kind == "int":
+        is_whole = (numbers == np.round(numbers)) & (np.abs(numbers) < 2**31)
+        if not is_whole.all():
+            at = tuple(np.argwhere(~is_whole)[0])
+            limit = " below 2³¹" if abs(numbers[at]) >= 2**31 else ""
+            raise ValueError(f"{_index(at)} is {numbers[at]:.15g}, not a whole number{limit}")
+        return numbers.astype(int).tolist()
+    if np.isfinite(numbers).all():
+        return numbers.tolist()
+    spelled = np.vectorize(lambda x: _NOT_FINITE.get(str(x), float(x)), otypes=[object])
+    return spelled(numbers).tolist()
+
+
+def _numbers(value: Any) -> Array:
+    items = np.array(value, dtype=object)
+    numbers = []
+    for item in items.flat:
+        try:
+            numbers.append(float(item))
+        except (TypeError, ValueError, OverflowError):
+            if isinstance(item, list):
+                raise ValueError(" has rows of different lengths") from None
+            at = _index(np.unravel_index(len(numbers), items.shape))
+            if item in (None, "NA", ""):
+                raise ValueError(f"{at} is missing, and Stan's data cannot have gaps") from None
+            shown = json.dumps(item, ensure_ascii=False)
+            raise ValueError(f"{at} is {shown[:40]}, not a number or a list of them") from None
+    return np.reshape(numbers, items.shape)
+
+
+def _index(at: tuple[Any, ...]) -> str:
+    return f"[{','.join(str(i + 1) for i in at)}]" if at else ""
+
+
+def _described(shape: tuple[int, ...]) -> str:
+    if len(shape) < 2:
+        return f"a list of {shape[0]}" if shape else "one number"
+    return " × ".join(map(str, shape))
