@@ -12,7 +12,7 @@ from sim.targets.external.source import Source
 @dataclass(frozen=True, eq=False)
 class Target(target.Target):
     source: Source | None = None
-    notices: tuple[str, ...] = ()
+    gradient_notice: str = ""
     printed: Sequence[str] = ()
     constants_dropped: bool = False
     coordinates: tuple[range, ...] | None = None

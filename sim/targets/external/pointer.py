@@ -16,7 +16,7 @@ from numba.extending import intrinsic
 from samplers.core.jit import LOG_DENSITY, LOG_VALUE, MATRIX, VECTOR, inlined, kernel
 from samplers.core.records import Array
 
-REJECTED, FAILED = -1, 2
+ACCEPTED, REJECTED, FAILED = 0, -1, 2
 _MODEL, _VALUE, _GRADIENT = range(3)  # places in `params`
 
 kept = threading.local()  # `error` is what this thread's last call FAILED with
@@ -73,7 +73,7 @@ def _float_at(_typing: Any, address: Any) -> Any:
 def _outcome(status: int, value: float) -> float:
     if status == FAILED:
         raise _Kept  # through the sampler's kernel too, which ends its batch
-    return value if status == 0 and value < np.inf else -np.inf
+    return value if status == ACCEPTED and value < np.inf else -np.inf
 
 
 @kernel(LOG_VALUE)
@@ -97,7 +97,7 @@ def log_density(position: Array, params: Array, gradient: Array) -> float:
         0,
     )
     status = _call(int(params[_GRADIENT]), arguments)
-    if status != 0:
+    if status != ACCEPTED:
         for i in range(len(gradient)):
             gradient[i] = 0.0
     return _outcome(status, _float_at(out))

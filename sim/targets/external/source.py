@@ -1,6 +1,7 @@
 """A model as a frozen value: its text, includes and data. Making one runs none of its code."""
 
 import os
+import sys
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -22,8 +23,8 @@ Data = str | os.PathLike[str] | Mapping[str, Any] | None
 class Held:
     """A model that exists only as an object in this program. It equals only itself."""
 
-    def __init__(self, build: Callable[["Source"], Any]) -> None:
-        self.build = build
+    def __init__(self, name: str, build: Callable[["Source"], Any]) -> None:
+        self.name, self.build = name, build
 
     def __deepcopy__(self, _memo: Any) -> Self:
         return self
@@ -57,7 +58,7 @@ class Source(BaseModel):
 
     @property
     def name(self) -> str:
-        return Path(self.file).name
+        return self.held.name if self.held else Path(self.file).name
 
     def edited(self, text: str) -> Self:
         """With other text and the same data. Includes are read again where they still exist."""
@@ -105,6 +106,11 @@ class Source(BaseModel):
         with suppress(ValueError):
             places.append(Path(asker).parent.relative_to(Path(self.file).parent) / name)
         return [Path(os.path.normpath(place)).as_posix() for place in places]
+
+
+def is_pymc_model(model: Any) -> bool:
+    """Without importing PyMC: whoever has made one already has."""
+    return isinstance(model, getattr(sys.modules.get("pymc"), "Model", ()))
 
 
 def _read_text(path: Path) -> str:

@@ -212,4 +212,5 @@ def _bounds(
 
 def _ends(program: Program, is_bounded: Array) -> Array:
     points = np.where(is_bounded, [[-_FAR], [_FAR]], 0.5)
-    return np.sort(program.constrain(points, Generator(0))[0], axis=0)
+    ends = program.constrain(points, Generator(0))[0]
+    return np.array([ends.min(axis=0), ends.max(axis=0)])

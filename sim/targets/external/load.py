@@ -1,0 +1,44 @@
+"""From what a user hands over to a `Source`, and from that to a `Target`."""
+
+import os
+from functools import partial
+from pkgutil import resolve_name
+from typing import Any
+
+from sim.targets.external.errors import ModelError
+from sim.targets.external.source import Data, Held, Source, is_pymc_model
+
+
+def describe(model: Any, data: Data = None, **parts: Any) -> Source:
+    """`model` is a path, a function with its `parts`, or a PyMC model. None of it is run."""
+    parts = {name: part for name, part in parts.items() if part is not None}
+    is_function = callable(model) and not is_pymc_model(model)
+    if parts and not is_function:
+        raise ModelError(f"{next(iter(parts))}: applies only to a model that is a function")
+    if isinstance(model, Source):
+        return model if data is None else model.with_data(data)
+    if isinstance(model, str | os.PathLike):
+        return Source.read(model, data)
+    if not is_function and not is_pymc_model(model):
+        kinds = "a .stan or .py file, a function or a PyMC model"
+        raise ModelError(f"model: should be {kinds}, not a {type(model).__name__}")
+    if data is not None:
+        raise ModelError("data: applies only to a model in a file; this one brings its own")
+    if is_function:
+        code = getattr(getattr(model, "func", model), "__code__", None)
+        name = getattr(model, "__name__", "function")
+        held = Held(name, partial(_call, "function", log_density=model, **{"parameters": None} | parts))
+        return Source(language="python", file=code.co_filename if code else name, text="", held=held)
+    held = Held(model.name or "PyMC model", partial(_call, "pymc", model=model))
+    return Source(language="python", file=held.name, text="", held=held)
+
+
+def build(model: Source) -> Any:
+    """The `Target`. This runs a Python model's code."""
+    if model.held:
+        return model.held.build(model)
+    return _call("stan" if model.language == "stan" else "python_file", model)
+
+
+def _call(module: str, source: Source, **arguments: Any) -> Any:
+    return resolve_name(f"{__package__}.{module}:build")(source, **arguments)
