@@ -60,7 +60,9 @@ def build(
 class _Density:
     """The user's functions, in the sampled space. They are never called outside their bounds."""
 
-    def __init__(self, value: Function, gradient: Function | None, space: Bounds, file: str) -> None:
+    def __init__(
+        self, value: Function, gradient: Function | None, space: Bounds, file: str
+    ) -> None:
         self._value, self._gradient, self._space, self._file = value, gradient, space, file
 
     def value(self, point: Array) -> float:

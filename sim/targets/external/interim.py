@@ -19,3 +19,7 @@ class Target(target.Target):
     generated: int = 0
     bounds: Array | None = None
     find_fault: Callable[[Array, bool], ModelError | None] | None = None
+
+    def rejection(self, point: Array) -> str:
+        fault = self.find_fault(point, False) if self.find_fault else None
+        return fault.cause if fault else ""

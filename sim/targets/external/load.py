@@ -27,8 +27,12 @@ def describe(model: Any, data: Data = None, **parts: Any) -> Source:
     if is_function:
         code = getattr(getattr(model, "func", model), "__code__", None)
         name = getattr(model, "__name__", "function")
-        held = Held(name, partial(_call, "function", log_density=model, **{"parameters": None} | parts))
-        return Source(language="python", file=code.co_filename if code else name, text="", held=held)
+        held = Held(
+            name, partial(_call, "function", log_density=model, **{"parameters": None} | parts)
+        )
+        return Source(
+            language="python", file=code.co_filename if code else name, text="", held=held
+        )
     held = Held(model.name or "PyMC model", partial(_call, "pymc", model=model))
     return Source(language="python", file=held.name, text="", held=held)
 

@@ -63,7 +63,9 @@ def _build(source: Source, model: Any) -> Target:
 
     to_sampled = _compiled(model, [_forward(model, x) for x in free], free, shapes[: len(free)])
     reported = tuple(name for own in names for name in own)
-    transform = Transform(_by_rows(report, len(reported)), _by_rows(to_sampled, dim), tuple(sampled))
+    transform = Transform(
+        _by_rows(report, len(reported)), _by_rows(to_sampled, dim), tuple(sampled)
+    )
     return Target(
         parameters=reported,
         log_value=pointer.log_value,

@@ -23,7 +23,9 @@ def build(source: Source) -> Target:
     defined = _run(source)
     if "log_density" not in defined:
         if not is_pymc_model(defined.get("model")):
-            cause = "the file should define parameters and log_density(x), or a PyMC model called model"
+            cause = (
+                "the file should define parameters and log_density(x), or a PyMC model called model"
+            )
             raise ModelError(cause, source.file)
         from sim.targets.external import pymc
 

@@ -47,7 +47,7 @@ def conformed(source: Source, text: StanText) -> dict[str, Any]:
 
 
 def shape_of(each: Declaration, text: StanText, data: dict[str, Any]) -> tuple[int, ...] | None:
-    """None if a size is negative or cannot be worked out."""
+    """None if a size cannot be worked out."""
     sizes = []
     for size in (*each.array, *each.sizes):
         value = int(size) if size.isdecimal() else data.get(size)
@@ -56,9 +56,12 @@ def shape_of(each: Declaration, text: StanText, data: dict[str, Any]) -> tuple[i
             try:
                 Program(program, data)
             except StanError as answer:
-                value = int(str(answer)) if str(answer).isdecimal() else None
-        if value is None or value < 0:
+                value = int(str(answer)) if str(answer).lstrip("-").isdecimal() else None
+        if value is None:
             return None
+        if value < 0:
+            cause = f"{size} is {value}, so it cannot be the size of {each.name}"
+            raise ModelError(cause, *text.place_of(each.start))
         sizes.append(value)
     return tuple(sizes)
 

@@ -1,0 +1,21 @@
+// Eight schools, non-centred: the same posterior, without the funnel.
+// The sampler moves z, whose prior does not depend on tau, and theta is worked out from it.
+data {
+  int<lower=1> J;
+  vector[J] y;                // each school's estimate
+  vector<lower=0>[J] sigma;   // and its standard error
+}
+parameters {
+  real mu;
+  real<lower=0> tau;
+  vector[J] z;
+}
+transformed parameters {
+  vector[J] theta = mu + tau * z;
+}
+model {
+  mu ~ normal(0, 5);
+  tau ~ cauchy(0, 5);
+  z ~ std_normal();
+  y ~ normal(theta, sigma);
+}
