@@ -16,6 +16,7 @@ import stanli
 
 from samplers.core.records import Array
 from sim.targets.external import pointer
+from sim.targets.external.errors import unusable
 
 _DATA_SEED = 1  # for random numbers in transformed data: one model, whatever the run's seed
 _MAX_PRINTS, _MAX_PRINT_LENGTH = 20, 500
@@ -98,11 +99,13 @@ class Program:
         return pointer.params_for(self, self._handle, _address(_value), _address(_gradient))
 
     def evaluate(self, point: Array) -> tuple[float, Array]:
-        """The log density and its gradient. Raises Stan's reason for rejecting the point."""
+        """The log density and its gradient. Raises the reason if a sampler cannot use the point."""
         point = np.ascontiguousarray(point, dtype=float).reshape(len(self.free_names))
         value, slopes = c_double(), np.zeros(len(point))
         places = point.ctypes.data, byref(value), slopes.ctypes.data
         _checked(_gradient, self._handle, True, True, *places)
+        if reason := unusable(value.value, slopes):
+            raise StanError(reason)
         return value.value, slopes
 
     def constrain(self, rows: Array, generator: Generator) -> tuple[Array, Array]:

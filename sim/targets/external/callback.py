@@ -11,7 +11,7 @@ import numpy as np
 
 from samplers.core.records import Array
 from sim.targets.external import pointer
-from sim.targets.external.errors import ModelError
+from sim.targets.external.errors import ModelError, unusable
 
 _FIRST = (c_void_p, c_bool, c_bool, c_void_p, ctypes.POINTER(c_double))
 _VALUE = ctypes.CFUNCTYPE(c_int, *_FIRST, c_void_p)
@@ -43,9 +43,10 @@ class Callbacks:
         value_and_gradient: Callable[[Array], tuple[float, Array]],
         dim: int,
         file: str,
+        line: int | None = None,
     ) -> None:
         self._value, self._value_and_gradient = value, value_and_gradient
-        self._vector, self._file = c_double * dim, file
+        self._vector, self._file, self._line = c_double * dim, file, line
         self._lock = threading.RLock()
         self._entries = (
             _VALUE(lambda _m, _p, _j, point, out, _e: self._answer(point, out, None)),
@@ -87,7 +88,7 @@ class Callbacks:
     def find_fault(self, point: Array, _with_line: bool) -> ModelError | None:
         try:
             with self._lock, np.errstate(all="ignore"):
-                self._value_and_gradient(np.array(point, dtype=float))
+                reason = unusable(*self._value_and_gradient(np.array(point, dtype=float)))
         except (Exception, SystemExit) as error:
             return blame(error, self._file)
-        return None
+        return ModelError(reason, self._file, self._line) if reason else None

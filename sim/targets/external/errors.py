@@ -1,5 +1,7 @@
 """What is wrong with a user's model, and where."""
 
+import math
+from collections.abc import Iterable
 from pathlib import Path
 
 from samplers.errors import InputError
@@ -18,6 +20,13 @@ class ModelError(InputError):
 
 class MissingData(ModelError):
     """The model declares data, and none was given or found."""
+
+
+def unusable(log_density: float, gradient: Iterable[float]) -> str:
+    """Why no sampler can stand at a point that the model did not itself reject, if none can."""
+    if not math.isfinite(log_density):
+        return f"the log density is {'NaN' if math.isnan(log_density) else log_density}"
+    return "" if all(map(math.isfinite, gradient)) else "the gradient is not finite"
 
 
 def check_size(parameters: int, file: str) -> None:

@@ -36,7 +36,8 @@ def build(
             _check_takes_a_point(role, function, source.file)
     space = Bounds(limits)
     density = _Density(log_density, gradient, space, source.file)
-    callbacks = Callbacks(density.value, density.value_and_gradient, len(names), source.file)
+    place = source.file, _line_of(log_density, source.file)
+    callbacks = Callbacks(density.value, density.value_and_gradient, len(names), *place)
     quietly = np.errstate(all="ignore")
     transform = Transform(quietly(space.constrain), quietly(space.unconstrain), space.names(names))
     differences = (

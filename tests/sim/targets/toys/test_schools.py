@@ -32,7 +32,7 @@ def test_the_density_and_gradient_are_those_of_the_stan_program(name, example):
 
 
 def test_non_centred_draws_find_the_truth_of_every_parameter():
-    run = sampled(20_000, target="eight-schools-noncentred", target_accept=0.95)
+    run = sampled(20_000, target="eight-schools-noncentred", target_acceptance=0.95)
     for index, marginal in enumerate(run.target.truth.marginals):
         assert errors_from_moments(kept(run, index), marginal.mean, marginal.sd**2) < LIMIT
         assert errors_from_quantiles(kept(run, index), marginal) < LIMIT
