@@ -52,7 +52,7 @@ def shape_of(each: Declaration, text: StanText, data: dict[str, Any]) -> tuple[i
     for size in (*each.array, *each.sizes):
         value = int(size) if size.isdecimal() else data.get(size)
         if not isinstance(value, int):
-            program = f"{text.cut(each.start)[:-1]}}} transformed data {{ reject({size}); }}"
+            program = f"{text.cut(each.start)} transformed data {{ reject({size}); }}"
             try:
                 Program(program, data)
             except StanError as answer:
