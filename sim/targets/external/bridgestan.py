@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import stanli
+from numpy.typing import NDArray
 
 from samplers.core.records import Array
 from sim.targets.external import pointer
@@ -108,7 +109,7 @@ class Program:
             raise StanError(reason)
         return value.value, slopes
 
-    def constrain(self, rows: Array, generator: Generator) -> tuple[Array, Array]:
+    def constrain(self, rows: Array, generator: Generator) -> tuple[Array, NDArray[np.bool]]:
         """All that the program reports for each row, and which rows failed and so hold NaN."""
         out, statuses = np.empty((len(rows), len(self.names))), np.empty(len(rows))
         handles = _address(_constrain), self._handle, generator.handle

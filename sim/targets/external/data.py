@@ -85,7 +85,8 @@ def beside(model: Path, names: set[str]) -> Path | None:
     for pattern in _USUAL_NAMES:
         if (path := model.with_name(pattern.format(model.stem))).is_file():
             return path
-    fitting, searched = [], 0
+    fitting: list[Path] = []
+    searched = 0
     for path in filter(Path.is_file, model.parent.glob("*.json")):
         if (searched := searched + path.stat().st_size) > _MAX_SEARCHED_BYTES:
             fitting = []

@@ -98,7 +98,8 @@ def _compiled(
     """A function of one flat point, compiled on first use."""
     ends = np.cumsum([0, *(np.prod(shape, dtype=int) for shape in shapes)]).tolist()
     parts = list(zip(map(slice, ends, ends[1:]), shapes, inputs, strict=False))
-    functions, lock = [], threading.Lock()
+    functions: list[Any] = []
+    lock = threading.Lock()
 
     def call(point: Array) -> Any:
         with lock:

@@ -31,7 +31,9 @@ class Held:
 
 
 class Source(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", arbitrary_types_allowed=True, defer_build=True)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", arbitrary_types_allowed=True, defer_build=True
+    )
 
     language: Literal["stan", "python"]
     file: str  # names the model; it is not read again

@@ -118,7 +118,8 @@ class StanText:
     def declarations(self, block: str) -> list[Declaration]:
         """Of the data or the parameters, whose blocks hold nothing else."""
         _, opened, closed = self._blocks.get(block, (0, 0, 0))
-        found, start = [], opened + 1
+        found: list[Declaration] = []
+        start = opened + 1
         for statement in self._code[start:closed].split(";"):
             found += _declared(statement, start + len(statement) - len(statement.lstrip()))
             start += len(statement) + 1
