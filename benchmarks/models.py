@@ -22,7 +22,8 @@ def command(*arguments: str) -> float:
 
 def edit(number: int) -> float:
     spec = RunSpec.of(model=MODEL)
-    assert (source := spec.model)
+    source = spec.model
+    assert source
     text = source.text.replace("cauchy(0, 5)", f"cauchy(0, {6 + number})")
 
     def rerun() -> None:
@@ -45,5 +46,5 @@ def main() -> None:
         ["Wait", "Seconds"],
         ([name, f"{each:.2f}"] for name, each in seconds.items()),
         f"From file to table: **{model:.2f} s** (goal {GOAL_SECONDS:g} s, "
-        f"{'met' if model < GOAL_SECONDS else 'MISSED'}), {model / toy:.2f}× the built-in target's.",
+        f"{'met' if model < GOAL_SECONDS else 'MISSED'}), {model / toy:.2f}× `normal`'s.",
     )

@@ -27,12 +27,10 @@ def describe(model: Any, data: Data = None, **parts: Any) -> Source:
     if is_function:
         code = getattr(getattr(model, "func", model), "__code__", None)
         name = getattr(model, "__name__", "function")
-        held = Held(
-            name, partial(_call, "function", log_density=model, **{"parameters": None} | parts)
-        )
-        return Source(
-            language="python", file=code.co_filename if code else name, text="", held=held
-        )
+        parts = {"log_density": model, "parameters": None} | parts
+        held = Held(name, partial(_call, "function", **parts))
+        file = code.co_filename if code else name
+        return Source(language="python", file=file, text="", held=held)
     held = Held(model.name or "PyMC model", partial(_call, "pymc", model=model))
     return Source(language="python", file=held.name, text="", held=held)
 

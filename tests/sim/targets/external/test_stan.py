@@ -107,12 +107,13 @@ def test_printing_is_bounded_and_stays_off_standard_output(stan, capfd):
 def test_includes_are_held_by_the_source(saved):
     inner = saved("parts/inner.stan", "real half(real x) { return x / 2; }")
     saved("parts/outer.stan", "// #include nothing\n#include inner.stan\n")
-    text = 'functions {\n#include "parts/outer.stan"\n} parameters { real x; } model { target += half(x); }'
+    text = 'functions {\n#include "parts/outer.stan"\n}'
+    text += "parameters { real x; } model { target += half(x); }"
     source = Source.read(saved("model.stan", text))
     inner.write_text("real half(real x) {\n return y; }", "utf-8")
     assert build(source).log_values(np.array([3.0])) == 1.5
     with pytest.raises(
-        ModelError, match='inner.stan, line 2: Identifier "y" not in scope'
+        ModelError, match=r'inner.stan, line 2: Identifier "y" not in scope'
     ) as caught:
         build(source.edited(text))
     assert (caught.value.file, caught.value.line) == (str(inner), 2)
