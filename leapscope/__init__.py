@@ -7,6 +7,7 @@ from typing import Any
 
 _NAMES = {
     "sample": "sim.api:sample",
+    "model": "sim.api:model",
     "metrics": "sim.api:metrics",
     "InputError": "samplers.errors:InputError",
 }

@@ -39,6 +39,7 @@ class Draws(ABC):
     warmup: int
     statistics: frozenset[str]
     origin = Origin()
+    proper: int | None = None  # if known: how many of the first `names` are not derived
 
     @property
     @abstractmethod

@@ -48,6 +48,7 @@ class Report:
     bfmi: float  # the lowest chain's
     violations: int  # rejection proposals at which f > M·g
     alerts: tuple[tuple[str, str, str], ...]  # the sampler's own: topic, problem and remedy
+    proper: int | None = None  # as `Draws` has it
 
     @property
     def total_draws(self) -> int:
@@ -56,6 +57,16 @@ class Report:
     @property
     def gradients(self) -> int:
         return self.evaluations * self.origin.uses_gradient
+
+    @cached_property
+    def judged(self) -> tuple[Parameter, ...]:
+        """Those that tell how the chains mix. While the parameters move, a constant is ordinary,
+        such as a correlation matrix's 1, and so is a derived quantity that is not finite."""
+        proper = self.parameters[: self.proper]
+        ran_away = self.proper and not all(math.isfinite(each.estimate.mean) for each in proper)
+        if ran_away or all(each.estimate.undefined for each in proper):
+            return proper
+        return tuple(each for each in self.parameters if not each.estimate.undefined)
 
     @cached_property
     def biased(self) -> tuple[Parameter, ...]:
@@ -111,6 +122,7 @@ def analyse(
         saturated=total(run, "saturated", run.warmup, stop),
         mean_depth=_mean(run, "tree_depth", run.warmup, stop),
         bfmi=_lowest_bfmi(run, stop),
+        proper=run.proper,
         violations=total(run, "violation", run.warmup, stop),
         alerts=tuple(
             (topic, problem.format(count=times, total=run.chains * (stop - run.warmup)), remedy)

@@ -3,7 +3,7 @@
 import copy
 import math
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor
 from functools import cached_property
 from pkgutil import resolve_name
 
@@ -18,6 +18,8 @@ from sim.chain import Chain
 from sim.draws import Draws, Origin
 from sim.progress import Progress
 from sim.spec import RunSpec
+from sim.starts import start_of
+from sim.targets.external.escape import AbandonableThreads, abandonably
 from sim.targets.target import Target
 from sim.targets.truth import UNKNOWN, Truth
 
@@ -43,6 +45,7 @@ class Run(Draws):
                 raise InputError(f"sampler: {spec.sampler} needs {words}, and this target has none")
         self._kept, self._is_sampled, self.has_failed = kept, False, False
         self.names = names if kept is None else tuple(names[index] for index in kept)
+        self.proper = sum(index < self.target.proper for index in kept or range(len(names)))
         self.chains, self.warmup = spec.chains, tuning.warmup_draws
         self.statistics = frozenset({*EVERY_DRAW, *tuning.statistics})
         self.numbers = max(len(self.names), self.target.dim * (kept is None))  # in a draw
@@ -51,8 +54,11 @@ class Run(Draws):
         seeds = np.random.SeedSequence(spec.seed).spawn(spec.chains)
         self.each_chain = [self._new_chain(*each, script) for each in enumerate(seeds)]
         settings = tuning.in_use | spec.model_dump(include={"target", "sampler", "seed", "start"})
-        settings |= spec.target_options | {"warmup": self.warmup}
-        has_gradient = Need.GRADIENT in tuning.needs
+        settings |= spec.target_options | {"warmup": self.warmup, "target": spec.target_name}
+        has_gradient, notice = Need.GRADIENT in tuning.needs, self.target.gradient_notice
+        self.notices = (notice,) if notice and has_gradient else ()
+        if self.notices:
+            settings["gradient"] = "central-difference"
         self.origin = Origin(settings, tuning.label, tuning.broken, has_gradient, tuning.alerts)
 
     @property
@@ -75,6 +81,7 @@ class Run(Draws):
             return self
         twin = copy.copy(self)
         twin.names, twin._is_sampled = self.target.sampled_parameters, True
+        twin.proper = self.target.dim
         return twin
 
     def advance(
@@ -87,7 +94,7 @@ class Run(Draws):
         """Take each chain to iteration `until`, unless it first samples for `seconds` or has
         made `evaluations` in all."""
         behind = self._behind(until, evaluations)
-        each = pool.map if pool and len(behind) > 1 else map
+        each = pool.map if pool and (len(behind) > 1 or self.target.source) else map
         try:
             list(each(lambda it: it.advance(min(until, self.limit), seconds, evaluations), behind))
         except LeapscopeError:
@@ -96,11 +103,13 @@ class Run(Draws):
 
     def complete(self, until: int, progress: Progress, evaluations: int = NO_LIMIT) -> None:
         """Advance on all cores, in rounds between which `progress` is told and may cancel."""
-        threads = min(progress.threads, self.chains)
+        source = self.target.source
+        is_python = source and source.language == "python"  # whose threads would only take turns
+        threads = 1 if is_python else min(progress.threads, self.chains)
         seconds = _ROUND_SECONDS * threads / self.chains
-        with ThreadPoolExecutor(threads, "leapscope-chain") as pool:
+        with AbandonableThreads(threads, "leapscope-chain") as pool:
             while self._behind(until, evaluations):
-                self.advance(until, seconds, evaluations, pool if threads > 1 else None)
+                self.advance(until, seconds, evaluations, pool if threads > 1 or source else None)
                 progress.tell(self.length / until)
 
     def replay(self, chain: int, iteration: int, what_if: WhatIf | None = None) -> Recording:
@@ -136,7 +145,7 @@ class Run(Draws):
 
     def _new_chain(self, number: int, seed: np.random.SeedSequence, script: Array) -> Chain:
         rng, tuning, kept = np.random.Generator(np.random.SFC64(seed)), self.spec.tuning, self._kept
-        self.starts[number] = self._start(number, rng)
+        self.starts[number] = start_of(number, self.spec, self.target, rng)
         stepper = resolve_name(tuning.stepper)(tuning, self.target, self.starts[number], rng)
         stepper.script, report, transform = script, self.target.reported, self.target.transform
         if transform and transform.seeded:
@@ -144,19 +153,6 @@ class Run(Draws):
         if kept is not None:
             return Chain(stepper, lambda rows: report(rows)[:, kept], len(kept), False)
         return Chain(stepper, report if transform else None, len(self.names), True)
-
-    def _start(self, chain: int, rng: np.random.Generator) -> Array:
-        target, start = self.target, self.spec.start
-        if start is not None:
-            if len(start) != (needed := len(target.parameters)):
-                raise InputError(f"start: the target needs {needed} numbers, not {len(start)}")
-            with np.errstate(all="ignore"):
-                return target.sampled(np.array(start))
-        if (chain or target.start is None) and (point := target.dispersed_start(rng)) is not None:
-            return point
-        if target.start is None:
-            raise InputError("start: the density is zero at every point tried; give a start")
-        return target.sampled(target.start)
 
 
 def sample(
@@ -168,7 +164,9 @@ def sample(
     """Run warm-up and `draws` more iterations per chain. `progress` hears the count so far."""
     spec.check_draws(draws)
     told = Progress(lambda _: progress(run.length) if progress else None, threads)
-    run = Run(spec)
+    if spec.model and spec.model.language == "python":
+        spec.build_target()  # the user's file runs in their own thread
+    run = abandonably(lambda: Run(spec)) if spec.model else Run(spec)
     spec.check_draws(draws, run.numbers)
     run.complete(run.warmup + draws, told)
     return run

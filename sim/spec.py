@@ -9,6 +9,8 @@ from samplers.errors import InputError
 from samplers.interface import Sampler
 from samplers.registry import SAMPLERS, all_settings
 from samplers.settings import Settings, fill_defaults, known_name
+from sim.targets.external.load import describe
+from sim.targets.external.source import Source
 from sim.targets.registry import TARGETS, build
 
 MAX_DRAWS = 20_000_000  # over all chains, warm-up included
@@ -57,22 +59,44 @@ class TargetSpec(Settings):
         title="Gradient",
         description="Exact, or the poster's forward differences, which take three rollouts.",
     )
+    model: Source | None = Field(
+        None, title="Model", description="Your own model: a Stan program or a Python file."
+    )
+
+    @classmethod
+    def of(cls, **values: Any) -> Self:
+        """`model` may also be a path, which is read with its `data` but not run."""
+        model, data = values.get("model"), values.pop("data", None)
+        if model is not None and not isinstance(model, dict):
+            values["model"] = describe(model, data)
+        elif data is not None:
+            raise InputError("data: applies only to a model; give one, or leave the data out")
+        return super().of(**values)
 
     @field_validator("target")
     @classmethod
     def _known_target(cls, name: str) -> str:
-        return known_name(name, TARGETS)
+        return name if name == "model" else known_name(name, TARGETS)
 
     @model_validator(mode="before")
     @classmethod
-    def _a_formula_is_a_target(cls, values: Any) -> Any:
-        has_formula = isinstance(values, dict) and values.get("formula") is not None
-        return {"target": "formula"} | values if has_formula else values
+    def _a_formula_or_model_is_a_target(cls, values: Any) -> Any:
+        for name in ("formula", "model"):
+            if isinstance(values, dict) and values.get(name) is not None:
+                return {"target": name} | values
+        return values
 
     @model_validator(mode="after")
     def _fill_target(self) -> Self:
-        fill_defaults(self, TARGET_FIELDS, TARGETS[self.target].defaults, self.target)
+        fill_defaults(self, _OPTIONS, TARGETS[self.target].defaults, self.target)
+        if self.target == "model" and self.model is None:
+            raise ValueError("model: give a Stan program or a Python file to sample")
         return self
+
+    @property
+    def target_name(self) -> str:
+        """As the tables give it: a model goes by its file's name."""
+        return self.model.name if self.model else self.target
 
     @property
     def target_options(self) -> dict[str, Any]:
@@ -88,7 +112,8 @@ class TargetSpec(Settings):
         return build(self.target, **self.target_options)
 
 
-TARGET_FIELDS = tuple(name for name in TargetSpec.model_fields if name != "target")
+_OPTIONS = tuple(name for name in TargetSpec.model_fields if name != "target")
+TARGET_FIELDS = tuple(name for name in _OPTIONS if name != "model")  # each a column and a field
 _TUNING = all_settings(SAMPLERS.values(), [*TargetSpec.model_fields, "chains", "seed", "start"])
 _LEADING = {name for sampler in SAMPLERS.values() for name in sampler.symbols}
 TUNING_FIELDS = tuple(sorted(_TUNING, key=lambda name: name not in _LEADING))
@@ -169,11 +194,13 @@ class RunSpec(_Tunings):
 
     def changed(self, **changes: Any) -> "RunSpec":
         """A spec with `changes`. A new sampler or target starts from its own defaults."""
-        values = self.model_dump()
+        values = self.model_dump(exclude={"model"}) | {"model": self.model}
+        if changes.get("model") is not None:
+            changes = {"target": "model"} | changes
         if changes.get("sampler", self.sampler) != self.sampler:
             values |= dict.fromkeys(TUNING_FIELDS)
         if changes.get("target", self.target) != self.target:
-            values |= dict.fromkeys(TARGET_FIELDS)
+            values |= dict.fromkeys(_OPTIONS)
         if any(changes.get(name, values[name]) != values[name] for name in _RESHAPING):
             values["start"] = None
         return RunSpec.of(**(values | changes))
@@ -185,4 +212,4 @@ def choices_of(field: str) -> list[str]:
     return [choice for kind in kinds for choice in get_args(kind) if isinstance(choice, str)]
 
 
-_RESHAPING = ("target", "dim", "formula")  # after a change to these, an old start means nothing
+_RESHAPING = ("target", "dim", "formula", "model")  # after these change, a start means nothing

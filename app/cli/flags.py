@@ -11,10 +11,11 @@ from app.cli.terminal import warn
 from samplers.errors import InputError
 from samplers.registry import SAMPLERS
 from sim.spec import TARGET_FIELDS, TUNING_FIELDS, RunSpec, choices_of
+from sim.targets.external.source import Source
 from sim.targets.registry import TARGETS
 
 Command = Callable[..., None]
-TARGET_FLAGS = ("target", *TARGET_FIELDS)
+TARGET_FLAGS = ("target", "model", "data", *TARGET_FIELDS)
 RUN_FLAGS = (*TARGET_FLAGS, "sampler", *TUNING_FIELDS, "chains", "seed", "start")
 
 CsvFlag = Annotated[Path | None, typer.Option("--csv", help="Write the table to this CSV file.")]
@@ -23,7 +24,11 @@ ThreadsFlag = Annotated[int | None, typer.Option(help="Threads to use; by defaul
 _HELP = {
     "target": f"One of {', '.join(TARGETS)}. The default is robot.",
     "sampler": f"One of {', '.join(SAMPLERS)}. The default is nuts.",
-    "start": "Where every chain starts, as X,Y. By default they are dispersed.",
+    "start": "Where every chain starts, as X,Y and so on. By default they are dispersed.",
+}
+_FILES = {
+    "model": "Your own model: a Stan program (.stan) or a Python file (.py).",
+    "data": "The model's data, in JSON. By default it is looked for beside a Stan program.",
 }
 
 
@@ -42,6 +47,16 @@ def with_settings(fields: Iterable[str]) -> Callable[[Command], Command]:
 
 
 def _flag(name: str) -> inspect.Parameter:
+    kind, option = _option(name)
+    annotation = Annotated[kind | None, option]
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
+    )
+
+
+def _option(name: str) -> tuple[Any, Any]:
+    if name in _FILES:
+        return str, typer.Option(help=_FILES[name], metavar="FILE", show_default=False)
     field = RunSpec.model_fields[name]
     kinds = get_args(field.annotation) or (field.annotation,)
     kind: Any = next((kind for kind in kinds if kind in (int, float, bool)), str)
@@ -50,19 +65,22 @@ def _flag(name: str) -> inspect.Parameter:
         text += f" One of {', '.join(choices)}."
     if isinstance(field.default, int):
         text += f" The default is {field.default}."
-    annotation = Annotated[kind | None, typer.Option(help=text, show_default=False)]
-    return inspect.Parameter(
-        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
-    )
+    return kind, typer.Option(help=text, show_default=False)
 
 
 def spec_from(settings: dict[str, Any]) -> RunSpec:
     """A tuning flag that the sampler has no use for is reported and left out, so that one
     command line can serve every sampler."""
     given = {name: value for name, value in settings.items() if value is not None}
-    if "formula" in given and given.setdefault("target", "formula") != "formula":
-        raise InputError("give --target or --formula, not both")
-    plain = RunSpec.of(**{name: given[name] for name in ("target", "sampler") if name in given})
+    if "formula" in given and "model" in given:
+        raise InputError("give --formula or --model, not both")
+    for name in ("formula", "model"):
+        if name in given and given.setdefault("target", name) != name:
+            raise InputError(f"give --target or --{name}, not both")
+    if "model" in given:
+        given["model"] = Source.read(given["model"], given.pop("data", None))
+    chosen = ("target", "model", "sampler")
+    plain = RunSpec.of(**{name: given[name] for name in chosen if name in given})
     if plain.dim is None and given.get("dim") == 2:
         del given["dim"]
     for name in TUNING_FIELDS:

@@ -6,26 +6,13 @@ from typing import Annotated, Any
 import typer
 
 from app.cli.flags import RUN_FLAGS, CsvFlag, ThreadsFlag, spec_from, with_settings
-from app.cli.terminal import print_table, progress_bar, say, warn
+from app.cli.parameter_table import print_parameters
+from app.cli.terminal import progress_bar, say, warn
 from samplers.formatting import figure
 from sim.formats.atomic import check_writable
 from sim.formats.stan_csv import stan_paths, write_stan
 from sim.formats.tables import write_rows
 from sim.progress import Progress
-
-_SHOWN_PARAMETERS = 20
-_COLUMNS = {
-    "parameter": "Parameter",
-    "mean": "Mean",
-    "true_mean": "True",
-    "mcse": "MCSE",
-    "sd": "sd",
-    "true_sd": "True",
-    "iact": "IACT",
-    "ess": "Bulk ESS",
-    "ess_tail": "Tail ESS",
-    "ess_per_s": "ESS/s",
-}
 
 
 @with_settings(RUN_FLAGS)
@@ -44,9 +31,8 @@ def sample(
     spec.check_draws(draws)
     check_writable(csv, draws_csv, *(stan_paths(stan_csv, spec.chains) if stan_csv else ()))
 
-    from sim.diagnostics.verdict import truth_verdict
-
     from sim.diagnostics.advice import advise
+    from sim.diagnostics.verdict import truth_verdict
     from sim.formats.draws_csv import write_draws
     from sim.metrics import metrics_rows
     from sim.report import analyse
@@ -55,6 +41,8 @@ def sample(
     with progress_bar("Sampling") as tell:
         progress, run = Progress(tell, threads), Run(spec)
         spec.check_draws(draws, run.numbers)
+        for notice in run.notices:
+            warn(notice, "note")
         run.complete(run.warmup + draws, progress)
         report = analyse(run)
     rows = metrics_rows(report)
@@ -65,21 +53,17 @@ def sample(
     if stan_csv:
         write_stan(stan_csv, run, run.length, Progress())
 
+    data = f" with {Path(spec.model.data_file).name}" if spec.model and spec.model.data_file else ""
     say(
-        f"{spec.sampler} ({spec.tuning.label}) on {spec.formula or spec.target}: {spec.chains} × "
-        f"{draws:,} draws after {spec.tuning.warmup_draws:,} of warm-up, seed {spec.seed}\n"
+        f"{spec.sampler} ({spec.tuning.label}) on {spec.formula or spec.target_name}{data}: "
+        f"{spec.chains} × {draws:,} draws after {run.warmup:,} of warm-up, seed {spec.seed}\n"
     )
-    print_table([*_COLUMNS.values(), "R-hat"], map(_cells, rows[:_SHOWN_PARAMETERS]))
-    if len(rows) > _SHOWN_PARAMETERS:
-        say(f"... and {len(rows) - _SHOWN_PARAMETERS} more parameters, which --csv writes")
-    say(f"\n{_summary(rows[0])}\n{truth_verdict(report)}")
+    print_parameters(report, rows)
+    say(f"\n{_summary(rows[0])}")
+    if not spec.model:
+        say(truth_verdict(report))
     for advice in advise(report):
         warn(f"{advice.problem} {advice.remedy}")
-
-
-def _cells(row: dict[str, Any]) -> list[str]:
-    r_hat = figure(row["r_hat"], 4) if row["chains"] > 1 else "needs two chains"
-    return [*(figure(row[name]) for name in _COLUMNS), r_hat]
 
 
 def _summary(row: dict[str, Any]) -> str:

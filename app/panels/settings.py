@@ -23,6 +23,8 @@ _GROUPS = {
 def _applies(name: str, spec: RunSpec) -> bool:
     if name == "start":
         return spec.tuning.is_markov
+    if name == "dim":
+        return name in spec.target_options
     if name == "envelope_sd" and Need.ENVELOPE not in spec.tuning.needs:
         return False
     return getattr(spec, name) is not None and name not in spec.tuning.idle
@@ -77,7 +79,7 @@ class SettingsPanel(Panel[tuple[RunSpec, Notice | None]]):
             # A refused formula stays as it was typed, to be corrected.
             is_kept = name == "formula" and was_refused and self._formula is not None
             if _applies(name, spec) and not is_kept:
-                field.show_value(getattr(spec, name))
+                field.show_value(spec.dimensions if name == "dim" else getattr(spec, name))
         self._formula = spec.formula
         self.fields["step_size"].label.setText("First step" if spec.tuning.adapts else "Step size")
         for heading, names in _GROUPS.items():

@@ -1,7 +1,7 @@
 """A target as one record. It needs only its parameters and a density; all else is optional."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +11,8 @@ from numba import types
 from samplers.core.envelope import Envelope
 from samplers.core.jit import LOG_VALUE, MATRIX, VECTOR, kernel
 from samplers.core.records import Array
+from sim.targets.external.errors import ModelError
+from sim.targets.external.source import Source
 from sim.targets.truth import UNKNOWN, Truth
 
 PointFunction = Callable[[Array], Array]  # of an array whose last axis holds the parameters
@@ -49,6 +51,17 @@ class Target:
     vectorised: PointFunction | None = None  # a faster `log_values`, for rows of points
     transform: Transform | None = None
     plant: Any = None  # a robot's `Plant`, for drawing its rollouts
+    source: Source | None = None  # of a user's own model
+    constants_dropped: bool = False  # then the density's area is not the model's evidence
+    gradient_notice: str = ""  # what to tell whoever uses the gradient, if it is not exact
+    printed: Sequence[str] = ()  # the first lines that the model has printed; it may grow
+    # The parameters proper come first, then what follows from them, then what is `generated`.
+    # For each one proper: the sampled coordinates that set it. By default, one each, in order.
+    coordinates: tuple[range, ...] | None = None
+    generated: int = 0
+    bounds: Array | None = None  # (low, high) as declared for each one proper; NaN if not known
+    # Why a point of the sampled space cannot be used. Asking for the line too can take a second.
+    find_fault: Callable[[Array, bool], ModelError | None] = lambda point, with_line: None
     _found: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
     _lock: Any = field(default_factory=threading.RLock, init=False, repr=False)
 
@@ -60,6 +73,11 @@ class Target:
     def dim(self) -> int:
         """Of the sampled space."""
         return len(self.sampled_parameters)
+
+    @property
+    def proper(self) -> int:
+        """How many of `parameters` are neither transformed nor generated."""
+        return len(self.parameters if self.coordinates is None else self.coordinates)
 
     @property
     def sampled_view(self) -> Array | None:
@@ -97,6 +115,11 @@ class Target:
             if np.isfinite(self.log_value(point, self.params)):
                 return point
         return None
+
+    def rejection(self, point: Array) -> str:
+        """The model's own reason for rejecting a point of the sampled space, if it has one."""
+        fault = self.find_fault(point, False)
+        return fault.cause if fault else ""
 
     def reported(self, positions: Array) -> Array:
         return self.transform.to_reported(positions) if self.transform else positions

@@ -14,9 +14,8 @@ from sim.targets.external import pointer
 from sim.targets.external.bounds import Bounds
 from sim.targets.external.callback import Callbacks
 from sim.targets.external.errors import ModelError, check_size
-from sim.targets.external.interim import Target
 from sim.targets.external.source import Source
-from sim.targets.target import Transform
+from sim.targets.target import Target, Transform
 
 _STEP = np.finfo(float).eps ** (1 / 3)  # balances rounding against truncation
 Function = Callable[[Array], Any]

@@ -10,9 +10,8 @@ from samplers.core.records import Array
 from sim.targets.external import pointer
 from sim.targets.external.callback import Callbacks, blame
 from sim.targets.external.errors import ModelError, check_size
-from sim.targets.external.interim import Target
 from sim.targets.external.source import Source
-from sim.targets.target import PointFunction, Transform
+from sim.targets.target import PointFunction, Target, Transform
 
 _LABELS = {"log": "log", "logodds": "logit", "interval": "scaled logit"}
 _LIMITS = {"log": (0.0, np.inf), "logodds": (0.0, 1.0), "simplex": (0.0, 1.0)}

@@ -13,8 +13,8 @@ import numpy as np
 from sim.targets.external import function
 from sim.targets.external.callback import blame
 from sim.targets.external.errors import ModelError
-from sim.targets.external.interim import Target
 from sim.targets.external.source import Source, is_pymc_model
+from sim.targets.target import Target
 
 _numbers = count(1)
 

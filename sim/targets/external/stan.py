@@ -13,13 +13,12 @@ from samplers.core.records import Array
 from sim.targets.external import bridgestan, pointer
 from sim.targets.external.bridgestan import Generator, Program, StanError
 from sim.targets.external.errors import ModelError, check_size
-from sim.targets.external.interim import Target
 from sim.targets.external.labels import sampled_name
 from sim.targets.external.source import Source
 from sim.targets.external.stan_data import conformed, shape_of
 from sim.targets.external.stan_errors import located, plain
 from sim.targets.external.stan_text import Declaration, StanText
-from sim.targets.target import PointFunction, Transform
+from sim.targets.target import PointFunction, Target, Transform
 
 _ELEMENTWISE = ("real", "vector", "row_vector", "matrix")
 _AFTER_PARAMETERS = ("transformed parameters", "model", "generated quantities")

@@ -73,11 +73,13 @@ def gradients(target, points):
 @pytest.mark.parametrize("name", TARGETS)
 def test_the_gradient_matches_central_differences(name):
     target, step = built(name), 1e-5
-    points = np.vstack([[0.7, -1.3], np.random.default_rng(0).normal(0.5, 1, (20, 2))])
-    for point in points:
-        gradient = np.empty(2)
+    points = np.random.default_rng(0).normal(0.5, 1, (20, target.dim))
+    for point in [np.resize([0.7, -1.3], target.dim), *points]:
+        gradient = np.empty(target.dim)
         value = target.log_density(point, target.params, gradient)
-        above, below = (target.log_values(point + sign * step * np.eye(2)) for sign in (1, -1))
+        above, below = (
+            target.log_values(point + sign * step * np.eye(target.dim)) for sign in (1, -1)
+        )
         np.testing.assert_allclose(gradient, (above - below) / (2 * step), rtol=1e-5, atol=1e-6)
         assert value == pytest.approx(target.log_value(point, target.params), rel=1e-10)
 

@@ -1,0 +1,44 @@
+"""The table of parameters in the terminal."""
+
+from typing import TYPE_CHECKING, Any
+
+from app.cli.terminal import print_table, say
+from samplers.formatting import figure
+
+if TYPE_CHECKING:
+    from sim.report import Report
+
+_MOST_ROWS = 20
+_COLUMNS = {
+    "mean": "Mean",
+    "true_mean": "True",
+    "mcse": "MCSE",
+    "sd": "sd",
+    "true_sd": "True",
+    "iact": "IACT",
+    "ess": "Bulk ESS",
+    "ess_tail": "Tail ESS",
+    "ess_per_s": "ESS/s",
+}
+
+
+def print_parameters(report: "Report", rows: list[dict[str, Any]]) -> None:
+    """`rows` are the report's metrics. If they are many, each array shows its worst alone."""
+    from sim.parameter_groups import worst_first
+
+    shown = [(row["parameter"], row) for row in rows]
+    if len(rows) > _MOST_ROWS:
+        shown = []
+        for _, members in worst_first(report)[:_MOST_ROWS]:
+            row, among = rows[members[0]], f", worst of {len(members):,}" * (len(members) > 1)
+            shown.append((row["parameter"] + among, row))
+    columns = [name for name in _COLUMNS if report.truth.known or not name.startswith("true")]
+
+    def cells(label: str, row: dict[str, Any]) -> list[str]:
+        r_hat = figure(row["r_hat"], 4) if report.chains > 1 else "needs two chains"
+        return [label, *(figure(row[name]) for name in columns), r_hat]
+
+    header = ["Parameter", *(_COLUMNS[name] for name in columns), "R-hat"]
+    print_table(header, (cells(*each) for each in shown))
+    if hidden := len(rows) - len(shown):
+        say(f"... and {hidden:,} more parameters, which --csv writes. The worst come first here.")

@@ -1,0 +1,63 @@
+"""Where a chain starts, or the reason that it cannot."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from samplers.core.records import Array
+from samplers.errors import InputError
+from samplers.interface import Need
+from sim.spec import RunSpec
+from sim.targets.external.errors import ModelError
+from sim.targets.target import Target
+
+_GRADIENT_TRIES = 100
+
+
+def start_of(chain: int, spec: RunSpec, target: Target, rng: np.random.Generator) -> Array:
+    """In the sampled space."""
+    if spec.start is not None:
+        return _given(target, spec.start)
+    if (chain or target.start is None) and (point := target.dispersed_start(rng)) is not None:
+        if target.source and Need.GRADIENT in spec.tuning.needs:
+            return _with_gradient(target, point, rng)
+        return point
+    if target.start is None:
+        raise _no_start(target, rng.uniform(-2.0, 2.0, target.dim))
+    return target.sampled(target.start)
+
+
+def _given(target: Target, start: Sequence[float]) -> Array:
+    if len(start) != (needed := target.proper):
+        names = ", ".join(target.parameters[: min(needed, 12)]) + ", …" * (needed > 12)
+        order = f" ({names})" if target.source else ""
+        raise InputError(f"start: the target needs {needed} numbers{order}, not {len(start)}")
+    with np.errstate(all="ignore"):
+        point = target.sampled(np.array(start))
+    if target.source and not np.isfinite(point).all():
+        raise InputError("start: it must lie strictly inside the parameters' declared constraints")
+    if fault := target.find_fault(point, True):
+        raise ModelError(f"the model rejects this start: {fault.cause}", fault.file, fault.line)
+    return point
+
+
+def _with_gradient(target: Target, point: Array, rng: np.random.Generator) -> Array:
+    """This start or, if the gradient is not finite there, another."""
+    assert target.log_density
+    for _ in range(_GRADIENT_TRIES):
+        value = target.log_density(point, target.params, gradient := np.empty(target.dim))
+        if math.isfinite(value) and np.isfinite(gradient).all():
+            return point
+        if (another := target.dispersed_start(rng)) is not None:
+            point = another
+    raise _no_start(target, point)
+
+
+def _no_start(target: Target, point: Array) -> InputError:
+    fault = target.find_fault(point, True)
+    if fault is None:
+        return InputError("start: the density is zero at every point tried; give a start")
+    advice = "Declare the bounds that the parameters need, or give a start"
+    cause = f"the model rejects every start that was tried: {fault.cause.rstrip('.!')}. {advice}"
+    return ModelError(cause, fault.file, fault.line)
