@@ -89,6 +89,8 @@ class TargetSpec(Settings):
     @model_validator(mode="after")
     def _fill_target(self) -> Self:
         fill_defaults(self, _OPTIONS, TARGETS[self.target].defaults, self.target)
+        if self.dim == 2 and TARGETS[self.target].defaults["dim"] is None:
+            self.__dict__["dim"] = None
         if self.target == "model" and self.model is None:
             raise ValueError("model: give a Stan program or a Python file to sample")
         return self

@@ -26,3 +26,7 @@ def test_non_centred_draws_find_the_truth_in_ten_dimensions():
     run = sampled(5000, target="funnel-noncentred", dim=10)
     for index, marginal in enumerate(run.target.truth.marginals):
         assert errors_from_quantiles(kept(run, index), marginal) < LIMIT
+
+
+def test_two_dimensions_are_the_funnel_of_old_scenes():
+    assert "dim" not in TargetSpec.of(target="funnel", dim=2).model_dump(exclude_none=True)
