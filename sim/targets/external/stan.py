@@ -119,7 +119,8 @@ class _Reporter:
             self._program.check_constrains(point, Generator(0))
         except StanError as error:
             reason = f" {located(error, self._text, self._data, point)}"
-        bridgestan.say(f"Generated quantities failed at some draws, and are NaN there.{reason}")
+        what = "Generated quantities failed at some iterations, perhaps only in warm-up"
+        bridgestan.say(f"{what}, and are NaN there.{reason}")
 
     def to_sampled(self, positions: Array) -> Array:
         """Only the parameters proper are read. NaN where they break a constraint."""
