@@ -70,9 +70,10 @@ def judged_draws(run: Run) -> Array:
 def trial_of(run: Run) -> Trial:
     """A chain too short or too still to have an ESS is worth nothing."""
     draws, names = judged_draws(run), ("moved", "divergent", "violation")
-    counts = (total(run, name, run.warmup, run.length) for name in names)
-    ess, proposals = ranking_ess(draws[None]), evaluations(run) * ("proposals" in run.statistics)
-    return Trial(draws, len(draws), 0.0 if math.isnan(ess) else ess, *counts, proposals)
+    moves, divergences, violations = (total(run, name, run.warmup, run.length) for name in names)
+    ess = float(np.nan_to_num(ranking_ess(draws[None])))
+    proposals = evaluations(run) * ("proposals" in run.statistics)
+    return Trial(draws, len(draws), ess, moves, divergences, violations, proposals)
 
 
 def errors(draws: Array, truth: Truth) -> dict[str, float]:

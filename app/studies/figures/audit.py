@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from app.panels.drawing.canvas import Sketch
-from app.panels.drawing.plot import Plot, span_of
+from app.panels.drawing.plot import Plot
 from app.studies.figures.sheet import Sheet, logs, look_of, name_ticks
-from app.theme import DASHED, faded, theme
+from app.theme import faded, theme
+from samplers.canvas import DASHED, span_of
 from samplers.core.records import Array
 from samplers.formatting import figure
 from sim.studies.audit import Audit, Measured

@@ -4,10 +4,10 @@ from functools import partial
 
 import numpy as np
 
-from app.panels.drawing.canvas import Sketch, pairs
-from app.panels.drawing.plot import span_of
+from app.panels.drawing.canvas import Sketch
 from app.studies.figures.sheet import Sheet, logs, look_of, name_ticks
 from app.theme import faded, theme
+from samplers.canvas import pairs, span_of
 from samplers.core.records import Array
 from samplers.formatting import compact, figure
 from sim.studies.catalogue import sentence

@@ -4,10 +4,10 @@ from functools import partial
 
 import numpy as np
 
-from app.panels.drawing.canvas import Sketch, pairs
-from app.panels.drawing.plot import span_of
+from app.panels.drawing.canvas import Sketch
 from app.studies.figures.sheet import Sheet, look_of
-from app.theme import DASHED, faded, theme
+from app.theme import faded, theme
+from samplers.canvas import DASHED, pairs, span_of
 from sim.studies.poster import DRAWS
 
 _SAMPLERS, _PARAMETERS = 4, ("k_px", "k_py")

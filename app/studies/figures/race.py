@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QGridLayout, QSizePolicy
 
 from app.panels.base import plain_label
 from app.panels.density.picture import DensityPicture
-from app.panels.drawing.canvas import Sketch, pairs
-from app.panels.drawing.plot import span_of
+from app.panels.drawing.canvas import Sketch
 from app.state.jobs import Jobs
 from app.studies.figures.sheet import GLYPHS, SHAPES, SHRINKS, Sheet, logs
 from app.studies.table import Table
-from app.theme import DASHED, theme
+from app.theme import theme
+from samplers.canvas import DASHED, pairs, span_of
 from samplers.core.records import Array
 from sim.studies.settings import MOST_LANES
 

@@ -6,10 +6,11 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent
 
-from app.panels.drawing.canvas import Sketch, pairs
-from app.panels.drawing.plot import Plot, span_of
+from app.panels.drawing.canvas import Sketch
+from app.panels.drawing.plot import Plot
 from app.studies.figures.sheet import Sheet, logs, look_of, name_ticks
-from app.theme import DASHED, faded, theme
+from app.theme import faded, theme
+from samplers.canvas import DASHED, pairs, span_of
 from samplers.formatting import figure
 from sim.studies.contest import Entry
 from sim.studies.tuning import TuningSweep, at_poster_tuning, most_efficient
@@ -89,7 +90,7 @@ class TuningFigure(Sheet):
         if poster := at_poster_tuning(sweep.mh):
             point = points[sweep.mh.index(poster)]
             sketch.marks(point, "star", colours.path, 17)
-            sketch.text(point, f"poster: {figure(poster.thrift)}", None, (0, 0), (7, 2))
+            sketch.text(point, f"poster: {figure(poster.thrift)}", colours.ink, (0, 0), (7, 2))
         if self._pointed and self._place[1] < 0:
             sketch.rule(x[self._place[1]], colours.accent, 1.5)
             sketch.legend([(_describe(self.entry), colours.accent)])
