@@ -13,7 +13,7 @@ from pathlib import Path
 from sim.progress import cores
 
 # Each is a module here with a `main()`.
-SECTIONS = ("normal", "robot", "threads", "poster", "window")
+SECTIONS = ("normal", "robot", "threads", "poster", "models", "window")
 
 
 def processor() -> str:

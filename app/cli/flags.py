@@ -48,7 +48,7 @@ def with_settings(fields: Iterable[str]) -> Callable[[Command], Command]:
 
 def _flag(name: str) -> inspect.Parameter:
     kind, option = _option(name)
-    annotation = Annotated[kind | None, option]
+    annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
     )
