@@ -1,34 +1,45 @@
 """Where compiled kernels are kept: the user's cache folder, stamped with a hash of their sources.
 
-Numba's own locators miss a change to a callee in another file, depend on the launch folder in a
-frozen app, and raise when nothing is writable.
+Numba's own cache misses a change to a callee in another file, depends on the launch folder in a
+frozen app, and raises when a file is damaged or cannot be written.
 """
 
 import hashlib
 import os
+import pickle
 import re
+import secrets
 import sys
-import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
+import numba
+from numba.core import caching, serialize
 from platformdirs import user_cache_path
 
 _IMPORT = re.compile(r"^from ((?:samplers|sim|tests)\b\S*) import (.*)", re.MULTILINE)
+_DIGEST_BYTES = hashlib.sha256().digest_size
+
+
+def _place() -> Path:
+    return Path(os.environ.get("LEAPSCOPE_CACHE") or user_cache_path("leapscope", appauthor=False))
 
 
 @cache
 def folder() -> Path | None:
-    """The folder for kernels, or None if it cannot be written and they must be compiled anew."""
-    path = Path(os.environ.get("LEAPSCOPE_CACHE") or user_cache_path("leapscope", appauthor=False))
+    """The cache folder, or None if it cannot be written."""
+    # On Windows, `tempfile` takes a denied folder for a clash of names, and tries for ever.
+    probe = _place() / f".{secrets.token_hex(6)}"
     try:
-        path.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=path).close()
+        probe.parent.mkdir(parents=True, exist_ok=True)
+        probe.touch()
+        probe.unlink()
     except OSError:
         return None
-    return path
+    return probe.parent
 
 
 @cache
@@ -51,8 +62,8 @@ def stamp(root: Path, modules: list[str]) -> str:
     return hashlib.sha256(b"".join(_source(root, each)[0] for each in reached)).hexdigest()
 
 
-class Locator:
-    """Numba's locator interface. It declines functions that are not Leapscope's."""
+class _Locator:
+    """Numba's locator interface."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._module = function.__module__
@@ -62,14 +73,14 @@ class Locator:
         self._stamp = stamp(Path(__file__).parents[2], modules)
 
     @classmethod
-    def from_function(cls, function: Callable[..., Any], _file: str) -> Self | None:
-        return cls(function) if getattr(function, "is_leapscope_kernel", False) else None
+    def from_function(cls, function: Callable[..., Any], _file: str) -> Self:
+        return cls(function)
 
     def ensure_cache_path(self) -> None:
         Path(self.get_cache_path()).mkdir(parents=True, exist_ok=True)
 
     def get_cache_path(self) -> str:
-        return f"{folder()}/kernels/{self._module}"
+        return f"{_place()}/kernels/{self._module}"
 
     def get_source_stamp(self) -> str:
         return self._stamp
@@ -77,3 +88,47 @@ class Locator:
     def get_disambiguator(self) -> str:
         # Two installed versions then keep separate files and never load each other's code.
         return self._stamp[:12]
+
+
+class _Files:
+    """A file for each compilation, led by its checksum, since damaged machine code would crash.
+    There is no index that could disagree with them."""
+
+    def __init__(self, stem: str) -> None:
+        self._stem = stem
+
+    def load(self, key: Any) -> Any:
+        path = self._path(key)
+        stored = path.read_bytes()
+        if hashlib.sha256(stored[_DIGEST_BYTES:]).digest() != stored[:_DIGEST_BYTES]:
+            return None
+        caching._cache_log("[cache] data loaded from %r", str(path))
+        return pickle.loads(stored[_DIGEST_BYTES:])
+
+    def save(self, key: Any, compiled: Any) -> None:
+        path, data = self._path(key), serialize.dumps(compiled)
+        draft = path.with_name(f".{secrets.token_hex(6)}")
+        try:
+            draft.write_bytes(hashlib.sha256(data).digest() + data)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+        caching._cache_log("[cache] data saved to %r", str(path))
+
+    def _path(self, key: Any) -> Path:
+        digest = hashlib.sha256(repr((numba.__version__, key)).encode()).hexdigest()
+        return Path(f"{self._stem}.{digest[:16]}.nbc")
+
+
+class KernelCache(caching.FunctionCache):
+    """A kernel that cannot be read is compiled anew, and one that cannot be written is not kept."""
+
+    class _impl_class(caching.CompileResultCacheImpl):
+        _locator_classes = (_Locator,)
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file = _Files(f"{self.cache_path}/{self._impl.filename_base}")
+
+    def _guard_against_spurious_io_errors(self) -> suppress:
+        return suppress(OSError)

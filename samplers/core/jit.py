@@ -8,8 +8,8 @@ from typing import Any, TypeVar, cast
 import numba
 from llvmlite import ir
 from numba import types
-from numba.core import caching, cgutils
-from numba.extending import overload, register_jitable
+from numba.core import cgutils
+from numba.extending import is_jitted, overload, register_jitable
 
 from samplers.core import cache
 
@@ -24,8 +24,6 @@ LOG_VALUE = types.float64(VECTOR, VECTOR)  # position, params
 # 2-D leapfrog step. Dividing by zero gives inf or NaN, as it does in NumPy.
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
 
-caching.CacheImpl._locator_classes.insert(0, cache.Locator)
-
 
 def kernel(
     signature: Any, *, cached: bool = True, **options: Any
@@ -33,10 +31,14 @@ def kernel(
     """Compile an entry point now. It releases the GIL, and is kept on disk if `cached`."""
 
     def compile_now(function: Function) -> Function:
-        function.__dict__["is_leapscope_kernel"] = True
-        keep = cached and cache.folder() is not None
-        jit = numba.njit(signature, nogil=True, cache=keep, **(_OPTIONS | options))
-        return cast(Function, jit(function))
+        compiled = numba.njit(nogil=True, **(_OPTIONS | options))(function)
+        if is_jitted(compiled):  # NUMBA_DISABLE_JIT leaves it as Python
+            if cached:
+                compiled._cache = cache.KernelCache(function)
+            for each in signature if isinstance(signature, list) else [signature]:
+                compiled.compile(each)
+            compiled.disable_compile()
+        return cast(Function, compiled)
 
     return compile_now
 
