@@ -1,9 +1,7 @@
 """The subcommands. Each imports Qt or Numba only once it runs."""
 
 import difflib
-import io
 import os
-import sys
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +9,9 @@ from typing import Annotated
 import typer
 
 from app.cli import sample, show, studies
+from app.cli.arguments import as_typed
 from app.cli.flags import Command
+from app.cli.terminal import spell_symbols_where_needed
 from samplers.errors import InputError
 
 COMMANDS: dict[str, Command] = {
@@ -47,8 +47,7 @@ def _with_command(arguments: list[str]) -> list[str]:
 
 
 def run(arguments: list[str]) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a console's code page may have no ε
+    spell_symbols_where_needed()
     cli = typer.Typer(
         add_completion=False,
         pretty_exceptions_enable=False,
@@ -57,5 +56,5 @@ def run(arguments: list[str]) -> None:
     )
     cli.callback(invoke_without_command=True)(_leapscope)
     for name, command in COMMANDS.items():
-        cli.command(name)(command)
+        cli.command(name)(as_typed(command))
     cli(_with_command(arguments), prog_name="leapscope")

@@ -48,7 +48,7 @@ class CrashReport(QObject):
             handler = RotatingFileHandler(self._log_file, "a", _LOG_BYTES, 1, "utf-8")
             handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
             _log.addHandler(handler)
-            faulthandler.enable(self._log_file.open("a"))
+            faulthandler.enable(self._log_file.open("ab"))
 
     def report(
         self, kind: type[BaseException], error: BaseException | None, trace: TracebackType | None

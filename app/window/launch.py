@@ -22,12 +22,13 @@ def launch(scene: Path | None) -> None:
 
 def open_window(scene: Path | None) -> MainWindow:
     wanted = read_scene(scene) if scene else None
-    start_application()
+    application = start_application()
     workspace = Workspace()
     workspace.play()
     memory = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "leapscope", "window")
     window = MainWindow(workspace, memory)
     CrashReport(window, user_log_path("leapscope", appauthor=False) / "leapscope.log").install()
+    application.file_opened.connect(lambda name: window.scenes.open(Path(name)))
     window.show()
     if scene and wanted:
         window.scenes.show(wanted, scene)

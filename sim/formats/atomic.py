@@ -3,33 +3,69 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 from samplers.errors import InputError
+
+_IN_USE = "another program, such as Excel, may have it open"
+_drafts: set[Path] = set()
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield an empty draft beside `path`, which takes its place only if the block succeeds."""
-    with _draft(path) as (draft, real):
+    with replacing_all([path]) as (draft,):
         yield draft
-        with draft.open("rb+") as written:
-            os.fsync(written.fileno())
-        if real.exists():
-            shutil.copymode(real, draft)
-        draft.replace(real)
+
+
+@contextmanager
+def replacing_all(paths: Sequence[Path]) -> Iterator[list[Path]]:
+    """No file is replaced until all are written. If one then cannot be, its draft is kept under
+    another name, which the error gives."""
+    with ExitStack() as stack:
+        pairs = [stack.enter_context(_draft(path)) for path in paths]
+        yield [draft for draft, _ in pairs]
+        for draft, _ in pairs:
+            with draft.open("rb+") as written:
+                os.fsync(written.fileno())
+        if complaints := [complaint for pair in pairs if (complaint := _put_in_place(*pair))]:
+            raise InputError("; ".join(complaints))
 
 
 def check_writable(*paths: Path | None) -> None:
     """Refuse a bad path before the work whose result it is to hold."""
     given = [path for path in paths if path is not None]
     for path in given:
-        with _draft(path):
-            pass
+        with _draft(path) as (_, real), suppress(FileNotFoundError):
+            try:
+                os.close(os.open(real, os.O_WRONLY))
+            except PermissionError:
+                raise InputError(f"cannot write {path}: {_IN_USE}") from None
     if len({_real(path) for path in given}) < len(given):
         raise InputError("two outputs have the same file name; one would replace the other")
+
+
+def discard_drafts() -> None:
+    """For a process that is about to end with files half written, on any thread."""
+    for draft in tuple(_drafts):
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _put_in_place(draft: Path, real: Path) -> str | None:
+    try:
+        with suppress(OSError):  # it may be new, or on a disk that has no permissions
+            shutil.copymode(real, draft)
+        draft.replace(real)
+    except OSError as error:
+        names = (real.with_stem(f"{real.stem} ({number})") for number in count(2))
+        spare = draft.rename(next(name for name in names if not os.path.lexists(name)))
+        reason = _IN_USE if isinstance(error, PermissionError) else error.strerror
+        return f"cannot replace {real.name} ({reason}), so the new one is saved as {spare}"
+    return None
 
 
 def _real(path: Path) -> Path:
@@ -49,10 +85,12 @@ def _draft(path: Path) -> Iterator[tuple[Path, Path]]:
         if not real.parent.is_dir():
             raise InputError(f"cannot write {path}: there is no folder {path.parent}")
         draft = real.with_name(f".leapscope-{secrets.token_hex(6)}{real.suffix}")
-        draft.touch(exist_ok=False)
+        _drafts.add(draft)
         try:
+            draft.touch(exist_ok=False)
             yield draft, real
         finally:
             draft.unlink(missing_ok=True)
+            _drafts.discard(draft)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from None

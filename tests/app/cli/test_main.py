@@ -1,9 +1,15 @@
+import io
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from PySide6.QtCore import QTimer
+
+from app.cli import terminal
+from app.cli.main import main
 
 ROOT = Path(__file__).parents[3]
 
@@ -42,3 +48,73 @@ def test_a_mistyped_command_or_scene_is_named(command, word, complaint):
     outcome = command(word)
     assert outcome.status == 2
     assert complaint in outcome.err
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "cp437", "ascii"])
+def test_redirected_output_keeps_its_signs_and_symbols(monkeypatch, encoding):
+    stream = io.TextIOWrapper(io.BytesIO(), encoding)
+    monkeypatch.setattr(sys, "stdout", stream)
+    terminal.spell_symbols_where_needed()
+    terminal.say("ε = 0.2, 4 × 10³, θ ≤ −4.61")
+    terminal.print_table(["σ", "Mean"], [["x", "−4.61"], ["Δ", "–"]])
+    first, *table = stream.buffer.getvalue().decode("ascii").splitlines()
+    assert first == "eps = 0.2, 4 * 10^(3), theta <= -4.61"
+    assert "-4.61" in table[2]
+    assert len(set(map(len, table))) == 1
+
+
+@pytest.mark.parametrize("name", ["results/", "results/.", ""])
+def test_a_folder_is_not_taken_for_the_name_of_a_file(command, tmp_path, name):
+    outcome = command("sample", "--csv", name)
+    assert (outcome.status, list(tmp_path.iterdir())) == (2, [])
+    assert "names a folder" in outcome.err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process with no signal")
+def test_sigterm_during_an_export_leaves_no_draft(tmp_path):
+    program = f"""
+import pathlib, signal, app.cli.commands, app.cli.main, sim.formats.atomic
+def export(_):
+    with sim.formats.atomic.replacing(pathlib.Path({str(tmp_path / "draws.csv")!r})):
+        signal.raise_signal(signal.SIGTERM)
+app.cli.commands.run = export
+app.cli.main.main(["sample"])
+"""
+    status = subprocess.call([sys.executable, "-c", program], cwd=ROOT)
+    assert (status, list(tmp_path.iterdir())) == (-signal.SIGTERM, [])
+
+
+@pytest.mark.parametrize("has_stderr", [False, True], ids=["on Windows", "from a menu entry"])
+def test_with_no_terminal_a_bad_file_gets_a_dialog(qapp, monkeypatch, has_stderr):
+    seen = []
+
+    def read_and_close():
+        seen.append(qapp.activeModalWidget().text())
+        qapp.activeModalWidget().accept()
+
+    if not has_stderr:
+        monkeypatch.setattr(sys, "stderr", None)
+        monkeypatch.setattr(sys, "stdout", None)
+    QTimer.singleShot(0, read_and_close)
+    with pytest.raises(SystemExit, match="2"):
+        main([*["--windowed"] * has_stderr, "lost.leapscope"])
+    assert seen == ["error: cannot open lost.leapscope: there is no such file"]
+
+
+def test_a_scene_that_macos_hands_over_is_opened(tmp_path):
+    scene = tmp_path / "é.leapscope"
+    scene.write_text('{"run": {"target": "normal", "sampler": "mh"}}', "utf-8")
+    program = """
+import os, sys
+from PySide6.QtCore import QCoreApplication
+from PySide6.QtGui import QFileOpenEvent
+from app.window.launch import MainWindow, open_window
+MainWindow.begin = lambda _: None  # so that nothing is sampled
+window = open_window(None)
+window.scenes.show = lambda scene, *_: print(scene.run.sampler, flush=True)
+QCoreApplication.sendEvent(QCoreApplication.instance(), QFileOpenEvent(sys.argv[1]))
+os._exit(0)
+"""
+    homes = dict.fromkeys(("XDG_CONFIG_HOME", "XDG_STATE_HOME"), str(tmp_path))
+    command = [sys.executable, "-c", program, scene]
+    assert subprocess.check_output(command, cwd=ROOT, env=os.environ | homes).split() == [b"mh"]
