@@ -8,14 +8,16 @@ python launch.py build               build the double-click app in dist/
 
 import sys
 
-if not (3, 11) <= sys.version_info[:2] <= (3, 13):  # before anything that an old Python lacks
+if not (3, 11) <= sys.version_info[:2] <= (3, 14):  # before anything that an old Python lacks
     sys.exit(
-        f"error: Leapscope needs Python 3.11, 3.12 or 3.13, and this is {sys.version.split()[0]}. "
+        f"error: Leapscope needs Python 3.11 to 3.14, and this is {sys.version.split()[0]}. "
         "Try python3.13 launch.py, or on Windows py -3.13 launch.py."
     )
 
 import hashlib
 import os
+import platform
+import re
 import shutil
 import subprocess
 import tomllib
@@ -36,9 +38,61 @@ TASKS = {
 }
 
 
+# The oldest system that the locked Qt runs on, and the oldest that any usable Qt does.
+QT_NEEDS = {
+    "macOS": ((14,), (12,)),
+    "glibc": ((2, 34), (2, 28)),
+    "glibc on Arm": ((2, 39), (2, 39)),
+}
+# What pip says, and what to do about it. A dead network also finds no distribution, so is first.
+HINTS = {
+    "No space left|not enough space|quota exceeded": "The disk is full. It needs about 1 GB.",
+    "ConnectionError|ProxyError|SSLError|Timeout|timed out|Retrying": (
+        "The package index could not be reached. Check the network or the proxy, and try again."
+    ),
+    "No matching distribution|ResolutionImpossible": (
+        "A library has no build for this system and this Python, or your package index lacks it. "
+        "docs/installing.md lists the systems that are supported."
+    ),
+    "Permission denied|Access is denied": ".venv cannot be written. Close Leapscope if it is open.",
+    "Long Path": "The paths are too long for Windows. Move this folder nearer the drive's root.",
+}
+
+
+def system() -> "tuple[str, tuple[int, ...]]":
+    """Its key in QT_NEEDS, if it has one, and its version."""
+    if sys.platform == "darwin":
+        name, version = "macOS", platform.mac_ver()[0]
+    else:
+        name, version = platform.libc_ver()
+        name += " on Arm" * (platform.machine() == "aarch64")
+    numbers = tuple(map(int, re.findall(r"\d+", version)[:2]))
+    is_known = name in QT_NEEDS and numbers and numbers != (10, 16)  # an alias of every later macOS
+    return (name, numbers) if is_known else ("", ())
+
+
+def check_system() -> None:
+    name, version = system()
+    if name and version < QT_NEEDS[name][1]:
+        least, found = (".".join(map(str, each)) for each in (QT_NEEDS[name][1], version))
+        sys.exit(f"error: Qt needs {name} at version {least} or later, and this is {found}.")
+    is_intel_mac = sys.platform == "darwin" and platform.machine() == "x86_64"
+    has_old_qt = (name == "macOS" and version < (13,)) or (name == "glibc" and version < (2, 34))
+    if sys.version_info >= (3, 14) and (is_intel_mac or has_old_qt):
+        library = "Numba" if is_intel_mac else "Qt"
+        sys.exit(f"error: {library} has no build for Python 3.14 on this system. Use Python 3.13.")
+
+
+def pins() -> str:
+    """The lock. On a system too old for its Qt, pip is left to find the newest Qt that fits."""
+    (name, version), text = system(), LOCK.read_text("utf-8")
+    is_old = name and version < QT_NEEDS[name][0]
+    return re.sub(r"(?m)^(pyside6|shiboken6).*\n", "", text) if is_old else text
+
+
 def note_for(part: str) -> Path:
     """Its name changes with the pins, with Python, and if the clone is moved."""
-    recipe = (LOCK.read_text("utf-8"), PROJECT, sys.version, sys.base_prefix, ROOT)
+    recipe = (pins(), PROJECT, sys.version, sys.base_prefix, ROOT)
     return NOTES / f"{part}-{hashlib.sha256(repr(recipe).encode()).hexdigest()[:16]}"
 
 
@@ -46,9 +100,10 @@ def prepare(task: str | None) -> None:
     lacks_tools = task is not None and not note_for(task).exists()
     # An interrupted pip may leave half a package, which it would later take for a whole one.
     if not note_for("app").exists() or (lacks_tools and UNFINISHED.exists()):
+        check_system()
         make_environment()
         install("app", "--editable", str(ROOT))
-        set_up(SCRIPTS / "python", "-m", "compileall", "-q", "app", "sim", "samplers")
+        set_up(SCRIPTS / "python", "-m", "compileall", "-q", "leapscope", "app", "sim", "samplers")
     if task and not note_for(task).exists():
         install(task, *PROJECT["optional-dependencies"][task])
 
@@ -69,10 +124,34 @@ def install(part: str, *requirements: str) -> None:
     what = "Leapscope's libraries" if part == "app" else f"the {part} tools"
     print(f"Installing {what} in {VENV}. This happens once.", file=sys.stderr)
     UNFINISHED.touch()
-    pip = (SCRIPTS / "python", "-m", "pip", "install", "--disable-pip-version-check")
-    options = ("--compile", "--constraint", LOCK.name)
-    set_up(*pip, *options, *requirements, hint="Check the network and the disk, and try again.")
+    constraints = NOTES / "pins.txt"
+    constraints.write_text(pins(), "utf-8")
+    pip = (SCRIPTS / "python", "-m", "pip", "install", "--disable-pip-version-check", "--no-input")
+    options = ("--compile", "--only-binary", ":all:", "--constraint", constraints.relative_to(ROOT))
+    quietly(*pip, *options, *requirements)
     UNFINISHED.replace(note_for(part))
+
+
+def quietly(*command: str | Path) -> None:
+    """Show pip's progress on one line. What else it says is shown only if it fails."""
+    said = []
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "errors": "replace"}
+    environment = os.environ | {"PYTHONUTF8": "1"}
+    with subprocess.Popen(command, cwd=ROOT, env=environment, encoding="utf-8", **streams) as pip:
+        for line in pip.stdout:
+            said.append(line)
+            step = re.match(r"Collecting [\w.-]+|Installing collected packages", line)
+            if step and sys.stderr.isatty():
+                print(f"{step[0] + '...':50}", end="\r", file=sys.stderr, flush=True)
+            elif "Retrying" in line:
+                print("The package index is not answering; trying again.", file=sys.stderr)
+    if sys.stderr.isatty():
+        print(" " * 50, end="\r", file=sys.stderr, flush=True)
+    if pip.returncode:
+        text = "".join(said)
+        hint = next((hint for sign, hint in HINTS.items() if re.search(sign, text)), "")
+        print(*(line[:300].rstrip() for line in said[-12:]), sep="\n", file=sys.stderr)
+        sys.exit(f"error: pip failed, for the reason above. {hint}".strip())
 
 
 def set_up(*command: str | Path, hint: str = "") -> None:

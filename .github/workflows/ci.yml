@@ -32,11 +32,15 @@ jobs:
       matrix:
         include:
           - system: ubuntu-24.04
-            python: "3.13"
+            python: "3.14"
             app: leapscope
             command: leapscope/leapscope
           - system: macos-latest
             python: "3.12"
+            app: Leapscope.app
+            command: Leapscope.app/Contents/MacOS/leapscope
+          - system: macos-15-intel
+            python: "3.13"
             app: Leapscope.app
             command: Leapscope.app/Contents/MacOS/leapscope
           - system: windows-latest
@@ -63,5 +67,5 @@ jobs:
         run: tar -czf leapscope.tar.gz -C dist ${{ matrix.app }}
       - uses: actions/upload-artifact@v4
         with:
-          name: leapscope-${{ runner.os }}
+          name: leapscope-${{ runner.os }}-${{ runner.arch }}
           path: leapscope.tar.gz
