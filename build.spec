@@ -51,7 +51,25 @@ if sys.platform == "darwin":
         icon=str(work / "leapscope.icns"),
         version=version("leapscope"),
         bundle_identifier="app.leapscope.Leapscope",
-        info_plist={"LSApplicationCategoryType": "public.app-category.education"},
+        info_plist={
+            "LSApplicationCategoryType": "public.app-category.education",
+            "CFBundleDocumentTypes": [
+                {
+                    "CFBundleTypeName": "Leapscope scene",
+                    "CFBundleTypeRole": "Editor",
+                    "LSHandlerRank": "Owner",
+                    "LSItemContentTypes": ["app.leapscope.scene"],
+                }
+            ],
+            "UTExportedTypeDeclarations": [
+                {
+                    "UTTypeIdentifier": "app.leapscope.scene",
+                    "UTTypeDescription": "Leapscope scene",
+                    "UTTypeConformsTo": ["public.json"],
+                    "UTTypeTagSpecification": {"public.filename-extension": ["leapscope"]},
+                }
+            ],
+        },
     )
 elif sys.platform == "win32":
     # A windowed program has no console to print to, so the commands get a twin that has.
@@ -62,6 +80,7 @@ elif sys.platform == "win32":
     )
     folder = Path(collect(*twins).name)
     shutil.copytree(work / "licences", folder / "licences")
+    shutil.copy(root / "packaging" / "add-to-menu.cmd", folder)
 else:
     folder = Path(collect(executable("leapscope")).name)
     strip_symbols(folder / "_internal")
@@ -69,4 +88,5 @@ else:
     shutil.copy(root / "resources" / "icon.svg", folder / "leapscope.svg")
     shutil.copy(root / "resources" / "leapscope.desktop", folder)
     shutil.copy(root / "packaging" / "add-to-menu", folder)
+    shutil.copy(root / "packaging" / "leapscope-scene.xml", folder)
 print(f"Built the app in {CONF['distpath']}")

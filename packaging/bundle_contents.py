@@ -42,7 +42,7 @@ def dependencies(name: str = "leapscope") -> dict[str, Distribution]:
 
 def own_modules(root: Path) -> list[str]:
     """All of them, since samplers, targets, panels and studies are imported by name."""
-    packages = ("app", "sim", "samplers", "resources")
+    packages = ("leapscope", "app", "sim", "samplers", "resources")
     sources = [path for package in packages for path in (root / package).rglob("*.py")]
     names = (".".join(path.relative_to(root).with_suffix("").parts) for path in sources)
     return sorted(name.removesuffix(".__init__") for name in names if "__main__" not in name)

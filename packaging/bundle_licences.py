@@ -25,8 +25,7 @@ def write_licences(folder: Path, bundled: list[Entry]) -> None:
             sys.exit(f"error: {name} ships no licence file; add one to packaging/licences")
         for text in texts:
             _copy(Path(text.locate()), folder.joinpath(name, *text.parts[1:]))
-    python = sys.base_prefix if sys.platform == "win32" else sysconfig.get_path("stdlib")
-    _copy(Path(python, "LICENSE.txt"), folder / "Python" / "LICENSE.txt")
+    _copy(python_licence(), folder / "Python" / "LICENSE.txt")
     if shutil.which("dpkg-query"):
         _copy_debian_notices(folder / "system", bundled)
     with (folder / "README.txt").open("a", encoding="utf-8") as index:
@@ -35,11 +34,20 @@ def write_licences(folder: Path, bundled: list[Entry]) -> None:
             print(name, packages[name].version, file=index)
 
 
+def python_licence() -> Path:
+    """conda's Python on Windows has a name of its own for it, and LICENSE.txt may be conda's."""
+    base, library = Path(sys.base_prefix), Path(sysconfig.get_path("stdlib"))
+    for path in (base / "LICENSE_PYTHON.txt", library / "LICENSE.txt", base / "LICENSE.txt"):
+        if path.is_file():
+            return path
+    sys.exit(f"error: this Python has no licence file in {base} or {library}")
+
+
 def _copy_debian_notices(folder: Path, bundled: list[Entry]) -> None:
     sources = [Path(source) for _, source, kind in bundled if kind == "BINARY"]
     names = [f"*/{path.name}" for path in sources if str(path).startswith(("/lib", "/usr/lib"))]
-    owners = subprocess.run(["dpkg-query", "--search", *names], capture_output=True, text=True)
-    for package in {line.partition(":")[0] for line in owners.stdout.splitlines()}:
+    owners = subprocess.run(["dpkg-query", "--search", *names], capture_output=True)
+    for package in {line.partition(":")[0] for line in owners.stdout.decode().splitlines()}:
         notice = Path("/usr/share/doc", package, "copyright")
         if notice.exists():
             _copy(notice, folder / f"{package}.txt")

@@ -14,7 +14,8 @@ _PNG = b"\x89PNG"
 def check_contents(app: Path) -> None:
     size = sum(path.lstat().st_size for path in app.rglob("*")) / 1e6
     expect(size < _MOST_MEGABYTES, f"the app takes {size:.0f} MB, of at most {_MOST_MEGABYTES}")
-    for name in ("LGPL-3.0.txt", "Python/LICENSE.txt", "llvmlite/licenses/LICENSE"):
+    qt = ("LGPL-3.0.txt", "Qt-third-party.txt")
+    for name in (*qt, "Python/LICENSE.txt", "llvmlite/licenses/LICENSE"):
         expect((app / "licences" / name).is_file(), f"it carries licences/{name}")
 
 
@@ -22,7 +23,7 @@ def check_menu_entry(app: Path, account: Account) -> None:
     account.run(app / "add-to-menu")
     entry = account.home / ".local/share/applications/leapscope.desktop"
     subprocess.run(["desktop-file-validate", entry], check=True)
-    expect(f'Exec="{app}/leapscope"' in entry.read_text(), "its menu entry points at it")
+    expect(f'Exec="{app}/leapscope"' in entry.read_text("utf-8"), "its menu entry points at it")
 
 
 def check_pictures(program: Path, account: Account) -> None:

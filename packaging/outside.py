@@ -36,8 +36,8 @@ def read_rows(path: Path) -> list[Row]:
 
 
 def _xdotool(*arguments: str) -> str:
-    done = subprocess.run(["xdotool", *arguments], capture_output=True, text=True, timeout=60)
-    return done.stdout.strip()
+    done = subprocess.run(["xdotool", *arguments], capture_output=True, timeout=60)
+    return done.stdout.decode().strip()
 
 
 class Account:
@@ -73,7 +73,7 @@ class Account:
         """Open the window from a new folder, and afterwards quit as a user does."""
         folder.mkdir()
         environment = self.environment | {"NUMBA_DEBUG_CACHE": "1"}
-        with (folder / "log.txt").open("w") as log:
+        with (folder / "log.txt").open("wb") as log:
             process = subprocess.Popen(
                 [program, *arguments], cwd=folder, env=environment, stdout=log, stderr=log
             )
@@ -95,7 +95,7 @@ class Window:
         self._process, self._folder = process, folder
 
     def log(self) -> list[str]:
-        return (self._folder / "log.txt").read_text().splitlines()
+        return (self._folder / "log.txt").read_text("utf-8").splitlines()
 
     def kernels(self, verb: str) -> set[str]:
         """The files that Numba says it has "saved" after compiling, or has "loaded"."""
@@ -149,7 +149,7 @@ class Window:
     def check_formula(self) -> None:
         """Open a scene whose target is a gamma of shape 3, which has mean 3."""
         scene, run = self._folder / "gamma.leapscope", {"target": "formula", "formula": _GAMMA}
-        scene.write_text(json.dumps({"run": run, "position": {"reached": 1000 + _DRAWS}}))
+        scene.write_text(json.dumps({"run": run, "position": {"reached": 1000 + _DRAWS}}), "utf-8")
         self._give_file("ctrl+o", "Open", scene)
         x, _ = self.check_sampling("formula")
         expect(abs(float(x["true_mean"]) - 3) < 1e-3, "it compiles and integrates the formula")
