@@ -1,7 +1,9 @@
 """Settings as validated records, and the fields that several samplers share."""
 
-from collections.abc import Collection, Mapping
-from typing import Annotated, Any, Literal, Self, get_args
+from collections.abc import Callable, Collection, Mapping
+from functools import cache, partial
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 
 from pydantic import (
     BaseModel,
@@ -13,6 +15,7 @@ from pydantic import (
 )
 from pydantic.fields import FieldInfo
 
+from samplers import typed
 from samplers.errors import InputError
 
 
@@ -23,12 +26,9 @@ class Settings(BaseModel):
 
     @field_validator("*", mode="before")
     @classmethod
-    def _true_is_no_number(cls, value: Any, info: ValidationInfo) -> Any:
-        if isinstance(value, bool):
-            kind = cls.model_fields[str(info.field_name)].annotation
-            if bool not in (kind, *get_args(kind)):
-                raise ValueError("should not be true or false")
-        return value
+    def _as_typed(cls, value: Any, info: ValidationInfo) -> Any:
+        read = _reader(cls, str(info.field_name))
+        return value if value is None or read is None else read(value)
 
     @classmethod
     def of(cls, **values: Any) -> Self:
@@ -39,12 +39,27 @@ class Settings(BaseModel):
             raise InputError(explain(error)) from None
 
 
+@cache
+def _reader(record: type[Settings], name: str) -> Callable[[Any], Any] | None:
+    """What reads a field that holds one number, or one of some words."""
+    kind: Any = record.model_fields[name].annotation
+    while get_origin(kind) in (Annotated, Union, UnionType):
+        kind, *rest = get_args(kind)
+        if any(isinstance(each, type) and each is not NoneType for each in rest):
+            return None
+    if get_origin(kind) is Literal and all(isinstance(each, str) for each in get_args(kind)):
+        return partial(typed.word, known=get_args(kind))
+    return typed.whole if kind is int else typed.real if kind is float else None
+
+
 def explain(error: ValidationError) -> str:
     """The first of pydantic's complaints, as one line."""
     first = error.errors()[0]
     field = ".".join(str(part) for part in first["loc"])
     if first["type"] == "value_error":
         reason = str(first["ctx"]["error"])
+        if field and reason.startswith((f"{first['loc'][-1]}:", f"{first['loc'][-1]},")):
+            return field + reason.removeprefix(str(first["loc"][-1]))  # it names itself
     elif first["type"] == "extra_forbidden":
         reason = "there is no such field"
     elif first["type"] == "missing":
@@ -57,10 +72,7 @@ def explain(error: ValidationError) -> str:
 
 def known_name(name: str, known: Collection[str]) -> str:
     """`name` as its registry spells it."""
-    tidy = name.strip().lower().replace("_", "-")
-    if tidy not in known:
-        raise ValueError(f"unknown name {name!r:.60}; choose from {', '.join(known)}")
-    return tidy
+    return typed.word(name, known)
 
 
 def fill_defaults(

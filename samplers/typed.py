@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
-from typing import Any
+from typing import Any, Self
 
 from samplers.errors import InputError
 
@@ -28,6 +28,17 @@ _LONGEST = 400  # characters
 _MOST_DIGITS = 30  # of a whole number
 
 
+class Written(float):
+    """A number from a JSON or TOML file. It keeps its text, since 10.000 may not mean 10."""
+
+    text: str
+
+    def __new__(cls, text: str) -> Self:
+        number = super().__new__(cls, text)
+        number.text = text
+        return number
+
+
 def real(value: Any, name: str = "") -> float:
     """A finite number, from text such as `1e−3`, `0,5`, `2 000`, `10^-3` or `95%`."""
     with _naming(name):
@@ -39,8 +50,10 @@ def real(value: Any, name: str = "") -> float:
 
 def whole(value: Any, name: str = "") -> int:
     """A whole number, from `1e5`, `10,000`, `2 000`, `10k`, or any number that is whole."""
+    if type(value) is int:
+        return value
     with _naming(name):
-        number = _exact(value, is_count=True)
+        number = _exact(value.text if isinstance(value, Written) else value, is_count=True)
         if number.adjusted() > _MOST_DIGITS:
             raise InputError(f"{_shown(value)} is too large")
         if number != int(number):
@@ -128,7 +141,8 @@ def _read(typed: str, is_count: bool) -> Decimal:
     readings = _readings(found[2]) if found else {}
     if not found or not readings:
         examples = "1000, 10,000 or 1e5" if is_count else "0.5 or 1e-3"
-        raise InputError(f"should be a number, such as {examples}, not {_shown(typed)}")
+        kind = "finite number" if re.fullmatch("[+-]?(nan|inf.*|∞)", text.lower()) else "number"
+        raise InputError(f"should be a {kind}, such as {examples}, not {_shown(typed)}")
     sign, _, exponent, scale = found.groups()
     shift = int(exponent or 0) + _SCALES[scale]
     is_bare_count = is_count and exponent is None and not scale

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import TypeVar
 
+from samplers import typed
 from samplers.errors import Cancelled, InputError
 
 Task = TypeVar("Task")
@@ -26,7 +27,7 @@ class Progress:
         within: "Progress | None" = None,
     ) -> None:
         """Work that is `within` other work is cancelled with it, and tells it nothing."""
-        if threads is not None and threads < 1:
+        if threads is not None and (threads := typed.whole(threads, "threads")) < 1:
             raise InputError(f"threads: should be at least 1, not {threads}")
         # More threads than cores would wait on one another inside the timed kernels.
         self.threads = min(threads or cores(), cores())

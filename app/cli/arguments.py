@@ -16,7 +16,7 @@ from samplers.errors import InputError
 def _output(text: str, name: str) -> Path:
     """`Path` would drop the slash of `results/`, and write a file of that name."""
     if os.path.basename(text) in ("", ".", ".."):  # noqa: PTH119
-        raise InputError(f"{name}: cannot write {text!r:.80}: it names a folder; add a file's name")
+        raise InputError(f"{name}: cannot write {text!r:.80}: it is a folder; add a file's name")
     return Path(text)
 
 

@@ -9,10 +9,12 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
+from app.lessons.backslashes import check_backslashes
 from app.lessons.format import Lesson
 from app.scenes.format import Scene
 from samplers.errors import InputError
 from samplers.settings import Settings, explain
+from samplers.typed import Written
 from sim.formats.atomic import replacing
 
 SCENE_SUFFIX, LESSON_SUFFIX = ".leapscope", ".toml"
@@ -22,7 +24,7 @@ Document = TypeVar("Document", bound=Settings)
 
 
 def read_scene(path: Path) -> Scene:
-    return _read(path, Scene, "JSON", lambda data: json.loads(data, object_pairs_hook=_once_each))
+    return _read(path, Scene, "JSON", _json)
 
 
 def read_lesson(path: Path) -> Lesson:
@@ -52,8 +54,14 @@ def lesson_titles() -> dict[Path, str]:
     return {path: _toml(path.read_bytes())["title"] for path in built_in("lessons")}
 
 
+def _json(data: bytes) -> Any:
+    return json.loads(data, object_pairs_hook=_once_each, parse_float=Written)
+
+
 def _toml(data: bytes) -> dict[str, Any]:
-    return tomllib.loads(data.decode("utf-8-sig"))
+    text = data.decode("utf-8-sig")
+    check_backslashes(text)
+    return tomllib.loads(text, parse_float=Written)
 
 
 def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

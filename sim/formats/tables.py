@@ -3,27 +3,18 @@
 import csv
 import io
 import math
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
-from unicodedata import normalize
 
+from samplers.typed import spelt_out
 from sim.formats.atomic import replacing
-
-# Excel reads a CSV file in the local code page, so symbols are spelt out.
-_PLAIN = str.maketrans(
-    {"ε": "eps", "σ": "sigma", "π": "pi", "≤": "<=", "≥": ">=", "±": "+/-"}
-    | dict.fromkeys("×·", "*")
-    | dict.fromkeys("−–—", "-")
-)
-_RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹ˣʸ⁻]+")
 
 
 def cell(value: Any) -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     if isinstance(value, str):
-        text = _RAISED.sub(lambda run: f"^({normalize('NFKC', run[0])})", value).translate(_PLAIN)
+        text = spelt_out(value)  # Excel reads a CSV file in the local code page
         return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
     if isinstance(value, bool):
         return str(value).lower()

@@ -67,7 +67,7 @@ def test_redirected_output_keeps_its_signs_and_symbols(monkeypatch, encoding):
 def test_a_folder_is_not_taken_for_the_name_of_a_file(command, tmp_path, name):
     outcome = command("sample", "--csv", name)
     assert (outcome.status, list(tmp_path.iterdir())) == (2, [])
-    assert "names a folder" in outcome.err
+    assert "it is a folder" in outcome.err
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process with no signal")

@@ -25,7 +25,7 @@ def test_a_version_1_file_opens_whole(tmp_path):
     assert (scene.run.target, scene.run.seed, scene.run.temperature) == ("robot", 7, 2e6)
     assert (scene.cursor, scene.reached) == (Cursor(1, 1020, 2, Phase.DRIFT), 1050)
     write_scene(tmp_path / "again.leapscope", scene)
-    again = json.loads((tmp_path / "again.leapscope").read_text())
+    again = json.loads((tmp_path / "again.leapscope").read_text("utf-8"))
     assert again == json.loads(TEXT)
 
 
@@ -50,7 +50,7 @@ def test_a_lesson_saved_from_notepad_opens(tmp_path):
     [
         ('"version": 1', '"version": 2, "lighting": 3', "version: the file is version 2"),
         ('"seed"', '"sead"', "run.sead: there is no such field"),
-        ('"seed": 7', '"seed": "seven"', "run.seed: should be a valid integer"),
+        ('"seed": 7', '"seed": "seven"', "run.seed: should be a number"),
         ('"seed": 7', '"seed": true', "run.seed: "),
         ('"seed": 7', '"seed": 7, "seed": 8', "seed: this field is given twice"),
         ('"seed": 7', '"seed": 7 7', "line 17"),
@@ -113,3 +113,10 @@ def test_junk_in_any_field_opens_or_gets_the_products_own_error(tmp_path_factory
     except InputError as error:
         outcome = str(error).startswith("cannot open scene.leapscope: ")
     assert outcome
+
+
+def test_numbers_in_a_file_are_read_as_they_are_typed(tmp_path):
+    run = read(tmp_path, '{"run": {"warmup": 1e3, "step_size": "0,5", "metric": "Dense"}}').run
+    assert (run.warmup, run.step_size, run.metric) == (1000, 0.5, "dense")
+    with pytest.raises(InputError, match=r"run\.warmup: '10\.000' could mean 10 or 10000"):
+        read(tmp_path, '{"run": {"warmup": 10.000}}')
