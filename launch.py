@@ -33,7 +33,13 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 # Each task needs the optional dependencies of the same name.
 TASKS = {
     "test": ["pytest -n auto --maxprocesses 4 --dist worksteal"],
-    "lint": ["ruff check", "ruff format --check", "mypy", "lint-imports"],
+    "lint": [
+        "ruff check",
+        "ruff format --check",
+        "python packaging/check_encodings.py",
+        "mypy",
+        "lint-imports",
+    ],
     "build": ["pyinstaller --noconfirm --log-level WARN build.spec"],
 }
 

@@ -1,6 +1,7 @@
 """launch.py on systems that this one only imitates."""
 
 import platform
+import runpy
 import sys
 
 import pytest
@@ -80,3 +81,10 @@ def test_a_failed_install_is_blamed_on_its_cause(capsys, said, hint):
 def test_an_install_that_works_is_quiet(capfd):
     launch.quietly(sys.executable, "-Sc", "print('Collecting numba')")
     assert capfd.readouterr() == ("", "")
+
+
+def test_the_linter_forbids_text_with_no_encoding():
+    faults = runpy.run_path(launch.ROOT / "packaging" / "check_encodings.py")["faults"]
+    bad = ["(a / b).read_text()", "a.write_text(b)", "a.open('w')", "a.run(b, text=True)"]
+    good = ["a.read_text('utf-8')", "a.open('rb')", "a.open('w', encoding=b)", "tutor.open(a)"]
+    assert sorted(faults("\n".join(bad + good))) == [1, 2, 3, 4]
