@@ -1,5 +1,8 @@
 """Rows in chunks that never move, so that other threads can read them while they grow."""
 
+import math
+import mmap
+import os
 from typing import Any
 
 import numpy as np
@@ -17,7 +20,7 @@ class Store:
         """The rows from `start` up to `stop`, or to the end of their chunk, for writing."""
         chunk, first = divmod(start, self._shape[0])
         if chunk == len(self._chunks):
-            self._chunks.append(np.empty(self._shape, self._dtype))
+            self._chunks.append(_mapped(self._shape, self._dtype))
         return self._chunks[chunk][first : first + stop - start]
 
     def read(self, start: int, stop: int, column: int | slice | str) -> Records:
@@ -28,3 +31,11 @@ class Store:
             for chunk in range(start // size, (stop - 1) // size + 1)
         ]
         return np.concatenate(pieces or [self._chunks[0][key][:0]])
+
+
+def _mapped(shape: tuple[int, ...], dtype: Any) -> Records:
+    """Pages straight from the system, which has them back as soon as the run is dropped. The C
+    allocator would keep them, wedged between small blocks that live on."""
+    count, access = math.prod(shape), mmap.ACCESS_WRITE if os.name == "nt" else mmap.ACCESS_COPY
+    pages = mmap.mmap(-1, max(count * np.dtype(dtype).itemsize, 1), access=access)
+    return np.frombuffer(pages, dtype, count).reshape(shape)
