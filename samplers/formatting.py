@@ -1,9 +1,11 @@
 """Numbers as people read them."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 UNDEFINED = "–"
+ESTIMATES = ("mean", "sd", "true_mean", "true_sd")
 
 
 def figure(value: Any, digits: int = 3) -> str:
@@ -22,6 +24,34 @@ def figure(value: Any, digits: int = 3) -> str:
     else:
         text = f"{size:.{digits - 1}e}"
     return f"−{text}" if value < 0 else text
+
+
+def to_error(value: float | None, error: float | None, spread: float | None = None) -> str:
+    """A figure whose last digit is the second of its Monte Carlo `error`. Where that is unknown, it
+    is the third of the draws' `spread`."""
+    scales = (error, spread and spread / 10)
+    scale = next((each for each in scales if each and 0 < each < math.inf), None)
+    if value is None or not math.isfinite(value):
+        return figure(value)
+    if scale is None:
+        return f"{value:,.10g}".replace("-", "−") if abs(value) >= 100 else figure(value)
+    place, size = _exponent(scale) - 1, max(abs(value), scale)
+    place = max(place, _exponent(size) - 16)  # a float has no more
+    if 1e-4 <= size < 1e12:
+        text = f"{value:z,.{max(-place, 0)}f}"
+    else:
+        value = round(value, -place)
+        text = f"{value:.{max(_exponent(abs(value)) - place, 0)}e}" if value else "0"
+    return f"−{text[1:]}" if text.startswith("-") else text
+
+
+def estimated(row: Mapping[str, Any], column: str) -> str:
+    """One of the `ESTIMATES` in a row of the metrics."""
+    return to_error(row[column], row["mcse"], row["sd"] or row["true_sd"])
+
+
+def _exponent(size: float) -> int:
+    return math.floor(math.log10(size))
 
 
 def from_log(log: float) -> str:

@@ -1,5 +1,6 @@
-"""Asking for a file's name."""
+"""Asking for a file's name, and before a file is replaced or abandoned."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -39,3 +40,14 @@ def may_replace(parent: QWidget, paths: list[Path]) -> bool:
     answer = box.exec()
     box.deleteLater()
     return answer == buttons.Yes
+
+
+def ask_to_abandon(parent: QWidget, work: str, close: Callable[[], None]) -> None:
+    """The work goes on behind the question."""
+    text = f"{work} has not finished, and will be lost if the window closes now."
+    box = QMessageBox(QMessageBox.Icon.Warning, "Close Leapscope?", text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.setDefaultButton(box.addButton("Keep it open", QMessageBox.ButtonRole.RejectRole))
+    box.addButton("Close anyway", QMessageBox.ButtonRole.DestructiveRole).clicked.connect(close)
+    box.open()

@@ -12,7 +12,7 @@ from app.state.finished_runs import Row, rows_of
 from app.state.help_texts import help_table
 from app.state.workspace import Workspace
 from app.theme import theme
-from samplers.formatting import UNDEFINED, compact, figure
+from samplers.formatting import ESTIMATES, UNDEFINED, compact, estimated, figure
 from sim.report import Report
 
 Index = QModelIndex | QPersistentModelIndex
@@ -39,6 +39,8 @@ def cell_text(row: Row, column: str) -> str:
         return "⚠ " * bool(row["broken"]) + figure(value)
     if column == "r_hat":
         return figure(value, 4) if row["chains"] > 1 else "needs two chains"
+    if column in ESTIMATES:
+        return estimated(row, column)
     return compact(value) if isinstance(value, int | float) else figure(value)
 
 
@@ -123,10 +125,20 @@ class MetricsPanel(Panel[tuple[Report | None, int]]):
         ]
         self.table.show(rows)
         self._size_columns(any(row["chains"] == 1 for row in rows))
+        self._widen_estimates(rows)
         header, target = self.view.horizontalHeader(), self.table.columns.index("target")
         is_mixed = len({row["target"] for row in rows}) > 1
         header.moveSection(header.visualIndex(target), 1 if is_mixed else target)
         return None if rows else "Measuring…"
+
+    def _widen_estimates(self, rows: list[Row]) -> None:
+        """A precise figure is never cut short. A column never narrows, and so keeps still."""
+        measure = QFontMetrics(theme.font()).horizontalAdvance
+        for number, column in enumerate(self.table.columns):
+            if column in ESTIMATES and rows:
+                longest = max((estimated(row, column) for row in rows), key=len)
+                if (width := measure(longest) + theme.px(10)) > self.view.columnWidth(number):
+                    self.view.setColumnWidth(number, width)
 
     def _size_columns(self, has_single_chain: bool) -> None:
         """Widths are fixed, so that the table keeps still while its figures change."""

@@ -4,24 +4,15 @@ Work runs on other threads. Its result is handed over in `deliver`, on the calle
 and only if it is still wanted.
 """
 
-import os
-import sys
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, NamedTuple
 
+from app.state.imports import import_packages_before_their_parts
 from samplers.errors import LeapscopeError
 from sim.progress import Progress
 
 _THREADS = 32  # they start on demand; a long study must not hold up a replay
-_NICENESS = 10
-
-
-def give_way() -> None:
-    """Let the window go before this thread, and before any that this thread starts. Other systems
-    favour a window by themselves, and there this call would slow the whole process."""
-    if sys.platform == "linux":
-        os.nice(_NICENESS)
 
 
 class _Job(NamedTuple):
@@ -35,8 +26,9 @@ class Jobs:
     """Jobs have names. A new one cancels the last of its name, and starts when that has ended."""
 
     def __init__(self, failed: Callable[[LeapscopeError], None]) -> None:
+        import_packages_before_their_parts()
         self._failed = failed
-        self._pool = ThreadPoolExecutor(_THREADS, "leapscope-job", give_way)
+        self._pool = ThreadPoolExecutor(_THREADS, "leapscope-job")
         self._running: dict[str, tuple[_Job, Future[Any]]] = {}
         self._waiting: dict[str, _Job] = {}
         self._closed = False

@@ -17,6 +17,7 @@ class Task:
     is_live: Callable[[], bool]
     progress: Progress = field(default_factory=Progress)
     began: float = field(default_factory=perf_counter)
+    needs_window: bool = False  # it is lost if the window closes, and no job can finish it
 
 
 class Tasks:
@@ -28,6 +29,10 @@ class Tasks:
     def newest(self) -> Task | None:
         self._tasks = {name: task for name, task in self._tasks.items() if task.is_live()}
         return max(self._tasks.values(), key=lambda task: task.began, default=None)
+
+    @property
+    def needing_window(self) -> list[Task]:
+        return [task for task in self._tasks.values() if task.needs_window and task.is_live()]
 
     def cancel_newest(self) -> None:
         if task := self.newest:

@@ -11,6 +11,7 @@ from app.scenes.layouts import PRESETS
 from app.theme import PROJECTOR_SCALE, theme
 from app.window.docked import DockedWindow
 from app.window.docks import arrange
+from app.window.memory import recalled
 from app.window.menus import add_action
 
 _THEMES = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
@@ -64,13 +65,11 @@ class Appearance(QObject):
 
     def recall(self) -> None:
         memory, window = self._memory, self._window
-        self.use_theme(str(memory.value("theme")) if memory.value("theme") in _THEMES else "system")
-        geometry, docks, preset = (memory.value(key) for key in ("geometry", "docks", "preset"))
-        if isinstance(geometry, QByteArray):
-            window.restoreGeometry(geometry)
-        self.use_preset(preset if isinstance(preset, str) and preset in PRESETS else "overview")
-        if isinstance(docks, QByteArray):
-            window.restoreState(docks)
+        name, preset = (recalled(memory, key, "").strip().lower() for key in ("theme", "preset"))
+        self.use_theme(name if name in _THEMES else "system")
+        window.restoreGeometry(recalled(memory, "geometry", QByteArray()))
+        self.use_preset(preset if preset in PRESETS else "overview")
+        window.restoreState(recalled(memory, "docks", QByteArray()))
 
     def remember(self) -> None:
         """Projector mode is for one lecture, so what stood before it is what is kept."""

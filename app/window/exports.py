@@ -174,7 +174,7 @@ class Exports(QObject):
                 if is_over:
                     stop()
 
-        task = Task(f"Drawing {path.name}", stop, lambda: bool(live))
+        task = Task(f"Drawing {path.name}", stop, lambda: bool(live), needs_window=True)
         self._window.tasks.add(f"draw {path}", task)
         timer.timeout.connect(poll)
         timer.start()

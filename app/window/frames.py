@@ -16,7 +16,12 @@ _FRAME_MS = 16
 _PANELS_A_FRAME = 3
 _BLUR_INTERVAL = 0.15  # while draws fly by, the processor is better spent on them
 _BLUR_SLOWDOWN = 4
-_GIL_SLICE = 0.0005  # seconds that the window may wait for a busy job, each time it needs Python
+
+
+def gil_slice(platform: str) -> float:
+    """Seconds that the window may wait for a busy job, each time it needs Python. Windows waits in
+    whole milliseconds, rounded down, and a wait of none makes threads spin."""
+    return 0.001 if platform == "win32" else 0.0005
 
 
 class FrameClock(QObject):
@@ -43,7 +48,7 @@ class FrameClock(QObject):
     def start(self) -> None:
         # A collection that began on a worker thread could free a plot there, which crashes Qt.
         gc.disable()
-        sys.setswitchinterval(_GIL_SLICE)
+        sys.setswitchinterval(gil_slice(sys.platform))
         self._sampler.start()
         self._timer.start()
 

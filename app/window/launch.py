@@ -16,7 +16,7 @@ from app.window.main import MainWindow
 
 def launch(scene: Path | None) -> None:
     window = open_window(scene)
-    signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
+    signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close_now))
     QApplication.exec()
 
 

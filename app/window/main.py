@@ -4,6 +4,7 @@ from PySide6.QtCore import QEvent, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QWidget
 
+from app.panels.dialogs import ask_to_abandon
 from app.state.workspace import Workspace
 from app.window.appearance import Appearance
 from app.window.docked import DockedWindow
@@ -89,7 +90,17 @@ class MainWindow(DockedWindow):
                 return True
         return super().event(event)
 
+    def close_now(self) -> None:
+        """Without asking about unfinished work."""
+        for task in self.tasks.needing_window:
+            task.cancel()
+        self.close()
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        if unfinished := self.tasks.needing_window:
+            event.ignore()
+            ask_to_abandon(self, unfinished[0].title, self.close_now)
+            return
         self.appearance.remember()
         # Hide first: a compilation cannot be interrupted, and must be waited for.
         for child in self.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QThread, Signal
 
-from app.state.jobs import give_way
 from app.state.workspace import Workspace
 from samplers.errors import LeapscopeError
 from sim.progress import cores
@@ -48,7 +47,6 @@ class SamplingThread(QThread):
         self.wait()
 
     def run(self) -> None:
-        give_way()
         told, broken, stride = (0, 0), 0, 0
         with ThreadPoolExecutor(cores(), "leapscope-chain") as pool:
             while not self.isInterruptionRequested():

@@ -12,6 +12,7 @@ from app.scenes.files import LESSON_SUFFIX, SCENE_SUFFIX, read_scene, write_scen
 from app.scenes.format import Scene
 from app.scenes.restore import capture, open_scene
 from app.window.docked import DockedWindow
+from app.window.memory import recalled
 from app.window.menus import add_action
 from samplers.errors import InputError
 
@@ -83,8 +84,7 @@ class Scenes(QObject):
             workspace.jobs.submit(f"export {path}", lambda _: write_scene(path, scene()), saved)
 
     def _recent_names(self) -> list[str]:
-        names = self._window.memory.value("recent")
-        return names.splitlines()[:_MOST_RECENT] if isinstance(names, str) else []
+        return recalled(self._window.memory, "recent", "").splitlines()[:_MOST_RECENT]
 
     def _remember(self, path: Path) -> None:
         names = dict.fromkeys([str(path.resolve()), *self._recent_names()])

@@ -26,7 +26,7 @@ def open_window(qapp, qtbot, tmp_path):
     yield open_window
     while windows:
         window = windows.pop()
-        window.close()
+        window.close_now()
         assert not window.clock.is_running
         window.deleteLater()
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

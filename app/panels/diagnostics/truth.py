@@ -14,7 +14,7 @@ from app.state.workspace import Workspace
 from app.theme import faded, theme
 from samplers.canvas import DASHED, pairs, span_of
 from samplers.core.records import Array
-from samplers.formatting import figure
+from samplers.formatting import to_error
 from sim.diagnostics import plot_data
 from sim.diagnostics.verdict import truth_verdict
 from sim.draws import Draws
@@ -101,7 +101,8 @@ def _paint_running(running: plot_data.Running, sketch: Sketch) -> None:
     sketch.level(truth, colours.ink, 1.2, DASHED)
     stride = len(running.draws) // 100 or 1
     sketch.line(pairs(running.draws, running.estimates)[::-stride], colours.accent, 1.6)
-    entries = [(f"╌ true {figure(truth)}", colours.ink), ("■ ±2 MCSE", colours.muted)]
+    exact = to_error(truth, running.errors[-1])
+    entries = [(f"╌ true {exact}", colours.ink), ("■ ±2 MCSE", colours.muted)]
     sketch.legend(entries, right=True)
 
 

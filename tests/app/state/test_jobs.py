@@ -1,3 +1,4 @@
+import os
 import threading
 
 import pytest
@@ -63,3 +64,12 @@ def test_closing_cancels_work_but_lets_an_export_finish(jobs, heard):
     jobs.submit("study", spin)
     jobs.close()
     assert heard == [False]
+
+
+@pytest.mark.skipif(not hasattr(os, "nice"), reason="this system has no niceness")
+def test_a_job_runs_at_the_windows_priority_so_a_busy_machine_cannot_starve_it():
+    jobs, found = Jobs(print), []
+    jobs.submit("priority", lambda _: os.nice(0), found.append)
+    jobs.wait()
+    jobs.close()
+    assert found == [os.nice(0)]

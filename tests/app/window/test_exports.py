@@ -66,9 +66,24 @@ def test_a_film_has_a_frame_an_event_and_leaves_the_cursor_alone(user, tmp_path)
     assert (film.n_frames, user.player.cursor) == (5, cursor)
 
 
-def test_closing_the_window_in_the_middle_of_a_film_leaves_no_file(user, tmp_path):
-    user.start(8, sampler="hmc")
-    user.give_file(tmp_path / "path", user.window.action("film transition").trigger)
-    user.window.close()
+def close_during_a_film(user, path, answer):
+    user.start(8, sampler="hmc", steps=3)
+    user.give_file(path, user.window.action("film transition").trigger)
+    user.window.action("quit").trigger()
+    question = QApplication.activeModalWidget()
+    assert user.window.isVisible()
+    assert "path.gif has not finished" in question.text()
+    user.click(next(button for button in question.buttons() if button.text() == answer))
     user.until(lambda: user.window.tasks.newest is None)
+
+
+def test_closing_in_the_middle_of_a_film_asks_and_can_let_it_finish(user, tmp_path):
+    close_during_a_film(user, tmp_path / "path", "Keep it open")
+    assert user.window.isVisible()
+    assert Image.open(tmp_path / "path.gif").n_frames > 3
+
+
+def test_closing_anyway_in_the_middle_of_a_film_leaves_no_file(user, tmp_path):
+    close_during_a_film(user, tmp_path / "path", "Close anyway")
+    assert not user.window.isVisible()
     assert not list(tmp_path.glob("*.gif"))

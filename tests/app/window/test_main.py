@@ -78,7 +78,7 @@ def test_every_target_can_be_chosen(user):
     [
         ("step_size", "0", "step_size: should be greater than 0"),
         ("step_size", "nan", "step_size: should be a finite number"),
-        ("step_size", "0,5", "step_size: should be a valid number"),
+        ("step_size", "1,500", "could mean 1.5 or 1500"),
         ("chains", "-1", "chains: should be greater than or equal to 1"),
         ("start", "1, 2, 3", "start: the target needs 2 numbers"),
         ("start", "-1e200, 0", "start: the density is zero there"),

@@ -1,0 +1,16 @@
+"""Reading the window's settings file, which anyone may have edited or damaged."""
+
+from typing import TypeVar
+
+from PySide6.QtCore import QSettings
+
+Value = TypeVar("Value")
+
+
+def recalled(memory: QSettings, key: str, default: Value) -> Value:
+    """The default stands in for an entry that is missing, unreadable or of another type."""
+    try:
+        value = memory.value(key)
+    except Exception:  # PySide raises whatever converting the entry does
+        return default
+    return value if isinstance(value, type(default)) else default
