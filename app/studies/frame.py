@@ -1,6 +1,5 @@
 """What the study windows share: settings, progress, messages, exports, and stopping on closing."""
 
-import math
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
@@ -10,7 +9,6 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QComboBox,
-    QDoubleSpinBox,
     QFileDialog,
     QFrame,
     QHBoxLayout,
@@ -23,9 +21,9 @@ from PySide6.QtWidgets import (
 from app.panels.base import plain_label
 from app.panels.picture import save_picture
 from app.state.workspace import Workspace
+from app.studies.number_box import NumberBox
 from app.theme import theme
 from samplers.errors import LeapscopeError
-from samplers.settings import Settings
 from sim.formats.tables import write_rows
 from sim.progress import Progress
 from sim.spec import TargetSpec
@@ -34,25 +32,6 @@ from sim.studies.settings import RaceSize
 from sim.targets.registry import TARGETS
 
 _SIZE, _FRAME_MILLISECONDS, _NOTCHES = (1240, 690), 33, 1000
-
-
-def number_box(record: type[Settings], name: str) -> QDoubleSpinBox:
-    """A box for a field, with its limits. A `QSpinBox` could not hold every seed."""
-    field, schema = record.model_fields[name], record.model_json_schema()["properties"][name]
-    low, high = schema.get("minimum", 0), schema.get("maximum", math.inf)
-    box = QDoubleSpinBox(decimals=0, minimum=low, maximum=high)
-    if is_real := schema["type"] != "integer":
-        box.setDecimals(3)
-        box.setRange(max(low, 0.001), min(high, 1000))
-    box.setGroupSeparatorShown(name != "seed")
-    box.setKeyboardTracking(False)
-    box.setCorrectionMode(box.CorrectionMode.CorrectToNearestValue)
-    if is_real or low > 100:
-        box.setStepType(box.StepType.AdaptiveDecimalStepType)
-    box.setValue(field.default or 0)
-    box.setAccessibleName(field.title or name)
-    box.setToolTip(f"{field.description} From {box.minimum():,.10g} to {box.maximum():,.10g}.")
-    return box
 
 
 class Frame(QWidget):
@@ -82,7 +61,7 @@ class Frame(QWidget):
         self.target_box.setCurrentIndex(max(self.target_box.findData(workspace.spec.target), 0))
         self.target_box.setEnabled(not only_target)
         self.target_box.setToolTip("The main window's target keeps the settings that it has there.")
-        self.boxes = {field: number_box(size, field) for field in reversed(size.model_fields)}
+        self.boxes = {field: NumberBox(size, field) for field in reversed(size.model_fields)}
         if "seed" in self.boxes:
             self.boxes["seed"].setValue(workspace.spec.seed)
         self.run_button, self.cancel_button = QPushButton("&Run"), QPushButton("&Cancel")
@@ -96,7 +75,9 @@ class Frame(QWidget):
         self.body = QVBoxLayout()
         self._lay_out()
 
-        self.run_button.clicked.connect(self.start)
+        for box in self.boxes.values():
+            box.refused.connect(self.refuse)
+        self.run_button.clicked.connect(self._on_run)
         self.cancel_button.clicked.connect(self.stop)
         self.csv_button.clicked.connect(self._export_csv)
         self.figure_button.clicked.connect(self._save_figure)
@@ -143,6 +124,19 @@ class Frame(QWidget):
         for box in self.boxes.values():
             box.interpretText()
         return self._size.of(**{name: int(box.value()) for name, box in self.boxes.items()})
+
+    def refuse(self, reason: str) -> None:
+        self.tell(reason, "error")
+
+    def _on_run(self) -> None:
+        """A number that was just refused must not give way to the old one unnoticed."""
+        faults = []
+        for box in self.boxes.values():
+            box.interpretText()
+            faults.append(box.unseen_fault)
+            box.unseen_fault = ""
+        if not any(faults):
+            self.start()
 
     def submit(self, work: Callable[[Progress], Any], done: Callable[[Any], None]) -> None:
         self.workspace.jobs.submit(self.job_name, work, done, self.fail)

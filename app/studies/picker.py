@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
 from app.studies.figures.sheet import SHRINKS
-from app.studies.frame import number_box
+from app.studies.number_box import NumberBox
 from samplers.registry import SAMPLERS
 from sim.spec import RunSpec
 
@@ -14,7 +14,7 @@ from sim.spec import RunSpec
 class Picker(QWidget):
     """Shows the settings that its sampler has symbols for."""
 
-    changed = Signal()
+    changed, refused = Signal(), Signal(str)
 
     def __init__(self, sampler: str, adapt: bool = False) -> None:
         super().__init__()
@@ -28,7 +28,7 @@ class Picker(QWidget):
         self.remove.setToolTip("Remove this contestant")
         self.remove.setAccessibleName(self.remove.toolTip())
         owners = {name: kind for kind in SAMPLERS.values() for name in kind.symbols}
-        self.boxes = {name: number_box(kind, name) for name, kind in owners.items()}
+        self.boxes = {name: NumberBox(kind, name) for name, kind in owners.items()}
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(3)
@@ -40,6 +40,7 @@ class Picker(QWidget):
             row.addWidget(last)
         for box in self.boxes.values():
             box.valueChanged.connect(self.changed)
+            box.refused.connect(self.refused)
         self.setSizePolicy(*SHRINKS)
         self._reset(adapt)
         self.sampler.currentIndexChanged.connect(self._on_sampler)

@@ -117,6 +117,7 @@ class RaceWindow(Frame):
     def _add_picker(self, sampler: str, adapt: bool) -> None:
         picker = Picker(sampler, adapt)
         picker.changed.connect(self.start)
+        picker.refused.connect(self.refuse)
         picker.remove.clicked.connect(partial(self._on_remove, picker))
         self._picker_row.addWidget(picker, 1)
         last = self.pickers[-1].controls[-1] if self.pickers else self.figure_button

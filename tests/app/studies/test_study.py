@@ -107,3 +107,16 @@ def test_a_click_or_the_keys_on_a_sweep_load_that_tuning(user, open_study, monke
     assert running() == ("mh", "σ = 1.2")
     assert workspace.spec.chains == 4
     assert workspace.playing
+
+
+def test_the_boxes_take_numbers_as_they_are_typed_and_name_an_ambiguous_one(user, open_study):
+    window = open_study("compare")
+    user.click(window.cancel_button)
+    box = window.boxes["evaluations"]
+    for text, value in {"2e4": 20_000, "30 000": 30_000, "40k": 40_000, "1": box.minimum()}.items():
+        user.type_into(box.lineEdit(), text)
+        assert (box.value(), box.text()) == (value, f"{value:,.0f}")
+    box.lineEdit().setText("10.000")
+    user.click(window.run_button)
+    assert "could mean 10 or 10000" in window.message.text()
+    assert not window.cancel_button.isEnabled()
