@@ -1,0 +1,92 @@
+import json
+
+import pytest
+
+from sim.targets.external.examples import examples
+
+SCHOOLS = examples()["Eight schools, non-centred"]
+DERIVED = """parameters { cholesky_factor_corr[2] L; vector[30] x; }
+model { L ~ lkj_corr_cholesky(2); x ~ std_normal(); }
+generated quantities {
+  real one = 1;
+  int rare = x[1] > 2.5;
+  real root = sqrt(x[2]);
+  real endless = positive_infinity();
+}"""
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(name, text):
+        (tmp_path / name).write_text(text, "utf-8")
+        return name
+
+    return save
+
+
+def test_a_model_gives_its_table_and_files_under_stans_names(command, rows_of, saved):
+    data = saved("two.json", json.dumps({"J": 2, "y": [1, 2], "sigma": [1, 1]}))
+    files = "--csv", "m.csv", "--draws-csv", "d.csv"
+    outcome = command("sample", "--model", SCHOOLS, "--data", data, "--draws", 100, *files)
+    names = ["mu", "tau", "z[1]", "z[2]", "theta[1]", "theta[2]"]
+    assert [row["parameter"] for row in rows_of("m.csv")] == names
+    assert list(rows_of("d.csv")[0])[2:8] == names
+    assert f"on {SCHOOLS.name} with two.json" in outcome.out
+    assert "True" not in outcome.out
+
+
+def test_constant_discrete_and_infinite_quantities_raise_no_alarm(command, saved):
+    outcome = command("sample", "--model", saved("a.stan", DERIVED))
+    assert (outcome.status, outcome.err) == (0, "")
+    assert "worst of 30" in outcome.out
+    assert outcome.out.index("x[") < outcome.out.index("endless")
+
+
+def test_random_generated_quantities_do_not_hide_a_stuck_chain(command):
+    tuning = "--sampler", "mh", "--step-size", 1e6, "--draws", 50, "--start", "2,0.5,1"
+    outcome = command("sample", "--model", examples()["A regression"], *tuning)
+    assert "never moved" in outcome.err
+
+
+def test_the_worst_parameter_comes_first(command, saved):
+    text = "parameters { vector[25] a; vector[3] b; } model { a ~ std_normal(); "
+    text += (
+        "b[1] ~ std_normal(); b[2] ~ std_normal(); b[3] ~ cauchy(0, 1); b[3] ~ cauchy(900, 1); }"
+    )
+    lines = command("sample", "--model", saved("a.stan", text)).out.splitlines()
+    assert lines[4].startswith("b[3], worst of 3")
+
+
+def test_central_differences_are_announced_only_where_they_are_used(command, rows_of, saved):
+    model = "--model", saved("a.py", "parameters = ['x']\nlog_density = lambda x: -x[0] ** 2")
+    short = "--draws", 20, "--warmup", 20, "--csv", "m.csv"
+    assert "central differences" not in command("sample", *model, *short, "--sampler", "mh").err
+    assert "central differences" in command("sample", *model, *short).err
+    assert rows_of("m.csv")[0]["gradient"] == "central-difference"
+
+
+@pytest.mark.parametrize("study", [["compare"], ["sweep", "tuning"]])
+def test_a_study_takes_a_model(command, rows_of, study):
+    size = "--seeds", 2, "--evaluations", 2000
+    outcome = command(*study, "--model", examples()["A coin"], *size, "--csv", "s.csv")
+    assert (outcome.status, "on coin.stan" in outcome.out) == (0, True)
+    assert {row["target"] for row in rows_of("s.csv")} == {"coin.stan"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["--model", "bad.stan"], "bad.stan, line 2: "),
+        (["--model", "absent.stan"], "absent.stan: No such file"),
+        (["--model", "notes.txt"], "a Stan program (.stan) or a Python file (.py)"),
+        (["--model", "bad.stan", "--target", "banana"], "--target or --model, not both"),
+        (["--model", "bad.stan", "--formula", "-x^2"], "--formula or --model, not both"),
+        (["--data", "a.json"], "data: applies only to a model"),
+        (["--target", "model"], "give a Stan program or a Python file"),
+    ],
+)
+def test_bad_input_gets_one_line(command, saved, arguments, words):
+    saved("bad.stan", "parameters {\n real x }")
+    outcome = command("sample", *arguments)
+    assert (outcome.status, outcome.err.count("\n")) == (2, 1)
+    assert words in outcome.err
