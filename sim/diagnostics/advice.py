@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from sim.diagnostics.estimate import FEWEST_DRAWS
 from sim.diagnostics.quantile_check import ESS_A_CHAIN, R_HAT_LIMIT
 from sim.diagnostics.verdict import least_ess, truth_verdict
@@ -70,7 +72,7 @@ def _dynamics(report: Report) -> Iterator[Advice]:
 
 
 def _mixing(report: Report) -> Iterator[Advice]:
-    undefined = next((each for each in report.parameters if each.estimate.undefined), None)
+    undefined = next((each for each in report.judged if each.estimate.undefined), None)
     if undefined:
         problem = f"ESS and R-hat are undefined: {undefined.estimate.undefined}."
         if report.draws < FEWEST_DRAWS:
@@ -83,7 +85,7 @@ def _mixing(report: Report) -> Iterator[Advice]:
             )
             yield Advice("stuck", problem, f"Lower the step size, or {cure}.")
         return
-    apart = max(report.parameters, key=lambda each: each.estimate.r_hat)
+    apart = max(report.judged, key=lambda each: np.nan_to_num(each.estimate.r_hat))
     if apart.estimate.r_hat > R_HAT_LIMIT:
         yield Advice(
             "high R-hat",

@@ -64,13 +64,14 @@ class Evidence(NamedTuple):
 class Trial(NamedTuple):
     """One chain on one seed. Its counts are of the kept draws."""
 
-    draws: Array  # of the first few parameters; they may be thinned
+    draws: Array  # of a few parameters; they may be thinned
     length: int  # before thinning
     ess: float  # the smallest over each parameter and its centred square; 0 if undefined
     moves: int
     divergences: int = 0
     violations: int = 0
     proposals: int = 0  # if it proposes until one is accepted
+    places: tuple[int, ...] = ()  # among the target's parameters, if `draws` are not the first
 
 
 def judge_seeds(trials: Sequence[Trial], target: Target, broken: str = "") -> Verdict:
@@ -165,9 +166,10 @@ def _shared(trials: Sequence[Trial], target: Target) -> Callable[[Callable[..., 
     length, count = min(len(each.draws) for each in trials), len(target.parameters)
     chains = np.stack([thinned(each.draws, length) for each in trials])
     ess = min(float(np.median([each.ess for each in trials])), length)
+    places = trials[0].places or range(chains.shape[-1])
     columns = [
         Replicates(target.parameters[index], values, target.truth.of(index), ess, count)
-        for index, values in enumerate(np.moveaxis(chains, -1, 0))
+        for index, values in zip(places, np.moveaxis(chains, -1, 0), strict=True)
     ]
     return lambda test: next(
         (reason for each in columns if (reason := test(each)) and test(each.without_stray())), ""

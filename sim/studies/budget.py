@@ -1,6 +1,7 @@
 """One chain on a budget of evaluations, and what it made of them."""
 
 import math
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from sim.progress import Progress
 from sim.report import total
 from sim.run import Run
 from sim.spec import RunSpec, TargetSpec
+from sim.targets.target import Target
 from sim.targets.truth import Truth
 
 WARMUP_SHARE = 0.2
@@ -27,13 +29,29 @@ def on_target(target: TargetSpec, **tuning: Any) -> RunSpec:
     return RunSpec.of(**{"target": target.target, "chains": 1} | target.target_options | tuning)
 
 
+def judged_parameters(target: Target, count: int = JUDGED) -> list[int]:
+    """Each variable's first element, then each one's second, and so on, so that a long array
+    cannot hide a scale declared after it. Constants are passed over, such as a correlation's 1."""
+    places = list(range(target.proper))
+    if target.coordinates:
+        one, another = target.reported(np.random.default_rng(0).uniform(-1, 1, (2, target.dim)))
+        places = [at for at in places if not math.isclose(one[at], another[at], rel_tol=1e-13)]
+    seen: Counter[str] = Counter()
+
+    def turn(place: int) -> int:
+        seen[variable := target.parameters[place].partition("[")[0]] += 1
+        return seen[variable]
+
+    return sorted(sorted(places, key=turn)[:count])
+
+
 def warm_up(spec: RunSpec, budget: int, progress: Progress, judged: int = JUDGED) -> Run:
     """A run that has just ended a warm-up, which is cut to fit its share of `budget`."""
     allowance, target, tuning = int(WARMUP_SHARE * budget), spec.build_target(), spec.tuning
     warmup = min(tuning.warmup_draws * target.dim, allowance)  # a random walk needs longer in more
     if Need.GRADIENT in tuning.needs:
         warmup = min(tuning.warmup_draws, allowance // tuning.in_use.get("steps", _USUAL_PATH))
-    kept = list(range(min(judged, len(target.parameters))))
+    kept = judged_parameters(target, judged)
     while True:
         run = Run(spec.changed(warmup=warmup) if tuning.warmup_draws else spec, kept=kept)
         run.complete(run.warmup, Progress(within=progress), allowance)
@@ -73,7 +91,8 @@ def trial_of(run: Run) -> Trial:
     moves, divergences, violations = (total(run, name, run.warmup, run.length) for name in names)
     ess = float(np.nan_to_num(ranking_ess(draws[None])))
     proposals = evaluations(run) * ("proposals" in run.statistics)
-    return Trial(draws, len(draws), ess, moves, divergences, violations, proposals)
+    places = tuple(map(run.target.parameters.index, run.names[:JUDGED]))
+    return Trial(draws, len(draws), ess, moves, divergences, violations, proposals, places)
 
 
 def errors(draws: Array, truth: Truth) -> dict[str, float]:

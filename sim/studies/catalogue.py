@@ -58,6 +58,8 @@ def texts(name: str) -> dict[str, str]:
 
 def target_label(target: TargetSpec) -> str:
     """The target's name, with each setting that is not its default."""
+    if target.model:
+        return target.model.name
     defaults = TARGETS[target.target].defaults
     changed = [
         f"{name.replace('_', ' ')} {value if isinstance(value, str) else format(value, 'g')}"
@@ -68,7 +70,7 @@ def target_label(target: TargetSpec) -> str:
 
 
 def target_columns(spec: TargetSpec) -> Row:
-    return {name: getattr(spec, name) for name in ("target", *TARGET_FIELDS)}
+    return {"target": spec.target_name} | {name: getattr(spec, name) for name in TARGET_FIELDS}
 
 
 def contestant_name(spec: RunSpec) -> str:

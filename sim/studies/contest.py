@@ -18,6 +18,7 @@ from sim.spec import RunSpec
 from sim.studies.budget import JUDGED, errors, evaluations, seconds, spend, trial_of
 from sim.studies.catalogue import Row, contestant_name, target_columns
 from sim.studies.settings import ContestSize
+from sim.targets.external.errors import ModelError
 
 _POOLED_DRAWS = 100_000  # over a contestant's seeds, for the checks that pool them
 _COSTS = ("seconds", "evaluations", "warmup_evaluations")
@@ -129,6 +130,8 @@ def hold_contest(
         try:
             spec = spec.changed(seed=seed, start=_dispersed_start(spec, seed))
             run = spend(spec, size.evaluations, progress, judged)
+        except ModelError:
+            raise  # the model's fault, not this contestant's
         except LeapscopeError as error:
             return error
         trial = trial_of(run)
@@ -141,7 +144,7 @@ def hold_contest(
         finished = [each for each in own if isinstance(each, tuple)]
         if len(finished) < max(2, size.seeds - 1):
             error = next(each for each in own if not isinstance(each, tuple))
-            return Entry(spec, Verdict("failed", str(error).rstrip(".")))
+            return Entry(spec, Verdict("failed", str(error).removeprefix("sampler: ").rstrip(".")))
         (trials, figures), broken = zip(*finished, strict=True), spec.tuning.broken.values()
         return Entry(spec, judge_seeds(trials, spec.build_target(), "; ".join(broken)), figures)
 
@@ -166,4 +169,4 @@ def _dispersed_start(spec: RunSpec, seed: int) -> tuple[float, ...] | None:
     """Where a run's second chain would start: seeds that began together could agree by accident."""
     target, stream = spec.build_target(), np.random.SFC64(np.random.SeedSequence(seed).spawn(2)[1])
     point = target.dispersed_start(np.random.Generator(stream))
-    return None if point is None else tuple(target.reported(point).tolist())
+    return None if point is None else tuple(target.reported(point)[: target.proper].tolist())

@@ -9,6 +9,7 @@ import numpy as np
 from samplers.formatting import compact, figure
 from samplers.registry import SAMPLERS
 from sim.progress import Progress
+from sim.run import Run
 from sim.spec import TargetSpec
 from sim.studies.budget import on_target
 from sim.studies.catalogue import Cells, Outcome, contest_caption
@@ -18,6 +19,7 @@ from sim.studies.settings import ContestSize
 STEPS = (1, 2, 3, 4, 6, 8, 11, 15, 20, 28, 40)
 _SIGMA_NOTCHES, _EPSILON_NOTCHES = range(-3, 12), range(-4, 7)
 _USUAL_WIDTHS = (3.0, 16.0)  # of a view that the ladders suit as they are
+_PILOT_DRAWS = 200
 
 
 class TuningSweep(NamedTuple):
@@ -28,8 +30,7 @@ class TuningSweep(NamedTuple):
 
 
 def conduct(target: TargetSpec, size: ContestSize, progress: Progress) -> Outcome:
-    view = target.build_target().sampled_view
-    width = _USUAL_WIDTHS[0] if view is None else float(np.ptp(view, axis=1).min())
+    width = _narrowest(target, progress)
     shift = round(2 * math.log2(width / float(np.clip(width, *_USUAL_WIDTHS))))
     sigmas, epsilons = _ladder("mh", _SIGMA_NOTCHES, shift), _ladder("hmc", _EPSILON_NOTCHES, shift)
     specs = [on_target(target, sampler="mh", step_size=sigma) for sigma in sigmas]
@@ -58,6 +59,16 @@ def conduct(target: TargetSpec, size: ContestSize, progress: Progress) -> Outcom
         summary=" ".join(sentences),
         rows=[entry.row(size) for entry in entries],
     )
+
+
+def _narrowest(target: TargetSpec, progress: Progress) -> float:
+    """The least width of the target's view or, if it has none, of a short run's draws."""
+    if (view := target.build_target().sampled_view) is not None:
+        return float(np.ptp(view, axis=1).min())
+    pilot = Run(on_target(target, sampler="nuts", warmup=_PILOT_DRAWS))
+    pilot.complete(2 * _PILOT_DRAWS, Progress(within=progress))
+    draws = pilot.positions(0, pilot.warmup, pilot.length, sampled=True)
+    return float(np.ptp(draws, axis=0).min()) or _USUAL_WIDTHS[0]
 
 
 def most_efficient(entries: Iterable[Entry]) -> Entry | None:

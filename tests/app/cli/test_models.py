@@ -67,10 +67,13 @@ def test_central_differences_are_announced_only_where_they_are_used(command, row
 
 @pytest.mark.parametrize("study", [["compare"], ["sweep", "tuning"]])
 def test_a_study_takes_a_model(command, rows_of, study):
-    size = "--seeds", 2, "--evaluations", 2000
-    outcome = command(*study, "--model", examples()["A coin"], *size, "--csv", "s.csv")
-    assert (outcome.status, "on coin.stan" in outcome.out) == (0, True)
-    assert {row["target"] for row in rows_of("s.csv")} == {"coin.stan"}
+    size = "--seeds", 2, "--evaluations", 1000
+    outcome = command(*study, "--model", examples()["A regression"], *size, "--csv", "s.csv")
+    assert (outcome.status, "on regression.stan" in outcome.out) == (0, True)
+    assert {row["target"] for row in rows_of("s.csv")} == {"regression.stan"}
+    assert {row["sampler"] for row in rows_of("s.csv") if row["verdict"] == "failed"} <= {
+        "rejection"
+    }
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import math
 import numpy as np
 import pytest
 
+from sim.studies.budget import judged_parameters
 from sim.targets.external.errors import ModelError
 from sim.targets.external.load import build
 from sim.targets.external.source import Source
@@ -149,3 +150,9 @@ def test_a_bad_program_is_refused_at_its_line(stan, text, line, words):
     assert caught.value.file.endswith("model.stan")
     assert caught.value.line == line
     assert "\n" not in str(caught.value)
+
+
+def test_studies_judge_every_variable_and_no_constant(stan):
+    target = stan("parameters { corr_matrix[2] R; vector[20] x; real<lower=0> tau; }")
+    names = [target.parameters[place] for place in judged_parameters(target, 5)]
+    assert names == ["R[2,1]", "R[1,2]", "x[1]", "x[2]", "tau"]
