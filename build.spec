@@ -3,6 +3,7 @@
 import shutil
 import sys
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 
 from PyInstaller.building.api import COLLECT, EXE, PYZ
@@ -18,12 +19,21 @@ from bundle_contents import own_modules, pruned, strip_symbols, unused_modules
 from bundle_icons import write_icons
 from bundle_licences import write_licences
 
+# stanli opens its runtime, and on Windows runs its compiler, by a path that no hook would find.
+stan_runtime = Path(find_spec("stanli").origin).with_name("_bin")
+python_examples = (root / "resources" / "models").glob("*.py")  # which are read as text
+
 analysis = Analysis(
     [str(root / "app" / "__main__.py")],
     pathex=[str(root)],
     hiddenimports=own_modules(root),
     excludes=unused_modules(),
-    datas=collect_data_files("resources") + copy_metadata("leapscope"),
+    binaries=[(str(path), "stanli/_bin") for path in stan_runtime.iterdir()],
+    datas=[
+        *collect_data_files("resources"),
+        *((str(path), "resources/models") for path in python_examples),
+        *copy_metadata("leapscope"),
+    ],
     # The kernel cache is stamped with a hash of these packages' sources.
     module_collection_mode={"sim": "pyz+py", "samplers": "pyz+py"},
 )

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+from contextlib import nullcontext
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
@@ -13,6 +14,8 @@ from app.cli.arguments import as_typed
 from app.cli.flags import Command
 from app.cli.terminal import spell_symbols_where_needed
 from samplers.errors import InputError
+from sim.formats.atomic import discard_drafts
+from sim.targets.external.escape import signals_always_end
 
 COMMANDS: dict[str, Command] = {
     "open": show.open_window,
@@ -57,4 +60,7 @@ def run(arguments: list[str]) -> None:
     cli.callback(invoke_without_command=True)(_leapscope)
     for name, command in COMMANDS.items():
         cli.command(name)(as_typed(command))
-    cli(_with_command(arguments), prog_name="leapscope")
+    arguments = _with_command(arguments)
+    # The window may have a question to ask before it closes.
+    with nullcontext() if arguments[0] == "open" else signals_always_end(discard_drafts):
+        cli(arguments, prog_name="leapscope")
