@@ -3,8 +3,11 @@
 import math
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
 from samplers.core.records import Array
+
+_NEAR_LAGS = 10  # as many as a chain that mixes well needs, and cheaper than a transform
 
 
 def autocorrelation(draws: Array) -> Array:
@@ -17,10 +20,30 @@ def autocorrelation(draws: Array) -> Array:
         return covariances / covariances[..., :1]
 
 
+def near_products(centred: Array) -> Array:
+    """Σ xᵢ·xᵢ₊ₖ for the first few lags k, with a row for each of `centred`."""
+    rows, length = centred.shape
+    padded = np.zeros((rows, length + _NEAR_LAGS))
+    padded[:, :length] = centred
+    lagged = as_strided(padded, (rows, _NEAR_LAGS, length), (*padded.strides, padded.itemsize))
+    return np.einsum("ri,rki->rk", centred, lagged)
+
+
 def poster_iact(draws: Array) -> Array:
     """1 + 2 Σ ρ̂ₖ along the last axis, up to but not including the first lag with ρ̂ₖ ≤ 0."""
-    correlations = autocorrelation(draws)
-    lags = correlations[..., 1:]
+    rows = draws.reshape(-1, draws.shape[-1])
+    shifted = rows - rows[:, :1]
+    products = near_products(shifted - shifted.mean(axis=-1, keepdims=True))
+    with np.errstate(invalid="ignore"):
+        near = products / products[:, :1]
+    times, slow = _summed(near), (near > 0).all(axis=-1)
+    if slow.any():
+        times[slow] = _summed(autocorrelation(rows[slow]))
+    return times.reshape(draws.shape[:-1])
+
+
+def _summed(correlations: Array) -> Array:
+    lags = correlations[:, 1:]
     counted = np.logical_and.accumulate(lags > 0, axis=-1)
     total = 1 + 2 * np.where(counted, lags, 0.0).sum(axis=-1)
-    return np.where(np.isnan(correlations[..., 0]), math.nan, total)
+    return np.where(np.isnan(correlations[:, 0]), math.nan, total)

@@ -8,6 +8,8 @@ import numpy as np
 
 from samplers.core.records import Array
 from sim.diagnostics.autocorrelation import poster_iact
+from sim.diagnostics.bulk.ess import mean_ess, tail_ess
+from sim.diagnostics.bulk.ranks import Ranked
 from sim.diagnostics.series import Series
 
 FEWEST_DRAWS = 4
@@ -37,6 +39,8 @@ def stats() -> Any:
 
 
 def estimate(series: Series, estimator: str = "bulk", exact_limit: int = EXACT_LIMIT) -> Estimate:
+    if series.size <= exact_limit:
+        series = Series.of(series.whole())
     described = _describe(series, estimator)
     if described.undefined:
         return described
@@ -58,10 +62,13 @@ def estimate(series: Series, estimator: str = "bulk", exact_limit: int = EXACT_L
 def bulk_ess(draws: Array) -> float:
     """Bulk ESS alone, of an array with a row a chain; NaN if it is undefined."""
     described = _describe(Series.of(draws), "bulk")
-    if described.undefined:
-        return math.nan
-    with np.errstate(all="ignore"):
-        return float(stats().ess(np.atleast_2d(draws) / described.sd, method="bulk"))
+    return math.nan if described.undefined else Ranked(np.atleast_2d(draws)).bulk_ess()
+
+
+def r_hat(draws: Array) -> float:
+    """R-hat alone, of an array with a row a chain; NaN if it is undefined."""
+    undefined = len(draws) < 2 or _describe(Series.of(draws), "bulk").undefined
+    return math.nan if undefined else Ranked(draws).r_hat()
 
 
 def ranking_ess(draws: Array) -> float:
@@ -80,8 +87,7 @@ def ess_from_block_means(means: Array, variance: float) -> float:
     spread = float(means.std())
     if not spread > 1e-12 * math.sqrt(max(variance, 0)) > 0 or means.shape[-1] < FEWEST_DRAWS:
         return math.nan
-    with np.errstate(all="ignore"):
-        return float(stats().ess(means / spread, method="mean")) * variance / spread**2
+    return mean_ess(np.atleast_2d(means) / spread) * variance / spread**2
 
 
 def _describe(series: Series, estimator: str) -> Estimate:
@@ -105,21 +111,28 @@ def _describe(series: Series, estimator: str) -> Estimate:
 
 def _most_effective(series: Series) -> float:
     """A chain that moves in a small share a of its steps is worth at most a / (1 − a) of its
-    length. Autocorrelations miss that: they take one odd draw among identical ones for noise."""
+    length. Autocorrelations miss that: they take one odd draw among identical ones for noise.
+
+    A discrete quantity is exempt, since it repeats though the chain moves. It is known by its
+    returning to the same few values.
+    """
     changes = sum(np.count_nonzero(np.diff(piece)) for piece in series.pieces())
     share = (changes + series.chains) / series.size
-    return float(series.size * share / (1 - share)) if share < _SELDOM else math.inf
+    if share >= _SELDOM:
+        return math.inf
+    visited = np.unique(np.concatenate([np.unique(piece) for piece in series.pieces()]))
+    return math.inf if 0 < 2 * (len(visited) - 1) <= changes else series.size * share / (1 - share)
 
 
 def _from_ranks(series: Series, described: Estimate) -> Estimate:
-    # ArviZ takes draws that span less than 1e-15 for constant, whatever their units.
-    draws = (series.whole() - described.mean) / described.sd
+    draws = series.whole()
+    ranked = Ranked(draws)
     return replace(
         described,
-        ess=float(stats().ess(draws, method="bulk")),
-        ess_tail=float(stats().ess(draws, method="tail", prob=(0.05, 0.95))),
-        r_hat=float(stats().rhat(draws)) if series.chains > 1 else math.nan,
-        mcse=float(stats().mcse(draws)) * described.sd,
+        ess=ranked.bulk_ess(),
+        ess_tail=tail_ess(draws),
+        r_hat=ranked.r_hat() if series.chains > 1 else math.nan,
+        mcse=described.sd / math.sqrt(mean_ess((draws - described.mean) / described.sd)),
     )
 
 
@@ -143,14 +156,14 @@ def _from_blocks(series: Series, described: Estimate) -> Estimate:
 
     means = series.block_means(features, max(_BLOCKS // series.chains, 1000))
     standard, score, score_squared, fold, fold_squared, *tails = means
-    r_hat = max(_split_r_hat(score, score_squared), _split_r_hat(fold, fold_squared))
+    worst = max(_split_r_hat(score, score_squared), _split_r_hat(fold, fold_squared))
     tail_sizes = [ess_from_block_means(tail, tail.mean() * (1 - tail.mean())) for tail in tails]
     return replace(
         described,
         estimator="bulk-blocks",
         ess=ess_from_block_means(score, score_squared.mean() - score.mean() ** 2),
         ess_tail=float(np.min(tail_sizes)),
-        r_hat=r_hat if series.chains > 1 else math.nan,
+        r_hat=worst if series.chains > 1 else math.nan,
         mcse=described.sd / math.sqrt(ess_from_block_means(standard, 1.0)),
     )
 

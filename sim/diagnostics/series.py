@@ -37,8 +37,10 @@ class Series:
     def block_means(self, features: Callable[[Array], list[Array]], blocks: int) -> Array:
         """Each feature's means over about that many blocks a chain: feature × chain × block."""
         block = max(1, self.length // blocks)
-        means = [
-            [values.reshape(self.chains, -1, block).mean(axis=-1) for values in features(piece)]
+        sums = [
+            # Unlike `sum`, `einsum` is quick over a short last axis.
+            np.einsum("fcbi->fcb", values.reshape(len(values), self.chains, -1, block))
             for piece in self.pieces(block)
+            for values in [np.array(features(piece), dtype=float)]
         ]
-        return np.concatenate(means, axis=-1)
+        return np.concatenate(sums, axis=-1) / block
