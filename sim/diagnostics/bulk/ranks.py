@@ -65,5 +65,3 @@ def _r_hat(halves: Array) -> float:
     between, within = halves.mean(axis=1).var(ddof=1), halves.var(axis=1, ddof=1).mean()
     with np.errstate(all="ignore"):
         return float(np.sqrt(between / within + (length - 1) / length))
-
-

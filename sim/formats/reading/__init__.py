@@ -1,0 +1,1 @@
+"""Opening other tools' fits: Stan CSV, ArviZ NetCDF, plain tables and arrays."""

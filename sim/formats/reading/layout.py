@@ -1,0 +1,109 @@
+"""How a text table is laid out, as its first lines show: its separator, decimals and header."""
+
+import csv
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from samplers.errors import InputError
+
+_SEPARATORS = ("\t", ";", " ", ",")  # a space stands for any run of blanks
+_WORDS = {"true": 1.0, "false": 0.0} | dict.fromkeys(
+    ("", "na", "n/a", "#n/a", "<na>", "null", "none", "missing", "-nan(ind)", "nan(ind)"), math.nan
+)
+_DECIMAL_COMMA = re.compile(r"[-+−]?\d*,\d+([eE][-+]?\d+)?")
+_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
+_SAMPLED = 4000  # characters of a line that are enough to show its separator
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    decimal_comma: bool
+    headings: tuple[str, ...]  # one for each cell of a row; none if the table has no header
+    width: int
+    skipped: int  # lines before the first row
+
+
+def number(cell: str, decimal_comma: bool = False) -> float | None:
+    """NaN for a missing value, and None for text."""
+    text = cell.strip().strip('"').replace("−", "-")
+    if "_" in text or (decimal_comma and "." in text):
+        return None
+    try:
+        return float(text.replace(",", ".") if decimal_comma else text)
+    except ValueError:
+        return _WORDS.get(text.lower())
+
+
+def cells(line: str, separator: str) -> list[str]:
+    line = line.strip().replace("\t", " ") if separator == " " else line
+    row = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    return [cell.strip() for cell in row]
+
+
+def find_layout(label: str, lines: Sequence[str], comment: str) -> Layout:
+    """`comment` is the last one before these lines, which is where NumPy puts a header."""
+    separator = max(_SEPARATORS, key=lambda each: _numbers_in(lines, each))
+    if not _numbers_in(lines, separator):
+        separator = max(_SEPARATORS[::-1], key=lines[0].count)
+    rows = [cells(line, separator) for line in lines]
+    wordiness = [sum(map(_is_word, row)) for row in rows]
+    at = wordiness.index(max(wordiness))
+    if wordiness[at] and not (at and _numbers_in(lines[:1], separator) == len(rows[0])):
+        header, skipped = _rejoined(rows[at], separator), at + 1
+    elif _counts_columns(rows[0]):
+        header, skipped = [cell and f"x[{int(cell) + 1}]" for cell in rows[0]], 1
+    else:
+        header, skipped = _rejoined(cells(comment.lstrip("# "), separator), separator), 0
+        header = header if len(header) == len(rows[0]) else []
+    if any("\ufffd" in name for name in header):
+        raise InputError(f"{label} is not in UTF-8. Save it as 'CSV UTF-8'")
+    body = rows[skipped:]
+    width = len(body[0]) if body else len(header)
+    if header and len(header) == width - 1 and body[0][-1] and _names_rows(lines[skipped:], body):
+        header = ["", *header]  # R's write.table gives its row names no heading
+    while len(header) > width and not header[-1]:
+        header.pop()
+    if header and body and not any(body[0][len(header) :]):
+        header += [""] * (width - len(header))
+    comma = _has_decimal_commas([cell for row in body for cell in row])
+    return Layout(separator, comma, tuple(header), len(header) or width, skipped)
+
+
+def _is_word(cell: str) -> bool:
+    return number(cell) is None and not _DECIMAL_COMMA.fullmatch(cell)
+
+
+def _numbers_in(lines: Sequence[str], separator: str) -> int:
+    found = (cell for line in lines for cell in cells(line[:_SAMPLED], separator))
+    return sum(bool(cell) and not _is_word(cell) for cell in found)
+
+
+def _counts_columns(row: list[str]) -> bool:
+    """pandas heads an array's columns 0, 1, 2 and so on."""
+    named = row if row[0] else row[1:]
+    return len(row) > 1 and named == [str(index) for index in range(len(named))]
+
+
+def _names_rows(lines: Sequence[str], body: list[list[str]]) -> bool:
+    counted = all(row[0] == str(index) for index, row in enumerate(body, 1))
+    return counted or all(line.startswith('"') for line in lines)
+
+
+def _rejoined(header: list[str], separator: str) -> list[str]:
+    """`Z[2,3]` is one name, even without quotes."""
+    names: list[str] = []
+    for cell in header:
+        if names and names[-1].count("[") > names[-1].count("]"):
+            names[-1] += separator + cell
+        else:
+            names.append(cell)
+    return names
+
+
+def _has_decimal_commas(sample: list[str]) -> bool:
+    """1,250 alone does not show it, and nothing does beside a decimal point."""
+    shown = any(_DECIMAL_COMMA.fullmatch(c) and not _THOUSANDS.fullmatch(c) for c in sample)
+    return shown and not any("." in cell and number(cell) is not None for cell in sample)

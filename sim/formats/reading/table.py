@@ -1,0 +1,181 @@
+"""A plain table of draws: which column is what, and which rows make each chain."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from samplers.core.records import Array
+from samplers.errors import InputError
+from sim.formats.reading.names import STATISTICS, parameter_names
+from sim.formats.reading.parts import HeldChain, Part, Tell, check_size, listed
+from sim.formats.reading.text import GROUPED, TextTable
+
+# Of two columns for one role, the first named here has it. A marked name, such as R's `.chain`,
+# is never a parameter.
+CHAINS = (".chain", "chain__", "chain", "chains", "chain_id", "chain id", "chain_index")
+_DRAWS = (".iteration", "iter__", ".draw", "draw__", "draw", "iteration", "iter", "draw_id")
+_WARMUPS = ("warmup__", "warmup", "warm-up", "warm_up", "is_warmup", "tune", "burnin", "burn_in")
+_INDEX = re.compile(r"|unnamed: \d+|\.\.\.\d+")
+_NOT_CHAINS = {"lp_approx__": "pathfinder", "log_g__": "variational", "log_q__": "laplace"}
+_SUMMARY = {"r_hat", "rhat", "ess", "ess_bulk", "n_eff", "mcse", "mcse_mean", "se_mean"}
+_OUR_OWN = {"log_density", "acceptance", "evaluations"}
+_MOVED_AT_ONCE = 1 << 20
+
+
+def read_table(table: TextTable, tell: Tell) -> Part:
+    table.advance(tell, whole=True)
+    label, rows = table.label, table.rows
+    if table.layout is None or not len(rows):
+        raise InputError(f"{label} holds no draws")
+    headings = table.layout.headings
+    _refuse_other_tables(label, headings)
+    for column, (_, cell) in table.text.items():
+        if GROUPED.fullmatch(cell) or not np.isnan(rows[:, column]).all():
+            raise table.refusal(column)
+    notices = [
+        f"{label}: {title.strip()!r:.60} is taken for a title." for title in table.titles[:1]
+    ]
+    if not headings:
+        if (rows[:, 0] == rows[:, 0].round()).all():
+            raise InputError(f"{label} needs a first line of names, such as chain,draw,mu,tau")
+        headings = tuple(f"x[{index + 1}]" for index in range(rows.shape[1]))
+        notices.append(f"{label} has no line of names, so its columns are called x[1] onwards.")
+    return from_columns(label, headings, rows, notices)
+
+
+def from_columns(label: str, headings: Sequence[str], rows: Array, notices: list[str]) -> Part:
+    """It puts `rows` in order where they lie."""
+    _refuse_other_tables(label, headings)
+    lower = [heading.lower() for heading in headings]
+    empty = np.isnan(np.fmax.reduce(rows, axis=0))
+    chain, draw, warmup = (_find(lower, rows, names) for names in (CHAINS, _DRAWS, _WARMUPS))
+    if warmup is not None and not np.isin(rows[:, warmup], (0, 1)).all():
+        warmup = None
+    taken = {chain, draw, warmup}
+    taken |= {at for at, name in enumerate(lower) if name in (".draw", "draw__")}
+    unnamed = [at for at, name in enumerate(lower) if _INDEX.fullmatch(name) and not empty[at]]
+    for at in unnamed:
+        if not (rows[:, at] == rows[:, at].round()).all():
+            raise InputError(f"{label}: column {at + 1} has no name")
+    statistics = {name: at for name, at in _statistics(label, lower, notices) if at not in taken}
+    taken |= set(statistics.values())
+    statistics = {name: at for name, at in statistics.items() if not empty[at]}
+    index = next(iter(unnamed), None)
+    spans = _sort(label, headings, rows, (chain, warmup, draw, statistics.get("walker")), index)
+    left = [
+        at
+        for at, name in enumerate(lower)
+        if at not in taken and not _INDEX.fullmatch(name) and not name.endswith("__")
+    ]
+    unused = {at: "hold no numbers" for at in left if empty[at]}
+    unused |= dict.fromkeys(_counters(rows, left, spans), "only count the rows")
+    for why in dict.fromkeys(unused.values()):
+        names = listed([headings[at] for at in unused if unused[at] == why])
+        notices.append(f"Columns that {why} are left out: {names}.")
+    columns = np.array([at for at in left if at not in unused], dtype=np.intp)
+    parameters, renamed = parameter_names(label, [headings[at] for at in columns])
+    if gaps := [parameters[at] for at in np.flatnonzero(np.isnan(rows.max(axis=0))[columns])]:
+        notices.append(f"Some cells are empty or NaN, which leaves no estimate of {listed(gaps)}.")
+    chains = [
+        HeldChain(
+            rows[span],
+            columns,
+            {name: rows[span, at] for name, at in statistics.items()},
+            0 if warmup is None else int(rows[span, warmup].sum()),
+        )
+        for span in spans
+    ]
+    return Part(label, "a table", parameters, chains, notices=notices + renamed)
+
+
+def _refuse_other_tables(label: str, headings: Sequence[str]) -> None:
+    lower = {heading.lower() for heading in headings}
+    if "mean" in lower and lower & _SUMMARY:
+        raise InputError(f"{label} is a summary of a fit. Open the draws themselves")
+    for name in lower & _NOT_CHAINS.keys():
+        raise InputError(f"{label} is the output of Stan's {_NOT_CHAINS[name]}, not a chain")
+    if "value" in lower and lower & {"parameter", "variable", ".variable", "name"}:
+        raise InputError(f"{label} has a row for each value. Give each parameter its own column")
+
+
+def _find(lower: list[str], rows: Array, names: Sequence[str]) -> int | None:
+    """A column with fractions in it is a parameter, even if it is called `draw`."""
+    named = (lower.index(name) for name in names if name in lower)
+    return next((at for at in named if not (np.floor(rows[:, at]) < rows[:, at]).any()), None)
+
+
+def _statistics(label: str, lower: list[str], notices: list[str]) -> list[tuple[str, int]]:
+    """Beside Stan's marked names, a plain `energy` is a parameter. So is the first of two."""
+    if marked := [(name[:-2], at) for at, name in enumerate(lower) if name.endswith("__")]:
+        marked += [(name, at) for at, name in enumerate(lower) if name == ".log_weight"]
+        if found := [(STATISTICS[name], at) for name, at in marked if name in STATISTICS]:
+            return found
+    ours = _OUR_OWN.issubset(lower)
+    plain = {
+        name: at
+        for at, name in enumerate(lower)
+        if name in STATISTICS and (not ours or STATISTICS[name] == name)
+    }
+    if plain and not ours:
+        notices.append(f"Read as the sampler's statistics, not parameters: {listed(list(plain))}.")
+    return [(STATISTICS[name], at) for name, at in plain.items()]
+
+
+def _sort(
+    label: str,
+    headings: Sequence[str],
+    rows: Array,
+    columns: tuple[int | None, int | None, int | None, int | None],
+    index: int | None,
+) -> list[slice]:
+    """Order the rows by chain, warm-up, draw and walker, and give each chain's span."""
+    chain, warmup, draw, walker = columns
+    for at in (chain, draw):
+        if at is not None and not np.isfinite(rows[:, at]).all():
+            row = int(np.isfinite(rows[:, at]).argmin()) + 1
+            raise InputError(f"{label}: row {row:,} has no number under {headings[at]}")
+    groups = [rows[:, chain]] if chain is not None else []
+    groups += [rows[:, warmup] == 0] if warmup is not None else []
+    keys = groups
+    if draw is not None:
+        keys = [*groups, *(rows[:, at] for at in (draw, walker) if at is not None)]
+    elif index is not None and _repeat([*groups, rows[:, index]]) is None:
+        keys = [*groups, rows[:, index]]
+    elif index is not None and chain is None:
+        draw, keys = index, [*groups, rows[:, index]]
+    if draw is not None and (twice := _repeat(keys)) is not None:
+        cure = "Give each chain a number, in a column called chain"
+        where = "" if chain is None else " of one chain"
+        raise InputError(f"{label}: draw {rows[twice, draw]:.15g}{where} appears twice. {cure}")
+    if keys and ((order := np.lexsort(keys[::-1]))[1:] < order[:-1]).any():
+        step = max(1, _MOVED_AT_ONCE // len(rows))
+        for first in range(0, rows.shape[1], step):
+            rows[:, first : first + step] = rows[order, first : first + step]
+    changes = np.empty(0) if chain is None else rows[1:, chain] != rows[:-1, chain]
+    starts = (np.flatnonzero(changes) + 1).tolist()
+    check_size(label, len(rows), rows.shape[1], len(starts) + 1)
+    return [slice(*span) for span in pairwise([0, *starts, len(rows)])]
+
+
+def _repeat(keys: list[Array]) -> int | None:
+    """A row that has the same keys as another."""
+    order = np.lexsort(keys[::-1])
+    same = np.ones(len(order) - 1, dtype=bool)
+    for key in keys:
+        ranked = key[order]
+        same &= ranked[1:] == ranked[:-1]
+    return int(order[same.argmax()]) if same.any() else None
+
+
+def _counters(rows: Array, columns: list[int], spans: list[slice]) -> list[int]:
+    """Columns such as `X` or `step`, which rise by the same whole number at every row."""
+    longest = max(spans, key=lambda span: span.stop - span.start)
+    if longest.stop - longest.start < 8:
+        return []
+    with np.errstate(invalid="ignore"):
+        rises = np.diff(rows[longest][:8], axis=0)
+        steady = (rises == rises[0].round()).all(axis=0) & (rises[0] >= 1)
+        suspects = (at for at in columns if steady[at])
+        return [at for at in suspects if (np.diff(rows[longest, at]) == rises[0, at]).all()]
