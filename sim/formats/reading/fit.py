@@ -3,14 +3,20 @@
 import threading
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from samplers.core.records import Array, Records
 from sim.draws import Draws, Origin
 from sim.formats.reading import joining
+from sim.formats.reading.matching import matched_truth
 from sim.formats.reading.names import COUNTS, FLAGS
 from sim.formats.reading.parts import Part
+from sim.targets.truth import UNKNOWN, Truth
+
+if TYPE_CHECKING:
+    from sim.targets.target import Target
 
 
 class Fit(Draws):
@@ -22,6 +28,7 @@ class Fit(Draws):
         joining.check_together(parts)
         self.files, self.names = tuple(files), parts[0].names
         self.label = parts[0].label + (f" and {len(parts) - 1} more" if len(parts) > 1 else "")
+        self._truth = UNKNOWN
         self._hold(parts)
         self.chains = len(self._chains)
         settings = joining.shared_settings(parts)
@@ -35,6 +42,16 @@ class Fit(Draws):
     @property
     def length(self) -> int:
         return self._length
+
+    @property
+    def truth(self) -> Truth:
+        return self._truth
+
+    def judge_by(self, target: "Target | None") -> None:
+        """Take that target's truth for its own, if their parameters match."""
+        self._truth = (
+            matched_truth(self.names, target.parameters, target.truth) if target else UNKNOWN
+        )
 
     @property
     def growing(self) -> bool:

@@ -25,7 +25,7 @@ def check_together(parts: Sequence[Part]) -> None:
                 raise InputError(f"{apart}: only {one.label} has {listed(only)}")
         models = [each.settings.get("target") for each in (first, part)]
         if all(models) and models[0] != models[1]:
-            raise InputError(f"{apart}: they are fits of {models[0]:.60} and {models[1]:.60}")
+            raise InputError(f"{apart}: they are fits of {models[0]!s:.60} and {models[1]!s:.60}")
     for part in parts if len(parts) > 1 else ():
         chain = _in_order(part, first.names)[0]
         start = chain.rows[chain.warmup :][:_TELLING, chain.columns]

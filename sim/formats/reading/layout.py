@@ -14,7 +14,7 @@ _WORDS = {"true": 1.0, "false": 0.0} | dict.fromkeys(
 )
 _DECIMAL_COMMA = re.compile(r"[-+−]?\d*,\d+([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
-_SAMPLED = 4000  # characters of a line that are enough to show its separator
+_SAMPLED = 1000  # characters, or cells, that are enough to show what a line is
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def find_layout(label: str, lines: Sequence[str], comment: str) -> Layout:
     if not _numbers_in(lines, separator):
         separator = max(_SEPARATORS[::-1], key=lines[0].count)
     rows = [cells(line, separator) for line in lines]
-    wordiness = [sum(map(_is_word, row)) for row in rows]
+    wordiness = [sum(map(_is_word, row[:_SAMPLED])) for row in rows]
     at = wordiness.index(max(wordiness))
     if wordiness[at] and not (at and _numbers_in(lines[:1], separator) == len(rows[0])):
         header, skipped = _rejoined(rows[at], separator), at + 1
@@ -68,7 +68,7 @@ def find_layout(label: str, lines: Sequence[str], comment: str) -> Layout:
         header.pop()
     if header and body and not any(body[0][len(header) :]):
         header += [""] * (width - len(header))
-    comma = _has_decimal_commas([cell for row in body for cell in row])
+    comma = _has_decimal_commas([cell for row in body for cell in row[:_SAMPLED]])
     return Layout(separator, comma, tuple(header), len(header) or width, skipped)
 
 

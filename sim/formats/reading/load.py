@@ -14,6 +14,7 @@ from sim.formats.reading.parts import MOST_BYTES, Part, Tell, check_size
 from sim.formats.reading.stan import SIGNATURE, StanFile
 from sim.formats.reading.table import CHAINS, read_table
 from sim.formats.reading.text import TextTable
+from sim.progress import Progress
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".nc", ".nc4", ".netcdf")  # what such files are often called
 _HDF5 = b"\x89HDF"
@@ -26,8 +27,9 @@ _OTHERS = {
 }
 
 
-def load(*sources: Any, tell: Tell = lambda _: None) -> Fit:
+def load(*sources: Any, progress: Progress | None = None) -> Fit:
     """From paths or a list of them, an ArviZ object, or a mapping or data frame of arrays."""
+    tell = (progress or Progress()).tell
     if len(sources) == 1 and isinstance(sources[0], list | tuple):
         sources = tuple(sources[0])
     try:

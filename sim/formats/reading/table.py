@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -42,7 +43,9 @@ def read_table(table: TextTable, tell: Tell) -> Part:
             raise InputError(f"{label} needs a first line of names, such as chain,draw,mu,tau")
         headings = tuple(f"x[{index + 1}]" for index in range(rows.shape[1]))
         notices.append(f"{label} has no line of names, so its columns are called x[1] onwards.")
-    return from_columns(label, headings, rows, notices)
+    part = from_columns(label, headings, rows, notices)
+    marks = {headings[column]: cell for column, (_, cell) in table.text.items()}
+    return replace(part, settings={"broken": marks["broken"]}) if "broken" in marks else part
 
 
 def from_columns(label: str, headings: Sequence[str], rows: Array, notices: list[str]) -> Part:
@@ -53,7 +56,7 @@ def from_columns(label: str, headings: Sequence[str], rows: Array, notices: list
     chain, draw, warmup = (_find(lower, rows, names) for names in (CHAINS, _DRAWS, _WARMUPS))
     if warmup is not None and not np.isin(rows[:, warmup], (0, 1)).all():
         warmup = None
-    taken = {chain, draw, warmup}
+    taken = {chain, draw, warmup} | {at for at in np.flatnonzero(empty) if lower[at] == "broken"}
     taken |= {at for at, name in enumerate(lower) if name in (".draw", "draw__")}
     unnamed = [at for at, name in enumerate(lower) if _INDEX.fullmatch(name) and not empty[at]]
     for at in unnamed:

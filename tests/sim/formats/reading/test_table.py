@@ -11,6 +11,7 @@ from samplers.errors import Cancelled, InputError
 from sim.formats.reading import load as loading
 from sim.formats.reading import parts, text
 from sim.formats.reading.load import load
+from sim.progress import Progress
 
 DRAWS = np.random.default_rng(0).normal(size=(2, 40, 2)).round(4)
 FRAME = pd.DataFrame(
@@ -174,7 +175,7 @@ def test_opening_takes_under_twice_the_numbers_size_and_tells_its_progress(write
     rows, shares = np.random.default_rng(0).normal(size=(2000, 100)), []
     path = write(saved_by_numpy(rows, fmt="%.3f", delimiter=","))
     tracemalloc.start()
-    load(path, tell=shares.append)
+    load(path, progress=Progress(shares.append))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 2 * rows.nbytes
@@ -182,8 +183,7 @@ def test_opening_takes_under_twice_the_numbers_size_and_tells_its_progress(write
 
 
 def test_opening_can_be_cancelled(write):
-    def cancel(share):
-        raise Cancelled
-
+    progress = Progress()
+    progress.cancel()
     with pytest.raises(Cancelled):
-        load(write(CLEAN), tell=cancel)
+        load(write(CLEAN), progress=progress)
