@@ -49,9 +49,7 @@ class Fit(Draws):
 
     def judge_by(self, target: "Target | None") -> None:
         """Take that target's truth for its own, if their parameters match."""
-        self._truth = (
-            matched_truth(self.names, target.parameters, target.truth) if target else UNKNOWN
-        )
+        self._truth = matched_truth(self.names, target) if target else UNKNOWN
 
     @property
     def growing(self) -> bool:

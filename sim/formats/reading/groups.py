@@ -185,7 +185,5 @@ def _settings(attributes: Mapping[str, Any], warmup: int) -> dict[str, Any]:
             settings[ours] = int(attributes[name])
     with suppress(TypeError, ValueError):
         own = dict(json.loads(attributes.get(SETTINGS, "{}")))
-        settings |= {
-            name: each for name, each in own.items() if isinstance(each, str | int | float)
-        }
+        settings |= {name: each for name, each in own.items() if each is not None}
     return settings

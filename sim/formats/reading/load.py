@@ -27,9 +27,10 @@ _OTHERS = {
 }
 
 
-def load(*sources: Any, progress: Progress | None = None) -> Fit:
-    """From paths or a list of them, an ArviZ object, or a mapping or data frame of arrays."""
+def load(*sources: Any, progress: Progress | None = None, **arrays: Any) -> Fit:
+    """From paths or a list of them, an ArviZ object, a data frame, or arrays by name."""
     tell = (progress or Progress()).tell
+    sources += (arrays,) if arrays else ()
     if len(sources) == 1 and isinstance(sources[0], list | tuple):
         sources = tuple(sources[0])
     try:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,9 +10,13 @@ from samplers.errors import InputError
 from sim.formats.reading.parts import listed
 from sim.targets.truth import Modes, Truth
 
+if TYPE_CHECKING:
+    from sim.targets.target import Target  # it loads Numba
 
-def matched_truth(names: Sequence[str], wanted: Sequence[str], truth: Truth) -> Truth:
-    """The fit must have every parameter in `wanted`. Any others that it has go unjudged."""
+
+def matched_truth(names: Sequence[str], target: "Target") -> Truth:
+    """The fit must have all the target's parameters. Any others that it has go unjudged."""
+    wanted = target.parameters
     places = {_plain(name): index for index, name in enumerate(names)}
     places |= {name: index for index, name in enumerate(names)}
     found = [places.get(name, places.get(_plain(name))) for name in wanted]
@@ -20,7 +25,7 @@ def matched_truth(names: Sequence[str], wanted: Sequence[str], truth: Truth) -> 
             f"the fit does not match that target: it has no {listed(missing)}. Its parameters are "
             f"{listed(names)}"
         )
-    order = [place for place in found if place is not None]
+    order, truth = [place for place in found if place is not None], target.truth
     marginals = {place: truth.of(index) for index, place in enumerate(order)}
     modes = truth.modes
     if (own := truth.modes) is not None:
