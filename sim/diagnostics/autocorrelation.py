@@ -3,11 +3,11 @@
 import math
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from samplers.core.records import Array
 
-_NEAR_LAGS = 10  # as many as a chain that mixes well needs, and cheaper than a transform
+_PIECE = 2048  # of a dot product: it stays in the cache, and BLAS starts no threads for it
+_NEAR_LAGS = 16  # as many as a chain that mixes well needs, and cheaper than a transform
 
 
 def autocorrelation(draws: Array) -> Array:
@@ -20,20 +20,24 @@ def autocorrelation(draws: Array) -> Array:
         return covariances / covariances[..., :1]
 
 
-def near_products(centred: Array) -> Array:
-    """Σ xᵢ·xᵢ₊ₖ for the first few lags k, with a row for each of `centred`."""
-    rows, length = centred.shape
-    padded = np.zeros((rows, length + _NEAR_LAGS))
-    padded[:, :length] = centred
-    lagged = as_strided(padded, (rows, _NEAR_LAGS, length), (*padded.strides, padded.itemsize))
-    return np.einsum("ri,rki->rk", centred, lagged)
+def near_products(rows: Array, means: Array) -> Array:
+    """Σ (xᵢ − x̄)(xᵢ₊ₖ − x̄) for the first few lags k, with a row for each of `rows`."""
+    count, length = rows.shape
+    pieces = -(-length // _PIECE)
+    piece = -(-length // pieces)
+    padded = np.zeros((count, pieces * piece + _NEAR_LAGS))
+    np.subtract(rows, means[:, None], out=padded[:, :length])
+    row, step = padded.strides
+    shape, strides = (count, pieces, _NEAR_LAGS, piece), (row, piece * step, step, step)
+    lagged = np.ndarray(shape, float, padded, 0, strides)
+    return np.vecdot(lagged[:, :, :1], lagged).sum(axis=1)
 
 
 def poster_iact(draws: Array) -> Array:
     """1 + 2 Σ ρ̂ₖ along the last axis, up to but not including the first lag with ρ̂ₖ ≤ 0."""
     rows = draws.reshape(-1, draws.shape[-1])
     shifted = rows - rows[:, :1]
-    products = near_products(shifted - shifted.mean(axis=-1, keepdims=True))
+    products = near_products(shifted, shifted.mean(axis=-1))
     with np.errstate(invalid="ignore"):
         near = products / products[:, :1]
     times, slow = _summed(near), (near > 0).all(axis=-1)

@@ -8,7 +8,7 @@ import numpy as np
 
 from samplers.core.records import Array
 from sim.diagnostics.autocorrelation import poster_iact
-from sim.diagnostics.bulk.ess import mean_ess, tail_ess
+from sim.diagnostics.bulk.ess import mean_ess
 from sim.diagnostics.bulk.ranks import Ranked
 from sim.diagnostics.series import Series
 
@@ -84,10 +84,11 @@ def ranking_ess(draws: Array) -> float:
 
 def ess_from_block_means(means: Array, variance: float) -> float:
     """The ESS of a series with that `variance`, given its block means: Var(x) / Var(x̄)."""
-    spread = float(means.std())
+    centred = np.atleast_2d(means) - means.sum() / means.size
+    spread = math.sqrt(np.einsum("ij,ij->", centred, centred) / means.size)
     if not spread > 1e-12 * math.sqrt(max(variance, 0)) > 0 or means.shape[-1] < FEWEST_DRAWS:
         return math.nan
-    return mean_ess(np.atleast_2d(means) / spread) * variance / spread**2
+    return mean_ess(centred / spread) * variance / spread**2
 
 
 def _describe(series: Series, estimator: str) -> Estimate:
@@ -116,7 +117,7 @@ def _most_effective(series: Series) -> float:
     A discrete quantity is exempt, since it repeats though the chain moves. It is known by its
     returning to the same few values.
     """
-    changes = sum(np.count_nonzero(np.diff(piece)) for piece in series.pieces())
+    changes = sum(np.count_nonzero(piece[:, 1:] != piece[:, :-1]) for piece in series.pieces())
     share = (changes + series.chains) / series.size
     if share >= _SELDOM:
         return math.inf
@@ -130,7 +131,7 @@ def _from_ranks(series: Series, described: Estimate) -> Estimate:
     return replace(
         described,
         ess=ranked.bulk_ess(),
-        ess_tail=tail_ess(draws),
+        ess_tail=ranked.tail_ess(),
         r_hat=ranked.r_hat() if series.chains > 1 else math.nan,
         mcse=described.sd / math.sqrt(mean_ess((draws - described.mean) / described.sd)),
     )

@@ -37,10 +37,14 @@ class Series:
     def block_means(self, features: Callable[[Array], list[Array]], blocks: int) -> Array:
         """Each feature's means over about that many blocks a chain: feature × chain × block."""
         block = max(1, self.length // blocks)
-        sums = [
-            # Unlike `sum`, `einsum` is quick over a short last axis.
-            np.einsum("fcbi->fcb", values.reshape(len(values), self.chains, -1, block))
-            for piece in self.pieces(block)
-            for values in [np.array(features(piece), dtype=float)]
-        ]
+        sums = [[_sums(each, block) for each in features(piece)] for piece in self.pieces(block)]
         return np.concatenate(sums, axis=-1) / block
+
+
+def _sums(values: Array, block: int) -> Array:
+    if block > 8:
+        return np.einsum("cbi->cb", values.reshape(len(values), -1, block), dtype=float)
+    total = values[:, ::block].astype(float)  # NumPy is slow to reduce a short last axis
+    for offset in range(1, block):
+        total += values[:, offset::block]
+    return total

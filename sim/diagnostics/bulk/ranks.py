@@ -1,12 +1,13 @@
 """Bulk ESS and R-hat, which are those of the normal scores of the draws' ranks."""
 
+import math
 from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from samplers.core.records import Array
-from sim.diagnostics.bulk.ess import split, split_ess
+from sim.diagnostics.bulk.ess import split, split_ess, tail_ess
 
 _TABULATED = 500_000  # the most draws whose normal scores are kept for the next parameter
 
@@ -15,37 +16,61 @@ class Ranked:
     """One parameter's chains, each split in two, and ranked together."""
 
     def __init__(self, draws: Array) -> None:
-        halves = split(draws)
-        self._shape = halves.shape
-        self._order = halves.argsort(axis=None)
-        self._sorted = halves.ravel()[self._order]
+        halves = split(np.asarray(draws, dtype=float))
+        self._draws, self._shape = draws, halves.shape
+        self._order, self._sorted = _in_order(halves.ravel())
 
     def bulk_ess(self) -> float:
-        return split_ess(self._scores)
+        return self._bulk[0]
+
+    def tail_ess(self) -> float:
+        is_whole = self._draws.size == len(self._sorted)
+        return tail_ess(self._draws, self._sorted if is_whole else np.sort(self._draws, axis=None))
 
     def r_hat(self) -> float:
         """The worse of that for the ranks, and that for the ranks of distances from the median."""
         middle = len(self._sorted) // 2
-        distances = np.abs(self._sorted - (self._sorted[middle - 1] + self._sorted[middle]) / 2)
-        # Both sides then rise, and a stable sort only has to merge them.
-        outwards = np.concatenate([np.arange(middle - 1, -1, -1), np.arange(middle, 2 * middle)])
-        order = outwards[distances[outwards].argsort(kind="stable")]
-        folded = self._scored(distances[order], self._order[order])
-        return max(_r_hat(self._scores), _r_hat(folded))
+        median = (self._sorted[middle - 1] + self._sorted[middle]) / 2
+        order, distances = _in_order(np.abs(self._sorted - median))
+        folded = self._scored(distances, self._order[order])
+        length, means = self._shape[1], folded.sum(axis=1) / self._shape[1]
+        centred = folded - means[:, None]
+        within = float(np.einsum("ij,ij->", centred, centred)) / (len(means) * (length - 1))
+        total = float(means.var(ddof=1)) + within * (length - 1) / length
+        return max(self._bulk[1], math.sqrt(total / within) if within else math.inf * total)
 
     @cached_property
-    def _scores(self) -> Array:
-        return self._scored(self._sorted, self._order)
+    def _bulk(self) -> tuple[float, float]:
+        return split_ess(self._scored(self._sorted, self._order))
 
-    def _scored(self, rising: Array, places: NDArray[np.intp]) -> Array:
+    def _scored(self, rising: Array, places: NDArray[np.int64]) -> Array:
         """Normal scores, each put in its draw's place. Ties share their mean rank."""
         count = len(rising)
-        edges = np.flatnonzero(np.concatenate([[True], rising[1:] != rising[:-1], [True]]))
-        doubled = edges[:-1] + edges[1:] + 1
-        shared = _score_table(count)[doubled] if count <= _TABULATED else _score(doubled / 2, count)
-        scores = np.empty(count)
-        scores[places] = shared if len(shared) == count else shared.repeat(edges[1:] - edges[:-1])
-        return scores.reshape(self._shape)
+        scores = (_score_table if count <= _TABULATED else _untied_scores)(count).copy()
+        if len(tied := np.flatnonzero(rising[1:] == rising[:-1])):
+            gaps = np.flatnonzero(tied[1:] - tied[:-1] > 1)
+            firsts, lasts = tied[np.append(0, gaps + 1)], tied[np.append(gaps, -1)] + 1
+            scores[lasts] = shared = _score((firsts + lasts) / 2 + 1, count)
+            scores[tied] = shared.repeat(lasts - firsts)
+        placed = np.empty(count)
+        placed[places] = scores
+        return placed.reshape(self._shape)
+
+
+def _in_order(values: Array) -> tuple[NDArray[np.int64], Array]:
+    """The order that sorts them, and the result. `sort` is several times as fast as `argsort`, so
+    each value carries its index in its last bits. Values that differ only there are then mended."""
+    bits, spare = values.view(np.int64), (1 << len(values).bit_length()) - 1
+    keys = bits ^ ((bits >> 63) & np.iinfo(np.int64).max)  # integers that rise as the values do
+    keys &= ~spare
+    keys |= np.arange(len(values))
+    keys.sort()
+    order = keys & spare
+    rising = values[order]
+    if (rising[1:] < rising[:-1]).any():
+        mended = rising.argsort(kind="stable")
+        return order[mended], rising[mended]
+    return order, rising
 
 
 def _score(ranks: Array, count: int) -> Array:
@@ -54,14 +79,8 @@ def _score(ranks: Array, count: int) -> Array:
     return ndtri((ranks - 3 / 8) / (count + 1 / 4))
 
 
-@lru_cache(maxsize=2)
-def _score_table(count: int) -> Array:
-    """By twice the rank."""
-    return _score(np.arange(2 * count + 1) / 2, count)
+def _untied_scores(count: int) -> Array:
+    return _score(np.arange(1.0, count + 1), count)
 
 
-def _r_hat(halves: Array) -> float:
-    length = halves.shape[1]
-    between, within = halves.mean(axis=1).var(ddof=1), halves.var(axis=1, ddof=1).mean()
-    with np.errstate(all="ignore"):
-        return float(np.sqrt(between / within + (length - 1) / length))
+_score_table = lru_cache(maxsize=2)(_untied_scores)

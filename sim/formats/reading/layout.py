@@ -51,6 +51,8 @@ def find_layout(label: str, lines: Sequence[str], comment: str) -> Layout:
     rows = [cells(line, separator) for line in lines]
     wordiness = [sum(map(_is_word, row[:_SAMPLED])) for row in rows]
     at = wordiness.index(max(wordiness))
+    if at and len(rows[at - 1]) == len(rows[at]) and wordiness[at - 1] >= max(wordiness[at] - 1, 2):
+        at -= 1  # the wordier line holds units, and is refused as a row
     if wordiness[at] and not (at and _numbers_in(lines[:1], separator) == len(rows[0])):
         header, skipped = _rejoined(rows[at], separator), at + 1
     elif _counts_columns(rows[0]):

@@ -13,6 +13,7 @@ KINDS = {
     "smooth": lambda draws: draws,
     "skewed": lambda draws: np.exp(3 * draws),
     "far from zero": lambda draws: draws + 1e6,
+    "alike but for their last bits": lambda draws: 1 + 2.0**-46 * draws,
     "rounded": lambda draws: draws.round(1),
     "counts": lambda draws: np.floor(2 * draws),
     "repeated": lambda draws: draws.repeat(3, axis=1)[:, : draws.shape[1]],
@@ -25,7 +26,7 @@ def ours(draws):
     return found.ess, found.ess_tail, found.r_hat, found.mcse
 
 
-def theirs(draws):
+def theirs(draws, count=4):
     with np.errstate(all="ignore"):
         figures = (
             array_stats.ess(draws, method="bulk"),
@@ -33,16 +34,17 @@ def theirs(draws):
             array_stats.rhat(draws),
             array_stats.mcse(draws),
         )
-    return pytest.approx(tuple(map(float, figures)), rel=1e-8, nan_ok=True)
+    return pytest.approx(tuple(map(float, figures[:count])), rel=1e-8, nan_ok=True)
 
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("correlation", [-0.9, 0.0, 0.6, 0.97])
 def test_the_figures_are_those_of_arviz_stats(kind, correlation):
-    for seed, shape in enumerate([(1, 201), (2, 101), (4, 500), (3, 1021)]):
+    figures = 3 if "bits" in kind else 4  # its mean is lost in rounding, and so is its MCSE
+    for seed, shape in enumerate([(1, 201), (2, 101), (4, 500), (3, 1021), (1, 4500)]):
         draws = KINDS[kind](autoregressive(correlation, shape, seed))
         if np.mean(np.diff(draws) != 0) > 0.1:  # below that, ours are capped on purpose
-            assert ours(draws) == theirs(draws)
+            assert ours(draws)[:figures] == theirs(draws, figures)
 
 
 @pytest.mark.parametrize("length", range(4, 34))
