@@ -7,7 +7,7 @@ import numpy as np
 from samplers.core.records import Array
 
 _PIECE = 2048  # of a dot product: it stays in the cache, and BLAS starts no threads for it
-_NEAR_LAGS = 16  # as many as a chain that mixes well needs, and cheaper than a transform
+_NEAR_LAGS = 12  # as many as a chain that mixes well needs, and cheaper than a transform
 
 
 def autocorrelation(draws: Array) -> Array:
@@ -20,17 +20,17 @@ def autocorrelation(draws: Array) -> Array:
         return covariances / covariances[..., :1]
 
 
-def near_products(rows: Array, means: Array) -> Array:
-    """Σ (xᵢ − x̄)(xᵢ₊ₖ − x̄) for the first few lags k, with a row for each of `rows`."""
+def near_products(rows: Array, means: Array, first: int = 0, lags: int = _NEAR_LAGS) -> Array:
+    """Σ (xᵢ − x̄)(xᵢ₊ₖ − x̄) for a few lags k from `first`, with a row for each of `rows`."""
     count, length = rows.shape
     pieces = -(-length // _PIECE)
     piece = -(-length // pieces)
-    padded = np.zeros((count, pieces * piece + _NEAR_LAGS))
+    padded = np.zeros((count, pieces * piece + first + lags))
     np.subtract(rows, means[:, None], out=padded[:, :length])
     row, step = padded.strides
-    shape, strides = (count, pieces, _NEAR_LAGS, piece), (row, piece * step, step, step)
+    shape, strides = (count, pieces, first + lags, piece), (row, piece * step, step, step)
     lagged = np.ndarray(shape, float, padded, 0, strides)
-    return np.vecdot(lagged[:, :, :1], lagged).sum(axis=1)
+    return np.vecdot(lagged[:, :, :1], lagged[:, :, first:]).sum(axis=1)
 
 
 def poster_iact(draws: Array) -> Array:

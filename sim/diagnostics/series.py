@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
-from samplers.core.records import Array
+from samplers.core.records import Array, Records
 
 _PIECE = 1 << 17  # values read at once
 
@@ -37,14 +38,20 @@ class Series:
     def block_means(self, features: Callable[[Array], list[Array]], blocks: int) -> Array:
         """Each feature's means over about that many blocks a chain: feature × chain × block."""
         block = max(1, self.length // blocks)
-        sums = [[_sums(each, block) for each in features(piece)] for piece in self.pieces(block)]
-        return np.concatenate(sums, axis=-1) / block
+        means, done = np.empty(0), 0
+        for piece in self.pieces(block):
+            found, count = features(piece), piece.shape[1] // block
+            if not done:
+                means = np.empty((len(found), self.chains, self.length // block))
+            for into, values in zip(means, found, strict=True):
+                np.divide(_sums(values, block), block, out=into[:, done : done + count])
+            done += count
+        return means
 
 
-def _sums(values: Array, block: int) -> Array:
+def _sums(values: Records, block: int) -> Records:
     if block > 8:
         return np.einsum("cbi->cb", values.reshape(len(values), -1, block), dtype=float)
-    total = values[:, ::block].astype(float)  # NumPy is slow to reduce a short last axis
-    for offset in range(1, block):
-        total += values[:, offset::block]
-    return total
+    # NumPy is slow to reduce a short last axis, and to add flags to floats.
+    values = values.view(np.uint8) if values.dtype == bool else values
+    return reduce(np.add, (values[:, offset::block] for offset in range(block)))

@@ -60,13 +60,17 @@ def _covariances(halves: Array, means: Array) -> Iterator[float]:
     near = near_products(halves, means).sum(axis=0) / halves.size
     yield from near.tolist()
     length = halves.shape[1]
+    further = near_products(halves, means, len(near), 3 * len(near)).sum(axis=0) / halves.size
+    yield from further.tolist()
     # The transform is quick only for a length with small factors.
     unit = 1 << max((2 * length).bit_length() - 4, 0)
     padded = next(unit * k for k in (8, 9, 10, 12, 15, 16) if unit * k >= 2 * length)
     power = np.zeros(padded // 2 + 1)
     for spectrum in np.fft.rfft(halves - means[:, None], padded):
         power += spectrum.real**2 + spectrum.imag**2
-    yield from map(float, np.fft.irfft(power, padded)[len(near) : length] / halves.size)
+    yield from map(
+        float, np.fft.irfft(power, padded)[len(near) + len(further) : length] / halves.size
+    )
 
 
 def _quantile(rising: Array, share: float) -> float:

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from samplers.core.records import Array
+from samplers.core.records import Array, Records
 from sim.diagnostics.bulk.ess import split, split_ess, tail_ess
 
 _TABULATED = 500_000  # the most draws whose normal scores are kept for the next parameter
@@ -31,8 +31,10 @@ class Ranked:
         """The worse of that for the ranks, and that for the ranks of distances from the median."""
         middle = len(self._sorted) // 2
         median = (self._sorted[middle - 1] + self._sorted[middle]) / 2
-        order, distances = _in_order(np.abs(self._sorted - median))
-        folded = self._scored(distances, self._order[order])
+        # Outwards from the median both sides rise, so a stable sort has only to merge them.
+        distances = np.abs(_outwards(self._sorted) - median)
+        order = distances.view(np.int64).argsort(kind="stable")
+        folded = self._scored(distances[order], _outwards(self._order)[order])
         length, means = self._shape[1], folded.sum(axis=1) / self._shape[1]
         centred = folded - means[:, None]
         within = float(np.einsum("ij,ij->", centred, centred)) / (len(means) * (length - 1))
@@ -55,6 +57,11 @@ class Ranked:
         placed = np.empty(count)
         placed[places] = scores
         return placed.reshape(self._shape)
+
+
+def _outwards(rising: Records) -> Records:
+    middle = len(rising) // 2
+    return np.concatenate([rising[:middle][::-1], rising[middle:]])
 
 
 def _in_order(values: Array) -> tuple[NDArray[np.int64], Array]:
