@@ -84,11 +84,18 @@ def ranking_ess(draws: Array) -> float:
 
 def ess_from_block_means(means: Array, variance: float) -> float:
     """The ESS of a series with that `variance`, given its block means: Var(x) / Var(x̄)."""
-    centred = np.atleast_2d(means) - means.sum() / means.size
-    spread = math.sqrt(np.einsum("ij,ij->", centred, centred) / means.size)
-    if not spread > 1e-12 * math.sqrt(max(variance, 0)) > 0 or means.shape[-1] < FEWEST_DRAWS:
-        return math.nan
-    return mean_ess(centred / spread) * variance / spread**2
+    return float(each_ess_from_block_means(np.atleast_2d(means)[None], np.array([variance]))[0])
+
+
+def each_ess_from_block_means(means: Array, variances: Array) -> Array:
+    """The same for several series, as series × chain × block."""
+    if means.shape[-1] < FEWEST_DRAWS:
+        return np.full(len(means), math.nan)
+    scaled = means - np.einsum("scb->s", means)[:, None, None] / means[0].size
+    spreads = np.einsum("scb,scb->s", scaled, scaled) / means[0].size
+    spreads[~((spreads > 1e-24 * variances) & (variances > 0))] = math.nan
+    scaled *= np.where(spreads > 0, spreads**-0.5, 0.0)[:, None, None]
+    return np.array(mean_ess(scaled)) * variances / spreads
 
 
 def _describe(series: Series, estimator: str) -> Estimate:
@@ -133,7 +140,7 @@ def _from_ranks(series: Series, described: Estimate) -> Estimate:
         ess=ranked.bulk_ess(),
         ess_tail=ranked.tail_ess(),
         r_hat=ranked.r_hat() if series.chains > 1 else math.nan,
-        mcse=described.sd / math.sqrt(mean_ess((draws - described.mean) / described.sd)),
+        mcse=described.sd / math.sqrt(mean_ess((draws[None] - described.mean) / described.sd)[0]),
     )
 
 

@@ -43,7 +43,7 @@ class Ranked:
 
     @cached_property
     def _bulk(self) -> tuple[float, float]:
-        return split_ess(self._scored(self._sorted, self._order))
+        return next(split_ess(self._scored(self._sorted, self._order)[None]))
 
     def _scored(self, rising: Array, places: NDArray[np.int64]) -> Array:
         """Normal scores, each put in its draw's place. Ties share their mean rank."""
