@@ -42,12 +42,16 @@ def load(*sources: Any, progress: Progress | None = None, **arrays: Any) -> Fit:
 
 
 def _from_object(sources: Sequence[Any], tell: Tell) -> Part:
-    source = sources[0] if len(sources) == 1 else None
+    source: Any = sources[0] if len(sources) == 1 else None
     if type(source).__name__ == "InferenceData" or hasattr(source, "data_vars"):
         return from_arviz(source, "the ArviZ object", tell)
-    if isinstance(source, Mapping) or hasattr(source, "columns"):
-        columns = source if isinstance(source, Mapping) else source.columns  # type: ignore[union-attr]
-        return from_arrays({name: sources[0][name] for name in columns})
+    if isinstance(source, Mapping):
+        return from_arrays(source)
+    if hasattr(source, "columns"):  # pandas may hold the chain and the draw in its index
+        frame = (
+            source.reset_index() if hasattr(source, "index") and any(source.index.names) else source
+        )
+        return from_arrays({name: frame[name] for name in frame.columns})
     given = ", ".join(type(each).__name__ for each in sources[:4]) or "nothing"
     raise InputError(f"cannot load {given}: give files, one ArviZ object, or arrays by name")
 

@@ -29,6 +29,7 @@ COUNTS = frozenset({"evaluations", "tree_depth", "walker"})
 
 _DOTTED = re.compile(r"(?<=[^.])((?:\.\d+)+)\.?(?=$|[.:])")  # Stan's Z.2.3, and R's Z.2.3.
 _UNDERSCORED = re.compile(r"(?<=[^_])__(\d+(?:_\d+)*)$")  # PyMC's Z__1_2
+_GROUPED = re.compile(r"\('([^']+)', (?:'([^']+)')?")
 _INDEXED = re.compile(r"([^\[\]]+)\[([^\[\]]+)\]")
 
 
@@ -44,6 +45,18 @@ def indices(name: str) -> tuple[str, list[str]]:
     if not found:
         return name, []
     return found[1].strip(), [index.strip() for index in found[2].split(",")]
+
+
+def ungrouped(heading: str) -> str:
+    """ArviZ's data frame heads a column ('posterior', 'theta[0]', 'Choate'), or so. What is not
+    of the posterior is marked as Stan marks it."""
+    found = _GROUPED.match(heading)
+    if not found:
+        return heading
+    first, second = found.groups()
+    if "[" in first or not second:
+        return first
+    return {"posterior": second, "sample_stats": f"{second}__"}.get(first, f"{first} {second}__")
 
 
 def parameter_names(label: str, headings: Sequence[str]) -> tuple[tuple[str, ...], list[str]]:

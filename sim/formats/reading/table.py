@@ -9,7 +9,7 @@ import numpy as np
 
 from samplers.core.records import Array
 from samplers.errors import InputError
-from sim.formats.reading.names import STATISTICS, parameter_names
+from sim.formats.reading.names import STATISTICS, parameter_names, ungrouped
 from sim.formats.reading.parts import HeldChain, Part, Tell, check_size, listed
 from sim.formats.reading.text import GROUPED, TextTable
 
@@ -51,6 +51,7 @@ def read_table(table: TextTable, tell: Tell) -> Part:
 def from_columns(label: str, headings: Sequence[str], rows: Array, notices: list[str]) -> Part:
     """It puts `rows` in order where they lie."""
     _refuse_other_tables(label, headings)
+    headings = [ungrouped(heading) for heading in headings]
     lower = [heading.lower() for heading in headings]
     empty = np.isnan(np.fmax.reduce(rows, axis=0))
     chain, draw, warmup = (_find(lower, rows, names) for names in (CHAINS, _DRAWS, _WARMUPS))
@@ -90,6 +91,11 @@ def from_columns(label: str, headings: Sequence[str], rows: Array, notices: list
         )
         for span in spans
     ]
+    if adapting := max(map(_adapting, chains)):
+        notices.append(
+            f"The step size changes during the first {adapting:,} draws, which look like warm-up. "
+            "They count as kept unless a column called warmup marks them."
+        )
     return Part(label, "a table", parameters, chains, notices=notices + renamed)
 
 
@@ -149,8 +155,9 @@ def _sort(
     elif index is not None and chain is None:
         draw, keys = index, [*groups, rows[:, index]]
     if draw is not None and (twice := _repeat(keys)) is not None:
-        cure = "Give each chain a number, in a column called chain"
-        where = "" if chain is None else " of one chain"
+        where, cure = " of one chain", "Give each draw one row"
+        if chain is None:
+            where, cure = "", "Give each chain a number, in a column called chain"
         raise InputError(f"{label}: draw {rows[twice, draw]:.15g}{where} appears twice. {cure}")
     if keys and ((order := np.lexsort(keys[::-1]))[1:] < order[:-1]).any():
         step = max(1, _MOVED_AT_ONCE // len(rows))
@@ -170,6 +177,13 @@ def _repeat(keys: list[Array]) -> int | None:
         ranked = key[order]
         same &= ranked[1:] == ranked[:-1]
     return int(order[same.argmax()]) if same.any() else None
+
+
+def _adapting(chain: HeldChain) -> int:
+    """The kept draws before the step size settles for good, if it does."""
+    steps = chain.statistics.get("step_size", np.empty(0))[chain.warmup :]
+    unsettled = np.flatnonzero(steps != steps[-1:])
+    return int(unsettled[-1]) + 1 if len(unsettled) and unsettled[-1] < len(steps) - 10 else 0
 
 
 def _counters(rows: Array, columns: list[int], spans: list[slice]) -> list[int]:

@@ -77,6 +77,7 @@ def test_flat_arrays_are_one_chain_and_a_data_frame_is_a_table():
     assert np.array_equal(load({"tau": TAU[0], "Z": Z[0]})["Z[2,1]"], Z[:1, :, 1, 0])
     frame = pd.DataFrame({"chain": np.repeat(list("abc"), 30), "tau": TAU.ravel()})
     assert np.array_equal(load(frame)["tau"], TAU)
+    assert np.array_equal(load(frame.set_index("chain"))["tau"], TAU)
 
 
 def test_lists_of_unequal_chains_are_cut_with_a_notice():

@@ -50,6 +50,12 @@ FORMS = {
     "aligned": FRAME.to_string(index=False),
     "NumPy": saved_by_numpy(FRAME, header="chain draw mu Z[2,3]"),
     "typed": "My draws\n\n" + CLEAN.replace('"', "").replace(",", ", ").replace("-", "−").rstrip(),
+    "ArviZ's data frame": FRAME.assign(other=0.5)
+    .set_axis(
+        ["chain", "draw", ("posterior", "mu"), ("posterior", "Z[2,3]", "a"), ("prior", "mu")],
+        axis=1,
+    )
+    .to_csv(),
     "capitals": CLEAN.replace("chain,draw", "Chain ,Iteration"),
     "named chains": FRAME.assign(
         chain=np.repeat(["chain:1", "chain:2"], 40), by="me; you"
@@ -106,6 +112,11 @@ def test_flags_and_warm_up_may_be_words(write):
     assert (fit.warmup, fit["mu"].tolist(), fit.divergences(0)) == (2, [[0.3, 0.4]], [3])
 
 
+def test_warm_up_that_nothing_marks_gets_a_notice(write):
+    fit = load(write(FRAME.assign(stepsize__=FRAME.draw.clip(upper=16) / 10).to_csv()))
+    assert "first 15 draws, which look like warm-up" in fit.notices[0]
+
+
 def test_missing_cells_constants_and_unequal_chains_are_kept_with_notices(write):
     frame = FRAME.assign(one=1, gap=FRAME.mu.mask(FRAME.draw == 3))[:-5]
     fit = load(write(frame.to_csv(na_rep="NA")))
@@ -129,6 +140,7 @@ def test_a_file_for_each_chain_may_order_its_columns_as_it_likes(write):
         ("chain,draw\n1,1\n1,2\n", "holds no parameters"),
         ("mu,tau\n0.5,1\n#DIV/0!,2\n", "line 3: '#DIV/0!' in column mu"),
         ("mu,tau\nm,kg\n0.5,1\n", "line 2: 'm' in column mu"),
+        (",mu,tau\n-,m,kg\n0,0.5,1\n", "line 2: '-' in column 1"),
         ("mu;tau\n0.5;1,250\n0.7;1,300\n", "line 2: '1,250'.*one decimal mark"),
         ("mu\n0,52\n0,71\n", "no commas in its numbers"),
         ("mu,tau\n0.5,1\n0.7\n", "line 3: expected 2 cells"),
@@ -146,7 +158,7 @@ def test_a_file_for_each_chain_may_order_its_columns_as_it_likes(write):
         (b"\x89PNG\0", "not a fit"),
         (b"\x89HDF\r\n\x1a\n", "damaged"),
     ],
-    ids=range(21),
+    ids=range(22),
 )
 def test_what_is_unclear_or_not_draws_is_refused_by_name(write, content, reason):
     with pytest.raises(InputError, match=f"draws.csv.*{reason}"):
