@@ -29,7 +29,7 @@ def split(draws: Records) -> Records:
 
 
 def split_ess(halves: Records) -> Iterator[tuple[float, float]]:
-    """Each quantity's ESS and R-hat, which share two variances. An sd under 1e-15 counts as none."""
+    """Each quantity's ESS and R-hat, from the same variances. An sd under 1e-15 counts as 0."""
     (count, chains, length), size = halves.shape, halves[0].size
     halves = halves.astype(float, copy=False)
     means = np.einsum("qcd->qc", halves) / length
