@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -13,7 +13,10 @@ from numpy.typing import ArrayLike
 from samplers.core.records import Array, Records
 from samplers.errors import InputError
 from sim.diagnostics.series import Series
+from sim.formats.inference_data import inference_data
 from sim.targets.truth import UNKNOWN, Truth
+
+_READ_AT_ONCE = 1 << 19  # values
 
 
 @dataclass(frozen=True)
@@ -94,6 +97,28 @@ class Draws(ABC):
             self.chains,
             stop - start,
         )
+
+    def each_series(self, start: int, stop: int) -> Iterator[Series]:
+        """Every parameter's in turn. Neighbours lie together in memory, so are read together."""
+        start, stop = self.clipped(start, stop)
+        count, together = len(self.names), _READ_AT_ONCE // max(self.chains * (stop - start), 1)
+        if together < 2:
+            yield from (self.series(parameter, start, stop) for parameter in range(count))
+            return
+        for first in range(0, count, together):
+            last = min(first + together, count)
+            block = np.empty((last - first, self.chains, stop - start))
+            for chain in range(self.chains):
+                block[:, chain] = self.read(chain, start, stop, slice(first, last)).T
+            yield from map(Series.of, block)
+
+    def to_arviz(self) -> Any:
+        """A copy for ArviZ, which must be installed. Warm-up goes in groups of its own."""
+        stop, origin = self.length, self.origin
+        values = np.stack([self.positions(chain, 0, stop) for chain in range(self.chains)])
+        statistics = {name: self.statistic(name, 0, stop) for name in sorted(self.statistics)}
+        settings = {**origin.settings, "broken": "; ".join(origin.broken) or None}
+        return inference_data(self.names, values, statistics, self.warmup, settings)
 
     def clipped(self, start: int, stop: int) -> tuple[int, int]:
         stop = min(max(stop, 0), self.length)
