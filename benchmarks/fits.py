@@ -19,6 +19,7 @@ from sim.progress import Progress
 from sim.report import analyse
 from sim.run import Run, sample
 from sim.spec import RunSpec
+from sim.targets.truth import UNKNOWN
 
 PARAMETERS, DRAWS, CHAINS = 1000, 3650, 4
 _COMPARED = 40  # parameters given to arviz-stats, whose time is then scaled up
@@ -40,9 +41,12 @@ def diagnosing() -> None:
     rows, seconds = [], []
     for draws in (DRAWS, 10 * DRAWS):
         run = sample(RunSpec.of(target="normal", dim=PARAMETERS, chains=CHAINS), draws)
+        analyse(run, run.warmup + 50)  # the first call imports SciPy
         began = process_time()
         report = analyse(run)
         seconds.append(process_time() - began)
+        analyse(run, truth=UNKNOWN)
+        alone = process_time() - began - seconds[-1]
         peak = peak_memory(run)
         began, worst = process_time(), 0.0
         for parameter in report.parameters[:_COMPARED]:
@@ -56,13 +60,26 @@ def diagnosing() -> None:
             ratios = np.divide([ours.ess, ours.ess_tail, ours.r_hat, ours.mcse], theirs)
             worst = max(worst, np.abs(ratios - 1).max())
         peer = (process_time() - began) * PARAMETERS / _COMPARED
-        cells = f"{seconds[-1]:.1f}", f"{peer:.0f}", f"{worst:.0e}", f"{peak / 1e6:.0f}"
+        cells = (
+            f"{seconds[-1]:.1f}",
+            f"{alone:.1f}",
+            f"{peer:.0f}",
+            f"{worst:.0e}",
+            f"{peak / 1e6:.0f}",
+        )
         rows.append([f"{CHAINS} × {draws:,}", *cells])
     print_table(
         f"Diagnosing {PARAMETERS:,} parameters",
-        ["Draws", "Processor seconds", "arviz-stats'", "Largest relative difference", "Extra MB"],
+        [
+            "Draws",
+            "Seconds",
+            "With no truth",
+            "arviz-stats",
+            "Largest relative difference",
+            "Extra MB",
+        ],
         rows,
-        "Ours include the check against the truth, and arviz-stats' do not.",
+        "Seconds are processor time. arviz-stats makes no check against the truth.",
         f"Ten times the draws take {seconds[1] / seconds[0]:.1f} times as long.",
     )
 

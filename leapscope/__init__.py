@@ -8,6 +8,7 @@ from typing import Any
 _NAMES = {
     "sample": "sim.api:sample",
     "model": "sim.api:model",
+    "load": "sim.formats.reading.load:load",
     "metrics": "sim.api:metrics",
     "InputError": "samplers.errors:InputError",
 }

@@ -4,8 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from samplers.errors import InputError
 from sim import run
 from sim.draws import Draws
+from sim.formats.reading.matching import matched_truth
 from sim.metrics import Row, metrics_rows
 from sim.report import analyse
 from sim.spec import RunSpec, TargetSpec
@@ -39,6 +41,16 @@ def sample(
     return run.sample(RunSpec.of(**named, **settings), draws, threads)
 
 
-def metrics(draws: Draws) -> list[Row]:
-    """The rows of the metrics file, one a parameter."""
-    return metrics_rows(analyse(draws))
+def metrics(draws: Draws, target: str | None = None, **settings: Any) -> list[Row]:
+    """The rows of the metrics file, one a parameter. Given a built-in target and its settings,
+    they judge the draws by its truth."""
+    if not isinstance(draws, Draws):
+        raise InputError("metrics takes a run, or a fit from leapscope.load")
+    if target is None and settings:
+        raise InputError(
+            f"{next(iter(settings))}: it is a target's setting, so name the target too"
+        )
+    if target is None:
+        return metrics_rows(analyse(draws))
+    judge = TargetSpec.of(target=target, **settings).build_target()
+    return metrics_rows(analyse(draws, truth=matched_truth(draws.names, judge)))

@@ -12,7 +12,10 @@ Row = dict[str, Any]  # None or NaN where a value is undefined
 
 def metrics_rows(report: Report, run: int = 1) -> list[Row]:
     given, total = report.origin.settings.get, report.total_draws
-    is_counted = "evaluations" in report.statistics
+    # A fit holds no count for draws that were thinned out, or for a warm-up that was not saved.
+    is_counted = "evaluations" in report.statistics and given("thin", 1) == 1
+    has_warmup = given("warmup", report.warmup or None) == report.warmup
+    knows_gradients = report.origin.uses_gradient or given("sampler") is not None
     warnings = "; ".join(advice.topic for advice in advise(report))
     return [
         {
@@ -38,7 +41,7 @@ def metrics_rows(report: Report, run: int = 1) -> list[Row]:
             "seconds": report.seconds,
             "warmup_seconds": report.warmup_seconds,
             "evaluations": report.evaluations if is_counted else None,
-            "gradients": report.gradients if is_counted else None,
+            "gradients": report.gradients if is_counted and knows_gradients else None,
             "mean": parameter.estimate.mean,
             "sd": parameter.estimate.sd,
             "mcse": parameter.estimate.mcse,
@@ -47,10 +50,10 @@ def metrics_rows(report: Report, run: int = 1) -> list[Row]:
             "ess_tail": parameter.estimate.ess_tail,
             "r_hat": parameter.estimate.r_hat,
             "divergences": report.divergences if "divergent" in report.statistics else None,
-            "ess_per_evaluation": _ratio(parameter.estimate.ess, report.evaluations),
+            "ess_per_evaluation": _ratio(parameter.estimate.ess, report.evaluations * is_counted),
             "e_bfmi": report.bfmi,
             "mean_tree_depth": report.mean_depth,
-            "warmup_evaluations": report.warmup_evaluations if is_counted else None,
+            "warmup_evaluations": report.warmup_evaluations if is_counted and has_warmup else None,
             "initial_step_size": given("step_size"),
             "target_acceptance": given("target_acceptance"),
             "envelope_scale": given("envelope_scale"),

@@ -94,14 +94,13 @@ def analyse(
     stop = run.length if stop is None else min(stop, run.length)
     truth, progress = truth or run.truth, progress or Progress(lambda _: between())
     count, parameters = len(run.names), []
-    for index, name in enumerate(run.names):
+    for index, series in enumerate(run.each_series(run.warmup, stop)):
         progress.tell(index / count)
-        series = run.series(index, run.warmup, stop)
         found, marginal, check = estimate(series, estimator, exact_limit), truth.of(index), None
         if marginal:
             quantiles, far = marginal.quantile(SHARES), marginal.quantile(FAR)
             check = check_quantiles(series, quantiles, found.ess, count, far)
-        parameters.append(Parameter(name, found, marginal, check))
+        parameters.append(Parameter(run.names[index], found, marginal, check))
 
     seconds = np.sum([run.seconds(chain, stop) for chain in range(run.chains)], axis=0).tolist()
     return Report(

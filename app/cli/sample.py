@@ -44,7 +44,8 @@ def sample(
         for notice in run.notices:
             warn(notice, "note")
         run.complete(run.warmup + draws, progress)
-        report = analyse(run)
+    with progress_bar("Diagnosing") as tell:
+        report = analyse(run, progress=Progress(tell))
     rows = metrics_rows(report)
     if csv:
         write_rows(csv, rows)

@@ -11,7 +11,7 @@ import numpy as np
 
 from samplers.core.records import Array
 from sim.diagnostics.autocorrelation import poster_iact
-from sim.diagnostics.estimate import bulk_ess, ess_from_block_means, stats
+from sim.diagnostics.estimate import bulk_ess, each_ess_from_block_means, r_hat
 from sim.diagnostics.series import Series
 from sim.targets.truth import Marginal
 
@@ -123,10 +123,9 @@ class Replicates(NamedTuple):
 
         freedom = 2 * len(self.values) - 1
         by_chance = math.sqrt(1 + 2 / self.ess * chdtri(freedom, _R_HAT_CHANCE) / freedom)
-        with np.errstate(all="ignore"):
-            r_hat = float(stats().rhat(self.values / self.values.std())) if self.are_many else 1.0
-        reason = f"the seeds disagree: R-hat is {r_hat:.2f} for {self.name}"
-        return reason * (r_hat > max(R_HAT_LIMIT, by_chance))
+        found = r_hat(self.values)
+        reason = f"the seeds disagree: R-hat is {found:.2f} for {self.name}"
+        return reason * (found > max(R_HAT_LIMIT, by_chance))
 
     @property
     def are_many(self) -> bool:
@@ -147,7 +146,7 @@ def _strays(series: Series, far: Array, parameters: int) -> float:
 
 def _together(means: Array, ess: float, threshold: float) -> QuantileCheck:
     averages = means.mean(axis=(1, 2))
-    sizes = np.array(list(map(ess_from_block_means, means, _variances(averages))))
+    sizes = each_ess_from_block_means(means[:-1], _variances(averages))
     shares, effective = averages[: len(SHARES)], _trusted(np.append(sizes, ess))
     return QuantileCheck(shares, effective, _chances(shares, effective), threshold)
 

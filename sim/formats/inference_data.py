@@ -42,7 +42,7 @@ def inference_data(
         "sample_stats": {_STATISTICS.get(name, name): each for name, each in statistics.items()},
     }
     spans = {"": slice(warmup, None)} | ({"warmup_": slice(warmup)} if warmup else {})
-    groups = {}
+    groups: dict[str, Any] = {}
     for prefix, span in spans.items():
         for group, arrays in contents.items():
             held = xarray.Dataset(
