@@ -1,0 +1,114 @@
+"""What a diagnosis holds. Parameters go by their reported names, and chains count from 0."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, overload
+
+Cause = Literal[
+    "gradient",
+    "improper",
+    "boundary",
+    "modes",
+    "funnel",
+    "ridge",
+    "stuck",
+    "heavy-tail",
+    "unexplained",
+    "short",
+]
+Severity = Literal["problem", "note"]  # a problem means that the estimates cannot be trusted
+COLUMNS = ("cause", "severity", "parameters", "evidence", "advice")
+
+
+class Axis(NamedTuple):
+    parameter: str
+    scale: Literal["linear", "log", "symlog"] = "linear"  # "log" only if every draw is positive
+
+
+class Pair(NamedTuple):
+    """The kept draws of two parameters, with the divergent ones marked."""
+
+    x: Axis
+    y: Axis
+    band: tuple[float, float] | None = None  # the values of x to shade; an end may be infinite
+    band_label: str = ""
+    by_chain: bool = False  # whether the chains must be told apart
+
+
+class Trace(NamedTuple):
+    """One parameter against the iteration, in every chain."""
+
+    y: Axis
+    chain: int | None = None  # the one to pick out
+    with_warmup: bool = False
+
+
+class Replay(NamedTuple):
+    """A transition of a run that failed, to be drawn over the draws of `behind`."""
+
+    chain: int
+    iteration: int  # as `Run.replay` takes it
+    behind: Pair | Trace
+
+
+class Slopes(NamedTuple):
+    """One coordinate of a supplied gradient against differences, at several points."""
+
+    parameter: str
+    supplied: tuple[float, ...]
+    differenced: tuple[float, ...]
+
+
+Picture = Pair | Trace | Replay | Slopes
+
+
+@dataclass(frozen=True)
+class Finding:
+    cause: Cause
+    severity: Severity
+    title: str  # such as "A funnel in tau"
+    parameters: tuple[str, ...]  # the most implicated first
+    evidence: str
+    advice: str
+    picture: Picture | None = None
+    code: str = ""  # lines to write, which the advice leads up to
+
+    def row(self) -> dict[str, str]:
+        advice = "\n".join(filter(None, [self.advice, self.code]))
+        cells = self.cause, self.severity, "; ".join(self.parameters), self.evidence, advice
+        return dict(zip(COLUMNS, cells, strict=True))
+
+    def __str__(self) -> str:
+        body = [textwrap.fill(text, 96) for text in (self.evidence, self.advice)]
+        body += [textwrap.indent(self.code, "  ")] * bool(self.code)
+        return f"{self.severity}: {self.title}\n" + textwrap.indent("\n".join(body), "  ")
+
+
+@dataclass(frozen=True, repr=False)
+class Diagnosis(Sequence[Finding]):
+    """The findings, the gravest first."""
+
+    findings: tuple[Finding, ...]
+    verdict: str  # one sentence on the whole
+    limits: str = ""  # what could not be looked into, and what would allow it
+
+    def rows(self) -> list[dict[str, str]]:
+        """Those of the findings file."""
+        return [finding.row() for finding in self.findings]
+
+    @overload
+    def __getitem__(self, index: int) -> Finding: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Finding]: ...
+    def __getitem__(self, index: Any) -> Any:
+        return self.findings[index]
+
+    def __iter__(self) -> Iterator[Finding]:
+        return iter(self.findings)
+
+    def __len__(self) -> int:
+        return len(self.findings)
+
+    def __repr__(self) -> str:
+        return "\n\n".join(filter(None, [self.verdict, *map(str, self.findings), self.limits]))
