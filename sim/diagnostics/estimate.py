@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -30,12 +29,6 @@ class Estimate:
     r_hat: float = math.nan  # it needs two chains
     mcse: float = math.nan
     undefined: str = ""  # why there is no ESS
-
-
-def stats() -> Any:
-    from arviz_stats.base import array_stats  # slow to import
-
-    return array_stats
 
 
 def estimate(series: Series, estimator: str = "bulk", exact_limit: int = EXACT_LIMIT) -> Estimate:

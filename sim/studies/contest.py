@@ -3,13 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from typing import NamedTuple
 
 import numpy as np
 
 from samplers.core.records import Array
 from samplers.errors import LeapscopeError
-from sim.diagnostics.estimate import stats
 from sim.diagnostics.verdict import Trial, Verdict, judge_seeds, thinned
 from sim.progress import Progress
 from sim.report import total
@@ -117,7 +117,7 @@ def hold_contest(
 ) -> list[Entry]:
     """Seed by seed, every contestant takes a turn, and each seed starts with the next one, so
     that a slow spell of the machine falls on all alike."""
-    stats()
+    import_module("scipy.special")  # now, not while another thread is being timed
     for spec in specs:  # a bad target is the user's error, not a contestant's
         progress.check()
         _ = spec.build_target().truth
