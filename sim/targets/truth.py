@@ -57,7 +57,7 @@ class Truth:
     """It may be known for some parameters, or for none. `method` then says why."""
 
     marginals: tuple[Marginal | None, ...]
-    method: str  # such as "formula" or "quadrature"
+    method: str  # "formula", or what was done numerically and what it could not give
     modes: Modes | None = None
 
     @property

@@ -4,12 +4,14 @@ SymPy differentiates each operation, and the chain rule joins the pieces. The wo
 with the formula's length, and SymPy never meets a number or a nesting that could stall it.
 """
 
+import math
+from collections.abc import Callable
 from functools import cache, reduce
 from typing import Any
 
 import sympy
 
-from sim.targets.formula.tape import Tape, X, Y
+from sim.targets.formula.tape import Entry, Tape, Value, X, Y
 
 _A, _B = _OPERANDS = sympy.symbols("a b", real=True)
 _SYMBOLIC = {
@@ -23,28 +25,42 @@ _SYMBOLIC = {
     "log2": sympy.log(_A, 2),
     "log10": sympy.log(_A, 10),
     "log1p": sympy.log(1 + _A),
+    "expm1": sympy.exp(_A) - 1,
     "atan2": sympy.atan2(_A, _B),
     "min": (_A + _B - abs(_A - _B)) / 2,
     "max": (_A + _B + abs(_A - _B)) / 2,
 }  # any other operation has SymPy's own name
 _NAMES = {sympy.Add: "add", sympy.Mul: "multiply", sympy.Pow: "power"}
+_FLAT = ("sign", "less", "frozen")
+# The partial derivatives that SymPy cannot give: of the operands, and the position of one.
+_BY_HAND: dict[str, Callable[[list[Value], int], Value]] = {
+    "lgamma": lambda of, _: of[0].apply("digamma"),
+    "gamma": lambda of, _: of[0].apply("digamma") * of[0].apply("gamma"),
+    "erfcx": lambda of, _: (of[0] * of[0].apply("erfcx") - 1 / math.sqrt(math.pi)) * 2,
+    "chain": lambda of, position: of[1 - position],
+    "select": lambda of, position: of[0] if position == 1 else 1 - of[0],
+}
 
 
 def differentiate(tape: Tape, value: int) -> tuple[int, int]:
     """The places of the value's derivatives in x and in y."""
     one = tape.number(1)
-    slopes: list[dict[int, int]] = [{X: one}, {Y: one}]  # only in the variables an entry contains
-    for entry in tape.entries[len(slopes) : value + 1]:
-        sums: dict[int, int] = {}
-        for position, operand in enumerate(entry.operands):
+    slopes = {X: {X: one}, Y: {Y: one}}  # only in the variables that an entry contains
+    for place in tape.needed(value):
+        entry, sums = tape.entries[place], slopes.setdefault(place, {})
+        for position, operand in enumerate(() if entry.operation in _FLAT else entry.operands):
             for variable, slope in slopes[operand].items():
-                partial = _write(tape, _partial(entry.operation, position), entry.operands)
-                term = tape.apply("chain", partial, slope)
+                term = tape.apply("chain", _write_partial(tape, entry, position), slope)
                 sums[variable] = (
                     tape.apply("add", sums[variable], term) if variable in sums else term
                 )
-        slopes.append(sums)
     return slopes[value].get(X, tape.number(0)), slopes[value].get(Y, tape.number(0))
+
+
+def _write_partial(tape: Tape, entry: Entry, position: int) -> int:
+    if entry.operation in _BY_HAND:
+        return _BY_HAND[entry.operation]([Value(tape, at) for at in entry.operands], position).place
+    return _write(tape, _partial(entry.operation, position), entry.operands)
 
 
 @cache

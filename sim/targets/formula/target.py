@@ -1,75 +1,132 @@
 """The user's formula as a target: checked for being a density, with its view and start found."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
+from typing import NoReturn
 
 import numpy as np
 
 from samplers.core.records import Array
 from samplers.errors import InputError
+from sim.targets.formula.audit import Audit
 from sim.targets.formula.kernels import compile_kernels
 from sim.targets.formula.parser import parse
+from sim.targets.formula.parts import parts_of, separates
 from sim.targets.formula.slopes import differentiate
-from sim.targets.formula.tape import X, Y
+from sim.targets.formula.stable import stabilise
 from sim.targets.plane.envelopes import fit_envelope
-from sim.targets.plane.peaks import REACH, covering, find_peaks, highest_on_rim, plane, rounded_out
-from sim.targets.plane.quadrature import Axis, Grid
-from sim.targets.target import Target
+from sim.targets.plane.landmarks import Landmarks, Part
+from sim.targets.plane.marginals import find_truth
+from sim.targets.plane.peaks import (
+    REACH,
+    climb_from,
+    covering,
+    find_peaks,
+    highest_on_rim,
+    plane,
+    rounded_out,
+)
+from sim.targets.plane.quadrature import RIM, Axis, Grid
+from sim.targets.target import PointFunction, Target
+from sim.targets.truth import Truth
 
 _LEAST_FALL = 5.0  # in log density, from the peak to the rim of the search
 _MOST_HEIGHT = 1e12  # beyond this, rounding swamps the differences that samplers act on
 _VIEW_TAIL, _VIEW_SPREADS = 0.002, 3.0
-_IMPROPER = "formula: the density appears improper"
+_ENDS = np.array([[-REACH], [REACH]])
+_IMPROPER = "the density appears improper"
 _ADVICE = "A log density must fall in every direction, as -(x^2 + y^2)/2 does."
 
 
 def build(formula: str) -> Target:
-    tape, value = parse(formula)
-    used = {value, *(place for entry in tape.entries for place in entry.operands)}
-    if missing := [name for name, place in (("x", X), ("y", Y)) if place not in used]:
-        raise InputError(f"{_IMPROPER}: it does not depend on {' or '.join(missing)}. {_ADVICE}")
+    tape, typed = parse(formula)
+    names = tuple("xy"[place] for place in tape.variables(typed))
+    if not names:
+        _refuse(f"{_IMPROPER}: it does not depend on x or y. {_ADVICE}")
+    value = stabilise(tape, typed)
     log_density, log_value = compile_kernels(tape, value, differentiate(tape, value))
-    target = Target(("x", "y"), log_value, log_density, find_envelope=fit_envelope)
+    target = Target(names, log_value, log_density, find_envelope=fit_envelope)
+    on_plane, parts = _on_plane(target), parts_of(tape, typed)
+    audit = cache(lambda: Audit(tape, typed, target.log_values))
 
-    peaks = find_peaks(target.log_values)
+    peaks = _peaks(on_plane, parts)
     if not len(peaks):
-        raise InputError(
-            "formula: the density appears to be zero everywhere: the formula was undefined or "
-            "infinite at every point tried. Check what is inside each log, root and power."
+        _refuse(
+            audit().fault_at(covering(np.tile([-3, 4], (target.dim, 1)), 3).reshape(-1, target.dim))
+            or "the density appears to be zero everywhere: the formula was undefined or infinite "
+            "at every point tried. Check what is inside each log, root and power."
         )
-    _check_falls_away(target, peaks[0])
-    grid = Grid(target.log_values, peaks)
-    _check_mass_is_finite(grid, peaks[0])
-    view = rounded_out(np.array([_range(axis) for axis in grid.axes]))
-    return replace(target, view=view, start=_start(target, grid), find_truth=lambda _: grid.truth())
+    rim = highest_on_rim(on_plane) if target.dim == 2 else max(_ENDS, key=lambda end: float(target.log_values(end)))
+    if reason := _why_it_does_not_fall(target, peaks[0, : target.dim], rim):
+        _refuse(audit().fault_at(np.array([peaks[0, : target.dim], rim])) or reason)
+    grid = Grid(on_plane, peaks)
+    typical = _typical(grid)[:, : target.dim]
+
+    @cache
+    def truth() -> Truth:
+        if fault := audit().fault_around(typical):
+            return Truth((), fault)
+        landmarks = Landmarks(parts, peaks)
+        return find_truth(target.log_values, names, landmarks, typical, separates(tape, typed))
+
+    _check_mass_is_finite(names, grid, peaks[0], truth)
+    view = rounded_out(np.array([_range(axis) for axis in grid.axes[: target.dim]]))
+    return replace(target, view=view, start=_start(target, typical), find_truth=lambda _: truth())
 
 
-def _check_falls_away(target: Target, peak: Array) -> None:
-    rim = highest_on_rim(target.log_values)
+def _refuse(reason: str) -> NoReturn:
+    raise InputError(f"formula: {reason}")
+
+
+def _on_plane(target: Target) -> PointFunction:
+    """One parameter is given a standard normal for a second, so that one search serves both."""
+    if target.dim == 2:
+        return target.log_values
+    return lambda points: target.log_values(points[..., :1]) - points[..., 1] ** 2 / 2
+
+
+def _peaks(on_plane: PointFunction, parts: list[Part]) -> Array:
+    """A support that every scout misses is looked for at the landmarks, and between them."""
+    peaks = find_peaks(on_plane)
+    if len(peaks):
+        return peaks
+    marks = [np.union1d(places, [-1, 1]) for places in Landmarks(parts, peaks).of_axis]
+    points = plane(*(np.append(each, (each[1:] + each[:-1]) / 2) for each in marks))
+    return climb_from(on_plane, points.reshape(-1, 2))
+
+
+def _why_it_does_not_fall(target: Target, peak: Array, rim: Array) -> str:
     top, edge = target.log_values(np.array([peak, rim]))
     if edge >= top - _LEAST_FALL:
-        far = np.abs(rim) > REACH / 2
-        ways = [f"{name} → {'−' if at < 0 else '+'}∞" for name, at in zip("xy", rim, strict=True)]
-        raise InputError(
-            f"{_IMPROPER}: it does not fall as {' and '.join(np.array(ways)[far])} "
+        ways = [
+            f"{name} → {'−' if at < 0 else '+'}∞"
+            for name, at in zip(target.parameters, rim, strict=True)
+            if abs(at) > REACH / 2
+        ]
+        return (
+            f"{_IMPROPER}: it does not fall as {' and '.join(ways)} "
             f"(tried as far as {REACH:g}). {_ADVICE}"
         )
-    place = f"({peak[0]:.3g}, {peak[1]:.3g})"
+    place = f"({', '.join(f'{at:.3g}' for at in peak)})"
     around = covering(peak[:, None] + 0.01 * (1 + np.abs(peak[:, None])) * [-1, 1], 4)
-    overflows = any(target.log_value(at, target.params) == np.inf for at in around.reshape(-1, 2))
-    if overflows or top > _MOST_HEIGHT:
-        raise InputError(f"{_IMPROPER}: it grows without bound near {place}. {_ADVICE}")
-    if top < -_MOST_HEIGHT:
-        raise InputError(f"formula: the density is all but zero everywhere, even at {place}")
+    nearby = [target.log_value(at, target.params) for at in around.reshape(-1, target.dim)]
+    if np.inf in nearby or top > _MOST_HEIGHT:
+        return f"{_IMPROPER}: it grows without bound near {place}. {_ADVICE}"
+    return f"the density is all but zero everywhere, even at {place}" if top < -_MOST_HEIGHT else ""
 
 
-def _check_mass_is_finite(grid: Grid, peak: Array) -> None:
+def _check_mass_is_finite(
+    names: tuple[str, ...], grid: Grid, peak: Array, truth: Callable[[], Truth]
+) -> None:
     """Infinite mass shows as a heap at the grid's rim, or as an unresolved one on a pole."""
-    for name, axis, at in zip("xy", grid.axes, peak, strict=True):
+    for index, (name, axis, at) in enumerate(zip(names, grid.axes, peak, strict=False)):
         if axis.rim_share > 0.25:
-            reason = f"it falls too slowly as |{name}| grows, or lies beyond {REACH / 16:g}"
-            raise InputError(f"{_IMPROPER}: {reason}. {_ADVICE}")
-        if axis.shares[np.abs(axis.nodes - at) < 1e-6].sum() > 0.3 and not grid.truth().known:
-            raise InputError(f"{_IMPROPER}: its mass piles up at {name} = {round(at, 5) + 0:g}")
+            reason = f"it falls too slowly as |{name}| grows, or lies beyond {RIM:g}"
+            _refuse(f"{_IMPROPER}: {reason}. {_ADVICE}")
+        is_heaped = axis.shares[np.abs(axis.nodes - at) < 1e-6].sum() > 0.3
+        if is_heaped and not grid.truth().known and not truth().of(index):
+            _refuse(truth().method.rpartition("; ")[2])
 
 
 def _range(axis: Axis) -> tuple[float, float]:
@@ -79,13 +136,17 @@ def _range(axis: Axis) -> tuple[float, float]:
     return max(least, low - room) - thinnest, min(most, high + room) + thinnest
 
 
-def _start(target: Target, grid: Grid) -> Array:
-    """A typical point. The peak would not do: it may be a pole, a kink or the support's edge."""
+def _typical(grid: Grid) -> Array:
     masses, points = grid.masses.ravel(), plane(*grid.nodes).reshape(-1, 2)
-    tried = points[np.random.default_rng(0).choice(len(masses), 200, p=masses)]
-    steps = 1e-3 * np.ptp(tried, axis=0) * covering(np.array([[-1, 1], [-1, 1]]), 2).reshape(-1, 2)
+    return points[np.random.default_rng(0).choice(len(masses), 200, p=masses)]
+
+
+def _start(target: Target, tried: Array) -> Array:
+    """A typical point. The peak would not do: it may be a pole, a kink or the support's edge."""
+    corners = covering(np.tile([-1, 1], (target.dim, 1)), 2).reshape(-1, target.dim)
+    steps = 1e-3 * np.ptp(tried, axis=0) * corners
     worst_nearby = target.log_values(tried[:, None] + steps).min(axis=1)
-    gradient = np.zeros(2)
+    gradient = np.zeros(target.dim)
     for point in tried[np.roll(np.argsort(-worst_nearby), -len(tried) // 4)]:
         target.log_density(point, target.params, gradient)
         if np.isfinite(gradient).all() and np.isfinite(target.log_values(point + steps)).all():

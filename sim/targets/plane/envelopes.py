@@ -21,21 +21,21 @@ def fit_envelope(target: Target) -> Envelope:
     where that g is too low. Only a g that is heavy-tailed enough survives the second step."""
     from scipy.optimize import minimize  # slow to import, and only rejection sampling needs it
 
-    began, rng = thread_time(), np.random.default_rng(0)
+    began, rng, dim = thread_time(), np.random.default_rng(0), target.dim
     low, high = target.sampled_view.T
     middle, width = (low + high) / 2, (high - low) / 8
-    grid = covering(target.sampled_view, _GRID).reshape(-1, 2)
-    far = middle + width * rng.standard_cauchy((_GRID**2 // 2, 2))
+    grid = covering(target.sampled_view, _GRID ** (2 // dim)).reshape(-1, dim)
+    far = middle + width * rng.standard_cauchy((_GRID**2 // 2, dim))
     cloud = np.vstack([grid, far, target.sampled(target.start)])
     values = target.log_values(cloud)
 
     def shaped(guess: Array) -> Envelope:
         shift, log_scales, (shear, log_dof) = guess.reshape(3, 2)
         scales = np.exp(np.clip(log_scales, -30, 30))
-        factor = width[:, None] * np.array([[scales[0], 0.0], [shear, scales[1]]])
+        factor = width[:, None] * np.array([[scales[0], 0.0], [shear, scales[1]]])[:dim, :dim]
         dof = math.exp(np.clip(log_dof, 0.0, math.log(8)))
         description = f"a fitted Student t with {dof:.2g} degrees of freedom"
-        return Envelope(middle + width * shift, factor, dof, 0.0, False, description)
+        return Envelope(middle + width * shift[:dim], factor, dof, 0.0, False, description)
 
     def log_bound(guess: Array, points: Array, heights: Array) -> float:
         envelope = shaped(guess)

@@ -15,9 +15,9 @@ _HEATS = ((1500, 20), (192, 160))  # climbers and rounds: many set out, and the 
 _NEGLIGIBLE = 30.0  # in log density, below the highest peak
 
 
-def plane(x: Array, y: Array) -> Array:
-    """Every pairing of the two axes' values, indexed by x and then by y."""
-    return np.stack(np.meshgrid(x, y, indexing="ij"), axis=-1)
+def plane(*axes: Array) -> Array:
+    """Every pairing of the axes' values, indexed by x and then by y."""
+    return np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1)
 
 
 def covering(box: Array, count: int) -> Array:
@@ -49,7 +49,7 @@ def climb_from(log_values: PointFunction, points: Array) -> Array:
     for climbers, rounds in _HEATS:
         chosen = _best_in_each(np.round(1.5 * np.arcsinh(points)), values)[:climbers]
         if not len(chosen):
-            return np.zeros((0, 2))
+            return points[:0]
         points, values = _climb(log_values, points[chosen], values[chosen], rounds)
     chosen = _best_in_each(np.round(20 * np.arcsinh(points)), values)[:_MOST_PEAKS]
     return points[chosen[values[chosen] >= values.max() - _NEGLIGIBLE]]
@@ -71,7 +71,7 @@ def highest_on_rim(log_values: PointFunction) -> Array:
 def _best_in_each(cells: Array, values: Array) -> NDArray[np.intp]:
     """The index of each cell's highest finite value, the highest first."""
     order = np.argsort(-values)[: np.isfinite(values).sum()]
-    _, firsts = np.unique(cells[order] @ [1, 10_000], return_index=True)
+    _, firsts = np.unique(cells[order] @ [1, 10_000][: cells.shape[1]], return_index=True)
     return order[np.sort(firsts)]
 
 
@@ -81,7 +81,7 @@ def _climb(
     """Step along x and y in turn. A stride doubles when it gains, and shrinks and turns if not."""
     strides = np.random.default_rng(0).uniform(0.2, 0.4, points.shape) * (np.abs(points) + 0.1)
     for turn in range(rounds):
-        axis, tried = turn % 2, points.copy()
+        axis, tried = turn % points.shape[1], points.copy()
         tried[:, axis] = np.clip(tried[:, axis] + strides[:, axis], -REACH, REACH)
         found = log_values(tried)
         higher = found > values

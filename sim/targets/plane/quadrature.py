@@ -1,4 +1,4 @@
-"""The truth of a two-dimensional target, from a grid that refines itself where the mass is.
+"""A grid that refines itself where the mass is. It frames a formula, and gives a robot's truth.
 
 Each axis is cut into panels of five evenly spaced nodes. The panels start out widening
 geometrically to `REACH`, with an edge through each peak, and those with most error are halved.
@@ -14,18 +14,20 @@ from sim.targets.target import PointFunction, Target
 from sim.targets.truth import Marginal, Truth
 
 TOLERANCE = 1e-3  # of the mass, or of an sd: the most error that a known truth may show
+SEARCHED = "numerical quadrature out to ±10⁸, which could miss a narrow, isolated mode"
+TOO_FINE = "the density has a spike, ridge or ripple too fine for quadrature"
 
 _AIM = 1e-6  # refining stops once the estimated error is this share of the mass
 _MOST_PANELS, _MOST_ROUNDS = 220, 60
-_LADDER = REACH / 4.0 ** np.arange(15)
-_RIM = REACH / 16  # what lies beyond this stands for what lies off the grid
+LADDER = REACH / 4.0 ** np.arange(15)
+RIM = REACH / 16  # what lies beyond this stands for what lies off the grid
 
-_EVEN = np.linspace(0, 1, 5)
-_BOOLE = np.array([7, 32, 12, 32, 7]) / 90
-_FOURTH_DIFFERENCE = np.array([1, -4, 6, -4, 1]) / 180  # the error of Simpson's rule
-_GAUSS, _GAUSS_WEIGHTS = (np.array(np.polynomial.legendre.leggauss(4)) + np.c_[[1, 0]]) / 2
+EVEN = np.linspace(0, 1, 5)
+BOOLE = np.array([7, 32, 12, 32, 7]) / 90
+FOURTH_DIFFERENCE = np.array([1, -4, 6, -4, 1]) / 180  # the error of Simpson's rule
+GAUSS, GAUSS_WEIGHTS = (np.array(np.polynomial.legendre.leggauss(4)) + np.c_[[1, 0]]) / 2
 _FINE = np.linspace(0, 1, 32, endpoint=False)
-_QUARTIC = np.vander(_FINE, 5) @ np.linalg.inv(np.vander(_EVEN))  # five nodes to the fine points
+_QUARTIC = np.vander(_FINE, 5) @ np.linalg.inv(np.vander(EVEN))  # five nodes to the fine points
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +47,7 @@ class Axis:
 
     @property
     def rim_share(self) -> float:
-        return float(self.shares[np.abs(self.nodes) > _RIM].sum())
+        return float(self.shares[np.abs(self.nodes) > RIM].sum())
 
     def quantile(self, shares: Array) -> Array:
         return np.interp(shares, np.cumsum(self.shares) - self.shares / 2, self.nodes)
@@ -56,8 +58,8 @@ class Grid:
 
     def __init__(self, log_values: PointFunction, peaks: Array) -> None:
         self._log_values = log_values
-        edges = [np.unique([*-_LADDER, 0.0, *_LADDER, *through]) for through in peaks.T]
-        self.nodes = [np.append(_within(ends, _EVEN[:-1]), REACH) for ends in edges]
+        edges = [np.unique([*-LADDER, 0.0, *LADDER, *through]) for through in peaks.T]
+        self.nodes = [np.append(_within(ends, EVEN[:-1]), REACH) for ends in edges]
         self.values = log_values(plane(*self.nodes))
         for _ in range(_MOST_ROUNDS):
             if not any([self._refine(0), self._refine(1)]):
@@ -66,7 +68,7 @@ class Grid:
     @property
     def masses(self) -> Array:
         """The probability at each pair of nodes."""
-        masses = np.exp(self.values - self.values.max()) * np.outer(*map(_weights, self.nodes))
+        masses = np.exp(self.values - self.values.max()) * np.outer(*map(boole_weights, self.nodes))
         return masses / masses.sum()
 
     @property
@@ -79,16 +81,16 @@ class Grid:
             if axis.rim_share > TOLERANCE:
                 return Truth((), "some of the mass lies off the quadrature grid")
             squares = axis.shares * (axis.nodes - axis.mean) ** 2
-            if squares[np.abs(axis.nodes) > _RIM].sum() > TOLERANCE * squares.sum():
+            if squares[np.abs(axis.nodes) > RIM].sum() > TOLERANCE * squares.sum():
                 return Truth((), "the tails are so heavy that the variance may be infinite")
         if not all(map(_agree, axes, self._second_opinion())):
-            return Truth((), "the density has a spike, ridge or ripple too fine for quadrature")
-        return Truth(tuple(map(_marginal, axes)), "quadrature")
+            return Truth((), TOO_FINE)
+        return Truth(tuple(map(tabulated, axes)), SEARCHED)
 
     def _second_opinion(self) -> list[Axis]:
         """Gauss's rule on the same panels. It shares no node with the grid."""
-        nodes = [_within(axis[::4], _GAUSS) for axis in self.nodes]
-        weights = [np.outer(np.diff(axis[::4]), _GAUSS_WEIGHTS).ravel() for axis in self.nodes]
+        nodes = [_within(axis[::4], GAUSS) for axis in self.nodes]
+        weights = [np.outer(np.diff(axis[::4]), GAUSS_WEIGHTS).ravel() for axis in self.nodes]
         values = self._log_values(plane(*nodes))
         with np.errstate(invalid="ignore"):  # NaN, if it finds no mass, agrees with nothing
             masses = np.exp(values - values.max()) * np.outer(*weights)
@@ -114,12 +116,12 @@ class Grid:
         """Each panel's error as a share of the mass, counted for more where it moves a variance."""
         density = np.exp(np.moveaxis(self.values, axis, 0) - self.values.max())
         nodes, others = self.nodes[axis], self.nodes[1 - axis]
-        weights, other_weights = _weights(nodes), _weights(others)
+        weights, other_weights = boole_weights(nodes), boole_weights(others)
         along, across = weights * (density @ other_weights), other_weights * (weights @ density)
         total = along.sum()
         far = _leverage(Axis(nodes, along / total))[2::4, None]
         far = far + _leverage(Axis(others, across / total))
-        roughness = np.abs(_panels(density) @ _FOURTH_DIFFERENCE)
+        roughness = np.abs(_panels(density) @ FOURTH_DIFFERENCE)
         return (roughness * far) @ other_weights * np.diff(nodes[::4]) / total
 
 
@@ -137,8 +139,8 @@ def _panels(values: Array) -> Array:
     return np.lib.stride_tricks.sliding_window_view(values, 5, axis=0)[::4]
 
 
-def _weights(nodes: Array) -> Array:
-    by_panel = np.outer(np.diff(nodes[::4]), _BOOLE)
+def boole_weights(nodes: Array) -> Array:
+    by_panel = np.outer(np.diff(nodes[::4]), BOOLE)
     weights = np.append(by_panel[:, :-1], 0.0)
     weights[4::4] += by_panel[:, -1]  # neighbours share a node
     return weights
@@ -154,17 +156,18 @@ def _leverage(axis: Axis) -> Array:
 
 def _agree(boole: Axis, gauss: Axis) -> bool:
     """In mean, in sd, and in the probability below every edge between panels."""
-    masses = _panels(boole.shares / _weights(boole.nodes)) @ _BOOLE * np.diff(boole.nodes[::4])
+    masses = _panels(boole.shares / boole_weights(boole.nodes)) @ BOOLE * np.diff(boole.nodes[::4])
     gaps = np.abs(np.cumsum(masses - gauss.shares.reshape(-1, 4).sum(axis=1)))
     moments = np.abs([boole.mean - gauss.mean, boole.sd - gauss.sd])
     return bool(gaps.max() < TOLERANCE and moments.max() < TOLERANCE * boole.sd)
 
 
-def _marginal(axis: Axis) -> Marginal:
+def tabulated(axis: Axis) -> Marginal:
     """Tabulated finely from each panel's quartic, and only as far as there is mass."""
     points = _within(axis.nodes[::4], _FINE)
-    density = np.maximum(_panels(axis.shares / _weights(axis.nodes)) @ _QUARTIC.T, 0.0).ravel()
+    density = np.maximum(_panels(axis.shares / boole_weights(axis.nodes)) @ _QUARTIC.T, 0.0).ravel()
     first, last = np.flatnonzero(axis.shares > 1e-15)[[0, -1]] * (len(_FINE) // 4)
     kept = slice(max(first - len(_FINE), 0), last + len(_FINE))
-    mean = axis.mean if abs(axis.mean) > _AIM * axis.sd else 0.0  # less is the rule's own error
+    spread = axis.shares @ np.abs(axis.nodes - axis.mean)
+    mean = axis.mean if abs(axis.mean) > _AIM * spread else 0.0  # less is the rule's own error
     return Marginal.tabulated(points[kept], density[kept], (mean, axis.sd**2))

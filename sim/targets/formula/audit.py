@@ -1,0 +1,93 @@
+"""Checks the compiled formula against mpmath, whose numbers neither overflow nor underflow."""
+
+import math
+import operator
+from typing import Any
+
+import mpmath
+import numpy as np
+
+from samplers.core.records import Array
+from sim.targets.formula.tape import Tape
+from sim.targets.target import PointFunction
+
+_NEGLIGIBLE = 25.0  # in log density, below a typical point's
+_MOST_ERROR = 0.01  # in log density
+_DIGITS = (50, 500)  # a fault must show at both
+# These take mpmath too long if their last operand is huge.
+_SLOW = ("exp", "expm1", "power", "sinh", "cosh", "tanh", "sin", "cos", "tan", "erf", "erfc", "gamma")
+_RAYS, _SCATTERED = 12, 24
+
+
+class Audit:
+    def __init__(self, tape: Tape, value: int, log_values: PointFunction) -> None:
+        self._tape, self._steps, self._log_values = tape, tape.needed(value), log_values
+        self._variables = tape.variables(value)
+        self._context = context = mpmath.mp.clone()  # SymPy shares the global one
+        self._operations = {
+            "add": operator.add,
+            "subtract": operator.sub,
+            "multiply": operator.mul,
+            "chain": operator.mul,
+            "divide": operator.truediv,
+            "negate": operator.neg,
+            "abs": abs,
+            "min": min,
+            "max": max,
+            "log2": lambda a: context.log(a, 2),
+            "lgamma": lambda a: context.loggamma(a).real,
+        }
+
+    def fault_around(self, typical: Array) -> str:
+        """Looks at typical points, just past where the formula stops giving numbers, and beyond."""
+        rng, dim = np.random.default_rng(0), typical.shape[1]
+        far = rng.choice([-1, 1], (2000, dim)) * 10 ** rng.normal(1, 2.5, (2000, dim))
+        far = typical[0] + far * rng.choice([0, 1, 1], far.shape)
+        undefined = far[~np.isfinite(self._log_values(far))]
+        pairs = zip(typical[:_RAYS], undefined, strict=False)
+        edges = [self._first_undefined(inside, outside) for inside, outside in pairs]
+        points = np.vstack([typical[:_RAYS], *edges, undefined[:_SCATTERED]])
+        return self.fault_at(points, float(np.median(self._log_values(typical))) - _NEGLIGIBLE)
+
+    def fault_at(self, points: Array, floor: float = -math.inf) -> str:
+        """What is wrong, if the formula is miscalculated where it is, or seems, above `floor`."""
+        for point, found in zip(points, self._log_values(points), strict=True):
+            exact = (self._exact(point, digits) for digits in _DIGITS)
+            if all(
+                max(each, found) > floor and abs(each - found) > _MOST_ERROR + 1e-9 * abs(each)
+                for each in exact
+            ):
+                place = ", ".join(f"{'xy'[at]} = {z:.4g}" for at, z in zip(self._variables, point, strict=True))
+                return (
+                    f"the formula's arithmetic overflows or loses its digits near {place}, where "
+                    "there may be mass. Rewrite it so that no step is huge or cancels"
+                )
+        return ""
+
+    def _first_undefined(self, inside: Array, outside: Array) -> Array:
+        for shares in (2.0 ** np.arange(-40, 1), np.linspace(0.5, 1, 65)):
+            points = inside + shares[:, None] * (outside - inside)
+            outside = points[np.isfinite(self._log_values(points)).argmin()]
+        return outside
+
+    def _exact(self, point: Array, digits: int) -> float:
+        """NaN where the formula has no real value, or a step is too huge even for mpmath."""
+        context = self._context
+        context.dps = digits
+        results = dict(zip(self._variables, map(context.mpf, point), strict=True))
+        for place in self._steps[len(results) :]:
+            operation, operands, number = self._tape.entries[place]
+            results[place] = self._step(operation, [results[each] for each in operands], number)
+            if not isinstance(results[place], context.mpf) or not context.isfinite(results[place]):
+                return math.nan
+        return float(results[self._steps[-1]])
+
+    def _step(self, operation: str, operands: list[Any], number: float) -> Any:
+        if not operands:
+            return self._context.mpf(number)
+        if operation in _SLOW and abs(operands[-1]) > 1e30:
+            return None
+        try:
+            return (self._operations.get(operation) or getattr(self._context, operation))(*operands)
+        except (ArithmeticError, ValueError):
+            return None

@@ -1,0 +1,177 @@
+"""The truth of any density in one or two dimensions, by one integral inside another.
+
+For each value of a parameter, the other is integrated out with panels of its own, so a thin curved
+ridge is followed wherever it goes. The two orders of integration must find the same mass.
+"""
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from samplers.core.records import Array
+from sim.targets.plane.ends import SLACK, pole_fault, tail_powers
+from sim.targets.plane.landmarks import Landmarks
+from sim.targets.plane.lines import Indices, Integrals, integrate_lines
+from sim.targets.plane.quadrature import (
+    GAUSS,
+    GAUSS_WEIGHTS,
+    RIM,
+    SEARCHED,
+    TOLERANCE,
+    TOO_FINE,
+    Axis,
+    boole_weights,
+    tabulated,
+)
+from sim.targets.target import PointFunction
+from sim.targets.truth import Marginal, Truth
+
+_MOST_PANELS, _MOST_INNER_PANELS, _MOST_VALUES = 4000, 500, 8_000_000
+_MOST_GAP = 3e-4  # between two estimates of the mass, as a share of it
+
+
+class _NoTruth(Exception):
+    """For any parameter, and why."""
+
+
+class _Finding(NamedTuple):
+    marginal: Marginal | None
+    note: str = ""
+    log_mass: float = math.nan
+
+
+class _Section:
+    """The log density along one axis, with the other held at a point's."""
+
+    def __init__(self, log_values: PointFunction, axis: int, point: Array) -> None:
+        self._log_values, self._axis, self._point = log_values, axis, point
+
+    def __call__(self, along: Array) -> Array:
+        points = np.tile(self._point, (*along.shape, 1))
+        points[..., self._axis] = along
+        return self._log_values(points)
+
+    def doubts(self, along: Array) -> Array:
+        return np.zeros_like(along)
+
+
+class _Integrated:
+    """The log density along one axis, with the other integrated out."""
+
+    def __init__(self, log_values: PointFunction, axis: int, landmarks: Landmarks) -> None:
+        self._log_values, self._axis, self._landmarks = log_values, axis, landmarks
+        self._doubts: dict[float, float] = {}
+        self._spent = 0
+
+    def __call__(self, along: Array) -> Array:
+        places, back = np.unique(along, return_inverse=True)
+
+        def on_lines(line: Indices, other: Array) -> Array:
+            self._spent += other.size
+            if self._spent > _MOST_VALUES:
+                raise _NoTruth(TOO_FINE)
+            points = np.empty((*other.shape, 2))
+            points[..., self._axis], points[..., 1 - self._axis] = places[line], other
+            return self._log_values(points)
+
+        through = self._landmarks.along(1 - self._axis, places)
+        found = integrate_lines(on_lines, through, _MOST_INNER_PANELS)
+        self._doubts.update(zip(places, found.errors + found.rim_shares, strict=True))
+        return found.log_masses[back].reshape(along.shape)
+
+    def doubts(self, along: Array) -> Array:
+        """The share of each value, already worked out, that may be wrong."""
+        return np.reshape([self._doubts[place] for place in along.ravel()], along.shape)
+
+
+def find_truth(
+    log_values: PointFunction,
+    names: tuple[str, ...],
+    landmarks: Landmarks,
+    typical: Array,
+    independent: bool,
+) -> Truth:
+    """`typical` holds some points of the bulk. One parameter alone counts as `independent`."""
+    curves = [
+        _Section(log_values, axis, typical[0])
+        if independent
+        else _Integrated(log_values, axis, landmarks)
+        for axis in range(len(names))
+    ]
+    try:
+        for axis, name in enumerate(() if independent else names):  # an edge may run aslant
+            points = typical[:3]
+            for point, places in zip(points, landmarks.along(axis, points[:, 1 - axis]), strict=True):
+                _refuse(pole_fault(_Section(log_values, axis, point), places, name))
+        findings = [
+            _examine(curve, name, landmarks.across(axis))
+            for axis, (curve, name) in enumerate(zip(curves, names, strict=True))
+        ]
+    except _NoTruth as reason:
+        return Truth((), str(reason))
+    notes = list(dict.fromkeys(finding.note for finding in findings if finding.note))
+    if not any(finding.marginal for finding in findings):
+        return Truth((), "; ".join(notes))
+    if not independent and not abs(findings[0].log_mass - findings[1].log_mass) < _MOST_GAP:
+        return Truth((), TOO_FINE)
+    return Truth(tuple(finding.marginal for finding in findings), "; ".join([SEARCHED, *notes]))
+
+
+def _refuse(reason: str) -> None:
+    if reason:
+        raise _NoTruth(reason)
+
+
+@np.errstate(all="ignore")
+def _examine(curve: _Section | _Integrated, name: str, landmarks: Array) -> _Finding:
+    def where_known(along: Array) -> Array:
+        values = curve(along)
+        return np.where(curve.doubts(along) < 0.01, values, np.nan)
+
+    _refuse(pole_fault(where_known, landmarks, name))
+    found = integrate_lines(lambda _, along: curve(along), landmarks[None], _MOST_PANELS, True)
+    log_mass = float(found.log_masses[0])
+    nodes, values, doubts = (
+        np.append(each[:4].T, each[4, -1])
+        for each in (found.nodes, found.values, curve.doubts(found.nodes))
+    )
+    axis = Axis(nodes, np.exp(values - log_mass) * boole_weights(nodes))
+    low, middle, high = axis.quantile(np.array([0.25, 0.5, 0.75]))
+    powers = tail_powers(where_known, middle, high - low)
+    power, end = powers.min(), f"{name} = {'−+'[powers.argmin()]}∞"
+    if power < 1.001:
+        shape = "rises again" if power < -SLACK else "levels off" if power < SLACK else "falls too slowly"
+        raise _NoTruth(f"the density appears improper: it {shape} toward {end}")
+    if power < 1 + SLACK or axis.rim_share > TOLERANCE:
+        return _Finding(None, f"some of {name}'s mass lies beyond the search", log_mass)
+
+    second = _second_opinion(curve, found)
+    gap = abs(second.shares.sum() - 1)
+    if not max(gap, found.errors[0], axis.shares @ doubts) < _MOST_GAP:
+        return _Finding(None, f"for {name}, {TOO_FINE}", log_mass)
+
+    def is_sure(order: int) -> bool:
+        """Of the mean, if `order` is 1, or of the variance."""
+        terms, again = (each.shares * (each.nodes - middle) ** order for each in (axis, second))
+        sizes = np.abs(terms)
+        unsure = sizes @ np.maximum(doubts, np.abs(nodes) > RIM) + abs(again.sum() - terms.sum())
+        return bool(power > order + 1 + SLACK and unsure < TOLERANCE * sizes.sum())
+
+    marginal = tabulated(axis)
+    if not is_sure(1):
+        marginal = replace(marginal, mean=math.nan, sd=math.nan)
+        return _Finding(marginal, f"{name}'s tails are too heavy to give a mean or sd", log_mass)
+    if not is_sure(2):
+        marginal = replace(marginal, sd=math.nan)
+        return _Finding(marginal, f"{name}'s tails are too heavy to give an sd", log_mass)
+    return _Finding(marginal, "", log_mass)
+
+
+def _second_opinion(curve: _Section | _Integrated, found: Integrals) -> Axis:
+    """Gauss's rule on the panels that matter. It shares no node with them, so a ripple shows."""
+    log_mass = found.log_masses[0]
+    low, *_, high = found.nodes[:, found.values.max(axis=0) > log_mass - 100, None]
+    places, weights = low + (high - low) * GAUSS, (high - low) * GAUSS_WEIGHTS
+    return Axis(places.ravel(), (np.exp(curve(places) - log_mass) * weights).ravel())
