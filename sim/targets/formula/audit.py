@@ -15,7 +15,20 @@ _NEGLIGIBLE = 25.0  # in log density, below a typical point's
 _MOST_ERROR = 0.01  # in log density
 _DIGITS = (50, 500)  # a fault must show at both
 # These take mpmath too long if their last operand is huge.
-_SLOW = ("exp", "expm1", "power", "sinh", "cosh", "tanh", "sin", "cos", "tan", "erf", "erfc", "gamma")
+_SLOW = (
+    "exp",
+    "expm1",
+    "power",
+    "sinh",
+    "cosh",
+    "tanh",
+    "sin",
+    "cos",
+    "tan",
+    "erf",
+    "erfc",
+    "gamma",
+)
 _RAYS, _SCATTERED = 12, 24
 
 
@@ -41,23 +54,30 @@ class Audit:
     def fault_around(self, typical: Array) -> str:
         """Looks at typical points, just past where the formula stops giving numbers, and beyond."""
         rng, dim = np.random.default_rng(0), typical.shape[1]
+        usual = float(np.median(self._log_values(typical)))
+        nudged = typical + 1e-6 * (np.ptp(typical, axis=0) + 1e-12) * rng.normal(size=typical.shape)
+        inside = np.isfinite(self._log_values(nudged))  # a line such as x = 0 holds no mass
+        typical = nudged[inside] if inside.any() else typical
         far = rng.choice([-1, 1], (2000, dim)) * 10 ** rng.normal(1, 2.5, (2000, dim))
         far = typical[0] + far * rng.choice([0, 1, 1], far.shape)
         undefined = far[~np.isfinite(self._log_values(far))]
         pairs = zip(typical[:_RAYS], undefined, strict=False)
         edges = [self._first_undefined(inside, outside) for inside, outside in pairs]
         points = np.vstack([typical[:_RAYS], *edges, undefined[:_SCATTERED]])
-        return self.fault_at(points, float(np.median(self._log_values(typical))) - _NEGLIGIBLE)
+        return self.fault_at(points, usual)
 
-    def fault_at(self, points: Array, floor: float = -math.inf) -> str:
-        """What is wrong, if the formula is miscalculated where it is, or seems, above `floor`."""
+    def fault_at(self, points: Array, usual: float = -math.inf) -> str:
+        """What is wrong, if the formula is miscalculated where it is, or seems, near `usual`."""
         for point, found in zip(points, self._log_values(points), strict=True):
             exact = (self._exact(point, digits) for digits in _DIGITS)
             if all(
-                max(each, found) > floor and abs(each - found) > _MOST_ERROR + 1e-9 * abs(each)
+                max(each, found) > usual - _NEGLIGIBLE
+                and abs(each - found) > _MOST_ERROR + 1e-9 * abs(each)
                 for each in exact
             ):
-                place = ", ".join(f"{'xy'[at]} = {z:.4g}" for at, z in zip(self._variables, point, strict=True))
+                place = ", ".join(
+                    f"{'xy'[at]} = {z:.4g}" for at, z in zip(self._variables, point, strict=True)
+                )
                 return (
                     f"the formula's arithmetic overflows or loses its digits near {place}, where "
                     "there may be mass. Rewrite it so that no step is huge or cancels"

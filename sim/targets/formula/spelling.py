@@ -73,7 +73,9 @@ def tidied(text: str) -> str:
         raise Fault("for the normal distribution function write Phi or Φ", found.start())
     if found := re.search(rf"\\(?!{_COMMANDS})[a-z]*", tidy):
         raise Fault(f"unknown command “{found[0][:30]}”; {_hint(found[0][1:])}", found.start())
-    for word in re.finditer(rf"(?!\d)[^\W{RAISED}{FRACTIONS}]+", re.sub(r"\\[a-z]{4}m?", _gap, tidy)):
+    for word in re.finditer(
+        rf"(?!\d)[^\W{RAISED}{FRACTIONS}]+", re.sub(r"\\[a-z]{4}m?", _gap, tidy)
+    ):
         if not re.fullmatch(rf"(?>{CALLED}|{NAMED}|\d)+", word[0]):
             raise Fault(f"unknown name “{word[0][:30]}”; {_hint(word[0])}", word.start())
     return tidy

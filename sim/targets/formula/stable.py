@@ -31,7 +31,9 @@ def stabilise(tape: Tape, value: int) -> int:
     for place in tape.needed(value):
         entry = tape.entries[place]
         operands = [plain[each] for each in entry.operands]
-        typed = operands[0].apply(entry.operation, *operands[1:]) if operands else Value(tape, place)
+        typed = (
+            operands[0].apply(entry.operation, *operands[1:]) if operands else Value(tape, place)
+        )
         plain[place], forms[place] = typed, Wide.of(typed)
         parts = [forms[each] for each in entry.operands]
         are_wide = [each in wide for each in entry.operands]
@@ -98,10 +100,8 @@ def _widened(
             return -first
         case "abs":
             return Wide.of(abs(first.scaled[0]), first.scaled[1])
-        case "sqrt":
-            return _power(first, a.beside(0.5))
-        case "power":
-            return _power(first, operands[1])
+        case "sqrt" | "power":
+            return _power(first, operands[1] if operation == "power" else a.beside(0.5))
         case "min" | "max":
             gap = first - last if operation == "max" else last - first
             m = gap.scaled[0]
@@ -115,14 +115,14 @@ def _widened(
             return exponential if operation == "exp" else exponential - 1
         case "cosh":
             return (Wide.of(one, a) + Wide.of(one, -a)) * 0.5
-        case "sinh":
-            return (Wide.of(one, a) - Wide.of(one, -a)) * 0.5
-        case "tanh":
-            return (Wide.of(one, a * 2) - 1) / (Wide.of(one, a * 2) + 1)
-        case "erf":
-            return _erf(a)
+        case "sinh" | "tanh" | "erf":
+            odd, tiny = _odd(operation, a), abs(a).below(_TINY)
+            if is_wide:
+                line = first * (2 / math.sqrt(math.pi) if operation == "erf" else 1)
+                return odd * Wide.of(1 - tiny) + Wide.of(a.beside(0)).unless(tiny, line)
+            return odd
         case "erfc":
-            return -_erf(a) + 1
+            return -_odd("erf", a) + 1
         case "gamma":
             sign = a.below(0).choose((a * math.pi).apply("sin").apply("sign"), 1)
             return Wide.of(sign, _log_gamma(a, first) if is_wide else a.apply("lgamma"))
@@ -136,13 +136,26 @@ def _power(base: Wide, exponent: Value) -> Wide:
         return base * base
     m, s = base.scaled
     if _is_modest(exponent.constant):
-        return Wide.of(m.apply("power", exponent), s * exponent)
-    sign = m.apply("sign").apply("power", exponent).apply("frozen")
-    return Wide.of(sign, abs(m).below(5e-324).choose(0, (abs(m).log() + s) * exponent))
+        power = Wide.of(m.apply("power", exponent), s * exponent)
+    else:
+        sign = m.apply("sign").apply("power", exponent).apply("frozen")
+        power = Wide.of(sign, abs(m).below(5e-324).choose(0, (abs(m).log() + s) * exponent))
+    if base.is_one_term or not base.may_be_near_one:
+        return power
+    little = (base - 1).plain
+    near, gain = abs(little).below(0.5), (little.apply("log1p") * exponent).apply("expm1")
+    excess = Wide.of(gain).unless(abs(little).below(_TINY), (base - 1) * Wide.of(exponent))
+    near *= abs(gain).below(0.5)
+    return Wide.of(near) + power.unless(near, excess)
 
 
-def _erf(a: Value) -> Wide:
-    """±1 and a tail; but itself near 0, where those two would cancel."""
+def _odd(operation: str, a: Value) -> Wide:
+    """sinh, tanh or erf. The last is ±1 and a tail, but itself near 0, where those would cancel."""
+    one = a.beside(1)
+    if operation == "sinh":
+        return (Wide.of(one, a) - Wide.of(one, -a)) * 0.5
+    if operation == "tanh":
+        return (Wide.of(one, a * 2) - 1) / (Wide.of(one, a * 2) + 1)
     near, side = abs(a).below(0.5), a.apply("sign")
     tail = Wide.of(near.choose(0, -side * abs(a).apply("erfcx")), -(a * a))
     return Wide.of(near.choose(a.apply("erf"), side)) + tail
@@ -159,7 +172,7 @@ def _logarithm(operation: str, operand: Wide) -> tuple[Value, Wide]:
     m, s = whole.scaled
     result = m.log() + s
     form = Wide.of(result)
-    if whole.below or any(exponent.constant == 0 for exponent in whole.above):
+    if whole.may_be_near_one:
         little = excess.plain
         result = abs(little).below(0.5).choose(little.apply("log1p"), result)
         form = Wide.of(result).unless(abs(little).below(_TINY), excess)

@@ -57,9 +57,15 @@ def build(formula: str) -> Target:
             or "the density appears to be zero everywhere: the formula was undefined or infinite "
             "at every point tried. Check what is inside each log, root and power."
         )
-    rim = highest_on_rim(on_plane) if target.dim == 2 else max(_ENDS, key=lambda end: float(target.log_values(end)))
-    if reason := _why_it_does_not_fall(target, peaks[0, : target.dim], rim):
-        _refuse(audit().fault_at(np.array([peaks[0, : target.dim], rim])) or reason)
+    rim = (
+        highest_on_rim(on_plane)
+        if target.dim == 2
+        else max(_ENDS, key=lambda end: float(target.log_values(end)))
+    )
+    peak = peaks[0, : target.dim]
+    if reason := _why_it_does_not_fall(target, peak, rim):
+        tried = np.array([peak, 1.01 * peak, rim])
+        _refuse(audit().fault_at(tried, float(target.log_values(peak))) or reason)
     grid = Grid(on_plane, peaks)
     typical = _typical(grid)[:, : target.dim]
 

@@ -39,6 +39,11 @@ class Wide:
         return len(self.above) == 1 and not self.below
 
     @property
+    def may_be_near_one(self) -> bool:
+        """Whether it can be 1 and so little more that a float would lose it."""
+        return bool(self.below) or any(s.constant == 0 for s in self.above)
+
+    @property
     def plain(self) -> Value:
         m, s = self.scaled
         return m * s.exp()
@@ -108,7 +113,9 @@ def _summed(terms: Terms) -> tuple[Value, Value]:
     if len(terms) == 1:
         [(s, m)] = terms.items()
         return m, s
-    levels = [s if m.constant else abs(m).below(5e-324).choose(-_LARGEST, s) for s, m in terms.items()]
+    levels = [
+        s if m.constant else abs(m).below(5e-324).choose(-_LARGEST, s) for s, m in terms.items()
+    ]
     top = reduce(lambda left, right: left.apply("max", right), levels)
     top = top.apply("max", -_LARGEST).apply("min", _LARGEST).apply("frozen")
     gaps = [

@@ -22,7 +22,9 @@ class Landmarks:
     def __init__(self, parts: Sequence[Part], peaks: Array) -> None:
         self._joint = [part for part in parts if len(part.axes) > 1]
         self._fixed = [
-            _distinct([_on_lines(part, axis, np.zeros(1), 4) for part in parts if part.axes == (axis,)])
+            _distinct(
+                [_on_lines(part, axis, np.zeros(1), 4) for part in parts if part.axes == (axis,)]
+            )
             for axis in range(2)
         ]
         summits = np.vstack([np.zeros((0, 2)), *map(_summits, self._joint)])

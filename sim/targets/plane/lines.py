@@ -106,12 +106,18 @@ def crests(function: OnLines, count: int, most: int) -> tuple[Array, Array]:
     values = np.broadcast_to(heights_at(lines, _RUNGS), (count, len(_RUNGS)))
     inner = values[:, 1:-1]
     stands_out = inner - 1e-9 * np.abs(inner) > np.minimum(values[:, :-2], values[:, 2:])
-    inner = np.where((inner > values[:, :-2]) & (inner >= values[:, 2:]) & stands_out, inner, -np.inf)
+    inner = np.where(
+        (inner > values[:, :-2]) & (inner >= values[:, 2:]) & stands_out, inner, -np.inf
+    )
     best = np.argsort(-inner)[:, :most]
     line, rank = np.nonzero(inner[lines, best] > -np.inf)
     places, heights = np.full((count, most), np.nan), np.full((count, most), -np.inf)
     if len(line):
-        low, high, each = _RUNGS[best[line, rank]], _RUNGS[best[line, rank] + 2], np.arange(len(line))
+        low, high, each = (
+            _RUNGS[best[line, rank]],
+            _RUNGS[best[line, rank] + 2],
+            np.arange(len(line)),
+        )
         for _ in range(16):
             tried = low + (high - low) * _SIXTEENTHS
             found = heights_at(line, tried)

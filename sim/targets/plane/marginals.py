@@ -28,7 +28,8 @@ from sim.targets.plane.quadrature import (
 from sim.targets.target import PointFunction
 from sim.targets.truth import Marginal, Truth
 
-_MOST_PANELS, _MOST_INNER_PANELS, _MOST_VALUES = 4000, 500, 8_000_000
+_MOST_PANELS, _MOST_INNER_PANELS, _MOST_VALUES = 4000, 2000, 8_000_000
+_SHARES = 1 / (1 + np.exp(np.sinh(np.linspace(-3.3, 3.3, 48))))  # reach well into both tails
 _MOST_GAP = 3e-4  # between two estimates of the mass, as a share of it
 
 
@@ -60,8 +61,11 @@ class _Section:
 class _Integrated:
     """The log density along one axis, with the other integrated out."""
 
-    def __init__(self, log_values: PointFunction, axis: int, landmarks: Landmarks) -> None:
-        self._log_values, self._axis, self._landmarks = log_values, axis, landmarks
+    def __init__(
+        self, log_values: PointFunction, axis: int, landmarks: Landmarks, edges: Array
+    ) -> None:
+        self._log_values, self._axis = log_values, axis
+        self._landmarks, self._edges = landmarks, edges
         self._doubts: dict[float, float] = {}
         self._spent = 0
 
@@ -77,6 +81,7 @@ class _Integrated:
             return self._log_values(points)
 
         through = self._landmarks.along(1 - self._axis, places)
+        through = np.hstack([through, np.tile(self._edges, (len(places), 1))])
         found = integrate_lines(on_lines, through, _MOST_INNER_PANELS)
         self._doubts.update(zip(places, found.errors + found.rim_shares, strict=True))
         return found.log_masses[back].reshape(along.shape)
@@ -94,34 +99,52 @@ def find_truth(
     independent: bool,
 ) -> Truth:
     """`typical` holds some points of the bulk. One parameter alone counts as `independent`."""
-    curves = [
-        _Section(log_values, axis, typical[0])
-        if independent
-        else _Integrated(log_values, axis, landmarks)
-        for axis in range(len(names))
-    ]
     try:
-        for axis, name in enumerate(() if independent else names):  # an edge may run aslant
-            points = typical[:3]
-            for point, places in zip(points, landmarks.along(axis, points[:, 1 - axis]), strict=True):
-                _refuse(pole_fault(_Section(log_values, axis, point), places, name))
-        findings = [
-            _examine(curve, name, landmarks.across(axis))
-            for axis, (curve, name) in enumerate(zip(curves, names, strict=True))
-        ]
+        if independent:
+            findings = [
+                _examine(_Section(log_values, axis, typical[0]), name, landmarks.across(axis))
+                for axis, name in enumerate(names)
+            ]
+        else:
+            _check_slanting_edges(log_values, names, landmarks, typical[:3])
+            findings = _examine_both_ways(log_values, names, landmarks)
     except _NoTruth as reason:
         return Truth((), str(reason))
     notes = list(dict.fromkeys(finding.note for finding in findings if finding.note))
     if not any(finding.marginal for finding in findings):
         return Truth((), "; ".join(notes))
-    if not independent and not abs(findings[0].log_mass - findings[1].log_mass) < _MOST_GAP:
-        return Truth((), TOO_FINE)
     return Truth(tuple(finding.marginal for finding in findings), "; ".join([SEARCHED, *notes]))
 
 
-def _refuse(reason: str) -> None:
-    if reason:
-        raise _NoTruth(reason)
+def _check_slanting_edges(
+    log_values: PointFunction, names: tuple[str, ...], landmarks: Landmarks, points: Array
+) -> None:
+    for axis, other in ((0, 1), (1, 0)):
+        for point, places in zip(points, landmarks.along(axis, points[:, other]), strict=True):
+            if fault := pole_fault(_Section(log_values, axis, point), places, names[axis]):
+                raise _NoTruth(f"where {names[other]} = {point[other]:.3g}, {fault}")
+
+
+def _examine_both_ways(
+    log_values: PointFunction, names: tuple[str, ...], landmarks: Landmarks
+) -> list[_Finding]:
+    """A line may cross a winding ridge many times. If one order misses some crossings, it tries
+    again with panels laid over the marginal that the other order found."""
+
+    def examine(axis: int, edges: Array) -> _Finding:
+        curve = _Integrated(log_values, axis, landmarks, edges)
+        return _examine(curve, names[axis], landmarks.across(axis))
+
+    def agree() -> bool:
+        return abs(findings[0].log_mass - findings[1].log_mass) < _MOST_GAP
+
+    findings = [examine(axis, np.zeros(0)) for axis in range(2)]
+    short = int(findings[1].log_mass < findings[0].log_mass)
+    if not agree() and (other := findings[1 - short].marginal):
+        findings[short] = examine(short, other.quantile(_SHARES))
+    if not agree() and any(finding.marginal for finding in findings):
+        raise _NoTruth(TOO_FINE)
+    return findings
 
 
 @np.errstate(all="ignore")
@@ -130,7 +153,8 @@ def _examine(curve: _Section | _Integrated, name: str, landmarks: Array) -> _Fin
         values = curve(along)
         return np.where(curve.doubts(along) < 0.01, values, np.nan)
 
-    _refuse(pole_fault(where_known, landmarks, name))
+    if fault := pole_fault(where_known, landmarks, name):
+        raise _NoTruth(fault)
     found = integrate_lines(lambda _, along: curve(along), landmarks[None], _MOST_PANELS, True)
     log_mass = float(found.log_masses[0])
     nodes, values, doubts = (
@@ -142,7 +166,13 @@ def _examine(curve: _Section | _Integrated, name: str, landmarks: Array) -> _Fin
     powers = tail_powers(where_known, middle, high - low)
     power, end = powers.min(), f"{name} = {'−+'[powers.argmin()]}∞"
     if power < 1.001:
-        shape = "rises again" if power < -SLACK else "levels off" if power < SLACK else "falls too slowly"
+        shape = (
+            "rises again"
+            if power < -SLACK
+            else "levels off"
+            if power < SLACK
+            else "falls too slowly"
+        )
         raise _NoTruth(f"the density appears improper: it {shape} toward {end}")
     if power < 1 + SLACK or axis.rim_share > TOLERANCE:
         return _Finding(None, f"some of {name}'s mass lies beyond the search", log_mass)
