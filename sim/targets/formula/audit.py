@@ -37,7 +37,7 @@ class Audit:
         self._tape, self._steps, self._log_values = tape, tape.needed(value), log_values
         self._variables = tape.variables(value)
         self._context = context = mpmath.mp.clone()  # SymPy shares the global one
-        self._operations = {
+        self._operations: dict[str, Any] = {
             "add": operator.add,
             "subtract": operator.sub,
             "multiply": operator.mul,

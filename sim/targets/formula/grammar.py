@@ -83,7 +83,7 @@ def degree(root: Token) -> int:
 
 
 def _check_reach(node: Tree[Token]) -> None:
-    """Refuse log x/2, log x (1 − x) and sqrt 2x, where readers differ on what the function takes."""
+    """Refuse log x/2, log x (1 − x) and sqrt 2x: readers differ on what the function takes."""
     first, last = node.children[0], node.children[-1]
     if node.data == "bare" and isinstance(last, Tree) and isinstance(first, Token):
         if called(first)[0] == "sqrt" and last.data == "adjacent":

@@ -27,7 +27,7 @@ from sim.targets.plane.peaks import (
     plane,
     rounded_out,
 )
-from sim.targets.plane.quadrature import RIM, Axis, Grid
+from sim.targets.plane.quadrature import RIM, TOO_FINE, Axis, Grid
 from sim.targets.target import PointFunction, Target
 from sim.targets.truth import Truth
 
@@ -132,7 +132,8 @@ def _check_mass_is_finite(
             _refuse(f"{_IMPROPER}: {reason}. {_ADVICE}")
         is_heaped = axis.shares[np.abs(axis.nodes - at) < 1e-6].sum() > 0.3
         if is_heaped and not grid.truth().known and not truth().of(index):
-            _refuse(truth().method.rpartition("; ")[2])
+            heap = f"the mass piles up at {name} = {round(at, 5) + 0:g}, too tightly to follow"
+            _refuse(heap if truth().known or TOO_FINE in truth().method else truth().method)
 
 
 def _range(axis: Axis) -> tuple[float, float]:
@@ -153,6 +154,7 @@ def _start(target: Target, tried: Array) -> Array:
     steps = 1e-3 * np.ptp(tried, axis=0) * corners
     worst_nearby = target.log_values(tried[:, None] + steps).min(axis=1)
     gradient = np.zeros(target.dim)
+    assert target.log_density
     for point in tried[np.roll(np.argsort(-worst_nearby), -len(tried) // 4)]:
         target.log_density(point, target.params, gradient)
         if np.isfinite(gradient).all() and np.isfinite(target.log_values(point + steps)).all():

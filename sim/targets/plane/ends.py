@@ -1,4 +1,4 @@
-"""Whether an integral converges at its ends, judged by the power law that the density follows there.
+"""Whether an integral converges at its ends, by the power law that the density follows there.
 
 Only slopes of the log density count, so an end is judged however far below the peak it lies.
 """

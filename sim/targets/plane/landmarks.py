@@ -47,7 +47,7 @@ def _distinct(groups: list[Array]) -> Array:
     return np.unique(places[np.isfinite(places)])
 
 
-def _two_ways(part: Part, axis: int, others: Array, for_zeros: Array) -> OnLines:
+def _two_ways(part: Part, axis: int, others: Array, for_zeros: Indices) -> OnLines:
     """The part itself on some lines, and on the rest minus its size, which peaks at its zeros."""
 
     def function(line: Indices, along: Array) -> Array:
