@@ -20,7 +20,7 @@ MAX_NUMBERS = 150_000_000  # draws times dimensions
 class TargetSpec(Settings):
     target: str = "robot"
     formula: str | None = Field(
-        None, title="log density", description="An unnormalised log density in x and y."
+        None, title="log density", description="An unnormalised log density in x, or x and y."
     )
     dim: int | None = Field(
         None,
@@ -71,7 +71,12 @@ class TargetSpec(Settings):
             values["model"] = describe(model, data)
         elif data is not None:
             raise InputError("data: applies only to a model; give one, or leave the data out")
-        return super().of(**values)
+        spec = super().of(**values)
+        if spec.formula is not None:
+            from sim.targets.formula.parser import parse  # its grammar takes a moment to load
+
+            parse(spec.formula)
+        return spec
 
     @field_validator("target")
     @classmethod

@@ -28,7 +28,7 @@ from sim.targets.plane.quadrature import (
 from sim.targets.target import PointFunction
 from sim.targets.truth import Marginal, Truth
 
-_MOST_PANELS, _MOST_INNER_PANELS, _MOST_VALUES = 4000, 2000, 8_000_000
+_MOST_PANELS, _MOST_INNER_PANELS, _MOST_VALUES = 4000, 2000, 14_000_000
 _SHARES = 1 / (1 + np.exp(np.sinh(np.linspace(-3.3, 3.3, 48))))  # reach well into both tails
 _MOST_GAP = 3e-4  # between two estimates of the mass, as a share of it
 

@@ -8,11 +8,16 @@ from samplers.errors import InputError
 from sim.targets.formula.kernels import compile_kernels
 from sim.targets.formula.parser import parse
 from sim.targets.formula.slopes import differentiate
+from sim.targets.formula.stable import stabilise
 from sim.targets.formula.tape import FUNCTIONS, TAKE_TWO
 
 NO_PARAMS = np.zeros(0)
 # NumPy's own reading of each form, as an oracle that shares nothing with the parser.
-UNARY = {f"{name}({{}})": getattr(np, name, special.erf) for name in FUNCTIONS.keys() - TAKE_TWO}
+UNARY = {
+    f"{name}({{}})": getattr(np, name, None) or getattr(special, name, special.gammaln)
+    for name in FUNCTIONS.keys() - {*TAKE_TWO, "acosh"}
+}
+UNARY["acosh(2 + ({})^2)"] = lambda a: np.arccosh(2 + a**2)
 UNARY |= {"-({})": np.negative, "({})²": np.square, "({})^-3": lambda a: a**-3.0}
 BINARY = {
     "({}) + ({})": np.add,
@@ -45,7 +50,8 @@ formulas = st.recursive(
 
 
 def compiled(text):
-    tape, value = parse(text)
+    tape, value = parse(f"{text} + 0x + 0y")
+    value = stabilise(tape, value)
     return compile_kernels(tape, value, differentiate(tape, value))
 
 

@@ -4,8 +4,11 @@ from contextlib import suppress
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import special
 
 from samplers.errors import InputError
+from sim.spec import RunSpec
+from sim.targets.formula.latex import to_latex
 from sim.targets.formula.parser import parse
 
 x, y = 0.7, -1.3
@@ -43,6 +46,19 @@ def value_of(text):
         ("max(0,5*x) + arctan2(y, x)", 5 * x + math.atan2(y, x)),
         ("eˣ - 2⁻ʸ", math.exp(x) - 2**-y),
         ("√y² + √y^4 x", abs(y) + y**2 * x),
+        (r"-\frac{x^2y^2+x}{2} + \dfrac12x", -(x**2 * y**2 + x) / 2 + x / 2),
+        (r"$\exp\left\{-\frac{1}{2}x^{2}\right\}\cdot\pi$", math.exp(-(x**2) / 2) * math.pi),
+        (r"\sqrt[3]{y} + \sqrt{2\pi}\,\lvert y\rvert", math.cbrt(y) - y * math.tau**0.5),
+        (r"2\log x - \sin^2 3x\cos y", 2 * math.log(x) - math.sin(3 * x) ** 2 * math.cos(y)),
+        (r"\log\Gamma(x) + \log_{10} x + \ln|y|", math.lgamma(x) + math.log10(x) + math.log(-y)),
+        (r"\operatorname{erf}(x) \times \mathrm{e}^{-y}", math.erf(x) * math.exp(-y)),
+        (r"\binom{5}{2} + 3! + x! + beta(2, 3)", 16 + math.gamma(1 + x) + 1 / 12),
+        ("Φ(x) + pnorm(y, 1, 2) + Γ(x)", special.ndtr([x, (y - 1) / 2]).sum() + math.gamma(x)),
+        ("scipy.special.expit(x) + qlogis(x)", special.expit(x) + special.logit(x)),
+        ("log_sum_exp(x, y, 1) + softplus(y)", special.logsumexp([x, y, 1]) + special.softplus(y)),
+        ("lchoose(7, x) + lbeta(x, 2)", math.log(special.binom(7, x) * special.beta(x, 2))),
+        ("pow(x, y) + square(y) + log(x, 2) + pi();", x**y + y**2 + math.log2(x) + math.pi),
+        ("x.^2 .* pmax(x, y, 0) + xlogy(x, 2) + log1m(x)", x**3 + math.log(2**x * (1 - x))),
         ("-" * 999 + "x", -x),
     ],
     ids=lambda case: ascii(case)[:30],
@@ -64,7 +80,25 @@ def test_what_people_type_means_what_they_expect(text, meaning):
         ("2(x + 1", "column 2 .*never closed"),
         ("x)", "column 2 .*closes nothing"),
         ("[x)", "expected “]”"),
-        ("sin x", "sin needs brackets"),
+        ("erf x", "erf needs brackets"),
+        ("log x/2", "log needs brackets"),
+        (r"\log x (1 - x)", "log needs brackets"),
+        ("log2x", "log2 needs brackets"),
+        ("sqrt 2x", "sqrt needs brackets"),
+        (r"\gamma x", "gamma needs brackets"),
+        ("dnorm(x, log=TRUE) + dnorm(y, log=TRUE)", "column 1 .*--model FILE.stan"),
+        ("normal_lpdf(x | 0, 1)", "--model"),
+        ("stats.norm.logpdf(x)", "--model"),
+        ("x ~ normal(0, 1)", "--model"),
+        ("pnorm(x, log.p = TRUE)", "go by position"),
+        ("ifelse(x > 0, -x, -Inf)", "no conditions"),
+        (r"\phi(x)", "write Phi"),
+        (r"x + \sigma", r"column 5 .*unknown command “\\sigma”"),
+        (r"\sin^{-1} x", "write asin"),
+        ("log(2, x)", "base of a log comes second"),
+        ("log(0,5)", "point for decimals"),
+        ("x + gamma(-1)", "real number"),
+        ("x + 1e-999", "too small"),
         ("x2", "column 2 .*before 2"),
         ("-0,5x", "column 3 .*point for decimals"),
         ("exp(0,5x)", "point for decimals"),
@@ -86,6 +120,7 @@ def test_a_bad_formula_gets_a_message_that_points_at_the_cause(text, message):
 
 
 PIECES = [*"xye019.,+-*/^|()[]=²⁻½√π _'\\\0٣İ", "**", "sin", "max(", "log(", "1e308", "np."]
+PIECES += [r"\frac", r"\sqrt", "{", "}", "!", "gamma(", "log", "Φ"]
 
 
 @settings(max_examples=1000, derandomize=True, deadline=None, database=None)
@@ -94,3 +129,36 @@ def test_junk_raises_only_the_products_own_error(text):
     with suppress(InputError):
         tape, value = parse(text)
         assert 0 <= value < len(tape.entries)
+        assert to_latex(text)
+
+
+def test_a_spec_refuses_a_formula_that_cannot_be_read():
+    with pytest.raises(InputError, match="formula, column 3"):
+        RunSpec.of(formula="x^^")
+
+
+@pytest.mark.parametrize(
+    ("text", "latex"),
+    [
+        ("-(x^2 + y^2)/2", r"-\frac{x^{2} + y^{2}}{2}"),
+        ("1/2x - (y - 1)", r"\frac{1}{2}\,x - \left(y - 1\right)"),
+        ("(-x)^2 * 2e-3", r"\left(-x\right)^{2} \cdot 2 \times 10^{-3}"),
+        ("gammaln(x) + ((√y))", r"\log\Gamma\left(x\right) + \sqrt{y}"),
+    ],
+)
+def test_latex_shows_how_a_formula_was_understood(text, latex):
+    assert to_latex(text) == latex
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "-(x + 1)(y - 2)/3 - -x",
+        "-(x + 1)y/2 + x/-y * -(x - y)",
+        "2^3^x - (2^3)^x + (x/2)^y",
+        "sin²(x) pow(x + 1, y) ||y| - x| * ½",
+        "-(x - y)^2/(2*.5^2) - (x + 1)!",
+    ],
+)
+def test_latex_read_back_has_the_same_value(text):
+    assert value_of(to_latex(text)) == pytest.approx(value_of(text), 1e-14)

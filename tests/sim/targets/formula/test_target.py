@@ -41,26 +41,50 @@ def test_the_view_frames_the_mass_and_the_start_is_inside_the_support(formula):
         assert 0.001 < marginal.share_below(start) < 0.999
 
 
-def test_heavy_tails_can_be_sampled_but_have_no_truth():
-    target = built("-log(1 + x^2) - y^2")
-    assert "tails" in target.truth.method
-    assert not target.truth.known
-    assert np.ptp(target.view[0]) < 100
+@pytest.mark.parametrize("sampler", ["nuts", "rejection"])
+def test_a_formula_in_x_alone_is_a_target_of_one_parameter(sampler):
+    run = sample(RunSpec.of(formula="2 log x - x", sampler=sampler), 10_000, threads=1)
+    assert (run.names, run.target.view.shape) == (("x",), (1, 2))
+    assert run.truth.of(0).sd ** 2 == pytest.approx(3, abs=1e-5)
+    x = run.values(0, run.warmup, run.length)
+    for values in (x, (x - 3) ** 2):
+        batches = values.reshape(40, -1).mean(axis=1)
+        assert batches.mean() == pytest.approx(3, abs=4 * batches.std(ddof=1) / 40**0.5)
 
 
 @pytest.mark.parametrize(
     ("formula", "message"),
     [
-        ("-x^2", "improper: it does not depend on y"),
+        ("-2", "improper: it does not depend on x or y"),
+        ("-y", "improper: it does not fall as y → −∞"),
         ("x - y^2", r"improper: it does not fall as x → \+∞"),
         ("exp(-x^2 - y^2)", "improper.*A log density must fall"),
         ("-(y - x^2)^2", r"improper: it does not fall as y → \+∞"),
         ("-0.4 log(1 + x^2) - y^2", r"improper: it falls too slowly as \|x\|"),
-        ("log(exp(x)) - y^2", "improper: it grows without bound"),
+        ("exp(x) - y^2", "improper: it grows without bound"),
         ("-log(x) - x - y^2", "improper: its mass piles up at x = 0"),
+        ("-0.999log(x) - 0.001x - y^2/2", "is proper, but its mass is piled at x = 0"),
+        ("-log(x) - log(-log(x)) + 0log(0.5 - x)", "diverges slowly at x = 0"),
+        ("log(x^20 x^20 x^20 x^20) - (x - 1e5)^2", "arithmetic overflows"),
         ("log(-1 - x^2 - y^2)", "zero everywhere"),
     ],
 )
 def test_what_is_not_a_density_is_refused(formula, message):
     with pytest.raises(InputError, match=message):
         built(formula)
+
+
+@pytest.mark.parametrize(
+    ("formula", "sampler", "last_x"),
+    [
+        ("-y^2/18 - x^2*exp(-y)/2 - y/2", "mh", [0.017877166183425434, -5.782985945199027]),
+        ("-y^2/18 - x^2*exp(-y)/2 - y/2", "rejection", [0.2255259943761061, -0.01241074740165376]),
+        ("-(100(y-x^2)^2 + (1-x)^2)/20", "mh", [0.860066824464979, -8.878990304874161]),
+        ("-(100(y-x^2)^2 + (1-x)^2)/20", "rejection", [0.6391768490320202, 2.1380162316724194]),
+        ("2*log(x) - x - y^2/2", "mh", [2.3141807090114415, 1.735055247863115]),
+        ("2*log(x) - x - y^2/2", "rejection", [1.1831201040311352, 0.9145707637579696]),
+    ],
+)
+def test_ordinary_formulas_keep_the_draws_of_release_1(formula, sampler, last_x):
+    run = sample(RunSpec.of(formula=formula, sampler=sampler, chains=2), 20, threads=1)
+    assert run.values(0, run.length - 1, run.length).ravel() == pytest.approx(last_x, rel=1e-9)
