@@ -126,6 +126,7 @@ class Grid:
 
 
 def integrate(target: Target) -> Truth:
+    assert target.start is not None
     peaks = np.vstack([find_peaks(target.log_values), target.start])
     return Grid(target.log_values, peaks).truth()
 
