@@ -22,7 +22,8 @@ def fit_envelope(target: Target) -> Envelope:
     from scipy.optimize import minimize  # slow to import, and only rejection sampling needs it
 
     began, rng, dim = thread_time(), np.random.default_rng(0), target.dim
-    assert target.sampled_view is not None and target.start is not None
+    assert target.sampled_view is not None
+    assert target.start is not None
     low, high = target.sampled_view.T
     middle, width = (low + high) / 2, (high - low) / 8
     grid = covering(target.sampled_view, _GRID ** (2 // dim)).reshape(-1, dim)
