@@ -1,5 +1,6 @@
 """A run: a spec with its draws. One thread may extend it while others read it."""
 
+import bisect
 import copy
 import math
 from collections.abc import Callable, Sequence
@@ -9,12 +10,14 @@ from pkgutil import resolve_name
 
 import numpy as np
 
+from samplers import typed
 from samplers.core.records import NO_LIMIT, Array, Records
 from samplers.errors import InputError, LeapscopeError
 from samplers.interface import EVERY_DRAW, NO_SCRIPT, Need
 from samplers.recording import Recording, WhatIf
 from samplers.story import Story
 from sim.chain import Chain
+from sim.diagnostics.edges import Edge, Edges, crossed, gather
 from sim.draws import Draws, Origin
 from sim.progress import Progress
 from sim.spec import RunSpec
@@ -24,6 +27,7 @@ from sim.targets.target import Target
 from sim.targets.truth import UNKNOWN, Truth
 
 _ROUND_SECONDS = 0.1  # over all chains, between looks at whether the work is still wanted
+_REPLAYED = 24  # divergences, over all chains, whose cause is looked for
 
 
 class Run(Draws):
@@ -53,6 +57,7 @@ class Run(Draws):
         self.starts = np.empty((spec.chains, self.target.dim))
         seeds = np.random.SeedSequence(spec.seed).spawn(spec.chains)
         self.each_chain = [self._new_chain(*each, script) for each in enumerate(seeds)]
+        self._crossed: dict[tuple[int, int], Edge | None] = {}
         settings = tuning.in_use | spec.model_dump(include={"target", "sampler", "seed", "start"})
         settings |= spec.target_options | {"warmup": self.warmup, "target": spec.target_name}
         has_gradient, notice = Need.GRADIENT in tuning.needs, self.target.gradient_notice
@@ -116,7 +121,24 @@ class Run(Draws):
         """Rerun one transition with the recorder on. The run is left alone."""
         return self.each_chain[chain].stepper_before(iteration).record(what_if)
 
-    def values(self, parameter: int, start: int, stop: int, sampled: bool = False) -> Array:
+    def edges(self, stop: int) -> Edges:
+        """The chains' first divergences stand for the rest, so a growing run replays each once."""
+        turns = []
+        for chain in range(self.chains):
+            diverged = self.divergences(chain)
+            first = bisect.bisect_left(diverged, self.warmup)
+            early = enumerate(diverged[first : first + _REPLAYED])
+            turns += [(turn, chain, iteration) for turn, iteration in early if iteration < stop]
+        chosen = [(chain, iteration) for _, chain, iteration in sorted(turns)[:_REPLAYED]]
+        for each in chosen:
+            if each not in self._crossed:
+                self._crossed[each] = crossed(self.target, self.replay(*each))
+        return gather(self._crossed[each] for each in chosen)
+
+    def inverse_metric(self, chain: int) -> Array | None:
+        return self.each_chain[chain].stepper.inverse_metric
+
+    def values(self, parameter: int | str, start: int, stop: int, sampled: bool = False) -> Array:
         return Draws.values(self.space(sampled), parameter, start, stop)
 
     def positions(self, chain: int, start: int, stop: int, sampled: bool = False) -> Array:
@@ -162,6 +184,11 @@ def sample(
     progress: Callable[[int], None] | None = None,
 ) -> Run:
     """Run warm-up and `draws` more iterations per chain. `progress` hears the count so far."""
+    if not isinstance(spec, RunSpec):
+        raise InputError(f"spec: should come from RunSpec.of(...), not be {spec!r:.60}")
+    if not (progress is None or callable(progress)):
+        raise InputError(f"progress: should be a function of the count, not {progress!r:.60}")
+    draws = typed.whole(draws, "draws")
     spec.check_draws(draws)
     told = Progress(lambda _: progress(run.length) if progress else None, threads)
     if spec.model and spec.model.language == "python":

@@ -32,7 +32,8 @@ def _given(target: Target, start: Sequence[float]) -> Array:
     if len(start) != (needed := target.proper):
         names = ", ".join(target.parameters[: min(needed, 12)]) + ", …" * (needed > 12)
         order = f" ({names})" if target.source else ""
-        raise InputError(f"start: the target needs {needed} numbers{order}, not {len(start)}")
+        count = f"{len(start)}" + "; write decimals with a point" * (len(start) > needed)
+        raise InputError(f"start: the target needs {needed} numbers{order}, not {count}")
     with np.errstate(all="ignore"):
         point = target.sampled(np.array(start))
     if target.source and not np.isfinite(point).all():
