@@ -32,7 +32,8 @@ def chain_rows(
 
 
 def write_draws(path: Path, draws: Draws, stop: int, progress: Progress) -> None:
-    """Chains and draws are numbered from 1."""
+    """Chains and draws are numbered from 1. If a parameter has the name of one of our columns,
+    ours are all marked as Stan marks its own."""
     labels = {"broken": "; ".join(draws.origin.broken)} if draws.origin.broken else {}
     rows = (
         (chain + 1, number, *values, *statistics, *labels.values())
@@ -41,4 +42,7 @@ def write_draws(path: Path, draws: Draws, stop: int, progress: Progress) -> None
             chain_rows(draws, chain, stop, _STATISTICS, progress), start=1
         )
     )
-    write_cells(path, ["chain", "draw", *map(cell, draws.names), *_STATISTICS, *labels], rows)
+    own = ["chain", "draw", *_STATISTICS, *labels]
+    if not {name.lower() for name in draws.names}.isdisjoint(own):
+        own = [f"{name}__" for name in own]
+    write_cells(path, [*own[:2], *map(cell, draws.names), *own[2:]], rows)

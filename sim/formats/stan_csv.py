@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+from collections.abc import Sequence
 from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
@@ -12,6 +13,7 @@ from samplers.errors import InputError
 from sim.draws import Draws, Origin
 from sim.formats.atomic import replacing
 from sim.formats.draws_csv import chain_rows
+from sim.formats.tables import cell
 from sim.progress import Progress
 
 _LAYOUT = {"stan_major_version": "2", "stan_minor_version": "37", "stan_patch_version": "0"}
@@ -73,6 +75,8 @@ def _config(draws: Draws, chain: int, stop: int, name: str) -> dict[str, Any]:
         "num_chains": 1,
     }
     settings = {**draws.origin.settings, "chains": draws.chains, "broken": [*draws.origin.broken]}
+    if model := settings.pop("model", None):
+        settings["data"] = Path(model.data_file).name or None
     return _LAYOUT | {
         "model_name": _model_name(draws.origin),
         "method": {"value": "sample", "sample": sample},
@@ -87,6 +91,20 @@ def _model_name(origin: Origin) -> str:
     words = [origin.settings.get(name) for name in ("target", "sampler")]
     words += [f"BROKEN_{switch}" for switch in origin.broken]
     return re.sub(r"\W", "_", "_".join(filter(None, words))) or "draws"
+
+
+def _columns(names: Sequence[str]) -> dict[int, str]:
+    """By place: as Stan's files have them, `Z.2.3` for `Z[2,3]`, with the first index fastest."""
+    variables: dict[str, list[tuple[list[int], int]]] = {}
+    for place, name in enumerate(names):
+        match = re.fullmatch(r"(.+)\[(\d+(?:,\d+)*)\]", name)
+        variable, indices = (match[1], match[2].split(",")) if match else (name, [])
+        variables.setdefault(variable, []).append(([*map(int, reversed(indices))], place))
+    return {
+        place: cell(".".join([variable, *map(str, reversed(indices))]))
+        for variable, elements in variables.items()
+        for indices, place in sorted(elements)
+    }
 
 
 def _write_chain(file: TextIO, draws: Draws, chain: int, stop: int, progress: Progress) -> None:
@@ -107,12 +125,15 @@ def _write_chain(file: TextIO, draws: Draws, chain: int, stop: int, progress: Pr
     }
     file.writelines(f"# {name} = {value}\n" for name, value in notes.items() if value is not None)
     writer = csv.writer(file, lineterminator="\n")
-    writer.writerow([*statistics, *draws.names])
+    columns = _columns(draws.names)
+    writer.writerow([*statistics, *columns.values()])
     if has_dynamics and "step_size" in draws.statistics:
         step_size = draws.read_statistic(chain, stop - 1, stop, "step_size")[0]
         file.write(f"# Adaptation terminated\n# Step size = {step_size}\n")
     for known, values in chain_rows(draws, chain, stop, list(statistics.values()), progress):
-        writer.writerow([*(0 if each == "" else each for each in known), *values])
+        writer.writerow(
+            [*(0 if each == "" else each for each in known), *(values[at] for at in columns)]
+        )
     sampling, warming = draws.seconds(chain, stop)
     file.write(
         f"# \n#  Elapsed Time: {warming:.6f} seconds (Warm-up)\n"

@@ -1,5 +1,6 @@
 import json
 
+import cmdstanpy
 import pytest
 
 from sim.targets.external.examples import examples
@@ -92,3 +93,15 @@ def test_bad_input_gets_one_line(command, saved, arguments, words):
     outcome = command("sample", *arguments)
     assert (outcome.status, outcome.err.count("\n")) == (2, 1)
     assert words in outcome.err
+
+
+def test_exports_keep_a_matrix_and_a_parameter_called_energy(command, rows_of, saved, tmp_path):
+    text = 'parameters = ["energy", "Z[1,1]", "Z[1,2]", "Z[2,1]", "Z[2,2]"]\n'
+    text += "log_density = lambda x: -x @ x"
+    still = "--sampler", "mh", "--step-size", 1e-6, "--start", "9,1,2,3,4", "--warmup", 0
+    files = "--draws", 5, "--draws-csv", "d.csv", "--stan-csv", "s.csv"
+    command("sample", "--model", saved("a.py", text), *still, *files)
+    row = rows_of("d.csv")[0]
+    assert (round(float(row["energy"])), row["energy__"], row["chain__"]) == (9, "", "1")
+    fit = cmdstanpy.from_output_files(sorted(map(str, tmp_path.glob("s_*"))))
+    assert fit.stan_variable("Z")[0].round().tolist() == [[1, 2], [3, 4]]
