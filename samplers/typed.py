@@ -64,11 +64,16 @@ def whole(value: Any, name: str = "") -> int:
 def reals(value: Any, name: str = "") -> tuple[float, ...]:
     """Several numbers: `0.5, -1`, `(0.5; −1)`, `0,5; -1`, `0.5 -1`, or any sequence."""
     with _naming(name):
-        if isinstance(value, str):
-            value = _split(value)
-        elif isinstance(value, bytes | dict | set) or not hasattr(value, "__iter__"):
-            raise InputError(f"should be a list of numbers, not {_shown(value)}")
-        return tuple(real(each) for each in value)
+        return tuple(map(real, listed(value)))
+
+
+def listed(value: Any) -> list[Any]:
+    """The same numbers, parted but not yet read."""
+    if isinstance(value, str):
+        return _split(value)
+    if isinstance(value, bytes | dict | set) or not hasattr(value, "__iter__"):
+        raise InputError(f"should be a list of numbers, not {_shown(value)}")
+    return list(value)
 
 
 def word(value: Any, known: Collection[str], name: str = "") -> str:

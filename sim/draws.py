@@ -10,8 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from samplers import typed
 from samplers.core.records import Array, Records
 from samplers.errors import InputError
+from sim.diagnostics.edges import Edges
 from sim.diagnostics.series import Series
 from sim.formats.inference_data import inference_data
 from sim.targets.truth import UNKNOWN, Truth
@@ -76,18 +78,30 @@ class Draws(ABC):
         """The iterations at which warm-up set each coordinate's scale, and a row for each."""
         return np.zeros(0), np.zeros((0, len(self.names)))
 
-    def values(self, parameter: int, start: int, stop: int) -> Array:
+    def edges(self, stop: int) -> Edges:
+        """The edges of the support that kept divergences before `stop` were seen to cross."""
+        return Edges()
+
+    def inverse_metric(self, chain: int) -> Array | None:
+        """M⁻¹ as warm-up left it: one row if it is diagonal."""
+        return None
+
+    def values(self, parameter: int | str, start: int, stop: int) -> Array:
         """One parameter, with a row a chain. The range is clipped to the draws there are."""
-        span = self.clipped(start, stop)
+        parameter, span = self.index(parameter), self.clipped(start, stop)
         return np.stack([self.read(chain, *span, parameter) for chain in range(self.chains)])
 
     def statistic(self, name: str, start: int, stop: int) -> Records:
+        if name not in self.statistics:
+            name = typed.word(name, sorted(self.statistics), "statistic")
         span = self.clipped(start, stop)
         return np.stack([self.read_statistic(chain, *span, name) for chain in range(self.chains)])
 
     def positions(self, chain: int, start: int, stop: int) -> Array:
         """Every parameter of one chain, with a row an iteration."""
-        return self.read(chain, *self.clipped(start, stop), slice(None))
+        return self.read(
+            _place(chain, self.chains, "chain"), *self.clipped(start, stop), slice(None)
+        )
 
     def series(self, parameter: int, start: int, stop: int) -> Series:
         """As `values`, to be read a piece at a time."""
@@ -121,14 +135,29 @@ class Draws(ABC):
         return inference_data(self.names, values, statistics, self.warmup, settings)
 
     def clipped(self, start: int, stop: int) -> tuple[int, int]:
-        stop = min(max(stop, 0), self.length)
-        return min(max(start, 0), stop), stop
+        stop = min(max(typed.whole(stop, "stop"), 0), self.length)
+        return min(max(typed.whole(start, "start"), 0), stop), stop
+
+    def index(self, parameter: int | str) -> int:
+        """Of a parameter that is given by its name or its place."""
+        if not isinstance(parameter, str):
+            return _place(parameter, len(self.names), "parameter")
+        if parameter not in self.names:
+            known = ", ".join(self.names[:5]) + ", ..." * (len(self.names) > 5)
+            raise InputError(f"there is no parameter {parameter!r:.60}; choose from {known}")
+        return self.names.index(parameter)
 
     def __getitem__(self, name: str) -> Array:
         """One parameter's kept draws, with a row a chain."""
-        if name not in self.names:
-            raise InputError(f"there is no parameter {name!r:.60}; the first is {self.names[0]}")
-        return self.values(self.names.index(name), self.warmup, self.length)
+        return self.values(name, self.warmup, self.length)
+
+
+def _place(index: Any, count: int, name: str) -> int:
+    """A negative one counts from the end."""
+    place = typed.whole(index, name)
+    if not -count <= place < count:
+        raise InputError(f"{name}: should be from 0 to {count - 1}, not {place}")
+    return place % count
 
 
 class ArrayDraws(Draws):

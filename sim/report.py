@@ -7,6 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
+from samplers import typed
+from samplers.errors import InputError
+from sim.diagnostics.edges import Edges
 from sim.diagnostics.estimate import EXACT_LIMIT, Estimate, estimate
 from sim.diagnostics.quantile_check import FAR, SHARES, QuantileCheck, check_quantiles
 from sim.draws import Draws, Origin
@@ -43,6 +46,7 @@ class Report:
     evaluations: int  # of the kept draws
     warmup_evaluations: int
     divergences: int
+    edges: Edges  # of the support, which some of them may have crossed
     saturated: int  # draws that stopped at the depth limit
     mean_depth: float
     bfmi: float  # the lowest chain's
@@ -91,7 +95,12 @@ def analyse(
     progress: Progress | None = None,
 ) -> Report:
     """Measure the kept draws before iteration `stop`, against their own truth or another."""
-    stop = run.length if stop is None else min(stop, run.length)
+    if not isinstance(run, Draws):
+        raise InputError(f"give a run, as `sample` returns, and not a {type(run).__name__}")
+    stop = run.length if stop is None else min(typed.whole(stop, "stop"), run.length)
+    if stop < 0:
+        raise InputError(f"stop: should be at least 0, not {stop}")
+    estimator = typed.word(estimator, ("bulk", "poster"), "estimator")
     truth, progress = truth or run.truth, progress or Progress(lambda _: between())
     count, parameters = len(run.names), []
     for index, series in enumerate(run.each_series(run.warmup, stop)):
@@ -118,6 +127,7 @@ def analyse(
         evaluations=total(run, "evaluations", run.warmup, stop),
         warmup_evaluations=total(run, "evaluations", 0, min(run.warmup, stop)),
         divergences=total(run, "divergent", run.warmup, stop),
+        edges=run.edges(stop),
         saturated=total(run, "saturated", run.warmup, stop),
         mean_depth=_mean(run, "tree_depth", run.warmup, stop),
         bfmi=_lowest_bfmi(run, stop),

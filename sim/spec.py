@@ -3,8 +3,9 @@
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, get_args
 
-from pydantic import Field, create_model, field_validator, model_validator
+from pydantic import BeforeValidator, Field, create_model, field_validator, model_validator
 
+from samplers import typed
 from samplers.errors import InputError
 from samplers.interface import Sampler
 from samplers.registry import SAMPLERS, all_settings
@@ -153,7 +154,7 @@ class RunSpec(_Tunings):
     seed: int = Field(
         42, ge=0, le=2**32 - 1, title="Seed", description="The same seed gives the same draws."
     )
-    start: tuple[float, ...] | None = Field(
+    start: tuple[Annotated[float, BeforeValidator(typed.real)], ...] | None = Field(
         None, title="Start", description="Where every chain starts; if empty, they are dispersed."
     )
 
@@ -177,12 +178,7 @@ class RunSpec(_Tunings):
     @field_validator("start", mode="before")
     @classmethod
     def _typed_start(cls, start: Any) -> Any:
-        """Accept a start as it is typed: `0.5, -1`, `(0.5; −1)` or `0.5 -1`."""
-        if not isinstance(start, str):
-            return start
-        if "," in start and ";" in start:
-            raise ValueError("use a point for decimals and commas between numbers, as in 0.5,-1")
-        return start.translate(str.maketrans("−,;()[]", "-      ")).split() or None
+        return None if start is None else typed.listed(start) or None
 
     def draw_limit(self, numbers: int | None = None) -> int:
         """The most iterations that each chain may hold, warm-up included, if a draw holds that

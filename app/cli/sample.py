@@ -7,12 +7,13 @@ import typer
 
 from app.cli.flags import RUN_FLAGS, CsvFlag, ThreadsFlag, spec_from, with_settings
 from app.cli.parameter_table import print_parameters
-from app.cli.terminal import progress_bar, say, warn
+from app.cli.terminal import progress_bar, saving, say, warn
 from samplers.formatting import figure
 from sim.formats.atomic import check_writable
 from sim.formats.stan_csv import stan_paths, write_stan
 from sim.formats.tables import write_rows
 from sim.progress import Progress
+from sim.spec import RunSpec
 
 
 @with_settings(RUN_FLAGS)
@@ -47,24 +48,26 @@ def sample(
     with progress_bar("Diagnosing") as tell:
         report = analyse(run, progress=Progress(tell))
     rows = metrics_rows(report)
-    if csv:
-        write_rows(csv, rows)
-    if draws_csv:
-        write_draws(draws_csv, run, run.length, Progress())
-    if stan_csv:
-        write_stan(stan_csv, run, run.length, Progress())
+    with saving() as save:
+        save(write_rows, csv, rows)
+        save(write_draws, draws_csv, run, run.length, Progress())
+        save(write_stan, stan_csv, run, run.length, Progress())
+        say(f"{_heading(spec, draws)}\n")
+        print_parameters(report, rows)
+        say(f"\n{_summary(rows[0])}")
+        if not spec.model:
+            say(truth_verdict(report))
+        for advice in advise(report):
+            warn(f"{advice.problem} {advice.remedy}")
 
+
+def _heading(spec: RunSpec, draws: int) -> str:
     data = f" with {Path(spec.model.data_file).name}" if spec.model and spec.model.data_file else ""
-    say(
+    return (
         f"{spec.sampler} ({spec.tuning.label}) on {spec.formula or spec.target_name}{data}: "
-        f"{spec.chains} × {draws:,} draws after {run.warmup:,} of warm-up, seed {spec.seed}\n"
+        f"{spec.chains} × {draws:,} draws after {spec.tuning.warmup_draws:,} of warm-up, "
+        f"seed {spec.seed}"
     )
-    print_parameters(report, rows)
-    say(f"\n{_summary(rows[0])}")
-    if not spec.model:
-        say(truth_verdict(report))
-    for advice in advise(report):
-        warn(f"{advice.problem} {advice.remedy}")
 
 
 def _summary(row: dict[str, Any]) -> str:

@@ -1,13 +1,14 @@
 """`leapscope poster`, `compare`, `audit` and `sweep`."""
 
 import textwrap
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from app.cli.flags import TARGET_FLAGS, Command, CsvFlag, ThreadsFlag, spec_from, with_settings
-from app.cli.terminal import print_table, progress_bar, say
+from app.cli.terminal import print_table, progress_bar, saving, say
 from samplers.errors import InputError
 from sim.formats.atomic import check_writable
 from sim.formats.tables import write_rows
@@ -97,13 +98,13 @@ def _conduct(
 
     with progress_bar(texts(name)["title"]) as tell:
         outcome = conduct(name, target, size, Progress(tell, threads))
-    if csv:
-        write_rows(csv, outcome.rows)
-    say(f"{outcome.caption}\n")
-    wrapped = ([textwrap.fill(cell, _CELL_WIDTH) for cell in line] for line in outcome.lines)
-    print_table(outcome.header, wrapped, outcome.labels)
-    say(f"\n{outcome.notes}\n\n{outcome.summary}")
-    if figure:
-        from app.studies.figures.sheet import save_figure
+    with saving() as save:
+        save(write_rows, csv, outcome.rows)
+        say(f"{outcome.caption}\n")
+        wrapped = ([textwrap.fill(cell, _CELL_WIDTH) for cell in line] for line in outcome.lines)
+        print_table(outcome.header, wrapped, outcome.labels)
+        say(f"\n{outcome.notes}\n\n{outcome.summary}")
+        if figure:
+            from app.studies.figures.sheet import save_figure
 
-        save_figure(name, outcome, figure)
+            save(partial(save_figure, name, outcome), figure)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sim.diagnostics.divergences import cause, cure
 from sim.diagnostics.estimate import FEWEST_DRAWS
 from sim.diagnostics.quantile_check import ESS_A_CHAIN, R_HAT_LIMIT
 from sim.diagnostics.verdict import least_ess, truth_verdict
@@ -48,13 +49,8 @@ def _exactness(report: Report) -> Iterator[Advice]:
 def _dynamics(report: Report) -> Iterator[Advice]:
     given, total = report.origin.settings.get, report.total_draws
     if report.divergences:
-        smaller = "Raise the target acceptance" if given("adapt", True) else "Lower the step size"
-        yield Advice(
-            "divergences",
-            f"{report.divergences:,} of {total:,} transitions diverged: the path met curvature too "
-            "sharp for its step, or left the support, so a region may be missing.",
-            f"{smaller}, or reparameterise the target.",
-        )
+        problem = f"{report.divergences:,} of {total:,} transitions diverged: {cause(report.edges)}"
+        yield Advice("divergences", problem, cure(report.edges, report.origin.settings))
     if report.saturated:
         yield Advice(
             "depth limit",
@@ -78,12 +74,12 @@ def _mixing(report: Report) -> Iterator[Advice]:
         if report.draws < FEWEST_DRAWS:
             yield Advice("too short", problem, "Take more draws.")
         else:
-            cure = (
+            better = (
                 "warm up for longer"
                 if report.origin.settings.get("adapt")
                 else "turn adaptation on"
             )
-            yield Advice("stuck", problem, f"Lower the step size, or {cure}.")
+            yield Advice("stuck", problem, f"Lower the step size, or {better}.")
         return
     apart = max(report.judged, key=lambda each: np.nan_to_num(each.estimate.r_hat))
     if apart.estimate.r_hat > R_HAT_LIMIT:
