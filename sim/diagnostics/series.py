@@ -38,13 +38,14 @@ class Series:
     def block_means(self, features: Callable[[Array], list[Array]], blocks: int) -> Array:
         """Each feature's means over about that many blocks a chain: feature × chain × block."""
         block = max(1, self.length // blocks)
-        means, done = np.empty(0), 0
+        means: Array = np.empty(0)
+        done = 0
         for piece in self.pieces(block):
             found, count = features(piece), piece.shape[1] // block
             if not done:
                 means = np.empty((len(found), self.chains, self.length // block))
-            for into, values in zip(means, found, strict=True):
-                np.divide(_sums(values, block), block, out=into[:, done : done + count])
+            for feature, values in enumerate(found):
+                np.divide(_sums(values, block), block, out=means[feature, :, done : done + count])
             done += count
         return means
 

@@ -12,7 +12,7 @@ from sim.draws import Draws, Origin
 from sim.formats.reading import joining
 from sim.formats.reading.matching import matched_truth
 from sim.formats.reading.names import COUNTS, FLAGS
-from sim.formats.reading.parts import Part
+from sim.formats.reading.parts import Part, listed
 from sim.targets.truth import UNKNOWN, Truth
 
 if TYPE_CHECKING:
@@ -97,10 +97,8 @@ class Fit(Draws):
         return self._chains[chain].inverse_metric
 
     def __repr__(self) -> str:
-        return (
-            f"<Fit: {self.chains} chains of {max(self.length - self.warmup, 0):,} draws, "
-            f"{len(self.names):,} parameters>"
-        )
+        kept = max(self.length - self.warmup, 0)
+        return f"<Fit: {self.chains} × {kept:,} draws of {listed(self.names)}>"
 
     def _hold(self, parts: Sequence[Part]) -> None:
         chains = joining.aligned(parts)

@@ -1,13 +1,13 @@
 """A plain table of draws: which column is what, and which rows make each chain."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
-from samplers.core.records import Array
+from samplers.core.records import Array, Records
 from samplers.errors import InputError
 from sim.formats.reading.names import STATISTICS, parameter_names, ungrouped
 from sim.formats.reading.parts import HeldChain, Part, Tell, check_size, listed
@@ -159,7 +159,8 @@ def _sort(
         if chain is None:
             where, cure = "", "Give each chain a number, in a column called chain"
         raise InputError(f"{label}: draw {rows[twice, draw]:.15g}{where} appears twice. {cure}")
-    if keys and ((order := np.lexsort(keys[::-1]))[1:] < order[:-1]).any():
+    if keys and _steps(keys)[0].any():
+        order = np.lexsort(keys[::-1])
         step = max(1, _MOVED_AT_ONCE // len(rows))
         for first in range(0, rows.shape[1], step):
             rows[:, first : first + step] = rows[order, first : first + step]
@@ -171,12 +172,20 @@ def _sort(
 
 def _repeat(keys: list[Array]) -> int | None:
     """A row that has the same keys as another."""
+    falls, same = _steps(keys)
+    if not falls.any():  # as in most files, which are then spared the memory of a sort
+        return int(same.argmax()) if same.any() else None
     order = np.lexsort(keys[::-1])
-    same = np.ones(len(order) - 1, dtype=bool)
-    for key in keys:
-        ranked = key[order]
-        same &= ranked[1:] == ranked[:-1]
+    same = _steps(key[order] for key in keys)[1]
     return int(order[same.argmax()]) if same.any() else None
+
+
+def _steps(keys: Iterable[Array]) -> tuple[Records, Records]:
+    """From each row to the next: whether its keys fall, and whether they stay the same."""
+    falls, same = np.array(False), np.array(True)
+    for key in keys:
+        falls, same = falls | same & (key[1:] < key[:-1]), same & (key[1:] == key[:-1])
+    return falls, same
 
 
 def _adapting(chain: HeldChain) -> int:

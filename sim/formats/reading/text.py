@@ -2,6 +2,7 @@
 
 import math
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -94,9 +95,9 @@ class TextTable:
 
     def _without_comments(self, block: bytes, waiting: int) -> list[Line]:
         kept: list[Line] = []
-        for raw in block.splitlines():
+        for raw in block.removeprefix(BOM_UTF8).splitlines():
             self._lines += 1
-            line = raw.decode("utf-8-sig", "replace")
+            line = raw.decode("utf-8", "replace")
             if _COMMENT.match(line):
                 self.comments.append((self._count + waiting + len(kept), line.strip().strip('"')))
             elif not _NOT_A_ROW.match(line):
