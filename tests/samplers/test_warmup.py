@@ -5,23 +5,25 @@ import math
 import numpy as np
 import pytest
 
-from samplers.core.mass_adaptation import observe, window_edges
-from samplers.core.warmup import adapt
+from samplers.core.mass_adaptation import close_window, observe, window_edges
+from samplers.core.warmup import SHRINKAGE, learn_from_draw
+from samplers.dynamics.warmup import learn_inverse_mass
 from samplers.errors import InputError, SamplingError
-from tests.support.densities import FLAT, NORMAL, SCALES, STRETCHED, WALLED, runner_on
+from samplers.mh.kernel import learn_proposal
+from tests.support.densities import FLAT, NORMAL, SCALES, STRETCHED, WALLED, stepper_on
 from tests.support.runs import kept, kept_statistic, sampled
 from tests.support.statistics import LIMIT, errors_from_moments
 
-MARKOV = ["mh", "hmc", "nuts-slice", "nuts"]
+MARKOV = ["mh", "hmc", "nuts-slice", "nuts", "mala"]
 
 
 def step_sizes_after(acceptances):
     """The step size after each update of a warm-up that sees these acceptances."""
-    chain = runner_on(NORMAL, warmup=len(acceptances), metric="unit", step_size=0.3).chain
+    chain = stepper_on(NORMAL, warmup=len(acceptances), metric="unit", step_size=0.3).chain
     sizes = []
     for acceptance in acceptances:
         chain.state.iteration += 1
-        adapt(chain, acceptance)
+        learn_from_draw(chain, acceptance, SHRINKAGE)
         sizes.append(chain.state.step_size)
     return np.array(sizes)
 
@@ -42,17 +44,17 @@ def test_the_step_size_survives_two_thousand_rejections():
 
 @pytest.mark.parametrize("sampler", MARKOV)
 def test_without_warm_up_the_step_size_stays_as_given(sampler):
-    _, draws, _ = runner_on(NORMAL, sampler=sampler, step_size=0.3, adapt=True, warmup=0).draw(50)
+    _, draws, _ = stepper_on(NORMAL, sampler=sampler, step_size=0.3, adapt=True, warmup=0).draw(50)
     assert (draws["step_size"] == 0.3).all()
 
 
 @pytest.mark.parametrize("sampler", MARKOV)
 def test_nothing_adapts_after_warm_up(sampler):
-    runner = runner_on(NORMAL, sampler=sampler, adapt=True, warmup=200)
-    runner.draw(200)
-    learnt = runner.chain.metric.inverse_mass.copy()
-    assert len(set(runner.draw(500)[1]["step_size"])) == 1
-    np.testing.assert_array_equal(runner.chain.metric.inverse_mass, learnt)
+    stepper = stepper_on(NORMAL, sampler=sampler, adapt=True, warmup=200)
+    stepper.draw(200)
+    learnt = stepper.chain.metric.inverse_mass.copy()
+    assert len(set(stepper.draw(500)[1]["step_size"])) == 1
+    np.testing.assert_array_equal(stepper.chain.metric.inverse_mass, learnt)
 
 
 @pytest.mark.parametrize(
@@ -71,11 +73,11 @@ def test_no_warm_up_has_a_window_of_one_draw():
 @pytest.mark.parametrize("metric", ["diagonal", "dense"])
 @pytest.mark.parametrize("sampler", ["mh", "hmc", "nuts"])
 def test_a_short_warm_up_ends_with_a_finite_step_size_and_metric(sampler, metric, warmup):
-    runner = runner_on(NORMAL, sampler=sampler, adapt=True, metric=metric, warmup=warmup)
-    runner.draw(warmup + 1)
-    assert 0 < runner.chain.state.step_size < math.inf
-    assert np.isfinite(runner.chain.metric).all()
-    assert (runner.chain.windows.history > 0).all()
+    stepper = stepper_on(NORMAL, sampler=sampler, adapt=True, metric=metric, warmup=warmup)
+    stepper.draw(warmup + 1)
+    assert 0 < stepper.chain.state.step_size < math.inf
+    assert np.isfinite(stepper.chain.metric).all()
+    assert (stepper.chain.windows.history > 0).all()
 
 
 @pytest.mark.parametrize("warmup", [3, 20, 30])
@@ -87,37 +89,39 @@ def test_a_short_warm_up_does_not_end_on_an_overshoot(warmup):
 @pytest.mark.parametrize("metric", ["diagonal", "dense"])
 @pytest.mark.parametrize("sampler", ["mh", "nuts"])
 def test_a_window_of_identical_states_leaves_a_usable_metric(sampler, metric):
-    runner = runner_on(NORMAL, sampler=sampler, adapt=True, metric=metric)
-    runner.draw(100)  # the first window, whose means must not leak into the second
-    runner.move_to(np.array([0.001, -0.003]))
-    chain = runner.chain
+    stepper = stepper_on(NORMAL, sampler=sampler, adapt=True, metric=metric)
+    stepper.draw(100)  # the first window, whose means must not leak into the second
+    stepper.move_to(np.array([0.001, -0.003]))
+    chain = stepper.chain
     for chain.state.iteration in range(101, 151):
         closed = observe(chain)
     assert closed
+    (learn_proposal if sampler == "mh" else learn_inverse_mass)(chain)
+    close_window(chain)
     assert np.isfinite(chain.metric).all()
     assert (chain.windows.history[1] > 0.01 * chain.windows.history[0]).all()
 
 
 @pytest.mark.parametrize("sampler", MARKOV)
 def test_a_flat_density_stops_warm_up_promptly_and_says_why(sampler):
-    runner = runner_on(FLAT, sampler=sampler, adapt=True)
+    stepper = stepper_on(FLAT, sampler=sampler, adapt=True)
     with pytest.raises(SamplingError, match="improper"):
-        runner.draw(2000)
-    assert runner.chain.state.evaluations < 2000
+        stepper.draw(2000)
+    assert stepper.chain.state.evaluations < 2000
 
 
 @pytest.mark.parametrize("metric", ["diagonal", "dense"])
 def test_the_metric_learns_scales_five_orders_apart(metric):
-    runner = runner_on(STRETCHED, metric=metric)
-    positions, _, _ = runner.draw(11_000)
-    np.testing.assert_allclose(runner.chain.windows.history[-1], SCALES**2, rtol=0.5)
+    stepper = stepper_on(STRETCHED, metric=metric)
+    positions, _, _ = stepper.draw(11_000)
+    np.testing.assert_allclose(stepper.chain.windows.history[-1], SCALES**2, rtol=0.5)
     for values in (positions[1000:] / SCALES).T:
         assert errors_from_moments(values, 0.0, 1.0) < LIMIT
 
 
 def test_a_wall_that_the_gradient_cannot_see_does_not_inflate_the_metric():
-    runner = runner_on(WALLED)
-    positions, _, _ = runner.draw(41_000)
+    stepper = stepper_on(WALLED)
+    positions, _, _ = stepper.draw(41_000)
     assert errors_from_moments(positions[1000:, 0], 0.0, 1 / 3) < LIMIT
     assert errors_from_moments(positions[1000:, 1], 0.0, 1.0) < LIMIT
 
@@ -125,7 +129,7 @@ def test_a_wall_that_the_gradient_cannot_see_does_not_inflate_the_metric():
 @pytest.mark.parametrize("sampler", ["mh", "nuts"])
 def test_a_dense_metric_learns_the_correlation(sampler):
     run = sampled(1, target="correlated", sampler=sampler, adapt=True, metric="dense", chains=16)
-    learnt = np.array([track.runner.chain.metric.inverse_mass for track in run.tracks])
+    learnt = np.array([each.stepper.chain.metric.inverse_mass for each in run.each_chain])
     correlations = learnt[:, 0, 1] / np.sqrt(learnt[:, 0, 0] * learnt[:, 1, 1])
     assert np.median(correlations) == pytest.approx(0.95, abs=0.03)
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from samplers.core.records import Stop
+from samplers.dynamics.tree import StopReason
 from samplers.registry import SAMPLERS
 from sim.diagnostics.advice import advise
 from sim.diagnostics.estimate import estimate
 from sim.diagnostics.series import Series
 from sim.report import analyse
-from tests.support.runs import kept, kept_statistic, sampled
+from tests.support.runs import evaluations, kept, kept_statistic, sampled
 from tests.support.statistics import LIMIT, autoregressive
 
 
@@ -37,7 +37,7 @@ def test_a_report_counts_the_kept_draws_up_to_its_stop():
 def test_rejections_acceptance_is_draws_over_proposals():
     run = sampled(500, sampler="rejection")
     report = analyse(run)
-    assert report.acceptance == 2000 / sum(track.evaluations for track in run.tracks)
+    assert report.acceptance == 2000 / sum(evaluations(run))
     assert report.gradients == 0
 
 
@@ -57,7 +57,7 @@ def test_e_bfmi_is_one_on_a_normal():
 
 def test_the_depth_limit_is_no_warning_if_it_is_hit_in_warm_up_only():
     run = sampled(500, target="normal", max_depth=5)
-    assert (run.statistic("stop", 0, run.warmup) == Stop.MAX_DEPTH).any()
+    assert (run.statistic("stop", 0, run.warmup) == StopReason.MAX_DEPTH).any()
     assert "depth limit" not in topics(analyse(run))
 
 

@@ -12,18 +12,23 @@ from sim.spec import RunSpec
 
 def test_the_default_is_adapted_nuts_on_the_robot():
     spec = RunSpec.of()
-    assert (spec.target, spec.sampler, spec.adapts, spec.max_depth) == ("robot", "nuts", True, 10)
+    assert (spec.target, spec.sampler, spec.tuning.adapts, spec.max_depth) == (
+        "robot",
+        "nuts",
+        True,
+        10,
+    )
 
 
 def test_the_fixed_tunings_are_the_posters():
-    labels = [RunSpec.of(sampler=name).tuning_label for name in ("mh", "hmc", "nuts-slice")]
+    labels = [RunSpec.of(sampler=name).tuning.label for name in ("mh", "hmc", "nuts-slice")]
     assert labels == ["σ = 0.15", "ε = 0.2, L = 20", "ε = 0.3, depth 5"]
 
 
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"sampler": "gibbs"}, "sampler: unknown name 'gibbs'; choose from rejection"),
+        ({"sampler": "magic"}, "sampler: unknown name 'magic'; choose from rejection"),
         ({"target": "moon"}, "target: unknown name 'moon'"),
         *[({"step_size": bad}, "step_size") for bad in (0, -1, math.nan, math.inf, "fast")],
         ({"max_depth": 13}, "max_depth"),
@@ -79,4 +84,4 @@ def test_a_spec_survives_json(sampler):
 
 
 def test_a_broken_run_says_so_in_its_label():
-    assert "BROKEN: euler" in RunSpec.of(sampler="hmc", euler=True).tuning_label
+    assert "BROKEN: euler" in RunSpec.of(sampler="hmc", euler=True).tuning.label

@@ -4,37 +4,45 @@ import numpy as np
 import pytest
 
 from sim.store import Store
+from tests.support.runs import sampled
 
-DIM, LENGTH = 1000, 400  # so wide that a chunk holds 130 rows
+DIM, LENGTH = 1000, 400
 ROWS = np.arange(LENGTH * DIM, dtype=float).reshape(LENGTH, DIM)
+
+
+def filled(store, put):
+    length = 0
+    while length < LENGTH:
+        room = store.room(length, min(length + 57, LENGTH))
+        put(room, ROWS[length : length + len(room)])
+        length += len(room)
+    return store
 
 
 @pytest.fixture(scope="module")
 def store():
-    store = Store(DIM)
-    while store.length < LENGTH:
-        positions, draws = store.room(min(store.length + 57, LENGTH))
-        positions[:] = ROWS[store.length : store.length + len(positions)]
-        draws["energy"] = positions[:, 0]
-        store.length += len(positions)
-    return store
+    return filled(Store(130, DIM), np.copyto)
 
 
 @pytest.mark.parametrize(
-    ("start", "stop"), [(0, 400), (129, 131), (130, 260), (50, 395), (390, 999), (7, 7), (500, 600)]
+    ("start", "stop"), [(0, 400), (129, 131), (130, 260), (50, 395), (390, 400), (7, 7), (400, 400)]
 )
 def test_any_range_reads_as_a_slice_would(store, start, stop):
-    np.testing.assert_array_equal(store.positions(start, stop), ROWS[start:stop])
-    np.testing.assert_array_equal(store.positions(start, stop, 3), ROWS[start:stop, 3])
-    np.testing.assert_array_equal(store.statistic("energy", start, stop), ROWS[start:stop, 0])
+    np.testing.assert_array_equal(store.read(start, stop, slice(None)), ROWS[start:stop])
+    np.testing.assert_array_equal(store.read(start, stop, 3), ROWS[start:stop, 3])
+    records = Store(130, dtype=[("moved", "?"), ("energy", "f8")])
+    filled(records, lambda room, rows: np.copyto(room["energy"], rows[:, 0]))
+    np.testing.assert_array_equal(records.read(start, stop, "energy"), ROWS[start:stop, 0])
 
 
 def test_a_reader_cannot_change_the_store(store):
-    store.positions(0, 5)[:] = -1
-    np.testing.assert_array_equal(store.positions(0, 5), ROWS[:5])
+    store.read(0, 5, slice(None))[:] = -1
+    np.testing.assert_array_equal(store.read(0, 5, slice(None)), ROWS[:5])
 
 
-def test_rows_that_are_still_being_written_are_not_read():
-    store = Store(2)
-    store.room(10)[0][:] = 1.0
-    assert store.positions(0, 10).shape == (0, 2)
+@pytest.mark.parametrize(("start", "stop", "rows"), [(0, 10, 5), (3, 999, 2), (500, 600, 0)])
+def test_rows_that_are_still_being_written_are_not_read(start, stop, rows):
+    run = sampled(5, target="normal", warmup=0, chains=1)
+    run.each_chain[0].reported.room(5, 10)[:] = 1.0
+    assert run.positions(0, start, stop).shape == (rows, 2)
+    assert run.statistic("energy", start, stop).shape == (1, rows)

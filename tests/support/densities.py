@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Callable
+from pkgutil import resolve_name
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import gammainc, ndtri
 
 from samplers.core.jit import LOG_DENSITY, LOG_VALUE, inlined, kernel
-from samplers.core.stepper import Model, Runner, new_stream
-from samplers.settings import Tuning
+from samplers.registry import SAMPLERS
+from sim.targets.target import Target
 
 _NORMAL, _SKEWED, _NAN_PAST_ONE, _FLAT, _STRETCHED, _WALLED = range(6)
 _SHAPE, _SLOPE, _WIDTH = 1.5, 0.6, 0.7
@@ -46,12 +47,12 @@ def _log_value(position, params):
 
 
 NORMAL, SKEWED, NAN_PAST_ONE, FLAT, STRETCHED, WALLED = (
-    Model(_log_density, _log_value, np.array([float(which)])) for which in range(6)
+    Target(("x", "y"), _log_value, _log_density, np.array([float(which)])) for which in range(6)
 )
 
 
 class Exact(NamedTuple):
-    model: Model
+    model: Target
     draw: Callable  # (rng, count) to independent points
     whiten: Callable  # turns such points into independent standard normals
 
@@ -77,18 +78,33 @@ INVERSE_MASSES = {
 }
 
 
-def runner_on(model, start=(0.0, 0.0), seed=0, **tuning):
-    return Runner.at(np.array(start), Tuning.of(**tuning), model, new_stream(seed))
+def new_stream(seed):
+    return np.random.Generator(np.random.SFC64(seed))
 
 
-def fixed_runner(model, inverse_mass, seed=0, **tuning):
+def stepper_on(model, start=(0.0, 0.0), seed=0, sampler="nuts", **settings):
+    tuning = SAMPLERS[sampler].of(**settings)
+    return resolve_name(tuning.stepper)(tuning, model, np.array(start), new_stream(seed))
+
+
+def scripted(stepper, *rows):
+    """A copy whose next transitions take each row's D normals and uniform."""
+    twin = stepper.copy()
+    twin.script = np.vstack([np.zeros((stepper.iteration, stepper.dim + 1)), *rows])
+    return twin
+
+
+def fixed_stepper(model, inverse_mass, seed=0, **tuning):
     """A chain as warm-up would leave it, had it learnt `inverse_mass`."""
     if np.array_equal(inverse_mass, np.eye(2)):
-        return runner_on(model, seed=seed, adapt=False, **tuning)
+        learns = "adapt" in SAMPLERS[tuning.get("sampler", "nuts")].model_fields
+        return stepper_on(model, seed=seed, **({"adapt": False} if learns else {}), **tuning)
     metric = "dense" if inverse_mass[0, 1] else "diagonal"
-    runner = runner_on(model, seed=seed, adapt=True, metric=metric, **tuning)
-    chain, stored = runner.chain, np.asarray if metric == "dense" else np.diag
-    chain.tuning.adapt_until, chain.state.needs_search = 0, False
+    stepper = stepper_on(model, seed=seed, adapt=True, metric=metric, **tuning)
+    chain, stored = stepper.chain, np.asarray if metric == "dense" else np.diag
+    chain.state.adapt_until = 0
+    if "needs_search" in chain.state.dtype.names:
+        chain.state.needs_search = False
     chain.metric.inverse_mass[:] = stored(inverse_mass)
     chain.metric.factor[:] = stored(np.linalg.cholesky(inverse_mass))
-    return runner
+    return stepper

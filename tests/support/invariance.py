@@ -6,53 +6,77 @@ The results are independent, so their standard errors are known and slow mixing 
 from functools import cache, partial
 
 import numpy as np
+import pytest
 from numba import types
 
-from samplers.core.batch import advance_signature
-from samplers.core.jit import LOG_DENSITY, LOG_VALUE, MATRIX, kernel
+from samplers.core.jit import MATRIX, inlined, kernel
 from samplers.core.mass_matrix import copy
-from tests.support.densities import EXACT, INVERSE_MASSES, fixed_runner
-from tests.support.statistics import errors_from_standard_normal
+from samplers.interface import Need
+from tests.support.densities import EXACT, INVERSE_MASSES, fixed_stepper
+from tests.support.statistics import LIMIT, errors_from_standard_normal
 
 STARTS, TRANSITIONS = 100_000, 3
-# Long steps make large energy errors, so that the test or the weights have work to do.
-TUNINGS = {
-    "mh": {"step_size": 1.5},
-    "hmc": {"step_size": 0.7, "steps": 5},
-    "nuts-slice": {"step_size": 0.5},
-    "nuts": {"step_size": 0.5},
-}
+every_target = pytest.mark.parametrize("target", EXACT)
+every_metric = pytest.mark.parametrize("metric", INVERSE_MASSES)
 
 
-def _restart(advance, log_density, points, function, params, chain, path, batch, rng):
-    for row in range(len(points)):
-        point = points[row]
-        copy(point, chain.position)
-        chain.state.log_density = log_density(point, params, chain.gradient)
-        batch.progress.rows = 0
-        advance(function, params, chain, path, batch, rng)
-        copy(chain.position, point)
+@inlined
+def _place(function, params, chain, point):
+    copy(point, chain.position)
+    chain.state.log_density = function(point, params)
+
+
+@inlined
+def _place_with_gradient(function, params, chain, point):
+    copy(point, chain.position)
+    chain.state.log_density = function(point, params, chain.gradient)
+
+
+@inlined
+def _take(chain, point):
+    copy(chain.position, point)
 
 
 @cache
-def _compiled_restart(function):
+def _compiled_restart(arguments, place, take):
     """A call from Python for each start would cost a hundred times the transitions."""
-    advance = advance_signature(function)
-    given = types.FunctionType(advance), types.FunctionType(LOG_DENSITY), MATRIX
-    return kernel(types.void(*given, *advance.args))(_restart)
+
+    def restart(advance, points, function, params, chain, path, batch, rng):
+        for row in range(len(points)):
+            place(function, params, chain, points[row])
+            batch.progress.rows = 0
+            advance(function, params, chain, path, batch, rng)
+            take(chain, points[row])
+
+    advance = types.FunctionType(types.void(*arguments))
+    return kernel(types.void(advance, MATRIX, *arguments), cached=False)(restart)
 
 
-def prepared_runner(sampler, metric, target, **changes):
-    tuning = TUNINGS[sampler] | changes
-    return fixed_runner(EXACT[target].model, INVERSE_MASSES[metric], sampler=sampler, **tuning)
+def moved_on(stepper, starts, place=None, take=_take):
+    """Where each row of `starts` is after a few transitions. A chain that is more than one point
+    needs its own `inlined` functions to `place` it at a row and to `take` the row back."""
+    place = place or (_place_with_gradient if Need.GRADIENT in stepper.tuning.needs else _place)
+    points, advance = starts.copy(), stepper._kernel
+    restart = _compiled_restart(advance.signatures[0], place, take)
+    stepper._kernel = partial(restart, advance, points)
+    stepper.draw(TRANSITIONS)
+    stepper._kernel = advance
+    return points
 
 
-def invariance(runner, target):
+def invariance(target, metric="unit", **tuning):
     """How many standard errors from exact the draws end up, and the share of them that moved."""
     exact = EXACT[target]
     starts = exact.draw(np.random.default_rng(0), STARTS)
-    points = starts.copy()
-    restart = _compiled_restart(LOG_DENSITY if runner.chain.tuning.uses_gradient else LOG_VALUE)
-    runner._kernel = partial(restart, runner._kernel, exact.model.log_density, points)
-    runner.draw(TRANSITIONS)
+    points = moved_on(fixed_stepper(exact.model, INVERSE_MASSES[metric], **tuning), starts)
     return errors_from_standard_normal(exact.whiten(points)), (points != starts).any(axis=1).mean()
+
+
+def assert_invariant(target, metric="unit", **tuning):
+    errors, moved = invariance(target, metric, **tuning)
+    assert errors < LIMIT
+    assert moved > 0.5  # a sampler that stood still would pass too
+
+
+def assert_biased(**tuning):
+    assert invariance("normal", **tuning)[0] > 2 * LIMIT

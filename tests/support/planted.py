@@ -1,62 +1,58 @@
 """Plants bugs in a copy of the samplers' source, and measures that copy in another process.
 
-NUTS has no use for `tuning.steps`, so that number picks the bug and one compilation serves all.
+A number in memory picks the bug, so one compilation serves them all.
 """
 
+import ctypes
 import json
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from pkgutil import resolve_name
 
-from tests.support.densities import NORMAL, runner_on
-from tests.support.invariance import invariance, prepared_runner
+from llvmlite import binding, ir
+from numba import types
+from numba.extending import intrinsic
 
 ROOT = Path(__file__).parents[2]
-VARIANTS = ("nuts", "nuts-slice")
-
-# The file, a piece of its source, and what that becomes. BUG is true when this bug is picked.
-BUGS = {
-    # Both ends of a subtree then show the momentum of its outer end.
-    "shared momentum": (
-        "tree.py",
-        "    note(batch, Kind.U_TURN,",
-        "    if BUG and left * right > 0:\n"
-        "        turned = (products[1] if left > 0 else products[0]) < 0.0\n"
-        "    note(batch, Kind.U_TURN,",
-    ),
-    # The top's rule, min(1, W₂ / W₁), is used inside subtrees too.
-    "wrong selection": ("tree.py", "new, at_top, rng.random()", "new, at_top or BUG, rng.random()"),
-    "no subtree check": (
-        "nuts.py",
-        "if turned:\n                return span, Stop.SUBTREE",
-        "if turned and not BUG:\n                return span, Stop.SUBTREE",
-    ),
-    "one span": ("tree.py", "or first.left == first.right", "or first.left == first.right or BUG"),
-}
+_SYMBOL, _picked = "leapscope_planted_bug", ctypes.c_int64()
+binding.add_symbol(_SYMBOL, ctypes.addressof(_picked))
 
 
-def measure_with_bugs(folder):
-    copy = shutil.copytree(ROOT / "samplers", folder / "samplers")
-    for number, (name, right, wrong) in enumerate(BUGS.values(), start=1):
-        source = (copy / name).read_text(encoding="utf-8")
-        assert source.count(right) == 1, f"{name} has changed: plant bug {number} anew"
-        wrong = wrong.replace("BUG", f"(chain.tuning.steps == {number})")
-        (copy / name).write_text(source.replace(right, wrong), encoding="utf-8")
-    program = f"import sys; sys.path.insert(1, {str(ROOT)!r}); import {__name__} as m; m.report()"
-    output = subprocess.check_output([sys.executable, "-c", program], cwd=folder)
-    return json.loads(output)
+@intrinsic
+def picked_bug(_typing):
+    def generate(_context, builder, _signature, _arguments):
+        known = builder.module.globals.get(_SYMBOL)
+        return builder.load(known or ir.GlobalVariable(builder.module, ir.IntType(64), _SYMBOL))
+
+    return types.int64(), generate
 
 
-def report():
+def measure_with_bugs(folder, bugs, measure):
+    """What `measure`, a test module's function, returns with each bug and with "none".
+
+    `bugs` gives, by name, a file of `samplers`, a piece of its source, and what that becomes. There
+    BUG, in any compiled function, is true when this bug is picked.
+    """
+    for package in ("samplers", "sim", "tests/support"):  # all that a kernel's stamp may read
+        shutil.copytree(ROOT / package, folder / package)
+    for number, (bug, (name, right, wrong)) in enumerate(bugs.items(), start=1):
+        file = folder / "samplers" / name
+        source = file.read_text(encoding="utf-8")
+        assert source.count(right) == 1, f"{name} has changed: plant {bug!r} anew"
+        source = source.replace(right, wrong.replace("BUG", f"(picked_bug() == {number})"))
+        file.write_text(f"from {__name__} import picked_bug\n{source}", encoding="utf-8")
+    module = ".".join(Path(measure.__code__.co_filename).relative_to(ROOT).with_suffix("").parts)
+    program = (
+        f"import sys; sys.path[:0] = [{str(folder)!r}, {str(ROOT)!r}]; import {__name__} as m; "
+        f"m.report('{module}:{measure.__name__}', {list(bugs)!r})"
+    )
+    return json.loads(subprocess.check_output([sys.executable, "-c", program]))
+
+
+def report(measure, bugs):
     found = {}
-    for number, bug in enumerate(["none", *BUGS]):
-        runners = {sampler: prepared_runner(sampler, "unit", "skewed") for sampler in VARIANTS}
-        runners["variance"] = runner_on(NORMAL, sampler="nuts-slice", step_size=0.5)
-        runners["depth"] = runner_on(NORMAL, step_size=0.42, adapt=False)
-        for runner in runners.values():
-            runner.chain.tuning.steps = number
-        found[bug] = {sampler: invariance(runners[sampler], "skewed")[0] for sampler in VARIANTS}
-        found[bug]["variance"] = runners["variance"].draw(40_000)[0].var()
-        found[bug]["depth"] = int(runners["depth"].draw(2000)[1]["tree_depth"].max())
+    for _picked.value, bug in enumerate(["none", *bugs]):
+        found[bug] = resolve_name(measure)()
     print(json.dumps(found))

@@ -26,7 +26,7 @@ class Stopped(Exception):
 class Twin:
     def __init__(self, model, inverse_mass, tuning, rng):
         self.model, self.inverse_mass, self.tuning, self.rng = model, inverse_mass, tuning, rng
-        self.is_slice = tuning.sampler == "nuts-slice"
+        self.is_slice = tuning.has_slice
 
     def transition(self, position):
         """The next position, the depth, the reason for stopping, and each step's acceptance."""

@@ -1,41 +1,27 @@
 """The narration's figures are worked out again here from the path alone."""
 
-import re
-
 import numpy as np
 import pytest
 
-from app.model.narration import headline, narrate
-from app.model.tree import Tree
-from app.state.cursor import Frame, Phase, Transition
-from samplers.core.records import Kind, Stop
-from sim.spec import RunSpec
-from tests.support.runs import sampled
+from samplers.core.records import Event
+from samplers.dynamics.tree import Growth, StopReason, Tree
+from tests.support import runs
+from tests.support.runs import said, sampled
 
 
 def frames(*kinds, draws=40, **settings):
     run = sampled(draws, chains=1, **settings)
-    for iteration in range(run.warmup, run.length):
-        transition = Transition(0, iteration, run.replay(0, iteration))
-        for number in np.flatnonzero(np.isin(transition.recording.events["kind"], kinds)):
-            frame = Frame(transition, int(number), Phase.WHOLE)
-            yield frame, narrate(frame, run.spec).text
-
-
-def said(pattern, text):
-    """The figures at each # of `pattern`. They have three digits, so sums are good to 2%."""
-    found = re.search(re.escape(pattern).replace(r"\#", r"(−?[\d,.]*\d(?:e[-−+]?\d+)?)"), text)
-    values = [float(each.replace("−", "-").replace(",", "")) for each in found.groups()]
-    return pytest.approx(values, rel=0.02, abs=1e-3)
+    for frame in runs.frames(run, *kinds):
+        yield frame, run.story.narrate(frame, False).text
 
 
 def test_a_merge_quotes_the_weights_of_its_halves():
-    for frame, text in frames(Kind.SELECT, Kind.EXTEND, target="banana"):
+    for frame, text in frames(Growth.SELECT, Growth.EXTEND, target="banana"):
         event, energy = frame.event, frame.recording.path.energy
         halves = np.arange(event["left"], event["right"] + 1).reshape(2, -1)
         nearer_first = halves[np.abs(halves).min(axis=1).argsort()]
         old, new = np.exp(energy[0] - energy[nearer_first]).sum(axis=1)
-        if frame.kind is Kind.SELECT:
+        if frame.kind == Growth.SELECT:
             assert said("# / (# + #) = #;", text) == [new, old, new, new / (old + new)]
         else:
             assert said("min(1, # / #) = #;", text) == [new, old, min(1, new / old)]
@@ -43,7 +29,7 @@ def test_a_merge_quotes_the_weights_of_its_halves():
 
 @pytest.mark.parametrize("sampler", ["nuts", "nuts-slice"])
 def test_a_u_turn_test_quotes_the_products_that_decide_it(sampler):
-    for frame, text in frames(Kind.U_TURN, target="banana", sampler=sampler):
+    for frame, text in frames(Growth.U_TURN, target="banana", sampler=sampler):
         path, ends = frame.recording.path, [frame.event["left"], frame.event["right"]]
         summed = path.momentum[np.arange(ends[0], ends[1] + 1)].sum(axis=0)
         vector = summed if sampler == "nuts" else np.diff(path.position[ends], axis=0)[0]
@@ -53,10 +39,10 @@ def test_a_u_turn_test_quotes_the_products_that_decide_it(sampler):
 
 
 def test_mh_and_rejection_quote_their_ratios():
-    for frame, text in frames(Kind.ACCEPT, target="normal", sampler="mh", step_size=1):
+    for frame, text in frames(Event.ACCEPT, target="normal", sampler="mh", step_size=1):
         here, there = (frame.recording.path.position[:2] ** 2).sum(axis=1)
         assert said("f(x) = #,", text) == [np.exp((here - there) / 2)]
-    for frame, text in frames(Kind.ACCEPT, target="normal", sampler="rejection"):
+    for frame, text in frames(Event.ACCEPT, target="normal", sampler="rejection"):
         square = (frame.recording.path.position[frame.event["index"]] ** 2).sum()
         assert said("M·g(y) = #,", text) == [np.exp(square / 2 * (1 / 1.2**2 - 1))]
 
@@ -64,7 +50,7 @@ def test_mh_and_rejection_quote_their_ratios():
 def test_a_ratio_too_large_for_a_float_is_told_as_a_bound():
     settings = {"sampler": "mh", "step_size": 50, "skip_metropolis": True, "adapt": False}
     bounded = []
-    for frame, text in frames(Kind.ACCEPT, target="normal", **settings):
+    for frame, text in frames(Event.ACCEPT, target="normal", **settings):
         here, there = (frame.recording.path.position[:2] ** 2).sum(axis=1)
         bounded.append("f(x) = more than 1e+300," in text)
         assert bounded[-1] == ((here - there) / 2 / np.log(10) > 300)
@@ -73,14 +59,14 @@ def test_a_ratio_too_large_for_a_float_is_told_as_a_bound():
 
 @pytest.mark.parametrize("skipped", [False, True])
 def test_the_headline_says_when_no_test_was_made(skipped):
-    settings = {"target": "normal", "sampler": "mh", "skip_metropolis": skipped}
-    for frame, _ in frames(Kind.ACCEPT, **settings):
-        assert ("switched off" in headline(frame, RunSpec.of(**settings))) == skipped
+    run = sampled(40, target="normal", sampler="mh", skip_metropolis=skipped, chains=1)
+    for frame in runs.frames(run, Event.ACCEPT):
+        assert ("switched off" in run.story.headline(frame)) == skipped
 
 
 def test_adapted_mh_quotes_the_spread_that_its_proposals_have():
     settings = {"sampler": "mh", "adapt": True, "formula": "-(x/100)^2/2 - y^2/2", "draws": 400}
-    told = list(frames(Kind.START, **settings))
+    told = list(frames(Event.START, **settings))
     steps = np.array([np.diff(frame.recording.path.position[:2], axis=0)[0] for frame, _ in told])
     quoted = said("sds (#, #)", told[0][1]).expected
     assert steps.std(axis=0) == pytest.approx(quoted, rel=4.5 / np.sqrt(2 * len(steps)))
@@ -95,20 +81,21 @@ def test_adapted_mh_quotes_the_spread_that_its_proposals_have():
     ],
 )
 def test_no_merge_or_test_is_told_as_a_quotient_of_zeros_or_infinities(settings):
-    texts = [text for _, text in frames(Kind.SELECT, Kind.EXTEND, Kind.ACCEPT, **settings)]
+    texts = [text for _, text in frames(Growth.SELECT, Growth.EXTEND, Event.ACCEPT, **settings)]
     assert texts
     assert not [text for text in texts if "∞" in text or "(0 + 0)" in text]
 
 
 def test_the_tree_discards_just_the_last_doubling_when_it_turns_inside():
     reasons = set()
-    for frame, _ in frames(Kind.FINISH, target="banana", draws=100):
+    for frame, _ in frames(Event.FINISH, target="banana", draws=100):
         tree, stop = Tree.of(frame), frame.recording.draw.stop
         reasons.add(stop)
-        assert (tree.discarded is not None) == (stop in (Stop.SUBTREE_U_TURN, Stop.DIVERGENCE))
+        assert (tree.discarded is not None) == (
+            stop in (StopReason.SUBTREE_U_TURN, StopReason.DIVERGENCE)
+        )
         if tree.discarded:
             lost = np.arange(tree.discarded[0], tree.discarded[1] + 1)
             assert len(tree.states) - len(lost) == 2 ** (len(tree.doublings) - 1)
-            chances = frame.recording.selection_probabilities()
-            assert not any(chances.get(state) for state in lost.tolist())
-    assert {Stop.U_TURN, Stop.SUBTREE_U_TURN} <= reasons
+            assert not tree.chances[lost - tree.states[0]].any()
+    assert {StopReason.U_TURN, StopReason.SUBTREE_U_TURN} <= reasons

@@ -5,8 +5,9 @@ import pytest
 from scipy import stats
 
 from samplers.core.envelope import Envelope
-from samplers.core.records import KEPT_PROPOSALS, Kind
+from samplers.core.records import Event
 from samplers.errors import SamplingError
+from samplers.rejection import KEPT_PROPOSALS
 from tests.support.runs import kept, kept_statistic, sampled
 from tests.support.statistics import LIMIT, errors_from
 
@@ -16,7 +17,7 @@ def rejection(draws, **settings):
 
 
 def violations(run):
-    return run.tracks[0].runner.chain.state.violations
+    return kept_statistic(run, "violation").sum()
 
 
 @pytest.mark.parametrize(
@@ -49,7 +50,7 @@ def test_a_long_wait_is_recorded_as_its_first_proposals_and_the_accepted_one():
     longest = int(kept_statistic(run, "evaluations").argmax())
     recording = run.replay(0, longest)
     assert recording.draw["evaluations"] > KEPT_PROPOSALS
-    assert recording.of_kind(Kind.ACCEPT)["outcome"].tolist() == [False] * 63 + [True]
+    assert recording.of_kind(Event.ACCEPT)["outcome"].tolist() == [False] * 63 + [True]
     assert (recording.path.position[recording.chosen] == run.positions(0, 0, 20)[longest]).all()
 
 
