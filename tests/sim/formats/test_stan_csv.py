@@ -5,13 +5,14 @@ import pytest
 from samplers.errors import Cancelled, InputError
 from samplers.registry import SAMPLERS
 from sim.formats.stan_csv import stan_paths, write_stan
+from sim.progress import Progress
 from sim.report import analyse
 from tests.support.runs import kept, kept_statistic, sampled
 
 
 def exported(folder, **settings):
     run = sampled(200, chains=3, **settings)
-    write_stan(folder / "fit.csv", run, run.length)
+    write_stan(folder / "fit.csv", run, run.length, Progress())
     return run, cmdstanpy.from_output_files(sorted(map(str, folder.iterdir())))
 
 
@@ -41,7 +42,7 @@ def test_no_file_is_replaced_unless_all_are_written(tmp_path):
     run, _ = exported(tmp_path)
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     with pytest.raises(Cancelled):
-        write_stan(tmp_path / "fit.csv", run, run.length - 100, cancel_late)
+        write_stan(tmp_path / "fit.csv", run, run.length - 100, Progress(cancel_late))
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
