@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 
 from pydantic.fields import FieldInfo
 
-from samplers import hmc, mh, nuts, rejection
+from samplers import gibbs, hmc, mala, mh, nuts, rejection
 from samplers.interface import Sampler
 
 SAMPLERS: dict[str, type[Sampler]] = {
@@ -13,6 +13,8 @@ SAMPLERS: dict[str, type[Sampler]] = {
     "hmc": hmc.Hmc,
     "nuts-slice": nuts.SliceNuts,
     "nuts": nuts.Nuts,
+    "mala": mala.Mala,
+    "gibbs": gibbs.Gibbs,
 }
 
 
