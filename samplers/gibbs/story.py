@@ -29,7 +29,7 @@ class GibbsStory(Story):
         ("finish", "return the point"),
     )
     legend = (("■ start", INK), ("━ staircase", PATH), ("━ interval", FORCE), ("× miss", BAD))
-    stages = (Slicing.LEVEL,)
+    stages, recalls = (Slicing.LEVEL,), 200
 
     def narrate(self, frame: Frame, split: bool) -> Narration:
         recording = frame.recording
@@ -53,7 +53,8 @@ class GibbsStory(Story):
         left, right = event["left_product"], event["right_product"]
         interval, level = f"({figure(left)}, {figure(right)})", figure(update.level)
         place, side = figure(event["probability"]), "left" if event["index"] < 0 else "right"
-        verdict = f"log f = {figure(event['weight'])} is {'above' if event['outcome'] else 'not above'} h = {level}"
+        relation = "above" if event["outcome"] else "not above"
+        verdict = f"log f = {figure(event['weight'])} is {relation} h = {level}"
         if kind == Slicing.LEVEL:
             text = (
                 f"Update {name}, now {place}. Drop {figure(update.height - update.level)} from "
@@ -105,8 +106,6 @@ class GibbsStory(Story):
 
     def detail(self, frame: Frame) -> Detail:
         return SliceDetail(frame, self.model)
-
-    recalls = 200
 
     def leftovers(
         self, recordings: Iterable[Recording], projection: Projection

@@ -89,7 +89,7 @@ def test_a_start_is_read_as_people_type_it(command, rows_of, start):
         ("--sampler hmc --steps 0", "steps: should be greater than or equal to 1"),
         ("--threads 0", "threads: should be at least 1"),
         ("--target robt", "unknown name 'robt'; choose from robot"),
-        ("--sampler gibbs", "unknown name 'gibbs'; choose from rejection"),
+        ("--sampler magic", "unknown name 'magic'; choose from rejection"),
         ("--start 1,2,3", "start: the target needs 2 numbers"),
         ("--start nan,0", "start.0: should be a finite number"),
         ("--start -1e200,0", "start: the density is zero there"),
