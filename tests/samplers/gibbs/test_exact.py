@@ -85,7 +85,7 @@ def test_stepping_out_ends_on_a_flat_density():
 
 
 def test_shrinking_ends_and_warns_when_the_slice_is_too_thin_to_find():
-    spike = {"formula": "-(1e120*x)^2 - y^2/2", "start": (0, 0), "chains": 1, "warmup": 0}
+    spike = {"formula": "-(1e90*x)^2 - y^2/2", "start": (0, 0), "chains": 1, "warmup": 0}
     run = sampled(10, sampler="gibbs", **spike)
     assert (kept(run, 0) == 0).all()
     assert len(set(kept(run, 1)[0])) == 10
