@@ -46,7 +46,10 @@ class HmcStory(HamiltonianStory):
             return Narration(self.start_words(frame), ("start",))
         if frame.kind == Event.LEAPFROG:
             name = f"Step {event['index']} of {event['right']}"
-            return self.narrate_step(frame, split, name, ". Exact dynamics would keep H constant.")
+            text, lines = self.narrate_step(
+                frame, split, name, ". Exact dynamics would keep H constant."
+            )
+            return Narration(text, tuple(line for line in lines if line != "weigh"))
         if frame.kind == Event.ACCEPT:
             text = f"ΔH = {figure(-event['weight'])}{shared.decision_words(event)}"
             abandoned = "A path that diverges is abandoned, and counts as rejected."
