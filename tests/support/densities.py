@@ -12,7 +12,7 @@ from samplers.core.jit import LOG_DENSITY, LOG_VALUE, inlined, kernel
 from samplers.registry import SAMPLERS
 from sim.targets.target import Target
 
-_NORMAL, _SKEWED, _NAN_PAST_ONE, _FLAT, _STRETCHED, _WALLED = range(6)
+_NORMAL, _SKEWED, _NAN_PAST_ONE, _FLAT, _STRETCHED, _WALLED, _SPIKED = range(7)
 _SHAPE, _SLOPE, _WIDTH = 1.5, 0.6, 0.7
 SCALES = np.array([1e-4, 10.0])
 
@@ -30,6 +30,8 @@ def _value_and_slopes(x, y, which):
     if which == _STRETCHED:
         x, y = x / SCALES[0], y / SCALES[1]
         return -(x * x + y * y) / 2, -x / SCALES[0], -y / SCALES[1]
+    if which == _SPIKED:
+        return -y * y / 2 if x == 0 else -math.inf, 0.0, -y
     if which == _WALLED:  # x is all but uniform on (−1, 1)
         return -(1e-9 * x * x + y * y) / 2 if abs(x) < 1 else -math.inf, -1e-9 * x, -y
     return -(x * x + y * y) / 2, -x, -y
@@ -46,8 +48,8 @@ def _log_value(position, params):
     return _value_and_slopes(position[0], position[1], params[0])[0]
 
 
-NORMAL, SKEWED, NAN_PAST_ONE, FLAT, STRETCHED, WALLED = (
-    Target(("x", "y"), _log_value, _log_density, np.array([float(which)])) for which in range(6)
+NORMAL, SKEWED, NAN_PAST_ONE, FLAT, STRETCHED, WALLED, SPIKED = (
+    Target(("x", "y"), _log_value, _log_density, np.array([float(which)])) for which in range(7)
 )
 
 

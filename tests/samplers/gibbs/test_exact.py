@@ -6,7 +6,17 @@ import pytest
 from samplers.gibbs import MOST_TRIES
 from sim.diagnostics.advice import advise
 from sim.report import analyse
-from tests.support.densities import FLAT, NAN_PAST_ONE, NORMAL, SCALES, STRETCHED, stepper_on
+from sim.run import Run
+from sim.spec import RunSpec
+from tests.support.densities import (
+    FLAT,
+    NAN_PAST_ONE,
+    NORMAL,
+    SCALES,
+    SPIKED,
+    STRETCHED,
+    stepper_on,
+)
 from tests.support.invariance import assert_invariant, every_target, invariance
 from tests.support.planted import measure_with_bugs
 from tests.support.runs import kept, kept_statistic, sampled
@@ -85,8 +95,8 @@ def test_stepping_out_ends_on_a_flat_density():
 
 
 def test_shrinking_ends_and_warns_when_the_slice_is_too_thin_to_find():
-    spike = {"formula": "-(1e90*x)^2 - y^2/2", "start": (0, 0), "chains": 1, "warmup": 0}
-    run = sampled(10, sampler="gibbs", **spike)
+    run = Run(RunSpec.of(sampler="gibbs", start=(0, 0), chains=1, warmup=0), SPIKED)
+    run.advance(10)
     assert (kept(run, 0) == 0).all()
     assert len(set(kept(run, 1)[0])) == 10
     assert kept_statistic(run, "evaluations").max() < MOST_TRIES + 30
