@@ -40,7 +40,7 @@ class SliceDetail(Detail):
         self.peak = max(float(self.logs.max()), update.height)
 
     def paint(self, canvas: Canvas, lit: Span | None) -> None:
-        with canvas.row((0.0, 0.58), (0, 1.3), "density") as row:
+        with canvas.row((0.0, 0.58), (-0.07, 1.3), "density") as row:
             self._conditional(row)
         # A rung for each change of the interval, from the top down.
         events = self.update.events

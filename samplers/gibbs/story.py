@@ -110,7 +110,9 @@ class GibbsStory(Story):
     def leftovers(
         self, recordings: Iterable[Recording], projection: Projection
     ) -> Callable[[Canvas], None]:
-        flights = [_staircase(*each.path.position, projection) for each in recordings]
+        flights = [
+            _staircase(each.path.position[0], each.position, projection) for each in recordings
+        ]
 
         def draw(canvas: Canvas) -> None:
             for stairs in flights:
@@ -135,8 +137,8 @@ def _draw_update(update: Update, canvas: Canvas, projection: Projection) -> None
             return
         limits = canvas.x if update.axis == projection.pair[0] else canvas.y
         canvas.line(shown(np.array(limits)), INK.faded(0.5), 1.0, DASHED)
-    for interval in update.intervals[-1:]:
-        line = shown(np.linspace(*interval, _CURVE))
+    for left, right in update.intervals[-1:]:
+        line = shown(np.linspace(left, right, _CURVE))
         canvas.line(line, FORCE, 3.0)
         x, y = (line[-1] - line[0]) * canvas.unit
         if length := np.hypot(x, y):
