@@ -6,7 +6,7 @@ import numpy as np
 
 from samplers.canvas import BAD, DASHED, FORCE, GOOD, INK, PATH, Canvas
 from samplers.core.records import Array, Event, Record
-from samplers.formatting import counted, figure, vector
+from samplers.formatting import counted, figure
 from samplers.gibbs import MOST_TRIES
 from samplers.gibbs.detail import SliceDetail
 from samplers.gibbs.events import TAKE, Slicing, Update
@@ -35,14 +35,14 @@ class GibbsStory(Story):
         recording = frame.recording
         if frame.kind == Event.START:
             text = (
-                f"The chain stands at {vector(recording.path.position[0])}, where log f = "
+                f"The chain stands at {self.quote(recording.path.position[0])}, where log f = "
                 f"{figure(recording.path.log_density[0])}. A sweep updates each coordinate in "
                 "turn, and needs no gradient."
             )
             return Narration(text, ("start",))
         if frame.kind == Event.FINISH:
             text = (
-                f"The sweep ends at {vector(recording.position)}, which is the draw. It took "
+                f"The sweep ends at {self.quote(recording.position)}, which is the draw. It took "
                 f"{counted(int(recording.draw.evaluations), 'evaluation')} of the density."
             )
             return Narration(text, ("finish",))

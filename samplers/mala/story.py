@@ -5,7 +5,7 @@ import numpy as np
 from samplers.canvas import DASHED, DOTTED, FORCE, INK, PATH, Canvas, Ink
 from samplers.core import metropolis_story as shared
 from samplers.core.records import Array, Event
-from samplers.formatting import figure, vector
+from samplers.formatting import figure
 from samplers.interface import Model
 from samplers.mala import Mala
 from samplers.mala.detail import HastingsDetail
@@ -43,31 +43,33 @@ class MalaStory(Story):
         path = recording.path
         if frame.kind == Event.START:
             text = (
-                f"The chain stands at x = {vector(path.position[0])}, where log f = "
-                f"{figure(path.log_density[0])} and the gradient is {vector(path.gradient[0])}."
+                f"The chain stands at x = {self.quote(path.position[0])}, where log f = "
+                f"{figure(path.log_density[0])} and the gradient is "
+                f"{self.quote_vector(path.gradient[0])}."
             )
             return Narration(text, ("start",))
         if frame.kind == Langevin.DRIFT:
             text = (
                 f"Drift uphill: with ε = {figure(proposal.step)}, the gradient moves the "
-                f"proposal's centre from x to m(x) = {vector(proposal.centres[0])}."
+                f"proposal's centre from x to m(x) = {self.quote(proposal.centres[0])}."
             )
             return Narration(text, ("drift",))
         if frame.kind == Event.PROPOSE:
             text = "There the log density or its gradient is not finite."
-            place = f"y = {vector(path.position[1])}"
+            place = f"y = {self.quote(path.position[1])}"
             if proposal.is_possible:
-                place = shared.proposal_words(frame)
+                place = shared.proposal_words(frame, self.quote)
                 text = f"The density ratio f(y) / f(x) = {ratio_words(proposal.log_density_ratio)}."
             return Narration(f"Add noise to m(x), and propose {place}. {text}", ("propose",))
         if frame.kind == Langevin.REVERSE:
-            return Narration(_way_back(proposal), ("reverse",))
+            return Narration(_way_back(proposal, self.quote(proposal.centres[1])), ("reverse",))
         if frame.kind == Event.ACCEPT:
             return Narration(self._decision(frame, proposal), ("accept",))
         if self.is_ula:
-            moves = f"moves to {vector(recording.position)}" if recording.chosen else "has stopped"
+            place = self.quote(recording.position)
+            moves = f"moves to {place}" if recording.chosen else "has stopped"
             return Narration(f"ULA (biased) {moves}.", ("finish",))
-        return shared.ending(recording)
+        return shared.ending(recording, self.quote)
 
     def _decision(self, frame: Frame, proposal: Proposal) -> str:
         if not proposal.is_possible:
@@ -119,12 +121,12 @@ def _drift(canvas: Canvas, tail: Array, tip: Array, name: str, colour: Ink) -> N
         canvas.name_arrow(tail, tip, name, colour)
 
 
-def _way_back(proposal: Proposal) -> str:
+def _way_back(proposal: Proposal, centre: str) -> str:
     if not proposal.is_possible:
         return "From y there is no drift, and so no way back to weigh."
     there, back = proposal.sds
     return (
-        f"From y the drift leads to m(y) = {vector(proposal.centres[1])}. The way back takes noise "
+        f"From y the drift leads to m(y) = {centre}. The way back takes noise "
         f"of {figure(back)} sds, and the way there took {figure(there)}, so the proposal "
         f"(Hastings) ratio q(x|y) / q(y|x) = {ratio_words(proposal.log_proposal_ratio)}."
     )
