@@ -4,14 +4,13 @@ import csv
 import json
 import re
 from collections.abc import Sequence
-from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 from typing import Any, TextIO
 
 from samplers.errors import InputError
 from sim.draws import Draws, Origin
-from sim.formats.atomic import replacing
+from sim.formats.atomic import replacing_all
 from sim.formats.draws_csv import chain_rows
 from sim.formats.tables import cell
 from sim.progress import Progress
@@ -42,8 +41,7 @@ def stan_paths(path: Path, chains: int) -> list[Path]:
 def write_stan(path: Path, draws: Draws, stop: int, progress: Progress) -> None:
     """No file is replaced until all are written."""
     paths = stan_paths(path, draws.chains)
-    with ExitStack() as stack:
-        drafts = [stack.enter_context(replacing(each)) for each in paths]
+    with replacing_all(paths) as drafts:
         for chain, table, config in zip(count(), drafts[::2], drafts[1::2]):
             settings = _config(draws, chain, stop, paths[2 * chain].name)
             config.write_text(json.dumps(settings, indent=2) + "\n", "utf-8")
@@ -62,9 +60,10 @@ def _config(draws: Draws, chain: int, stop: int, name: str) -> dict[str, Any]:
     given = draws.origin.settings.get
     if "energy" in draws.statistics:
         # CmdStanPy needs a depth limit for any HMC. Plain HMC's depth is 0, and so never meets 1.
-        engine = "nuts" if "tree_depth" in draws.statistics else "static"
-        limit = {"value": engine, engine: {"max_depth": given("max_depth", 1)}}
-        algorithm = {"value": "hmc", "hmc": {"engine": limit, "stepsize": given("step_size")}}
+        hmc = _dynamics(draws)
+        engine, depth = hmc.pop("engine"), hmc.pop("max_depth") or 1
+        hmc["engine"] = {"value": engine, engine: {"max_depth": depth}}
+        algorithm = {"value": "hmc", "hmc": hmc | {"metric": {"value": hmc["metric"]}}}
     sample = {
         "num_samples": stop - draws.warmup,
         "num_warmup": draws.warmup,
@@ -84,6 +83,17 @@ def _config(draws: Draws, chain: int, stop: int, name: str) -> dict[str, Any]:
         "random": {"seed": given("seed")},
         "output": {"file": name, "sig_figs": 17},
         "leapscope": {name: value for name, value in settings.items() if value is not None},
+    }
+
+
+def _dynamics(draws: Draws) -> dict[str, Any]:
+    """Stan's names for the settings of a Hamiltonian sampler. A unit metric is a diagonal one."""
+    given = draws.origin.settings.get
+    return {
+        "engine": "nuts" if "tree_depth" in draws.statistics else "static",
+        "max_depth": given("max_depth"),
+        "metric": "dense_e" if given("metric") == "dense" else "diag_e",
+        "stepsize": given("step_size"),
     }
 
 
@@ -117,7 +127,10 @@ def _write_chain(file: TextIO, draws: Draws, chain: int, stop: int, progress: Pr
         "num_warmup": draws.warmup,
         "save_warmup": 0,
         "thin": 1,
+        "engaged": int(given("adapt", False)),
+        "delta": given("target_acceptance"),
         "algorithm": "hmc" if has_dynamics else "fixed_param",
+        **(_dynamics(draws) if has_dynamics else {}),
         "id": chain + 1,
         "seed": given("seed"),
         "leapscope_sampler": given("sampler"),
@@ -130,6 +143,10 @@ def _write_chain(file: TextIO, draws: Draws, chain: int, stop: int, progress: Pr
     if has_dynamics and "step_size" in draws.statistics:
         step_size = draws.read_statistic(chain, stop - 1, stop, "step_size")[0]
         file.write(f"# Adaptation terminated\n# Step size = {step_size}\n")
+        if (inverse := draws.inverse_metric(chain)) is not None:
+            kind = "Elements" if given("metric") == "dense" else "Diagonal elements"
+            file.write(f"# {kind} of inverse mass matrix:\n")
+            file.writelines(f"# {', '.join(map(repr, row))}\n" for row in inverse.tolist())
     for known, values in chain_rows(draws, chain, stop, list(statistics.values()), progress):
         writer.writerow(
             [*(0 if each == "" else each for each in known), *(values[at] for at in columns)]
