@@ -152,7 +152,7 @@ def cmdstan_on_normal(start: Array, draws: int) -> dict[str, Contestant]:
             iter_sampling=draws,
             show_progress=False,
         )
-        total = re.findall(r"([\d.]+) seconds \(Total\)", Path(fit.csv_files[0]).read_text())
+        total = re.findall(r"([\d.]+) seconds \(Total\)", Path(fit.csv_files[0]).read_text("utf-8"))
         return fit.stan_variable("x"), float(total[0])
 
     info = model.exe_info()

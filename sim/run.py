@@ -136,7 +136,9 @@ class Run(Draws):
         return gather(self._crossed[each] for each in chosen)
 
     def inverse_metric(self, chain: int) -> Array | None:
-        return self.each_chain[chain].stepper.inverse_metric
+        if self.origin.settings.get("metric") not in ("unit", "diagonal", "dense"):
+            return None
+        return self.replay(chain, self.length - 1).before.metric.inverse_mass
 
     def values(self, parameter: int | str, start: int, stop: int, sampled: bool = False) -> Array:
         return Draws.values(self.space(sampled), parameter, start, stop)

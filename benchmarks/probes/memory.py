@@ -9,7 +9,9 @@ from benchmarks.probes.stage import open_everything, play_to
 
 
 def resident(field: str) -> int:
-    return 1024 * int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1])
+    return 1024 * int(
+        re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text("utf-8"))[1]
+    )
 
 
 window = open_everything()

@@ -10,7 +10,9 @@ from sim.formats.reading.load import load
 
 
 def resident(field):
-    return 1024 * int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1])
+    return 1024 * int(
+        re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text("utf-8"))[1]
+    )
 
 
 before, began = resident("VmRSS"), process_time()

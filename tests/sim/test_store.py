@@ -1,5 +1,9 @@
 """A chain's draws read back the same across the seams between chunks."""
 
+import mmap
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -46,3 +50,18 @@ def test_rows_that_are_still_being_written_are_not_read(start, stop, rows):
     run.each_chain[0].reported.room(5, 10)[:] = 1.0
     assert run.positions(0, start, stop).shape == (rows, 2)
     assert run.statistic("energy", start, stop).shape == (1, rows)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def test_a_dropped_store_gives_its_memory_back_though_smaller_blocks_live_on():
+    def resident():
+        return int(Path("/proc/self/statm").read_text("ascii").split()[1]) * mmap.PAGESIZE
+
+    np.ones(2**20)  # once a large block is freed, the C allocator keeps those of a chunk's size
+    store, survivors = Store(2**16, 2), []
+    for chunk in range(100):
+        store.room(chunk * 2**16, (chunk + 1) * 2**16)[:] = 1.0
+        survivors.append(bytes(100_000))
+    full = resident()
+    del store
+    assert full - resident() > 90 * 2**20

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -107,3 +109,28 @@ def test_bad_input_exits_2_with_one_line_that_names_the_cause(command, tmp_path,
     assert outcome.err.startswith("error: ")
     assert complaint in outcome.err
     assert not list(tmp_path.iterdir())
+
+
+def test_a_csv_that_excel_opens_meanwhile_costs_neither_the_table_nor_any_data(
+    command, rows_of, monkeypatch
+):
+    def replace(draft, path, plain=Path.replace):
+        if path.name == "m.csv":
+            raise PermissionError(13, "Access is denied")
+        return plain(draft, path)
+
+    monkeypatch.setattr(Path, "replace", replace)
+    outcome = command("sample", "--draws", "1e2", "--csv", "m.csv", "--draws-csv", "d.csv")
+    assert (outcome.status, len(rows_of("m (2).csv")), len(rows_of("d.csv"))) == (2, 2, 400)
+    assert "Bulk ESS" in outcome.out
+    assert "m (2).csv" in outcome.err
+
+
+def test_flags_are_read_as_they_are_typed(command, rows_of):
+    flags = {"--draws": "2 000", "--warmup": "1,000", "--step-size": "5e−1", "--metric": "Dense"}
+    assert (
+        command("sample", *sum(flags.items(), ()), "--chains", "1.0", "--csv", "m.csv").status == 0
+    )
+    row = rows_of("m.csv")[0]
+    found = [row[name] for name in ("draws", "warmup", "initial_step_size", "metric")]
+    assert found == ["2000", "1000", "0.5", "dense"]

@@ -25,7 +25,9 @@ def test_render_draws_one_panel_as_vectors_with_its_words(qapp, command, tmp_pat
 
 
 def test_render_warns_of_other_draws_and_still_draws(qapp, command, tmp_path):
-    (tmp_path / "edited.leapscope").write_text('{"run": {"sampler": "mh"}, "draws_hash": "00"}')
+    (tmp_path / "edited.leapscope").write_text(
+        '{"run": {"sampler": "mh"}, "draws_hash": "00"}', "utf-8"
+    )
     outcome = command("render", "edited.leapscope", "--out", "out.png", "--panel", "density")
     assert "These draws differ" in outcome.err
     assert Image.open(tmp_path / "out.png").size == (1366, 768)

@@ -49,7 +49,7 @@ def test_audit_writes_a_row_for_each_claim(leapscope, qapp, tmp_path):
     _, rows = leapscope("audit", "--figure", tmp_path / "audit.svg")
     assert list(rows[0])[:5] == ["claim", "statement", "seeds", "share_holding", "verdict"]
     assert [(row["claim"], row["seeds"]) for row in rows] == [(n, "2") for n in "1234"]
-    assert "poster 75.5" in (tmp_path / "audit.svg").read_text()
+    assert "poster 75.5" in (tmp_path / "audit.svg").read_text("utf-8")
 
 
 def test_a_bare_sweep_varies_the_tuning_on_the_robot(leapscope, monkeypatch):
@@ -93,4 +93,4 @@ def test_bad_input_exits_with_2_and_its_cause(arguments, cause, capsys, tmp_path
 
 def test_the_commands_load_neither_qt_nor_numba_until_they_run():
     code = "import sys, app.cli.studies; print({'PySide6', 'numba'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+    assert subprocess.check_output([sys.executable, "-c", code]).strip() == b"set()"

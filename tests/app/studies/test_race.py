@@ -30,11 +30,11 @@ def test_the_chosen_tunings_race_to_an_equal_budget_and_export(user, window, tmp
     assert [run.length for run in window.race.runs] == [3000, 3000]
     assert "The highest ESS/s: MH, σ = 1.2" in window.message.text()
     user.give_file(tmp_path / "race.csv", lambda: user.click(window.csv_button))
-    slow, quick = csv.DictReader((tmp_path / "race.csv").read_text().splitlines())
+    slow, quick = csv.DictReader((tmp_path / "race.csv").read_text("utf-8").splitlines())
     assert slow["evaluations"] == quick["evaluations"] == "3000"
     assert float(quick["ess"]) > 3 * float(slow["ess"])
     user.give_file(tmp_path / "race.svg", lambda: user.click(window.figure_button))
-    assert "quantile error" in (tmp_path / "race.svg").read_text()
+    assert "quantile error" in (tmp_path / "race.svg").read_text("utf-8")
 
 
 def test_a_picker_shows_the_settings_of_any_sampler_at_their_defaults(user, window):

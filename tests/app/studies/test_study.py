@@ -40,7 +40,7 @@ def test_a_comparison_takes_the_main_target_and_exports_what_it_shows(user, open
     assert window.minimumSizeHint().height() <= 700
 
     user.give_file(tmp_path / "ranks", lambda: user.click(window.csv_button))
-    rows = list(csv.DictReader((tmp_path / "ranks.csv").read_text().splitlines()))
+    rows = list(csv.DictReader((tmp_path / "ranks.csv").read_text("utf-8").splitlines()))
     assert [row["verdict"] for row in rows] == column(window.table, 3)
     assert {row["dim"] for row in rows} == {"3"}
     user.give_file(tmp_path / "ranks.png", lambda: user.click(window.figure_button))

@@ -37,7 +37,9 @@ def test_an_unexpected_error_is_shown_and_logged_and_the_app_lives(user, tmp_pat
     (copy,) = (b for b in mishaps.dialog.findChildren(QPushButton) if b.text() == "Copy details")
     user.click(copy)
     assert "ZeroDivisionError" in QApplication.clipboard().text()
-    assert QApplication.clipboard().text() in (tmp_path / "logs" / "leapscope.log").read_text()
+    assert QApplication.clipboard().text() in (tmp_path / "logs" / "leapscope.log").read_text(
+        "utf-8"
+    )
     mishaps.dialog.reject()
     user.press("Ctrl+Right")
     assert user.workspace.shown == 1001

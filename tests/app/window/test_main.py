@@ -32,7 +32,7 @@ def test_each_sampler_runs_in_the_window_and_the_table_exports(user, tmp_path):
 
     user.give_file(tmp_path / "table.csv", lambda: user.click(user.window.toolbar.export))
     user.wait()
-    rows = list(csv.DictReader((tmp_path / "table.csv").read_text().splitlines()))
+    rows = list(csv.DictReader((tmp_path / "table.csv").read_text("utf-8").splitlines()))
     assert [(row["run"], row["sampler"]) for row in rows[::2]] == [
         (str(number), sampler) for number, sampler in enumerate(SAMPLERS, start=1)
     ]

@@ -55,9 +55,9 @@ def test_other_draws_are_announced_and_the_scene_still_opens(user, tmp_path):
     path = tmp_path / "mine.leapscope"
     user.start(20)
     save(user, path)
-    values = json.loads(path.read_text())
+    values = json.loads(path.read_text("utf-8"))
     values["run"]["seed"] = 8
-    path.write_text(json.dumps(values))
+    path.write_text(json.dumps(values), "utf-8")
     user.give_file(path, lambda: user.press("Ctrl+O"))
     user.wait()
     assert "These draws differ" in user.notice
@@ -66,7 +66,7 @@ def test_other_draws_are_announced_and_the_scene_still_opens(user, tmp_path):
 
 def test_a_dropped_scene_opens_and_a_bad_one_keeps_the_run(user, tmp_path):
     path = tmp_path / "dropped.leapscope"
-    path.write_text('{"run": {"target": "donut"}}')
+    path.write_text('{"run": {"target": "donut"}}', "utf-8")
     drop(user, path)
     run = user.player.run
     assert run.spec.target == "donut"
@@ -74,7 +74,7 @@ def test_a_dropped_scene_opens_and_a_bad_one_keeps_the_run(user, tmp_path):
         ('{"run": {"chains": 0}}', "run.chains"),
         ('{"run": {"start": [-1e200, 0]}}', "the density is zero there"),
     ):
-        path.write_text(text)
+        path.write_text(text, "utf-8")
         drop(user, path)
         assert complaint in user.notice
         assert (user.player.run, user.workspace.spec) == (run, run.spec)

@@ -1,3 +1,5 @@
+from itertools import takewhile
+
 import cmdstanpy
 import numpy as np
 import pytest
@@ -50,3 +52,16 @@ def test_chains_left_from_a_larger_run_are_not_mixed_in(tmp_path):
     exported(tmp_path)
     with pytest.raises(InputError, match="left from a run with more chains"):
         stan_paths(tmp_path / "fit.csv", 2)
+
+
+@pytest.mark.parametrize(("metric", "name"), [("diagonal", "diag_e"), ("dense", "dense_e")])
+def test_the_header_has_what_cmdstans_diagnose_reads(tmp_path, metric, name):
+    run, _ = exported(tmp_path, target="correlated", max_depth=6, metric=metric)
+    lines = (tmp_path / "fit_2.csv").read_text("utf-8").splitlines()
+    assert {"# engine = nuts", "# max_depth = 6", f"# metric = {name}"} <= set(lines)
+    first = next(n for n, line in enumerate(lines) if "of inverse mass matrix:" in line) + 1
+    rows = [line[1:] for line in takewhile(lambda line: line[0] == "#", lines[first:])]
+    inverse = np.loadtxt(rows, delimiter=",")
+    assert inverse.shape == ((2, 2) if metric == "dense" else (2,))
+    variances = np.diag(inverse) if metric == "dense" else inverse
+    np.testing.assert_allclose(variances, run.learnt_scales(1)[1][-1] ** 2)

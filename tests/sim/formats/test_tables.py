@@ -15,7 +15,7 @@ from sim.formats.tables import cell, tab_separated, write_rows
 def test_a_number_reads_back_with_the_same_bits(tmp_path_factory, number):
     path = tmp_path_factory.getbasetemp() / "numbers.csv"
     write_rows(path, [{"plain": number, "numpy": np.float64(number)}])
-    (row,) = csv.DictReader(path.read_text().splitlines())
+    (row,) = csv.DictReader(path.read_text("utf-8").splitlines())
     assert [float(text).hex() for text in row.values()] == [number.hex()] * 2
 
 

@@ -121,4 +121,4 @@ def test_measuring_a_table_imports_nothing_slow(write):
     slow = "{'arviz_stats', 'scipy.stats', 'h5py', 'pandas'}"
     measure = f"leapscope.metrics(leapscope.load({str(path)!r}))"
     code = f"import leapscope, sys; {measure}; print({slow} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+    assert subprocess.check_output([sys.executable, "-c", code]).strip() == b"set()"
