@@ -42,7 +42,7 @@ class NumberBox(QDoubleSpinBox):
         except InputError:
             return self.value()
 
-    def validate(self, text: str, position: int) -> object:
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
         try:
             self._read(text)
         except InputError:
