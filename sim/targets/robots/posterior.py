@@ -88,6 +88,7 @@ def posterior(
         find_envelope=_envelope,
         unit=unit,
         log_prior=lambda gains: -(gains**2).sum(axis=-1) / (2 * prior_variance),
+        prior_sd=math.sqrt(prior_variance),
         vectorised=log_values if rewards else None,
         plant=plant,
     )
