@@ -36,6 +36,7 @@ def _exactness(report: Report) -> Iterator[Advice]:
             "draws are not exact.",
             "Raise M, or widen the envelope.",
         )
+    yield from (Advice(*alert) for alert in report.alerts)
     if report.biased:
         explained = report.origin.broken or report.violations or report.divergences
         remedy = (
@@ -74,12 +75,10 @@ def _mixing(report: Report) -> Iterator[Advice]:
         if report.draws < FEWEST_DRAWS:
             yield Advice("too short", problem, "Take more draws.")
         else:
-            better = (
-                "warm up for longer"
-                if report.origin.settings.get("adapt")
-                else "turn adaptation on"
-            )
-            yield Advice("stuck", problem, f"Lower the step size, or {better}.")
+            given = report.origin.settings.get
+            better = "turn adaptation on" if given("adapt") is False else "warm up for longer"
+            first = "Lower the step size" if given("step_size") else "Try another start"
+            yield Advice("stuck", problem, f"{first}, or {better}.")
         return
     apart = max(report.judged, key=lambda each: np.nan_to_num(each.estimate.r_hat))
     if apart.estimate.r_hat > R_HAT_LIMIT:
