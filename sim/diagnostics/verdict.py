@@ -125,9 +125,14 @@ def judge_run(report: Report) -> Verdict:
 
 
 def truth_verdict(report: Report) -> str:
-    """A run's verdict as one sentence on how the draws compare with the exact answer."""
-    if not report.truth.known:
-        return f"The truth is unknown: {report.truth.method.rstrip('.')}."
+    """How the draws compare with the truth, and how that was found if it is numerical."""
+    truth = report.truth
+    if not truth.known:
+        return f"The truth is unknown: {truth.method.rstrip('.')}."
+    return _comparison(report) + f" The truth is by {truth.method}." * (truth.method != "formula")
+
+
+def _comparison(report: Report) -> str:
     verdict = judge_run(report)
     if report.biased:
         return f"The draws are {verdict.reason}."

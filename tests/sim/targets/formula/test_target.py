@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from samplers.errors import InputError
+from sim.diagnostics.verdict import truth_verdict
+from sim.report import analyse
 from sim.run import sample
 from sim.spec import RunSpec, TargetSpec
 
@@ -88,3 +90,11 @@ def test_what_is_not_a_density_is_refused(formula, message):
 def test_ordinary_formulas_keep_the_draws_of_release_1(formula, sampler, last_x):
     run = sample(RunSpec.of(formula=formula, sampler=sampler, chains=2), 20, threads=1)
     assert run.values(0, run.length - 1, run.length).ravel() == pytest.approx(last_x, rel=1e-9)
+
+
+def test_the_verdict_says_what_was_searched_and_what_has_no_truth():
+    run = sample(RunSpec.of(formula="-log(1 + x^2) - y^2/2"), 200, threads=1)
+    verdict = truth_verdict(analyse(run))
+    assert "numerical quadrature out to ±10⁸" in verdict
+    assert "x's tails are too heavy" in verdict
+    assert np.ptp(run.target.view[0]) < 100
