@@ -1,0 +1,1 @@
+"""Speed and accuracy on real Stan models, from a posteriordb checkout."""
