@@ -7,11 +7,13 @@ from enum import Enum
 from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
+from pydantic import model_validator
 
 from samplers.core.envelope import Envelope
+from samplers.core.learning import Learning
 from samplers.core.records import NO_LIMIT, Array, Records, record
 from samplers.recording import Recording, WhatIf
-from samplers.settings import Adapt, MetricKind, Settings, StepSize, Warmup, extras
+from samplers.settings import STAGED_METRICS, Adapt, MetricKind, Settings, StepSize, Warmup, extras
 
 NO_SCRIPT = np.zeros((0, 0))
 EVERY_DRAW = {"log_density": "f8", "evaluations": "i4", "moved": "?"}
@@ -104,6 +106,15 @@ class Adaptive(Sampler):
     adapt: Adapt = False
     metric: MetricKind = "diagonal"
 
+    @model_validator(mode="after")
+    def _has_what_its_metric_needs(self) -> Self:
+        if self.metric in STAGED_METRICS and Need.GRADIENT not in self.needs:
+            raise ValueError(
+                f"metric: {self.metric} is fitted to gradients, which {self.short_name} does not "
+                "use; choose unit, diagonal or dense"
+            )
+        return self
+
     @property
     def metric_in_use(self) -> str:
         return self.metric if self.adapts else "unit"
@@ -127,6 +138,8 @@ class Stepper(ABC):
     script = NO_SCRIPT  # if it has rows, each gives an iteration its D normals and its uniform
     unfinished: Any = 0  # evaluations made toward a draw that is not yet complete
     copy_bytes: Any = 0  # what a copy of it would hold
+    may_leave_start = False  # nobody chose its start, so warm-up may look for a better one
+    learning: Learning | None = None  # with the `auto` or `low-rank` metric
 
     def __init__(self, tuning: Any, model: Model, start: Array, rng: np.random.Generator) -> None:
         self.tuning, self.model, self.rng, self.dim = tuning, model, rng, len(start)

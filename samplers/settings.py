@@ -96,15 +96,23 @@ def extras(field: FieldInfo) -> dict[str, Any]:
     return field.json_schema_extra if isinstance(field.json_schema_extra, dict) else {}
 
 
+STAGED_METRICS = ("low-rank", "auto")  # which are fitted to gradients
+AUTO_WARMUP = 200
+
 _STEP = "The leapfrog step ε, or the proposal's σ for MH; adaptation starts from it."
 _WARMUP = "Iterations per chain that come first and are left out of every estimate."
-_METRIC = "What adaptation learns of the shape: nothing, scales, or correlations too."
+_METRIC = (
+    "What adaptation learns of the shape: nothing, scales, every correlation, or the strongest. "
+    "Auto finds a start, and chooses the shape and the step for itself."
+)
 _SKIP = "Accept every proposal that has not diverged. The draws are then biased."
 
 StepSize = Annotated[float, setting("Step size", _STEP, gt=0, le=1e6, slider=[0.005, 5.0])]
 Warmup = Annotated[int, setting("Warm-up", _WARMUP, ge=0, le=1_000_000)]
 Adapt = Annotated[bool, setting("Adapt in warm-up", "Learn the step size and metric in warm-up.")]
-MetricKind = Annotated[Literal["unit", "diagonal", "dense"], setting("Metric", _METRIC)]
+MetricKind = Annotated[
+    Literal["unit", "diagonal", "dense", "low-rank", "auto"], setting("Metric", _METRIC)
+]
 SkipMetropolis = Annotated[
     bool, setting("Break it: skip Metropolis test", _SKIP, breaks="the Metropolis test is skipped")
 ]

@@ -171,6 +171,7 @@ class Run(Draws):
         rng, tuning, kept = np.random.Generator(np.random.SFC64(seed)), self.spec.tuning, self._kept
         self.starts[number] = start_of(number, self.spec, self.target, rng)
         stepper = resolve_name(tuning.stepper)(tuning, self.target, self.starts[number], rng)
+        stepper.may_leave_start = self.spec.start is None
         stepper.script, report, transform = script, self.target.reported, self.target.transform
         if transform and transform.seeded:
             report = transform.seeded(int(seed.spawn(1)[0].generate_state(1)[0]))

@@ -72,29 +72,58 @@ class Density(NamedTuple):
 
 
 class Metric(NamedTuple):
-    """M⁻¹ and its Cholesky factor L: one row each if diagonal, D rows if dense."""
+    """M⁻¹ = LLᵀ. `inverse_mass` and `factor` have one row each if diagonal, and D rows if dense.
+
+    A diagonal σ² may be stretched by λ along orthonormal directions U, which makes it low-rank:
+    M⁻¹ = σ(I + U(λ − 1)Uᵀ)σ, and L = σ(I + U(√λ − 1)Uᵀ).
+    """
 
     inverse_mass: Array
     factor: Array
+    axes: Array = np.zeros((0, 0))  # a row of σu for each direction
+    stretches: Array = np.zeros(0)
+
+    @classmethod
+    def of(cls, scales: Array, directions: Array, stretches: Array) -> "Metric":
+        return cls(scales[None] ** 2, scales[None], directions * scales, stretches)
 
     def velocity(self, momentum: Array) -> Array:
-        matrix = self.inverse_mass
-        return matrix[0] * momentum if len(matrix) == 1 else matrix @ momentum
+        if len(self.factor) > 1:
+            return self.inverse_mass @ momentum
+        return self.factor[0] * self._stretched(self.factor[0] * momentum, 1.0)
 
     def spread(self, noise: Array) -> Array:
         """Lz, which is the velocity that standard normals z give."""
-        return self.factor[0] * noise if len(self.factor) == 1 else self.factor @ noise
+        if len(self.factor) > 1:
+            return self.factor @ noise
+        return self.factor[0] * self._stretched(noise, 0.5)
 
     def whiten(self, velocity: Array) -> Array:
-        if len(self.factor) == 1:
-            return velocity / self.factor[0]
-        return np.linalg.solve(self.factor, velocity).astype(float)
+        if len(self.factor) > 1:
+            return np.linalg.solve(self.factor, velocity).astype(float)
+        return self._stretched(velocity / self.factor[0], -0.5)
 
     def block(self, indices: list[int]) -> Array:
         """The rows and columns of M⁻¹ for those coordinates."""
-        if len(self.factor) == 1:
-            return np.diag(self.inverse_mass[0, indices])
-        return self.inverse_mass[np.ix_(indices, indices)]
+        if len(self.factor) > 1:
+            return self.inverse_mass[np.ix_(indices, indices)]
+        axes = self._axes[:, indices]
+        return np.diag(self.inverse_mass[0, indices]) + (axes.T * (self.stretches - 1)) @ axes
+
+    @property
+    def variances(self) -> Array:
+        """The diagonal of M⁻¹."""
+        if len(self.factor) > 1:
+            return self.inverse_mass.diagonal()
+        return self.inverse_mass[0] + (self.stretches - 1) @ self._axes**2
+
+    @property
+    def _axes(self) -> Array:
+        return self.axes.reshape(len(self.stretches), self.factor.shape[1])
+
+    def _stretched(self, vector: Array, power: float) -> Array:
+        directions = self._axes / self.factor[0]
+        return vector + ((self.stretches**power - 1) * (directions @ vector)) @ directions
 
 
 class Windows(NamedTuple):
@@ -107,6 +136,17 @@ class Windows(NamedTuple):
     history: Array  # the diagonal of M⁻¹ after each window
 
 
+class Visits(NamedTuple):
+    """What the warm-up of `auto` or `low-rank` has seen, at every `stride`-th iteration. A row is
+    written once, so the copies of a chain share these arrays."""
+
+    stride: int
+    position: Array  # two rows an iteration: its draw, and a state at an end of its path
+    gradient: Array
+    is_new: NDArray[np.bool_]  # whether a row adds a point
+    stiffness: Array  # the highest frequency that each iteration's path met
+
+
 class ChainState(NamedTuple):
     """What one transition hands to the next, in a sampler that learns a step and a metric."""
 
@@ -115,6 +155,7 @@ class ChainState(NamedTuple):
     gradient: Array
     metric: Metric
     windows: Windows
+    visits: Visits = Visits(1, np.zeros((0, 0)), np.zeros((0, 0)), np.zeros(0, bool), np.zeros(0))
 
 
 class Points(NamedTuple):

@@ -20,7 +20,7 @@ _NO_EVENTS = np.zeros(0, EVENT)
 _USUAL_EVENTS = 1024
 # Windows and some containers count a thread's time in ticks that are longer than a batch.
 _IS_FINE = len({time.thread_time_ns() for _ in range(20)}) > 3
-_thread_clock = time.thread_time if _IS_FINE else time.perf_counter
+thread_clock = time.thread_time if _IS_FINE else time.perf_counter
 _scratch, _compiling = threading.local(), threading.Lock()
 _kernels: dict[Any, Any] = {}
 
@@ -91,10 +91,10 @@ class KernelStepper(Stepper):
             _scratch.shape, _scratch.path = shape, self.new_path()
         batch = self._batch(positions, statistics, self.script[self.iteration :], _NO_EVENTS)
         batch.progress.time_limit, batch.progress.evaluation_limit = seconds, evaluations
-        began = _thread_clock()
+        began = thread_clock()
         self._run(_scratch.path, batch)
         # The kernel's own clock leaves out the call, and the thread's any wait for a processor.
-        return int(batch.progress.rows), min(float(batch.progress.seconds), _thread_clock() - began)
+        return int(batch.progress.rows), min(float(batch.progress.seconds), thread_clock() - began)
 
     def record(self, what_if: WhatIf | None = None) -> Recording:
         """A transition whose events overflow their room is made again, with enough."""

@@ -4,10 +4,11 @@ import math
 from typing import NamedTuple
 
 from samplers.core.jit import inlined
-from samplers.core.mass_matrix import copy, dot, multiply, shape_momentum
+from samplers.core.mass_matrix import copy, dot, shape_momentum, to_velocity
 from samplers.core.records import Array, ChainState, Density, Records, record, zeros
 
 DIVERGENCE = 1000.0  # the rise in energy beyond which a path is abandoned
+_LIKELY = 3.0  # the error in energy within which a state is as good as a draw to learn from
 _SPAN = record(left="i8", right="i8", candidate="i8", log_weight="f8")
 
 
@@ -46,7 +47,7 @@ def start_path(chain: ChainState, path: Path, noise: Array) -> None:
 @inlined
 def measure_energy(chain: ChainState, path: Path, index: int) -> None:
     momentum, velocity = path.momentum[index], path.velocity[index]
-    multiply(chain.metric.inverse_mass, momentum, velocity)
+    to_velocity(chain.metric, momentum, velocity)
     energy = 0.5 * dot(momentum, velocity) - path.log_density[index]
     path.energy[index] = energy if math.isfinite(energy) else math.inf
 
@@ -68,7 +69,7 @@ def leapfrog(density: Density, chain: ChainState, path: Path, old: int, new: int
     euler = chain.state.euler
 
     add_scaled(path.momentum[old], 0.0 if euler else step / 2, path.gradient[old], momentum)
-    multiply(chain.metric.inverse_mass, momentum, velocity)
+    to_velocity(chain.metric, momentum, velocity)
     add_scaled(path.position[old], step, velocity, position)
     path.log_density[new] = density.function(position, density.params, gradient)
     kick, force = (step, path.gradient[old]) if euler else (step / 2, gradient)
@@ -77,3 +78,25 @@ def leapfrog(density: Density, chain: ChainState, path: Path, old: int, new: int
 
     chain.state.spent += 1
     measure_energy(chain, path, new)
+    if chain.state.is_learning:
+        _watch(chain, path, old, new, step)
+
+
+@inlined
+def _watch(chain: ChainState, path: Path, old: int, new: int, step: float) -> None:
+    """Note for warm-up the newest likely state, and the highest frequency ω that a step from one
+    has met. ω² is |Δ∇| / |Δq|, each in the metric's norm; the velocities already hold M⁻¹∇."""
+    state = chain.state
+    if abs(path.energy[new] - path.energy[0]) < _LIKELY:
+        state.likely_end = new
+    if not path.energy[old] - path.energy[0] < 2 * _LIKELY:
+        return
+    bend = move = 0.0
+    for i in range(path.position.shape[1]):
+        drift = (path.position[new, i] - path.position[old, i]) / step
+        turn = path.velocity[new, i] + path.velocity[old, i] - 2.0 * drift
+        bend += (path.gradient[new, i] - path.gradient[old, i]) * turn
+        move += drift * (path.momentum[old, i] + step / 2 * path.gradient[old, i])
+    frequency = math.sqrt(math.sqrt(abs(2.0 * bend / (step**3 * move))))
+    if frequency > state.stiffness and path.energy[new] < math.inf:
+        state.stiffness = frequency

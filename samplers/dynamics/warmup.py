@@ -11,21 +11,18 @@ from samplers.core.jit import inlined
 from samplers.core.mass_adaptation import PRIOR_DRAWS, SHORTEST_CLOSING, close_window
 from samplers.core.mass_matrix import copy
 from samplers.core.records import COUNTS, Batch, ChainState, Density, Record
-from samplers.core.warmup import (
-    ADAPTATION,
-    SHRINKAGE,
-    AdaptiveStepper,
-    learn_from_draw,
-    restart_averaging,
-)
+from samplers.core.warmup import ADAPTATION, SHRINKAGE, learn_from_draw, restart_averaging
+from samplers.dynamics.auto.steering import STEERING, keep_visit, steer
+from samplers.dynamics.auto.stepper import StagedStepper
 from samplers.dynamics.leapfrog import Path, leapfrog, start_path
 
-DYNAMICS = COUNTS | ADAPTATION | {"needs_search": "?", "euler": "?"}  # part of a state record
+# Part of a state record.
+DYNAMICS = COUNTS | ADAPTATION | STEERING | {"needs_search": "?", "euler": "?"}
 _SEARCH_ACCEPTANCE, _SEARCH_TRIES = 0.8, 128
 _WIDEST = 10.0  # M⁻¹ over the variance that a window saw
 
 
-class HamiltonianStepper(AdaptiveStepper):
+class HamiltonianStepper(StagedStepper):
     def chain_with(self, layout: np.dtype[Any], **values: Any) -> ChainState:
         aim, adapts = self.tuning.target_acceptance, self.tuning.adapts
         return super().chain_with(layout, target_acceptance=aim, needs_search=adapts, **values)
@@ -53,6 +50,7 @@ def search_step_size(
             break
         growing = is_easy
         state.step_size *= 2.0 if growing else 0.5
+    state.likely_end, state.stiffness = 0, 0.0
     has_time = state.adapt_until - state.iteration >= SHORTEST_CLOSING
     restart_averaging(state, (10.0 if has_time else 1.0) * state.step_size)
 
@@ -66,7 +64,10 @@ def keep_and_adapt(
     draw = keep(chain, path, batch, chosen)
     draw.acceptance, draw.step_size = acceptance, chain.state.step_size
     draw.energy = path.energy[chosen]
-    if learn_from_draw(chain, acceptance, SHRINKAGE):
+    if chain.state.is_learning:
+        keep_visit(chain, path, chosen)
+        steer(chain.state, acceptance)
+    elif learn_from_draw(chain, acceptance, SHRINKAGE):
         learn_inverse_mass(chain)
         close_window(chain)
         chain.state.needs_search = True

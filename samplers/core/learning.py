@@ -1,0 +1,32 @@
+"""What the warm-up of `auto` or `low-rank` has done so far, for whoever shows it."""
+
+from typing import NamedTuple
+
+from samplers.core.records import Array, Metric
+
+
+class Search(NamedTuple):
+    trail: Array  # from where the climb began to where sampling does
+    steps: int
+    rise: float  # in log density
+    rivals: int  # the other starts that were tried
+    has_left: bool  # its own start, for one of those
+    evaluations: int
+
+
+class Refit(NamedTuple):
+    iteration: int  # the first that uses it
+    metric: Metric
+    points: int  # that it was fitted to
+
+
+class Settled(NamedTuple):
+    steered: float  # the step size that met the target acceptance
+    step_size: float
+    unevenness: float  # the stiffness of the stiffest paths, over that of the usual one
+
+
+class Learning(NamedTuple):
+    search: Search | None = None
+    refits: tuple[Refit, ...] = ()
+    settled: Settled | None = None

@@ -1,0 +1,67 @@
+"""The search for a place to start sampling, and for a first metric."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from samplers.core.learning import Search
+from samplers.core.records import Array
+from samplers.dynamics.auto.climb import climb, new_climb
+from samplers.interface import Model
+
+_HOPELESS = 10.0  # plus D: how far below another a place must be, in log mass, to be given up
+_MOST_RIVALS, _FEW_DIMENSIONS = 8, 30
+_RADII = np.array([1.0, 1.0, 0.5, 0.25])[:, None]  # of the points from which a rival is picked
+_TRAIL_NUMBERS = 50_000
+
+
+class Start(NamedTuple):
+    position: Array
+    scales: Array
+    elbo: float
+    height: float  # the log density where the ELBO was highest
+    trail: Array
+    heights: Array
+
+
+def find_start(
+    model: Model, given: Array, may_leave: bool, rng: np.random.Generator
+) -> tuple[Start, Search]:
+    """Climb from the chain's own start, so that chains in different basins stay apart and R-hat
+    can tell. If it `may_leave`, climb from others too, and move only to one that holds vastly
+    more mass: an optimum that holds none would otherwise trap the chain."""
+    dim, spent = len(given), 0
+
+    def climbed(origin: Array, judges: bool) -> Start:
+        nonlocal spent
+        made = new_climb(origin)
+        steps, evaluations = climb(model.log_density, model.params, made, judges, rng)
+        spent += evaluations
+        best = chosen = int(made.elbo.argmax())
+        if made.elbo[best] == -np.inf:
+            best = chosen = steps
+            position, scales = made.position[steps], np.ones(dim)
+        else:  # the earliest that is as good: a chain soon falls into the bulk, but climbs slowly
+            chosen = int((made.elbo >= made.elbo[best] - dim / 2).argmax())
+            chosen = chosen if made.elbo[best] > -1e300 else steps
+            position, scales = made.draw[chosen], np.sqrt(made.variance[chosen])
+        trail, heights = made.position[: chosen + 1], made.log_density[: chosen + 1]
+        return Start(position, scales, made.elbo[best], made.log_density[best], trail, heights)
+
+    own, margin = climbed(given, True), _HOPELESS + dim
+    view = model.sampled_view
+    centre, radius = (0.0, 2.0) if view is None else (view.mean(axis=1), np.ptp(view, axis=1) / 2)
+    rivals = losses = 0
+    has_left, patience = False, 3 if dim <= _FEW_DIMENSIONS else 1
+    while may_leave and losses < patience and rivals < _MOST_RIVALS:
+        points = centre + radius * _RADII * rng.uniform(-1.0, 1.0, (len(_RADII), dim))
+        origin = points[model.log_values(points).argmax()]
+        rivals, losses, spent = rivals + 1, losses + 1, spent + len(points)
+        if climbed(origin, False).height > own.height + margin:
+            rival = climbed(origin, True)
+            if rival.height > own.height + margin and rival.elbo > own.elbo + margin:
+                own, losses, has_left = rival, 0, True
+    every = 1 + own.trail.size // _TRAIL_NUMBERS
+    trail = np.vstack([own.trail[::every], own.position])
+    rise = float(own.heights[-1] - own.heights[0])
+    return own, Search(trail, len(own.trail) - 1, rise, rivals, has_left, spent)

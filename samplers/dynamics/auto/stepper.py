@@ -1,0 +1,124 @@
+"""A chain that stops between the stages of its warm-up, to learn from them."""
+
+import bisect
+import math
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from samplers.core.learning import Learning, Refit
+from samplers.core.records import NO_LIMIT, Array, ChainState, Metric, Records, Visits
+from samplers.core.stepper import thread_clock
+from samplers.core.warmup import AdaptiveStepper
+from samplers.recording import Recording, WhatIf
+from samplers.settings import STAGED_METRICS
+
+_FIRST_DEPTH = 5  # while the metric is poor, long paths teach no more than short ones
+
+
+class StagedStepper(AdaptiveStepper):
+    """With any other metric, this is just an `AdaptiveStepper`."""
+
+    # Whether ε is cut for the stiffest paths. A sampler that refines its own steps needs no cut.
+    guards_step = True
+
+    def chain_with(self, layout: np.dtype[Any], **values: Any) -> ChainState:
+        chain = super().chain_with(layout, **values)
+        self._ends: list[int] = []
+        if self.tuning.metric_in_use not in STAGED_METRICS:
+            return chain
+        # Importing these compiles them, which other metrics should not wait for.
+        self._tuner = import_module("samplers.dynamics.auto.tuner")
+        self._starter = import_module("samplers.dynamics.auto.start")
+        self._ends, self.learning = self._tuner.stage_ends(self.tuning.warmup), Learning()
+        chain.state.is_learning, chain.state.adapt_until = True, 0
+        return chain._replace(visits=self._tuner.new_visits(self.tuning.warmup, self.dim))
+
+    @property
+    def fixed_parts(self) -> tuple[str, ...]:
+        return (*super().fixed_parts, "visits")  # a new metric replaces the old one whole
+
+    @property
+    def learnt_scales(self) -> tuple[Array, Array]:
+        if self.learning is None:
+            return super().learnt_scales
+        refits = self.learning.refits
+        variances = np.reshape([it.metric.variances for it in refits], (len(refits), self.dim))
+        return np.array([it.iteration for it in refits], float), np.sqrt(variances.clip(0))
+
+    def fill(
+        self,
+        positions: Array,
+        statistics: Records,
+        seconds: float = math.inf,
+        evaluations: int = NO_LIMIT,
+    ) -> tuple[int, float]:
+        state, rows, took = self.chain.state, 0, 0.0
+        if not state.is_learning:
+            return super().fill(positions, statistics, seconds, evaluations)
+        began = thread_clock()
+        while rows < len(statistics) and (not rows or took < seconds):
+            self._begin()
+            stop = len(statistics)
+            if state.is_learning:
+                end = self._ends[bisect.bisect_right(self._ends, self.iteration)]
+                stop = min(stop, rows + end - self.iteration)
+            room = positions[rows:stop], statistics[rows:stop]
+            made, _ = super().fill(*room, seconds - took, evaluations)
+            if made:
+                self._end_stage()
+            rows, took = rows + made, thread_clock() - began
+            if rows < stop:
+                break
+        return rows, took
+
+    def record(self, what_if: WhatIf | None = None) -> Recording:
+        if not self.chain.state.is_learning:
+            return super().record(what_if)
+        self._begin()
+        if what_if:  # which leaves the chain's true course, and must not write over it
+            stride, *arrays = self.chain.visits
+            self.chain = self.chain._replace(visits=Visits(stride, *(a.copy() for a in arrays)))
+        recording = super().record(what_if)
+        self._end_stage()
+        return recording
+
+    def _begin(self) -> None:
+        """Unless it is done, find the start and the first metric."""
+        assert self.learning is not None
+        if self.learning.refits:
+            return
+        chain, search = self.chain, None
+        if self.tuning.metric == "auto":
+            start, search = self._starter.find_start(
+                self.model, chain.position, self.may_leave_start, self.rng
+            )
+            self.move_to(start.position)
+            scales = start.scales
+            chain.state.spent += search.evaluations + 1
+        else:
+            scales = np.abs(chain.gradient).clip(1.0, 1e20) ** -0.5
+        self.learning = Learning(search)
+        self._take_up(Refit(0, Metric.of(scales, np.zeros((0, self.dim)), np.zeros(0)), 0))
+
+    def _end_stage(self) -> None:
+        assert self.learning is not None
+        state = self.chain.state
+        if self.iteration == self._ends[-1]:
+            has_tree = "max_depth" in state.dtype.names
+            settled = self._tuner.settle(self.chain, self.learning, self.guards_step, has_tree)
+            self.learning = self.learning._replace(settled=settled)
+            state.is_learning, state.step_size = False, settled.step_size
+        elif self.iteration in self._ends:
+            self._take_up(self._tuner.refit(self.chain))
+
+    def _take_up(self, refit: Refit) -> None:
+        assert self.learning is not None
+        self.learning = self.learning._replace(refits=(*self.learning.refits, refit))
+        self.chain, state = self.chain._replace(metric=refit.metric), self.chain.state
+        state.window_draws, state.updates = 0, min(state.updates, refit.iteration // 20)
+        if "max_depth" in state.dtype.names:
+            is_last = len(self.learning.refits) == len(self._ends)
+            allowed = _FIRST_DEPTH + int(math.log2(1 + refit.iteration / 10))
+            state.max_depth = min(self.tuning.max_depth, NO_LIMIT if is_last else allowed)
