@@ -146,6 +146,9 @@ class Visits(NamedTuple):
     is_new: NDArray[np.bool_]  # whether a row adds a point
     stiffness: Array  # the highest frequency that each iteration's path met
 
+    def kept_before(self, iteration: float) -> int:
+        return math.ceil(iteration / self.stride)
+
 
 class ChainState(NamedTuple):
     """What one transition hands to the next, in a sampler that learns a step and a metric."""

@@ -17,6 +17,7 @@ from samplers.interface import Model, Need, Stepper
 from samplers.recording import Recording, WhatIf
 
 _NO_EVENTS = np.zeros(0, EVENT)
+_ANY_SEED = np.random.SeedSequence(0)
 _USUAL_EVENTS = 1024
 # Windows and some containers count a thread's time in ticks that are longer than a batch.
 _IS_FINE = len({time.thread_time_ns() for _ in range(20)}) > 3
@@ -124,7 +125,9 @@ class KernelStepper(Stepper):
 
     def copy(self) -> Self:
         twin = copy.copy(self)
-        twin.chain, twin.rng = self._copy_of(self.chain), copy.deepcopy(self.rng)
+        stream = type(self.rng.bit_generator)(_ANY_SEED)  # quicker than a deep copy
+        stream.state = self.rng.bit_generator.state
+        twin.chain, twin.rng = self._copy_of(self.chain), np.random.Generator(stream)
         return twin
 
     def _copy_of(self, chain: Any) -> Any:

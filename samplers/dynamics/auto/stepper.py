@@ -11,6 +11,7 @@ from samplers.core.learning import Learning, Refit
 from samplers.core.records import NO_LIMIT, Array, ChainState, Metric, Records, Visits
 from samplers.core.stepper import thread_clock
 from samplers.core.warmup import AdaptiveStepper
+from samplers.dynamics.auto.settling import settle
 from samplers.recording import Recording, WhatIf
 from samplers.settings import STAGED_METRICS
 
@@ -29,11 +30,11 @@ class StagedStepper(AdaptiveStepper):
         if self.tuning.metric_in_use not in STAGED_METRICS:
             return chain
         # Importing these compiles them, which other metrics should not wait for.
-        self._tuner = import_module("samplers.dynamics.auto.tuner")
+        self._stages = import_module("samplers.dynamics.auto.stages")
         self._starter = import_module("samplers.dynamics.auto.start")
-        self._ends, self.learning = self._tuner.stage_ends(self.tuning.warmup), Learning()
+        self._ends, self.learning = self._stages.stage_ends(self.tuning.warmup), Learning()
         chain.state.is_learning, chain.state.adapt_until = True, 0
-        return chain._replace(visits=self._tuner.new_visits(self.tuning.warmup, self.dim))
+        return chain._replace(visits=self._stages.new_visits(self.tuning.warmup, self.dim))
 
     @property
     def fixed_parts(self) -> tuple[str, ...]:
@@ -107,11 +108,11 @@ class StagedStepper(AdaptiveStepper):
         state = self.chain.state
         if self.iteration == self._ends[-1]:
             has_tree = "max_depth" in state.dtype.names
-            settled = self._tuner.settle(self.chain, self.learning, self.guards_step, has_tree)
+            settled = settle(self.chain, self.learning, self.guards_step, has_tree)
             self.learning = self.learning._replace(settled=settled)
             state.is_learning, state.step_size = False, settled.step_size
         elif self.iteration in self._ends:
-            self._take_up(self._tuner.refit(self.chain))
+            self._take_up(self._stages.refit(self.chain))
 
     def _take_up(self, refit: Refit) -> None:
         assert self.learning is not None

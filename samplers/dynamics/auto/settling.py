@@ -1,0 +1,47 @@
+"""The step size for the kept draws, given the one that meets the target acceptance."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+
+from samplers.core.learning import Learning, Settled
+from samplers.core.records import ChainState
+
+_STIFF_SHARE, _EVEN, _DEEPEST_CUT = 0.95, 1.15, 1 / 3
+# On a normal a path turns after time π, which a tree of 3, 7 or 15 steps just reaches at these ε.
+# A slightly smaller step doubles the tree, and a somewhat larger one does not shorten it.
+_TURNING_STEPS = ((1.02, 1.25), (0.47, 1.15))  # each with how far it is worth reaching up for
+_LEVEL_STEPS = ((0.47, 0.72), (0.26, 0.41))
+
+
+def settle(chain: ChainState, learning: Learning, guards: bool, has_tree: bool) -> Settled:
+    """Leapfrog diverges where ε·ω > 2, for a local frequency ω. A short warm-up does not meet the
+    highest ω that a long run will, so the more ω varies, the more room is left."""
+    steered = math.exp(chain.state.mean_log_step)
+    usual, unevenness = _frequencies(chain, learning)
+    if not guards:
+        return Settled(steered, steered, unevenness)
+    limit = 2.0 / (usual * unevenness**2)
+    step = max(min(steered * min(_EVEN / unevenness, 1.0), limit), _DEEPEST_CUT * steered)
+    if has_tree and chain.state.target_acceptance <= 0.8:
+        for turning, reach in _TURNING_STEPS:
+            if turning / reach < step < turning < limit:
+                step = turning
+        for low, high in _LEVEL_STEPS:
+            if low < step < high and unevenness > _EVEN:
+                step = low
+    return Settled(steered, step, unevenness)
+
+
+def _frequencies(chain: ChainState, learning: Learning) -> tuple[float, float]:
+    """The median path's ω under the last metric, and how many times higher the stiffest paths'
+    is, over the last few metrics."""
+    visits, usual, relative = chain.visits, 1e-300, []
+    ends = [*(fit.iteration for fit in learning.refits[-3:]), int(chain.state.iteration)]
+    for first, last in pairwise(map(visits.kept_before, ends)):
+        seen = visits.stiffness[first:last]
+        if len(seen := np.sort(seen[(seen > 0) & (seen < np.inf)])) >= 5:
+            usual = float(seen[len(seen) // 2])
+            relative += (seen / usual).tolist()
+    return usual, sorted(relative)[int(_STIFF_SHARE * len(relative))] if relative else 1.0

@@ -1,0 +1,58 @@
+"""The stages of the warm-up, and the metric that is fitted after each."""
+
+import math
+
+import numpy as np
+
+from samplers.core.learning import Refit
+from samplers.core.records import ChainState, Metric, Visits
+from samplers.dynamics.auto.shape import fit_shape
+
+_FIRST, _GROWTH, _CLOSING, _FORGOTTEN = 5, 1.5, 0.2, 0.4
+_MOST_KEPT = 300  # iterations whose points are kept; a longer warm-up is thinned
+_FULL_DIM, _MOST_DIRECTIONS = 100, 32
+# A direction costs two passes over the coordinates at every step, so among many it must earn more.
+_FEW_DIMENSIONS, _WORTHWHILE_AMONG_FEW, _WORTHWHILE = 24, 1.2, 2.0
+_MOST_STRETCH = 1e10  # beyond which rounding would spoil the products
+_IMPROPER = 1e30
+
+
+def stage_ends(warmup: int) -> list[int]:
+    """The iterations after which the metric is refitted, early and often; and then the last."""
+    ends, end = [warmup], warmup - max(_CLOSING * warmup, 10)
+    while end >= _FIRST * _stride(warmup):
+        ends.insert(0, int(end))
+        end /= _GROWTH
+    return ends
+
+
+def _stride(warmup: int) -> int:
+    return math.ceil(warmup / _MOST_KEPT)
+
+
+def new_visits(warmup: int, dim: int) -> Visits:
+    stride = _stride(warmup)
+    kept = math.ceil(warmup / stride)
+    position, gradient = np.empty((2, 2 * kept, dim))
+    return Visits(stride, position, gradient, np.zeros(2 * kept, bool), np.zeros(kept))
+
+
+def refit(chain: ChainState) -> Refit:
+    """A metric from the newer part of the warm-up so far."""
+    state, visits, dim = chain.state, chain.visits, len(chain.position)
+    now = int(state.iteration)
+    first, last = (2 * visits.kept_before(it) for it in (_FORGOTTEN * now, now))
+    rows = first + visits.is_new[first:last].nonzero()[0]
+    if len(rows) < 3:
+        return Refit(now, chain.metric, len(rows))
+    scales, most = chain.metric.factor[0].copy(), dim if dim <= _FULL_DIM else _MOST_DIRECTIONS
+    directions, stretches = fit_shape(visits.position[rows], visits.gradient[rows], scales, most)
+    if not scales.max() * state.step_size < _IMPROPER:
+        state.failed = True
+        return Refit(now, chain.metric, len(rows))
+    least = _WORTHWHILE_AMONG_FEW if dim <= _FEW_DIMENSIONS else _WORTHWHILE
+    kept = (stretches > least) | (stretches < 1 / least)
+    stretches = stretches[kept].clip(1 / _MOST_STRETCH, _MOST_STRETCH)
+    return Refit(now, Metric.of(scales, directions[kept], stretches), len(rows))
+
+
