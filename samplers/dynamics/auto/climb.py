@@ -20,7 +20,8 @@ from samplers.dynamics.auto.algebra import allocating
 MOST_STEPS = 64
 _MEMORY, _TRIES, _PROBES = 10, 20, 4
 _SUFFICIENT, _FLATTER = 1e-4, 0.9  # Wolfe's conditions
-_SMALL_GAIN, _PATIENCE = 0.02, 3
+_SMALL_GAIN, _SMALL_GAIN_OF_SCOUT, _PATIENCE = 0.02, 0.3, 3
+_MOST_SCOUTS, _SCOUTING_BUDGET, _SCOUTING_TRIES = 8, 200, 40
 _SPACING = 1.5  # between the steps that are judged
 
 
@@ -138,10 +139,12 @@ def new_climb(start: Array) -> Climb:
     return Climb(position, np.empty(len(draw)), np.full(len(draw), -np.inf), draw, variance)
 
 
-_ARGUMENTS = (np.zeros(0), new_climb(np.zeros(2)), True, np.random.default_rng(0))
+def _signature(*rest: Any) -> tuple[Any, ...]:
+    examples = (np.zeros(0), new_climb(np.zeros(2)), *rest, np.random.default_rng(0))
+    return (numba.types.FunctionType(LOG_DENSITY), *map(numba.typeof, examples))
 
 
-@kernel((numba.types.FunctionType(LOG_DENSITY), *map(numba.typeof, _ARGUMENTS)), _nrt=True)
+@kernel(_signature(True), _nrt=True)
 def climb(
     log_density: Any, params: Array, made: Climb, judges: bool, rng: Generator
 ) -> tuple[int, int]:
@@ -154,6 +157,7 @@ def climb(
     height = made.log_density[0] = _evaluate(density, made.position[0], 0.0, fall, point, gradient)
     for i in range(dim):
         fitted.diagonal[i] = 1.0 / max(math.sqrt(dot(gradient, gradient)), 1e-8)
+    small_gain = _SMALL_GAIN if judges else _SMALL_GAIN_OF_SCOUT
     step, spent, idle, due = 0, 1, 0, 2.0
     while height > -math.inf and step < MOST_STEPS and idle < _PATIENCE:
         _newton_step(fitted, gradient, shares, direction)
@@ -180,7 +184,7 @@ def climb(
             direction[i] = made.position[step, i] - made.position[step - 1, i]
             gradient[i], fall[i] = fall[i], gradient[i] - fall[i]
         _remember(fitted, direction, fall)
-        idle = idle + 1 if reached - height < _SMALL_GAIN else 0
+        idle = idle + 1 if reached - height < small_gain else 0
         height = made.log_density[step] = reached
         if judges and step >= due:
             _judge(density, fitted, made, step, rng)
@@ -189,3 +193,24 @@ def climb(
         _judge(density, fitted, made, step, rng)
         spent += _PROBES
     return step, spent
+
+
+@kernel(_signature(np.zeros((1, 2)), 0.0), _nrt=True)
+def scout(
+    log_density: Any, params: Array, made: Climb, box: Array, bar: float, rng: Generator
+) -> tuple[bool, int, int]:
+    """Make quick climbs from random points of the `box`, or of its middle, until one ends above
+    the `bar`; `made` then holds it. Return whether one did, the climbs, and the gradients spent."""
+    climbs = spent = 0
+    for attempt in range(_SCOUTING_TRIES):
+        reach = 0.5 if attempt % 2 else 0.25
+        for i in range(len(box)):
+            share = 0.5 + reach * (2.0 * rng.random() - 1.0)
+            made.position[0, i] = box[i, 0] + share * (box[i, 1] - box[i, 0])
+        steps, evaluations = climb(log_density, params, made, False, rng)
+        climbs, spent = climbs + (steps > 0), spent + evaluations
+        if made.log_density[steps] > bar:
+            return True, climbs, spent
+        if climbs == _MOST_SCOUTS or spent >= _SCOUTING_BUDGET:
+            break
+    return False, climbs, spent

@@ -6,12 +6,11 @@ import numpy as np
 
 from samplers.core.learning import Search
 from samplers.core.records import Array
-from samplers.dynamics.auto.climb import climb, new_climb
+from samplers.dynamics.auto.climb import climb, new_climb, scout
 from samplers.interface import Model
 
 _HOPELESS = 10.0  # plus D: how far below another a place must be, in log mass, to be given up
-_MOST_RIVALS, _FEW_DIMENSIONS = 8, 30
-_RADII = np.array([1.0, 1.0, 0.5, 0.25])[:, None]  # of the points from which a rival is picked
+_MOST_RIVALS = 4
 _TRAIL_NUMBERS = 50_000
 
 
@@ -32,10 +31,10 @@ def find_start(
     more mass: an optimum that holds none would otherwise trap the chain."""
     dim, spent = len(given), 0
 
-    def climbed(origin: Array, judges: bool) -> Start:
+    def climbed(origin: Array) -> Start:
         nonlocal spent
         made = new_climb(origin)
-        steps, evaluations = climb(model.log_density, model.params, made, judges, rng)
+        steps, evaluations = climb(model.log_density, model.params, made, True, rng)
         spent += evaluations
         best = chosen = int(made.elbo.argmax())
         if made.elbo[best] == -np.inf:
@@ -48,19 +47,20 @@ def find_start(
         trail, heights = made.position[: chosen + 1], made.log_density[: chosen + 1]
         return Start(position, scales, made.elbo[best], made.log_density[best], trail, heights)
 
-    own, margin = climbed(given, True), _HOPELESS + dim
+    own, margin = climbed(given), _HOPELESS + dim
     view = model.sampled_view
-    centre, radius = (0.0, 2.0) if view is None else (view.mean(axis=1), np.ptp(view, axis=1) / 2)
-    rivals = losses = 0
-    has_left, patience = False, 3 if dim <= _FEW_DIMENSIONS else 1
-    while may_leave and losses < patience and rivals < _MOST_RIVALS:
-        points = centre + radius * _RADII * rng.uniform(-1.0, 1.0, (len(_RADII), dim))
-        origin = points[model.log_values(points).argmax()]
-        rivals, losses, spent = rivals + 1, losses + 1, spent + len(points)
-        if climbed(origin, False).height > own.height + margin:
-            rival = climbed(origin, True)
-            if rival.height > own.height + margin and rival.elbo > own.elbo + margin:
-                own, losses, has_left = rival, 0, True
+    box = np.tile([-2.0, 2.0], (dim, 1)) if view is None else np.array(view, float, order="C")
+    made, rivals, has_left = new_climb(given), 0, False
+    for _ in range(_MOST_RIVALS if may_leave else 0):
+        bar = own.height + margin
+        found, climbs, evaluations = scout(model.log_density, model.params, made, box, bar, rng)
+        rivals, spent = rivals + climbs, spent + evaluations
+        if not found:
+            break
+        rival = climbed(made.position[0])
+        if not (rival.height > bar and rival.elbo > own.elbo + margin):
+            break
+        own, has_left = rival, True
     every = 1 + own.trail.size // _TRAIL_NUMBERS
     trail = np.vstack([own.trail[::every], own.position])
     rise = float(own.heights[-1] - own.heights[0])
