@@ -64,6 +64,11 @@ class Sampler(Settings):
     def defaults(cls) -> dict[str, Any]:
         return {name: field.default for name, field in cls.model_fields.items()}
 
+    @classmethod
+    def defaults_for(cls, is_model: bool, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The defaults on a user's model or on a built-in target, beside the values `given`."""
+        return cls.defaults()
+
     @property
     def warmup_draws(self) -> int:
         return getattr(self, "warmup", 0)
@@ -101,10 +106,22 @@ class Sampler(Settings):
 class Adaptive(Sampler):
     """A sampler whose warm-up can learn a step size and a metric."""
 
+    auto_warmup: ClassVar[int] = 1000  # the default length with the `auto` metric
+
     step_size: StepSize
     warmup: Warmup = 1000
     adapt: Adapt = False
     metric: MetricKind = "diagonal"
+
+    @classmethod
+    def defaults_for(cls, is_model: bool, given: Mapping[str, Any]) -> dict[str, Any]:
+        defaults = cls.defaults()
+        if is_model and Need.GRADIENT in cls.needs:
+            defaults["metric"] = "auto"
+        chosen = defaults | {name: value for name, value in given.items() if value is not None}
+        if chosen["metric"] == "auto" and chosen["adapt"]:
+            defaults["warmup"] = cls.auto_warmup
+        return defaults
 
     @model_validator(mode="after")
     def _has_what_its_metric_needs(self) -> Self:

@@ -97,7 +97,6 @@ def extras(field: FieldInfo) -> dict[str, Any]:
 
 
 STAGED_METRICS = ("low-rank", "auto")  # which are fitted to gradients
-AUTO_WARMUP = 200
 
 _STEP = "The leapfrog step ε, or the proposal's σ for MH; adaptation starts from it."
 _WARMUP = "Iterations per chain that come first and are left out of every estimate."

@@ -11,6 +11,7 @@ from pkgutil import resolve_name
 import numpy as np
 
 from samplers import typed
+from samplers.core.learning import Learning
 from samplers.core.records import NO_LIMIT, Array, Records
 from samplers.errors import InputError, LeapscopeError
 from samplers.interface import EVERY_DRAW, NO_SCRIPT, Need
@@ -139,6 +140,10 @@ class Run(Draws):
         if self.origin.settings.get("metric") not in ("unit", "diagonal", "dense"):
             return None
         return self.replay(chain, self.length - 1).before.metric.inverse_mass
+
+    def learning(self, chain: int) -> Learning | None:
+        """What that chain's warm-up has found so far, with the `auto` or `low-rank` metric."""
+        return self.each_chain[chain].stepper.learning
 
     def values(self, parameter: int | str, start: int, stop: int, sampled: bool = False) -> Array:
         return Draws.values(self.space(sampled), parameter, start, stop)

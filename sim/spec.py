@@ -165,9 +165,13 @@ class RunSpec(_Tunings):
 
     @model_validator(mode="after")
     def _fill_tuning(self) -> Self:
-        fill_defaults(self, TUNING_FIELDS, SAMPLERS[self.sampler].defaults(), self.sampler)
+        fill_defaults(self, TUNING_FIELDS, self.tuning_defaults, self.sampler)
         _ = self.tuning  # the sampler may refuse a combination
         return self
+
+    @property
+    def tuning_defaults(self) -> dict[str, Any]:
+        return SAMPLERS[self.sampler].defaults_for(self.model is not None, self.__dict__)
 
     @cached_property
     def tuning(self) -> Sampler:
@@ -198,6 +202,9 @@ class RunSpec(_Tunings):
     def changed(self, **changes: Any) -> "RunSpec":
         """A spec with `changes`. A new sampler or target starts from its own defaults."""
         values = self.model_dump(exclude={"model"}) | {"model": self.model}
+        for name in _FOLLOWING:
+            if values[name] == self.tuning_defaults.get(name):
+                values[name] = None
         if changes.get("model") is not None:
             changes = {"target": "model"} | changes
         if changes.get("sampler", self.sampler) != self.sampler:
@@ -215,4 +222,5 @@ def choices_of(field: str) -> list[str]:
     return [choice for kind in kinds for choice in get_args(kind) if isinstance(choice, str)]
 
 
+_FOLLOWING = ("metric", "warmup")  # left at their defaults, these move when the defaults do
 _RESHAPING = ("target", "dim", "formula", "model")  # after these change, a start means nothing

@@ -80,7 +80,8 @@ class AdaptiveStepper(KernelStepper):
 
     @property
     def fixed_parts(self) -> tuple[str, ...]:
-        return ("metric", "windows") if self.iteration >= self.chain.state.adapt_until else ()
+        is_fixed = self.iteration >= self.chain.state.adapt_until
+        return ("visits", "metric", "windows") if is_fixed else ("visits",)
 
     @property
     def learnt_scales(self) -> tuple[Array, Array]:

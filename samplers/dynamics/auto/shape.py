@@ -125,6 +125,8 @@ def fit_shape(x: Array, g: Array, scales: Array, most: int) -> tuple[Array, Arra
         seen = dot(held_x[k], held_x[k])
         held = min(math.sqrt(seen / dot(held_g[k], held_g[k])), widest * seen / (count - older))
         claimed = stretches[k] ** 2
-        is_sound = claimed > 0.0 and held > 0.0 and abs(dot(directions[k], directions[k]) - 1) < 1e-9
+        is_sound = (
+            claimed > 0.0 and held > 0.0 and abs(dot(directions[k], directions[k]) - 1) < 1e-9
+        )
         stretches[k] = min(max(held, min(claimed, 1.0)), max(claimed, 1.0)) if is_sound else 1.0
     return directions, stretches

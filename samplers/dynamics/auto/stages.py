@@ -54,5 +54,3 @@ def refit(chain: ChainState) -> Refit:
     kept = (stretches > least) | (stretches < 1 / least)
     stretches = stretches[kept].clip(1 / _MOST_STRETCH, _MOST_STRETCH)
     return Refit(now, Metric.of(scales, directions[kept], stretches), len(rows))
-
-

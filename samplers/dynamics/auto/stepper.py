@@ -33,12 +33,9 @@ class StagedStepper(AdaptiveStepper):
         self._stages = import_module("samplers.dynamics.auto.stages")
         self._starter = import_module("samplers.dynamics.auto.start")
         self._ends, self.learning = self._stages.stage_ends(self.tuning.warmup), Learning()
+        # The windows stay shut, and a new metric replaces the old whole, so copies share both.
         chain.state.is_learning, chain.state.adapt_until = True, 0
         return chain._replace(visits=self._stages.new_visits(self.tuning.warmup, self.dim))
-
-    @property
-    def fixed_parts(self) -> tuple[str, ...]:
-        return (*super().fixed_parts, "visits")  # a new metric replaces the old one whole
 
     @property
     def learnt_scales(self) -> tuple[Array, Array]:
