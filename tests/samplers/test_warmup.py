@@ -76,7 +76,7 @@ def test_a_short_warm_up_ends_with_a_finite_step_size_and_metric(sampler, metric
     stepper = stepper_on(NORMAL, sampler=sampler, adapt=True, metric=metric, warmup=warmup)
     stepper.draw(warmup + 1)
     assert 0 < stepper.chain.state.step_size < math.inf
-    assert np.isfinite(stepper.chain.metric).all()
+    assert np.isfinite([stepper.chain.metric.inverse_mass, stepper.chain.metric.factor]).all()
     assert (stepper.chain.windows.history > 0).all()
 
 
@@ -98,7 +98,7 @@ def test_a_window_of_identical_states_leaves_a_usable_metric(sampler, metric):
     assert closed
     (learn_proposal if sampler == "mh" else learn_inverse_mass)(chain)
     close_window(chain)
-    assert np.isfinite(chain.metric).all()
+    assert np.isfinite([chain.metric.inverse_mass, chain.metric.factor]).all()
     assert (chain.windows.history[1] > 0.01 * chain.windows.history[0]).all()
 
 
