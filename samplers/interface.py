@@ -199,11 +199,6 @@ class Stepper(ABC):
         """The iterations at which warm-up sets each coordinate's scale, and a row for each."""
         return np.zeros(0), np.zeros((0, self.dim))
 
-    @property
-    def inverse_metric(self) -> Array | None:
-        """M⁻¹ now, if there is one: one row if it is diagonal."""
-        return None
-
     def room(self, count: int) -> tuple[Array, Records]:
         return np.empty((count, self.dim)), np.zeros(count, self.statistics)
 
