@@ -74,10 +74,10 @@ def crossed(model: Model, recording: Recording) -> Edge | None:
     last = int(made[-1])
     start, inside, outside = recording.path.position[[0, last - np.sign(last), last]]
     with np.errstate(all="ignore"):
-        return _edge_between(model, start, inside, outside) if np.isfinite(outside).all() else None
+        return edge_between(model, start, inside, outside) if np.isfinite(outside).all() else None
 
 
-def _edge_between(model: Model, start: Array, inside: Array, outside: Array) -> Edge | None:
+def edge_between(model: Model, start: Array, inside: Array, outside: Array) -> Edge | None:
     level, before, after = model.log_values(np.array([start, inside, outside]))
     floor = level - _CLIFF if np.isfinite(after) else -math.inf  # −1e300 often stands for −∞
     if not after <= floor < before:
