@@ -1,0 +1,38 @@
+"""The gravest finding's evidence as a picture file, with no display."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+
+from app.panels.findings.picture import EvidencePicture, heading
+from app.panels.picture import offscreen_application, save_picture
+from app.state.evidence import evidence, trace
+from app.theme import theme
+from sim.draws import Draws
+from sim.findings.finding import Axis, Diagnosis, Trace
+
+_SIZE = (820, 560)
+
+
+def save_evidence(draws: Draws, diagnosis: Diagnosis, path: Path) -> None:
+    """With no finding, it draws the first parameter's trace under the verdict."""
+    application = offscreen_application()
+    if diagnosis:
+        (title, colour), words = heading(diagnosis[0]), diagnosis[0].evidence
+        found = evidence(draws, diagnosis[0], draws.length)
+    else:
+        title, colour, words = "No findings", theme.colours.ink, diagnosis.verdict
+        found = trace(draws, Trace(Axis(draws.names[0])), draws.length)
+    picture = EvidencePicture()
+    picture.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    picture.resize(*_SIZE)
+    picture.show()
+    try:
+        words += " There are no draws to picture." * (found is None)
+        picture.show_evidence(title, colour, words, found)
+        for _ in range(3):  # the widget's layout settles, and then the plot's
+            application.processEvents()
+        save_picture(picture, path)
+    finally:
+        picture.close()
+        picture.deleteLater()
