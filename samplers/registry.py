@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 
 from pydantic.fields import FieldInfo
 
-from samplers import gibbs, hmc, mala, mh, nuts, rejection
+from samplers import gibbs, hmc, importance, mala, mh, nuts, rejection, smc, tempering
 from samplers.interface import Sampler
 
 SAMPLERS: dict[str, type[Sampler]] = {
@@ -15,6 +15,9 @@ SAMPLERS: dict[str, type[Sampler]] = {
     "nuts": nuts.Nuts,
     "mala": mala.Mala,
     "gibbs": gibbs.Gibbs,
+    "tempering": tempering.Tempering,
+    "importance": importance.Importance,
+    "smc": smc.Smc,
 }
 
 

@@ -1,9 +1,10 @@
 """Draws from anywhere, as the diagnostics, the plots and the exports read them."""
 
 import math
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -15,10 +16,15 @@ from samplers.core.records import Array, Records
 from samplers.errors import InputError
 from sim.diagnostics.edges import Edges
 from sim.diagnostics.series import Series
+from sim.diagnostics.weighted import Weights
 from sim.formats.inference_data import inference_data
 from sim.targets.truth import UNKNOWN, Truth
 
 _READ_AT_ONCE = 1 << 19  # values
+_RESAMPLED = (
+    "ArviZ ignores weights, so these draws are resampled by theirs. They are no chains: take the "
+    "ESS and errors from leapscope.metrics, and ignore ArviZ's R-hat."
+)
 
 
 @dataclass(frozen=True)
@@ -126,8 +132,31 @@ class Draws(ABC):
                 block[:, chain] = self.read(chain, start, stop, slice(first, last)).T
             yield from map(Series.of, block)
 
+    @property
+    def is_weighted(self) -> bool:
+        return "log_weight" in self.statistics
+
+    def weights(self, stop: int) -> Weights:
+        """Of the kept draws before `stop`, which must be weighted."""
+        return Weights(self.statistic("log_weight", self.warmup, stop))
+
+    def resampled(self, stop: int) -> "Draws":
+        """As many kept draws with equal weights: each is repeated in proportion to its own."""
+        start, stop = self.clipped(self.warmup, stop)
+        places = self.weights(stop).resampled(self.chains * (stop - start))
+        if not len(places):
+            raise InputError("no draw has any weight, so there is nothing to resample")
+        rows = np.vstack([self.positions(chain, start, stop) for chain in range(self.chains)])
+        columns = rows[places].T.reshape(len(self.names), self.chains, -1)
+        copy = ArrayDraws(dict(zip(self.names, columns, strict=True)))
+        copy.origin = replace(self.origin, settings={**self.origin.settings, "resampled": True})
+        return copy
+
     def to_arviz(self) -> Any:
         """A copy for ArviZ, which must be installed. Warm-up goes in groups of its own."""
+        if self.is_weighted:
+            warnings.warn(_RESAMPLED, stacklevel=2)
+            return self.resampled(self.length).to_arviz()
         stop, origin = self.length, self.origin
         values = np.stack([self.positions(chain, 0, stop) for chain in range(self.chains)])
         statistics = {name: self.statistic(name, 0, stop) for name in sorted(self.statistics)}

@@ -34,7 +34,7 @@ def metrics_rows(report: Report, run: int = 1) -> list[Row]:
             "metric": given("metric"),
             "estimator": parameter.estimate.estimator,
             "acceptance": report.acceptance,
-            "iact": _ratio(total, parameter.estimate.ess),
+            "iact": math.nan if report.weighing else _ratio(total, parameter.estimate.ess),
             "ess": parameter.estimate.ess,
             "ess_per_s": _ratio(parameter.estimate.ess, report.seconds),
             "ms_per_sample": _ratio(1000 * report.seconds, total),
@@ -62,6 +62,7 @@ def metrics_rows(report: Report, run: int = 1) -> list[Row]:
             **{name: given(name) for name in TARGET_FIELDS},
             "undefined": parameter.estimate.undefined or None,
             "warnings": warnings or None,
+            "log_evidence": report.log_evidence,
         }
         for parameter in report.parameters
     ]

@@ -12,11 +12,13 @@ from samplers.errors import InputError
 from sim.diagnostics.edges import Edges
 from sim.diagnostics.estimate import EXACT_LIMIT, Estimate, estimate
 from sim.diagnostics.quantile_check import FAR, SHARES, QuantileCheck, check_quantiles
+from sim.diagnostics.weighted import Weighing, Weights
 from sim.draws import Draws, Origin
 from sim.progress import Progress
 from sim.targets.truth import Marginal, Truth
 
 _LONG_RUN = 1000  # kept draws per chain
+_BATCHES, _SHORTEST_BATCH = 10, 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +55,11 @@ class Report:
     violations: int  # rejection proposals at which f > M·g
     alerts: tuple[tuple[str, str, str], ...]  # the sampler's own: topic, problem and remedy
     proper: int | None = None  # as `Draws` has it
+    weighing: Weighing | None = None  # if the draws are weighted
+    log_evidence: float = math.nan  # the log of the integral of the density as given
+    log_evidence_error: float = math.nan
+    barrier: float = math.nan  # of a ladder: the swaps that fail in a scan, were all tried
+    round_trips: int = 0
 
     @property
     def total_draws(self) -> int:
@@ -81,7 +88,7 @@ class Report:
     def stalled(self) -> tuple[Parameter, ...]:
         """The parameters that a long run has still not explored enough to be judged on."""
         unjudged = (each for each in self.parameters if each.truth and each.check is None)
-        return tuple(unjudged) if self.draws >= _LONG_RUN else ()
+        return tuple(unjudged) if self.draws >= _LONG_RUN and not self.weighing else ()
 
 
 def analyse(
@@ -103,15 +110,22 @@ def analyse(
     estimator = typed.word(estimator, ("bulk", "poster"), "estimator")
     truth, progress = truth or run.truth, progress or Progress(lambda _: between())
     count, parameters = len(run.names), []
+    weights = run.weights(stop) if run.is_weighted else None
     for index, series in enumerate(run.each_series(run.warmup, stop)):
         progress.tell(index / count)
-        found, marginal, check = estimate(series, estimator, exact_limit), truth.of(index), None
-        if marginal:
-            quantiles, far = marginal.quantile(SHARES), marginal.quantile(FAR)
-            check = check_quantiles(series, quantiles, found.ess, count, far)
+        marginal, check = truth.of(index), None
+        if weights:
+            found = weights.estimate(values := series.whole())
+            check = marginal and weights.check(values, marginal.quantile(SHARES), count)
+        else:
+            found = estimate(series, estimator, exact_limit)
+            if marginal:
+                quantiles, far = marginal.quantile(SHARES), marginal.quantile(FAR)
+                check = check_quantiles(series, quantiles, found.ess, count, far)
         parameters.append(Parameter(run.names[index], found, marginal, check))
 
     seconds = np.sum([run.seconds(chain, stop) for chain in range(run.chains)], axis=0).tolist()
+    log_evidence, log_evidence_error = _log_evidence(run, stop, weights)
     return Report(
         origin=run.origin,
         statistics=run.statistics,
@@ -132,6 +146,11 @@ def analyse(
         mean_depth=_mean(run, "tree_depth", run.warmup, stop),
         bfmi=_lowest_bfmi(run, stop),
         proper=run.proper,
+        weighing=weights.summary if weights else None,
+        log_evidence=log_evidence,
+        log_evidence_error=log_evidence_error,
+        barrier=_mean(run, "barrier", run.warmup, stop),
+        round_trips=total(run, "round_trip", run.warmup, stop),
         violations=total(run, "violation", run.warmup, stop),
         alerts=tuple(
             (topic, problem.format(count=times, total=run.chains * (stop - run.warmup)), remedy)
@@ -155,6 +174,25 @@ def acceptance(draws: Draws, stop: int) -> float:
 def _mean(draws: Draws, name: str, start: int, stop: int) -> float:
     is_known = name in draws.statistics and stop > start
     return float(draws.statistic(name, start, stop).mean()) if is_known else math.nan
+
+
+def _log_evidence(draws: Draws, stop: int, weights: Weights | None) -> tuple[float, float]:
+    """With its error, which comes from the weights or else from how chains and batches differ."""
+    if math.isnan(_mean(draws, "log_evidence", max(stop - 1, draws.warmup), stop)):
+        return math.nan, math.nan
+    if weights:
+        return weights.log_evidence()
+    running = draws.statistic("log_evidence", draws.warmup, stop)
+    last, kept = running[:, -1], running.shape[1]
+    if not np.isfinite(last).all():
+        return math.nan, math.nan
+    # To first order a running estimate is a mean, so its steps give an estimate for each batch.
+    ends = kept // _BATCHES * np.arange(1, _BATCHES + 1)
+    with np.errstate(invalid="ignore"):
+        batches = np.diff(running[:, ends - 1] * np.arange(1, _BATCHES + 1), prepend=0.0)
+        groups = [last] * (draws.chains > 1) + [batches] * (kept >= _BATCHES * _SHORTEST_BATCH)
+        errors = [each.std(ddof=1) / math.sqrt(each.size) for each in groups]
+    return float(last.mean()), float(np.fmax.reduce([math.nan, *errors]))
 
 
 def _step_size(draws: Draws, stop: int) -> float:

@@ -10,7 +10,7 @@ from app.cli.parameter_table import print_parameters
 from app.cli.terminal import progress_bar, saving, say, warn
 from samplers.formatting import figure
 from sim.formats.atomic import check_writable
-from sim.formats.stan_csv import stan_paths, write_stan
+from sim.formats.stan_csv import check_unweighted, stan_paths, write_stan
 from sim.formats.tables import write_rows
 from sim.progress import Progress
 from sim.spec import RunSpec
@@ -30,9 +30,12 @@ def sample(
     """Run one sampler on one target, and print its metrics."""
     spec = spec_from(settings)
     spec.check_draws(draws)
+    if stan_csv:
+        check_unweighted(spec.tuning.statistics)
     check_writable(csv, draws_csv, *(stan_paths(stan_csv, spec.chains) if stan_csv else ()))
 
     from sim.diagnostics.advice import advise
+    from sim.diagnostics.evidence import summary
     from sim.diagnostics.verdict import truth_verdict
     from sim.formats.draws_csv import write_draws
     from sim.metrics import metrics_rows
@@ -55,6 +58,8 @@ def sample(
         say(f"{_heading(spec, draws)}\n")
         print_parameters(report, rows)
         say(f"\n{_summary(rows[0])}")
+        if extras := summary(report):
+            say(extras)
         if not spec.model:
             say(truth_verdict(report))
         for advice in advise(report):

@@ -64,3 +64,20 @@ def described(model: Any, sd: float | None) -> str:
     place = (vector(centre) if len(centre) > 1 else figure(centre[0])) if centre.any() else "0"
     kind = "the prior, a normal" if model.prior_sd and sd is None else "a normal"
     return f"The reference g is {kind} with mean {place} and sd {spread}."
+
+
+def dropped_constants(model: Any) -> float:
+    """What to add to an estimate of log Z to make it the evidence: 0, or NaN if that is unknown."""
+    return math.nan if model.constants_dropped else 0.0
+
+
+def label_of(sd: float | None) -> list[str]:
+    return [] if sd is None else [f"g of sd {sd:g}"]
+
+
+def ring(reference: Reference, projection: Any, radius: float) -> Array:
+    """Where the points that many sds from g's centre appear, in a view of the sampled space."""
+    turn, axes = np.linspace(0, 2 * np.pi, 97), projection.pair
+    offsets = np.zeros((len(turn), len(reference.sds)))
+    offsets[:, axes[1]], offsets[:, axes[0]] = np.sin(turn), np.cos(turn)
+    return projection.points(reference.centre + radius * reference.sds * offsets)

@@ -1,5 +1,6 @@
 """Warnings about a run in plain words, each with what to try next."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -8,10 +9,12 @@ import numpy as np
 from sim.diagnostics.divergences import cause, cure
 from sim.diagnostics.estimate import FEWEST_DRAWS
 from sim.diagnostics.quantile_check import ESS_A_CHAIN, R_HAT_LIMIT
-from sim.diagnostics.verdict import least_ess, truth_verdict
+from sim.diagnostics.verdict import heavy_tail, least_ess, truth_verdict
+from sim.diagnostics.weighted import Weighing
 from sim.report import Report
 
 BFMI_LIMIT = 0.3
+_TRIPS_A_CHAIN, _FEWEST_POPULATIONS = 10, 4
 
 
 class Advice(NamedTuple):
@@ -22,7 +25,9 @@ class Advice(NamedTuple):
 
 def advise(report: Report) -> list[Advice]:
     """The gravest first. Only kept draws count."""
-    return [*_exactness(report), *_dynamics(report), *_mixing(report)]
+    if report.weighing:
+        return [*_exactness(report), *_weights(report, report.weighing)]
+    return [*_exactness(report), *_dynamics(report), *_ladder(report), *_mixing(report)]
 
 
 def _exactness(report: Report) -> Iterator[Advice]:
@@ -44,6 +49,8 @@ def _exactness(report: Report) -> Iterator[Advice]:
             if explained
             else "The chains may have missed a region: try more chains, more draws or longer steps."
         )
+        if report.weighing:
+            remedy = "The reference g may have missed a region: raise its sd."
         yield Advice("biased", truth_verdict(report), remedy)
 
 
@@ -65,6 +72,48 @@ def _dynamics(report: Report) -> Iterator[Advice]:
             f"E-BFMI is {report.bfmi:.2f}, below {BFMI_LIMIT}: fresh momenta change the energy too "
             "little to explore the tails.",
             "Reparameterise the target, or warm up for longer.",
+        )
+
+
+def _ladder(report: Report) -> Iterator[Advice]:
+    if math.isnan(barrier := report.barrier):
+        return
+    if (rungs := report.origin.settings.get("rungs", math.inf)) < 2 * barrier:
+        yield Advice(
+            "too few rungs",
+            f"The barrier is Λ = {barrier:.1f}, too high for {rungs} rungs: most swaps fail.",
+            f"Use at least 2Λ = {math.ceil(2 * barrier)} rungs. With more, Λ may prove higher.",
+        )
+    if report.round_trips < _TRIPS_A_CHAIN * report.chains:
+        yield Advice(
+            "few round trips",
+            f"Replicas made only {report.round_trips:,} round trips between the reference and the "
+            "target, so the modes' weights and the evidence cannot be trusted.",
+            "Take more draws, or use more rungs.",
+        )
+
+
+def _weights(report: Report, weighing: Weighing) -> Iterator[Advice]:
+    closer = "Choose a reference sd that just covers the target, or use smc."
+    if weighing.is_heavy:
+        remedy = f"More draws help slowly, if at all. {closer}"
+        yield Advice("high Pareto k", f"{heavy_tail(weighing)}.", remedy)
+    more = "Take more populations, with more chains or more draws."
+    if undefined := next((each for each in report.judged if each.estimate.undefined), None):
+        problem = f"The errors are unknown: {undefined.estimate.undefined}."
+        yield Advice("errors unknown", problem, more if weighing.populations else closer)
+        return
+    if 0 < weighing.populations < _FEWEST_POPULATIONS:
+        problem = f"The errors come from only {weighing.populations} populations, so are rough."
+        yield Advice("few populations", problem, more)
+    if (ess := least_ess(report)[0]) < (wanted := ESS_A_CHAIN * report.chains):
+        yield Advice(
+            "low ESS",
+            f"The {report.total_draws:,} weighted draws are worth {ess:.0f}, under the {wanted:,} "
+            f"needed ({ESS_A_CHAIN} per chain).",
+            "Use more particles, or more moves."
+            if weighing.populations
+            else f"Take more draws. {closer}",
         )
 
 

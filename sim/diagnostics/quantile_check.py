@@ -67,7 +67,7 @@ def check_quantiles(
         return [*(piece < value for value in quantiles), place, spread, spread**2]
 
     means = series.block_means(features, max(_BLOCKS // series.chains, 250))
-    threshold = FALSE_ALARM_RATE / (len(SHARES) * parameters * _LOOKS)
+    threshold = _threshold(parameters)
     if far is not None and (strays := _strays(series, far, parameters)):
         return replace(_together(means, ess, threshold), strays=strays)
     together = _together(means, ess, threshold) if ess >= _FEWEST_EFFECTIVE else None
@@ -75,6 +75,12 @@ def check_quantiles(
         return together
     alone = _worst_chain(means, threshold / series.chains)
     return alone if alone.biased else together
+
+
+def check_shares(shares: Array, effective: Array, parameters: int) -> QuantileCheck:
+    """The same check, of shares whose ESS is already known."""
+    effective = effective**2 / (effective + _DOUBT)
+    return QuantileCheck(shares, effective, _chances(shares, effective), _threshold(parameters))
 
 
 class Replicates(NamedTuple):
@@ -134,6 +140,10 @@ class Replicates(NamedTuple):
 
 def share_below(name: str, shares: Array, worst: int) -> str:
     return f"{shares[worst]:.1%} of {name} lies below its true {SHARES[worst]:.0%} quantile"
+
+
+def _threshold(parameters: int) -> float:
+    return FALSE_ALARM_RATE / (len(SHARES) * parameters * _LOOKS)
 
 
 def _strays(series: Series, far: Array, parameters: int) -> float:

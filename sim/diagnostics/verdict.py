@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from samplers.core.records import Array
+from samplers.formatting import figure
 from sim.diagnostics.quantile_check import ESS_A_CHAIN, R_HAT_LIMIT, Replicates, share_below
+from sim.diagnostics.weighted import Weighing
 from sim.report import Parameter, Report
 from sim.targets.target import Target
 
@@ -41,6 +43,7 @@ class Evidence(NamedTuple):
     broken: str = ""
     apart: str = ""
     divergent: str = ""
+    heavy: str = ""
 
     @property
     def verdict(self) -> Verdict:
@@ -51,6 +54,7 @@ class Evidence(NamedTuple):
             Verdict("biased", self.biased, "biased"),
             Verdict("biased", self.violated, "envelope violated"),
             Verdict("hopeless", self.hopeless, "low ESS"),
+            Verdict("unreliable", self.heavy, "high Pareto k"),
             Verdict("stuck", self.stuck, "stuck"),
             Verdict("broken", self.broken, "broken"),
             Verdict("unconverged", self.apart, "high R-hat"),
@@ -72,6 +76,7 @@ class Trial(NamedTuple):
     violations: int = 0
     proposals: int = 0  # if it proposes until one is accepted
     places: tuple[int, ...] = ()  # among the target's parameters, if `draws` are not the first
+    weighing: Weighing | None = None  # if they were weighted, and `draws` are resampled from them
 
 
 def judge_seeds(trials: Sequence[Trial], target: Target, broken: str = "") -> Verdict:
@@ -92,6 +97,11 @@ def judge_seeds(trials: Sequence[Trial], target: Target, broken: str = "") -> Ve
         faults["violated"] = _violated(violations)
     if proposals and np.median(lengths) < ESS_A_CHAIN:
         faults["hopeless"] = f"it accepted {sum(lengths):,} of {proposals:,} proposals"
+    weighings = [each.weighing for each in trials if each.weighing]
+    if len(heavy := [each for each in weighings if each.is_heavy]) >= often:
+        faults["heavy"] = f"Pareto k was too high in {len(heavy)} of {seeds} seeds"
+    if weighings and stuck >= often:
+        faults["hopeless"] = f"too few draws had any weight in {stuck} of {seeds} seeds"
     if stuck >= often:
         faults["stuck"] = f"the chain hardly moved in {stuck} of {seeds} seeds"
     if not faults:
@@ -119,6 +129,7 @@ def judge_run(report: Report) -> Verdict:
         violated=_violated(report.violations),
         stuck=_stall(report) if report.stalled else "",
         broken="; ".join(report.origin.broken.values()),
+        heavy=heavy_tail(report.weighing),
         apart="the chains disagree" * are_apart,
         divergent=_diverged(divergences) * (divergences > _DIVERGENT_SHARE * report.total_draws),
     ).verdict
@@ -136,6 +147,10 @@ def _comparison(report: Report) -> str:
     verdict = judge_run(report)
     if report.biased:
         return f"The draws are {verdict.reason}."
+    if verdict.word == "unreliable":
+        return f"The weights are too uneven to judge by: {_beside(report.parameters)}."
+    if report.weighing and report.weighing.populations == 1:
+        return "One population has no error to judge by. Take more chains or more draws."
     if verdict.word == "stuck":
         return f"These {verdict.reason}."
     if any(each.truth and each.check is None for each in report.parameters):
@@ -149,6 +164,15 @@ def _comparison(report: Report) -> str:
         return "The draws agree with the truth, within their Monte Carlo error."
     doubt = _diverged(report.divergences) or verdict.reason
     return f"No bias is proven, but {doubt}, so one may be hidden: {_beside(report.parameters)}."
+
+
+def heavy_tail(weighing: Weighing | None) -> str:
+    if not (weighing and weighing.is_heavy):
+        return ""
+    return (
+        f"Pareto k is {figure(weighing.pareto_k, 2)}, above {weighing.k_limit:.2f}: a few draws "
+        "hold most of the weight, so neither the estimates nor their errors can be trusted"
+    )
 
 
 def least_ess(report: Report) -> tuple[float, str, str]:

@@ -35,14 +35,15 @@ def write_draws(path: Path, draws: Draws, stop: int, progress: Progress) -> None
     """Chains and draws are numbered from 1. If a parameter has the name of one of our columns,
     ours are all marked as Stan marks its own."""
     labels = {"broken": "; ".join(draws.origin.broken)} if draws.origin.broken else {}
+    columns = (*_STATISTICS, *["log_weight"] * draws.is_weighted)
     rows = (
         (chain + 1, number, *values, *statistics, *labels.values())
         for chain in range(draws.chains)
         for number, (statistics, values) in enumerate(
-            chain_rows(draws, chain, stop, _STATISTICS, progress), start=1
+            chain_rows(draws, chain, stop, columns, progress), start=1
         )
     )
-    own = ["chain", "draw", *_STATISTICS, *labels]
+    own = ["chain", "draw", *columns, *labels]
     if not {name.lower() for name in draws.names}.isdisjoint(own):
         own = [f"{name}__" for name in own]
     write_cells(path, [*own[:2], *map(cell, draws.names), *own[2:]], rows)

@@ -3,7 +3,7 @@
 import csv
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any, TextIO
@@ -38,8 +38,17 @@ def stan_paths(path: Path, chains: int) -> list[Path]:
     return [each for chain in range(chains) for each in _pair(path, chain)]
 
 
+def check_unweighted(statistics: Collection[str]) -> None:
+    if "log_weight" in statistics:
+        raise InputError(
+            "Stan's files have no place for weights, and these draws are wrong without theirs; "
+            "write the draws file, which has a log_weight column"
+        )
+
+
 def write_stan(path: Path, draws: Draws, stop: int, progress: Progress) -> None:
     """No file is replaced until all are written."""
+    check_unweighted(draws.statistics)
     paths = stan_paths(path, draws.chains)
     with replacing_all(paths) as drafts:
         for chain, table, config in zip(count(), drafts[::2], drafts[1::2]):

@@ -1,0 +1,116 @@
+"""A population's stages in words and pictures, with one particle's ancestry."""
+
+import numpy as np
+
+from samplers.canvas import BAD, FORCE, GOOD, INK, PATH, Canvas
+from samplers.core.records import Event
+from samplers.core.reference import described
+from samplers.core.weights import kish, log_mean, relative, weighted_dots
+from samplers.formatting import counted, figure
+from samplers.recording import Frame
+from samplers.smc import Staging
+from samplers.smc.detail import StagesDetail, surviving
+from samplers.story import Detail, Narration, Projection, Story
+
+_DRAWN, _LINES = 2000, 60  # the most particles, and the most moves
+_DOT = 3.4  # pixels, for a particle of average weight
+
+
+class SmcStory(Story):
+    pseudocode = (
+        ("start", "draw N particles from g;  β ← 0"),
+        ("loop", "until β = 1, with V = log(f/g)"),
+        ("reweight", "   w ← exp(Δ·V); Δ leaves an ESS of N/2"),
+        ("evidence", "   β ← β + Δ;  Ẑ ← Ẑ·mean(w)"),
+        ("resample", "   copy each in proportion to w"),
+        ("move", "   move each by Metropolis on g·exp(βV)"),
+        ("finish", "return the particles, each of weight Ẑ"),
+    )
+    legend = (("● particle, by weight", FORCE), ("● dies", BAD), ("━ ancestry", PATH))
+    stages = (Staging.REWEIGHT,)
+
+    @property
+    def remark(self) -> str:
+        return described(self.model, self.tuning.reference_sd)
+
+    def narrate(self, frame: Frame, split: bool) -> Narration:
+        path, number = frame.recording.path, int(frame.event["other"])
+        population = path.population
+        stage, size = population.stages[number], population.size
+        logs, forebear = stage.step * stage.potentials, path.rows[number]
+        if frame.kind == Event.START:
+            text = (
+                f"Draw {size:,} particles from g. We follow the one at "
+                f"{self.quote(path.position[0])}, from which this draw descends."
+            )
+            return Narration(text, ("start",))
+        if frame.kind == Staging.REWEIGHT:
+            weights = relative(logs)
+            text = (
+                f"Raise β by Δ = {figure(stage.step)} to {figure(stage.beta)}. The weights "
+                f"exp(Δ·V) are then worth {figure(kish(weights))} of the {size:,} particles; ours "
+                f"is {figure(weights[forebear] / weights.mean())} times the mean. log mean(w) = "
+                f"{figure(log_mean(logs))}, so log Ẑ is now {figure(stage.log_evidence)}."
+            )
+            return Narration(text, ("loop", "reweight", "evidence"))
+        if frame.kind == Staging.RESAMPLE:
+            copies = np.bincount(stage.parents, minlength=size)
+            text = (
+                f"Resample: {(copies == 0).sum():,} particles die, and {(copies > 1).sum():,} are "
+                f"copied. Ours becomes {counted(int(copies[forebear]), 'particle')}. Of the first "
+                f"{size:,}, {surviving(population)[number]:,} still have descendants."
+            )
+            return Narration(text, ("resample",))
+        if frame.kind == Staging.MOVE:
+            text = (
+                f"Each particle takes {counted(population.moves, 'Metropolis step')} at β = "
+                f"{figure(stage.beta)}, which parts the copies. {stage.acceptance:.0%} are "
+                f"accepted. Ours ends at {self.quote(path.position[number + 1])}."
+            )
+            return Narration(text, ("move",))
+        meaning = "which estimates the log of the integral of f"
+        if np.isnan(frame.recording.draw.log_evidence):
+            meaning = "which is not the evidence, since this model drops constants"
+        text = (
+            f"After {counted(number + 1, 'stage')} the population follows f. This draw is its "
+            f"particle at {self.quote(frame.recording.position)}. log Ẑ = "
+            f"{figure(stage.log_evidence)}, {meaning}."
+        )
+        return Narration(text, ("finish",))
+
+    def headline(self, frame: Frame) -> str:
+        count = len(frame.recording.path.population.stages)
+        if frame.kind in (Event.START, Event.FINISH):
+            return f"β = 1, after {counted(count, 'stage')}" if frame.finished else "Drawn from g"
+        return f"Stage {frame.event['other'] + 1} of {count}: {Staging(frame.kind).name.lower()}"
+
+    def draw_on_density(self, frame: Frame, canvas: Canvas, projection: Projection) -> None:
+        path, number = frame.recording.path, int(frame.event["other"])
+        population = path.population
+        stage, ink = population.stages[number], FORCE.faded(0.55)
+        entered = population.stages[number - 1].points if number else population.first
+        if frame.kind in (Staging.MOVE, Event.FINISH):
+            points = projection.points(stage.points[:: 1 + (population.size - 1) // _DRAWN])
+            if frame.kind == Staging.MOVE:
+                some = slice(None, None, 1 + population.size // _LINES)
+                ends = entered[stage.parents[some]], stage.points[some]
+                canvas.segments(*map(projection.points, ends), FORCE.faded(0.3), 1.0)
+            canvas.dots(points, ink, _DOT)
+        else:
+            points, weights = projection.points(entered[:_DRAWN]), np.ones(population.size)
+            if frame.kind == Staging.REWEIGHT:
+                weights = relative(stage.step * stage.potentials)
+            elif frame.kind == Staging.RESAMPLE:
+                weights = np.bincount(stage.parents, minlength=population.size).astype(float)
+                canvas.dots(points[weights[:_DRAWN] == 0], BAD.faded(0.5), 2.2)
+            size, weights = _DOT * np.sqrt(weights.max() / weights.mean()), weights / weights.max()
+            alive = weights[:_DRAWN] > (0 if frame.kind == Staging.RESAMPLE else -1)
+            weighted_dots(canvas, points[alive], weights[:_DRAWN][alive], ink, min(size, 16))
+        line = projection.points(path.position[: frame.event["index"] + 1])
+        canvas.line(line, PATH, 2.6)
+        canvas.marks(line[1:], "dot", PATH, 9)
+        canvas.marks(line[0], "square", INK, 10)
+        canvas.marks(line[-1], *(("star", GOOD, 20) if frame.finished else ("ring", PATH, 20)))
+
+    def detail(self, frame: Frame) -> Detail:
+        return StagesDetail(frame)

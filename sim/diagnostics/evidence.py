@@ -1,0 +1,22 @@
+"""What a ladder or a set of weights adds to a report, in words: above all, the evidence."""
+
+import math
+
+from samplers.formatting import counted, figure, to_error
+from sim.report import Report
+
+
+def summary(report: Report) -> str:
+    """Empty for the draws of an ordinary chain."""
+    parts, weighing, error = [], report.weighing, report.log_evidence_error
+    if weighing and weighing.populations:
+        parts.append(f"errors from {counted(weighing.populations, 'independent population')}")
+    elif weighing:
+        parts += [f"Kish's ESS {figure(weighing.ess)}", f"Pareto k {figure(weighing.pareto_k, 2)}"]
+    if not math.isnan(report.barrier):
+        parts += [f"barrier Λ {figure(report.barrier)}", counted(report.round_trips, "round trip")]
+    if not math.isnan(report.log_evidence):
+        spread = ", with no error yet" if math.isnan(error) else f" ± {figure(error, 2)}"
+        parts.insert(0, f"log evidence {to_error(report.log_evidence, error)}{spread}")
+    text = "; ".join(parts)
+    return text[:1].upper() + text[1:]
