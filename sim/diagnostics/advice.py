@@ -94,6 +94,9 @@ def _ladder(report: Report) -> Iterator[Advice]:
 
 
 def _weights(report: Report, weighing: Weighing) -> Iterator[Advice]:
+    if report.draws < FEWEST_DRAWS:
+        yield from _mixing(report)
+        return
     closer = "Choose a reference sd that just covers the target, or use smc."
     if weighing.is_heavy:
         remedy = f"More draws help slowly, if at all. {closer}"

@@ -16,7 +16,7 @@ def summary(report: Report) -> str:
     if not math.isnan(report.barrier):
         parts += [f"barrier Λ {figure(report.barrier)}", counted(report.round_trips, "round trip")]
     if not math.isnan(report.log_evidence):
-        spread = ", with no error yet" if math.isnan(error) else f" ± {figure(error, 2)}"
+        spread = ", of unknown error" if math.isnan(error) else f" ± {figure(error, 2)}"
         parts.insert(0, f"log evidence {to_error(report.log_evidence, error)}{spread}")
     text = "; ".join(parts)
     return text[:1].upper() + text[1:]

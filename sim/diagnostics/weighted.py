@@ -18,6 +18,7 @@ from sim.diagnostics.quantile_check import QuantileCheck, check_shares
 _SMALLEST_POPULATION = 20
 _FEWEST_UNITS = 1.5  # independent ones, by their weight, that can show an error
 _FEWEST_EFFECTIVE = 50  # draws, below which the error is too uncertain to judge the truth by
+_FEWEST_FOR_EVIDENCE = 10  # effective draws
 _UNDERSTATED = 0.05  # the chance that the populations' spread is really above the one allowed for
 
 
@@ -43,7 +44,9 @@ class Weights:
         is_first = np.ones(log_weights.shape, bool)
         is_first[:, 1:] = log_weights[:, 1:] != log_weights[:, :-1]
         stretches = int((is_first.ravel() & self._counted).sum())
-        is_grouped = 0 < stretches * _SMALLEST_POPULATION <= self._counted.sum()
+        # A chain that has just begun its first population is too short to show one by its length.
+        are_level = log_weights.shape[1] > 1 and not is_first[:, 1:].any() and stretches > 0
+        is_grouped = are_level or 0 < stretches * _SMALLEST_POPULATION <= int(self._counted.sum())
         self._firsts = np.flatnonzero(is_first) if is_grouped else None
         self._units = kish(self._by_unit(self.shares))
         k = math.nan if is_grouped or not weights.any() else pareto_k(weights)
@@ -75,9 +78,10 @@ class Weights:
     @np.errstate(all="ignore")
     def estimate(self, values: Array) -> Estimate:
         estimator, worth = "populations" if self.summary.populations else "kish", self.summary.ess
+        if values.shape[1] < FEWEST_DRAWS:
+            return Estimate(estimator, undefined=f"fewer than {FEWEST_DRAWS} draws")
         if not worth:
-            reason = "no draw has any weight" if values.size else f"fewer than {FEWEST_DRAWS} draws"
-            return Estimate(estimator, undefined=reason)
+            return Estimate(estimator, undefined="no draw has any weight")
         first = values.flat[self.shares.argmax()]
         mean = first + self.mean(values - first)
         spread = self.mean((values - mean) ** 2)
@@ -122,7 +126,8 @@ class Weights:
         sizes = self._by_unit(np.full(self.shares.size, 1 / self.shares.size))
         units, misses = kish(sizes), self._by_unit(self.shares) - sizes
         variance = (misses**2).sum() / (1 - 1 / units) if units >= _FEWEST_UNITS else math.nan
-        return log_mean(self._logs), math.sqrt(variance)
+        is_known = not self.summary.is_heavy and self.summary.ess >= _FEWEST_FOR_EVIDENCE
+        return log_mean(self._logs), math.sqrt(variance) if is_known else math.nan
 
     def _by_unit(self, values: Array) -> Array:
         return values if self._firsts is None else np.add.reduceat(values, self._firsts)
