@@ -1,12 +1,41 @@
 """From some draws, and their model if it is known, to the causes of what is wrong with them."""
 
-from sim.diagnostics.advice import advise
-from sim.diagnostics.verdict import least_ess
+from typing import get_args
+
+import numpy as np
+
+from samplers.errors import InputError, SamplingError
+from samplers.formatting import counted
+from sim.diagnostics.verdict import truth_verdict
 from sim.draws import Draws
-from sim.findings.finding import Axis, Diagnosis, Finding, Trace
+from sim.findings import (
+    boundary,
+    funnel,
+    gradient,
+    heavy_tail,
+    improper,
+    modes,
+    ridge,
+    short,
+    stuck,
+    unexplained,
+)
+from sim.findings.case import Case, variable
+from sim.findings.centring import centred_on, multiplied_by
+from sim.findings.finding import Cause, Diagnosis, Finding
+from sim.findings.geometry import Geometry
+from sim.findings.words import sentences
+from sim.formats.reading.matching import places_of
 from sim.progress import Progress
 from sim.report import Report, analyse
+from sim.run import Run
 from sim.targets.target import Target
+
+_ALONE = (
+    "This is from the draws alone. The model would add where the step is unstable, which edge the "
+    "paths cross, whether the density is proper and its gradient right, and the lines to change."
+)
+_EXPLAIN_DIVERGENCES = ("boundary", "funnel")  # even as notes
 
 
 def diagnose(
@@ -16,19 +45,109 @@ def diagnose(
     progress: Progress | None = None,
 ) -> Diagnosis:
     """A run brings its own `target`. With a `report`, only the draws that it measured count."""
-    report = report or analyse(draws, progress=progress)
-    name, warnings = least_ess(report)[2] or draws.names[0], advise(report)
-    is_short = all(each.topic in ("low ESS", "too short") for each in warnings)
-    findings = tuple(
-        Finding(
-            "short" if is_short else "unexplained",
-            "problem",
-            each.topic,
-            (name,),
-            each.problem,
-            each.remedy,
-            Trace(Axis(name)),
-        )
-        for each in warnings
+    progress = progress or Progress()
+    target = target or (draws.target if isinstance(draws, Run) else None)
+    columns = places_of(draws.names, target.parameters[: target.proper]) if target else None
+    report = report or analyse(draws, progress=Progress(within=progress))
+    with np.errstate(all="ignore"):
+        case = Case(draws, report, columns, progress)
+        geometry = Geometry(case, target, columns) if target and columns else None
+        if geometry and report.draws and not isinstance(draws, Run) and not len(geometry.anywhere(40)):
+            raise InputError("the fit does not match that model, whose density is zero at its draws")
+        findings = _causes(case, geometry, _failure(draws))
+        alerts = list(unexplained.warnings(case))
+    progress.tell(1.0)
+    # A sampler that is not exact comes before all else; a bias comes after what may have caused it.
+    first = [each for each in alerts if not each.parameters]
+    last = [each for each in alerts if each.parameters]
+    ordered = sorted([*first, *findings, *last], key=lambda each: each.severity != "problem")
+    return Diagnosis(tuple(ordered), _verdict(ordered, report), _limits(case, geometry))
+
+
+def _failure(draws: Draws) -> str:
+    """Why a run stopped, if it did."""
+    try:
+        for chain in draws.each_chain if isinstance(draws, Run) else ():
+            chain.stepper.raise_if_failed()
+    except SamplingError as error:
+        return str(error)
+    return ""
+
+
+def _causes(case: Case, geometry: Geometry | None, stopped: str) -> list[Finding]:
+    tell = case.progress.tell
+    if geometry and geometry.has_gradient and (wrong := gradient.find(geometry)):
+        return [wrong]
+    tell(0.1)
+    adrift = improper.find(case, geometry, stopped)
+    flat = ridge.find_flat(geometry, stopped) if geometry else None
+    if flat or (geometry and adrift and adrift.severity == "problem"):
+        return [each for each in (flat, adrift) if each]
+    if stopped:
+        advice = "None of the known causes fits. Try another start, or another sampler."
+        return [Finding("unexplained", "problem", "The run stopped", (), stopped, advice)]
+    tell(0.2)
+    edge, apart, narrow = boundary.find(case, geometry), modes.find(case), ridge.find(case, geometry)
+    tell(0.4)
+    neck, still = funnel.find(case, geometry), stuck.find(case, geometry)
+    tell(0.8)
+    found = _roots([adrift, edge, apart, neck, narrow, still], geometry)
+    grave = [each for each in found if each.severity == "problem"]
+    explained = {variable(name) for each in grave for name in each.parameters}
+    far = {name for name in case.names if variable(name) in explained}
+    if not any(each.cause in ("stuck", "improper") for each in grave):
+        found += filter(None, [heavy_tail.find(case, far)])
+
+    grave = [each for each in found if each.severity == "problem"]
+    if not grave:
+        is_told = any(each.cause in _EXPLAIN_DIVERGENCES for each in found)
+        rest = None if is_told else unexplained.find(case, geometry)
+        few = None if rest and rest.severity == "problem" else short.find(case)
+        # A stray divergence does not explain too few effective draws.
+        if rest and rest.severity == "problem" and case.divergent and not case.diverges_often:
+            few = short.find(case)
+        found += filter(None, [few, rest])
+    elif case.diverges_often and all(each.cause == "modes" for each in grave):
+        found += filter(None, [unexplained.find(case, geometry)])
+    return found
+
+
+def _roots(found: list[Finding | None], geometry: Geometry | None) -> list[Finding]:
+    """In order, without those that another explains."""
+    by = {each.cause: each for each in found if each}
+    grave = {cause for cause, each in by.items() if each.severity == "problem"}
+
+    def shares(first: Cause, second: Cause) -> bool:
+        return first in grave and second in by and by[second].parameters[0] in by[first].parameters
+
+    if shares("ridge", "funnel"):  # a ridge that bends is also narrower at one end
+        source, scale = geometry and geometry.target.source, variable(by["funnel"].parameters[0])
+        del by["ridge" if centred_on(source, scale) or multiplied_by(source, scale) else "funnel"]
+        grave &= by.keys()
+    pairs: tuple[tuple[Cause, Cause], ...] = (("ridge", "improper"), ("boundary", "funnel"), ("modes", "funnel"))
+    for root, symptom in pairs:
+        if shares(root, symptom):
+            del by[symptom]
+    if grave & {"funnel", "improper", "boundary"}:
+        by.pop("stuck", None)
+    if "stuck" in by:  # its draws distort every shape
+        by.pop("ridge", None)
+    order = list(get_args(Cause))
+    if "ridge" in by and shares("ridge", "modes"):
+        order.insert(0, "ridge")
+    return sorted(by.values(), key=lambda each: order.index(each.cause))
+
+
+def _verdict(findings: list[Finding], report: Report) -> str:
+    if problems := sum(each.severity == "problem" for each in findings):
+        return f"The estimates cannot be trusted: {counted(problems, 'problem')} found."
+    return sentences("No problem was found.", truth_verdict(report) if report.truth.known else "")
+
+
+def _limits(case: Case, geometry: Geometry | None) -> str:
+    return sentences(
+        "" if geometry else _ALONE,
+        "With no gradient to hand, curvature was not examined." * bool(geometry and not geometry.has_gradient),
+        "Weighted draws were not examined for their shape." * ("log_weight" in case.draws.statistics),
+        "One chain cannot show separate modes." * (case.has_chains and case.draws.chains == 1),
     )
-    return Diagnosis(findings, "There are problems." if findings else "Nothing was found wrong.")

@@ -1,0 +1,169 @@
+"""Paths that end where the density is zero or not finite."""
+
+import math
+
+import numpy as np
+
+from samplers.core.records import Array, Metric
+from samplers.formatting import figure
+from sim.diagnostics.divergences import cure
+from sim.diagnostics.edges import Edge, Edges, edge_between, gather
+from sim.findings.case import Case, spread
+from sim.findings.finding import Axis, Finding, Pair, Picture, Replay, Trace
+from sim.findings.geometry import Dynamics, Geometry
+from sim.findings.words import listed, sentences
+from sim.run import Run
+
+_LAUNCHES, _STEPS, _BLOWN_UP = 40, 32, 1000.0
+_COMMON = 0.3  # of the failed paths, which must have crossed an edge
+
+
+def find(case: Case, geometry: Geometry | None) -> Finding | None:
+    if not case.report.divergences:
+        return None
+    if geometry is None:
+        return _cut_off(case)
+    is_run = isinstance(case.draws, Run)
+    edges = case.report.edges if is_run else _launched(geometry)
+    if not edges.found or edges.crossings < _COMMON * edges.examined:
+        return None
+
+    target, edge = geometry.target, edges.found[0]
+    owner = dict(zip(target.sampled_parameters, geometry.owners, strict=True))
+    names = list(dict.fromkeys(owner[name] for each in edges.found for name in each.parameters))
+    paths = "divergent paths that were replayed" if is_run else "new paths from them that failed"
+    evidence = sentences(
+        case.symptoms(names),
+        f"Of {edges.examined} {paths}, {edges.crossings} crossed the edge of the support, most "
+        f"often at {edge}.",
+        _message(geometry, edge),
+    )
+    advice, code = cure(edges, case.report.origin.settings), ""
+    if target.source and (limits := _limits(geometry, edges)):
+        name, (low, high) = names[0], limits
+        advice = f"Declare the bound on {name}, so that no path can cross it. "
+        advice += f"A smaller step {'will not help' if edge.is_abrupt else 'only makes it rarer'}."
+        code = f'bounds = {{"{name}": ({low}, {high})}}'
+        if target.source.language == "stan":
+            sides = (f"{w}={v}" for w, v in (("lower", low), ("upper", high)) if v is not None)
+            code = _declaration(geometry, name, ", ".join(sides))
+    elif target.source:
+        advice = (
+            f"Declare the constraint on {listed(names)}, as bounds or an ordering, or rewrite the "
+            "model so that every value is allowed. A smaller step will not cure it."
+        )
+    # Turning back at an edge leaves the draws exact, which a known truth can confirm.
+    is_cleared = case.report.truth.known and not case.report.biased
+    is_grave = case.unmixed or (case.diverges_often and not is_cleared)
+    picture: Picture = (behind := _picture(case, names))
+    if is_run and edges.crossings == edges.examined:
+        picture = Replay(*case.divergent[0], behind)
+    title = f"An undeclared boundary in {listed(names)}"
+    severity = "problem" if is_grave else "note"
+    return Finding("boundary", severity, title, tuple(names), evidence, advice, picture, code)
+
+
+def _launched(geometry: Geometry) -> Edges:
+    """A fit does not hold its paths, so new ones set out from its divergent draws."""
+    if not geometry.has_gradient:
+        return Edges()
+    case, target, failures = geometry.case, geometry.target, []
+    places = [case.divergent[at] for at in geometry.rng.integers(len(case.divergent), size=_LAUNCHES)]
+    scales = np.where(geometry.scales > 0, geometry.scales, 1.0)[None]
+    for (chain, _), start in zip(places, geometry.points(places), strict=True):
+        step, metric = geometry.dynamics(chain) or Dynamics(0.2, Metric(scales**2, scales))
+        velocity = metric.spread(geometry.rng.normal(size=target.dim))
+        inside, level = start, float(target.log_values(start))
+        for turn in range(_STEPS * math.isfinite(level)):
+            kick = step * metric.velocity(geometry.gradients(inside[None])[0])
+            velocity = velocity + (kick if turn else kick / 2)
+            if not np.isfinite(outside := inside + step * velocity).all():
+                break
+            if target.log_values(outside) < level - _BLOWN_UP:
+                failures.append(edge_between(target, start, inside, outside))
+                break
+            inside = outside
+    return gather(failures)
+
+
+def _message(geometry: Geometry, edge: Edge) -> str:
+    target = geometry.target
+    moved = np.isin(target.sampled_parameters, edge.parameters) * 1e-3 * edge.step
+    for at in np.flatnonzero(moved)[:4] if target.source else ():
+        for sign in (1, -1):
+            point = np.array(edge.point)
+            point[at] += sign * moved[at]
+            if fault := target.find_fault(point, True):
+                return f"The model says there: {str(fault)[:300].rstrip('.!')}."
+    return ""
+
+
+def _limits(geometry: Geometry, edges: Edges) -> tuple[str | None, str | None] | None:
+    """The bounds to declare on the first edge's parameter, in its own units, if it is alone."""
+    target, first = geometry.target, edges.found[0]
+    own = [edge for edge in edges.found if edge.parameters == first.parameters]
+    if len(first.parameters) > 1 or len({edge.side for edge in own}) < len(own):
+        return None
+    at = target.sampled_parameters.index(first.parameters[0])
+    column = geometry.names.index(geometry.owners[at])
+    limits = [-math.inf, math.inf] if target.bounds is None else target.bounds[column].tolist()
+    for edge in own:
+        points = np.array([edge.point, edge.point])
+        points[:, at] = edge.at, edge.at + edge.side * edge.step
+        on, within = target.reported(points)[:, column]
+        limits[int(within < on)] = on
+    low, high = (f"{each + 0:.5g}" if math.isfinite(each) else None for each in limits)
+    return (low, high) if limits[0] < limits[1] else None
+
+
+def _declaration(geometry: Geometry, name: str, limits: str) -> str:
+    assert geometry.target.source
+    for each in geometry.target.source.stan_text().declarations("parameters"):
+        if each.name == name.partition("[")[0] and each.kind in ("real", "vector", "row_vector"):
+            array = f"array[{', '.join(each.array)}] " * bool(each.array)
+            sizes = f"[{', '.join(each.sizes)}]" * bool(each.sizes)
+            proviso = "  // if it holds for every element" * (each.name != name)
+            return f"{array}{each.kind}<{limits}>{sizes} {each.name};{proviso}"
+    return ""
+
+
+def _picture(case: Case, names: list[str]) -> Pair | Trace:
+    other = next((name for name in (*names[1:], *case.names) if name != names[0]), None)
+    return Pair(Axis(names[0]), Axis(other)) if other else Trace(Axis(names[0]))
+
+
+def _cut_off(case: Case) -> Finding | None:
+    """Draws that pile up against an edge. At one that was declared, the transform's Jacobian
+    makes the log density fall as the log of the distance; at any other it does not."""
+    density = case.statistic("log_density")
+    if density is None or not case.has_shape or case.report.divergences < 0.05 * len(density):
+        return None
+    found = {}
+    for name, values in zip(case.names, case.pooled.T, strict=True):
+        case.progress.check()
+        for sign in (1, -1):
+            if _is_undeclared(sign * values, density):
+                found[name] = sign * (sign * values).min()
+    if not found:
+        return None
+    names = list(found)
+    evidence = (
+        f"The draws of {names[0]} stop dead at {figure(found[names[0]], 2)}, and the log density "
+        "does not fall toward it as it does at a declared bound."
+    )
+    advice = f"Declare the bound on {listed(names)}. A smaller step will not help."
+    title, evidence = f"An undeclared boundary in {listed(names)}", sentences(case.symptoms(), evidence)
+    return Finding("boundary", "problem", title, tuple(names), evidence, advice, _picture(case, names))
+
+
+def _is_undeclared(values: Array, density: Array) -> bool:
+    values, first = np.unique(values, return_index=True)
+    count = len(values) // 8
+    if count < 30:
+        return False
+    gaps = values[1 : count + 1] - values[0]
+    if gaps[count // 2] > 0.65 * gaps[-1] or gaps[-1] > spread(values):  # it thins out
+        return False
+    fit, errors = np.polyfit(np.log(gaps), density[first[1 : count + 1]], 1, cov=True)
+    error = math.sqrt(errors[0, 0])
+    return bool(fit[0] + 4 * error < 1 and abs(fit[0]) < 0.3 + 2 * error)

@@ -1,0 +1,170 @@
+"""Curvature that changes with one parameter, so that no one step size suits its whole range."""
+
+import math
+from collections import Counter
+
+import numpy as np
+
+from samplers.core.records import Array
+from samplers.formatting import figure
+from sim.findings.case import Case, ranks, spread, variable
+from sim.findings.centring import centred_on, multiplied_by
+from sim.findings.finding import Finding, Pair, Trace
+from sim.findings.geometry import Geometry
+from sim.findings.words import listed, sentences
+
+_POINTS, _DIVERGENT_POINTS = 160, 40
+_UNSTABLE = 2.0  # ε√λ
+# Curvature depends on a scale in nearly every model, so it is the range of √λ that matters.
+_WIDE, _VAST = 2.0, 3.5
+
+
+def find(case: Case, geometry: Geometry | None) -> Finding | None:
+    if not case.has_shape or len(case.names) < 2:
+        return None
+    if not (case.divergent or case.slow or case.has_low_bfmi):
+        return None
+    return _by_curvature(geometry) if geometry and geometry.has_gradient else _by_spread(case)
+
+
+def _by_curvature(geometry: Geometry) -> Finding | None:
+    case, every = geometry.case, math.ceil(len(geometry.case.divergent) / _DIVERGENT_POINTS)
+    places = geometry.spaced(_POINTS) + case.divergent[:: every or 1]
+    sharpness, has_step = geometry.sharpness(places)
+    # Each chain has its own step, so a chain that stays in the neck shows only in common units.
+    level = geometry.stiffest(geometry.points(places), lambda rows: rows * geometry.scales**2)[0]
+    usable = (sharpness > 0) & (level > 0) & np.isfinite(sharpness * level)
+    if usable.sum() < 40:
+        return None
+    places = [place for place, kept in zip(places, usable, strict=True) if kept]
+    sharpness, level = sharpness[usable], np.log(level[usable])
+    values = np.array([case.draws.read(c, at, at + 1, slice(None))[0, case.places] for c, at in places])
+    links = ranks(level) @ ranks(values) / len(level)
+    column = int(np.abs(links).argmax())
+    name, side, own = case.names[column], -np.sign(links[column]), values[:, column]
+    order = np.argsort(side * own)  # from the neck outward
+    tenth = len(order) // 10
+    ratio = math.exp(np.median(level[order[:tenth]]) - np.median(level[order[-3 * tenth :]]))
+    is_slow = name in case.slow or case.has_low_bfmi
+    if abs(links[column]) < 0.4 or ratio < (_WIDE if case.divergent else _VAST):
+        return None
+    if not case.divergent and not is_slow:
+        return None
+
+    evidence = (
+        f"The density is {figure(ratio, 2)} times narrower where {name} is "
+        f"{'low' if side > 0 else 'high'} (rank correlation with curvature {figure(links[column], 2)})."
+    )
+    band = None
+    if has_step and (edge := _unstable_from(side * own[order], sharpness[order])) is not None:
+        band = (-math.inf, edge) if side > 0 else (-edge, math.inf)
+        evidence += (
+            f" This step size is unstable where {name} is {'below' if side > 0 else 'above'} about "
+            f"{figure(side * edge, 2)}, so that region is under-explored."
+        )
+    elif has_step:
+        evidence += f" There ε√λ reaches {figure(sharpness.max(), 2)}; a step is unstable from 2."
+    pull = np.abs(geometry.gradients(geometry.points(places)))
+    follows = side * ranks(own) @ ranks(pull) / len(own)
+    scaled = [geometry.owners[at] for at in np.argsort(follows) if follows[at] < 0.6 * follows.min()]
+    is_grave = case.diverges_often or is_slow or ratio > _VAST
+    return _finding(case, geometry, name, scaled, evidence, is_grave, side, band)
+
+
+def _unstable_from(values: Array, sharpness: Array) -> float | None:
+    """`values` rise from the neck. If the draws stop just short of instability, the trend says."""
+    excess = np.cumsum(np.where(sharpness > _UNSTABLE, 2, -1))
+    if excess.max() > 0:
+        return float(values[excess.argmax()])
+    near = slice(len(values) // 4)
+    is_log = values[0] > 0
+    slope, start = np.polyfit(np.log(values[near]) if is_log else values[near], np.log(sharpness[near]), 1)
+    if slope >= 0 or sharpness[near].max() < 1:
+        return None
+    edge = (math.log(_UNSTABLE) - start) / slope
+    return float(np.exp(edge) if is_log else edge)
+
+
+def _by_spread(case: Case) -> Finding | None:
+    """Others are squeezed at one end of a parameter, and the sampler is in trouble at that end."""
+    values, density = case.pooled, case.statistic("log_density")
+    flags, ranked, count = case.statistic("divergent"), ranks(case.pooled), len(case.pooled)
+    leads = np.zeros(len(case.names))  # positive where the trouble is at the low end
+    if flags is not None and flags.sum() >= 3:
+        shifts = -ranked[flags].mean(axis=0)
+        leads = np.where(np.abs(shifts) > max(3 / math.sqrt(flags.sum()), 0.4), shifts, 0.0)
+    is_placed = bool(leads.any())
+    if not is_placed and density is not None:  # a neck has a high density, and is left slowly
+        links = -(ranks(density) @ ranked) / count
+        is_slow = np.array([name in case.slow or case.has_low_bfmi for name in case.names])
+        leads = np.where(is_slow & (np.abs(links) > 0.6), links, 0.0)
+    # Neighbours in an array are squeezed together, even while their common mean roams.
+    kin = np.flatnonzero([variable(a) == variable(b) for a, b in zip(case.names, case.names[1:], strict=False)])
+    others = np.hstack([values, values[:, kin + 1] - values[:, kin]])
+    owners = [*range(len(case.names)), *kin.tolist()]
+    # A quantity derived from the scale ties with it, and comes later.
+    for column in np.argsort(-np.abs(leads).round(2), kind="stable")[:5].tolist():
+        if not leads[column]:
+            break
+        side, name = np.sign(leads[column]), case.names[column]
+        order = np.argsort(side * values[:, column])
+        ratios = spread(others[order[-3 * count // 10 :]]) / spread(others[order[: count // 10]])
+        is_apart = np.abs(ranked[:, column] @ ranked)[owners] < 0.8 * count
+        ratios = np.where(is_apart & np.isfinite(ratios), ratios, 0.0)
+        if ratios.max() < (2.5 if is_placed else _VAST):
+            continue
+        best = np.argsort(-ratios)
+        scaled = list(dict.fromkeys(case.names[owners[at]] for at in best if ratios[at] > 2))
+        end = "low" if side > 0 else "high"
+        evidence = f"The spread of {variable(scaled[0])} is {figure(ratios.max(), 2)} times less where {name} is {end}."
+        band = None
+        if is_placed and flags is not None:
+            edge = float(side * np.quantile(side * values[flags, column], 0.75))
+            band = (-math.inf, edge) if side > 0 else (edge, math.inf)
+            share = np.mean(side * values[:, column] <= side * edge)
+            evidence += (
+                f" Three in four divergences have {name} {'below' if side > 0 else 'above'} "
+                f"{figure(edge, 2)}, against {share:.0%} of all draws."
+            )
+        is_grave = is_placed or name in case.slow
+        return _finding(case, None, name, scaled, evidence, is_grave, side, band)
+    return None
+
+
+def _finding(
+    case: Case,
+    geometry: Geometry | None,
+    name: str,
+    scaled: list[str],
+    evidence: str,
+    is_grave: bool,
+    side: float,
+    band: tuple[float, float] | None,
+) -> Finding:
+    source, scale = geometry.target.source if geometry else None, variable(name)
+    centred, raw = centred_on(source, scale), multiplied_by(source, scale)
+    scaled = [each for each in scaled if each != name]
+    sizes = Counter(map(variable, scaled))
+    first = centred.name if centred else raw or max(sizes, key=sizes.__getitem__, default="")
+    scaled.sort(key=lambda each: variable(each) != first)
+    what = first if sizes[first] > 1 or not scaled else listed(scaled)
+    code, other = "", "Or use the `walnuts` sampler, which shortens its steps where it must."
+    if raw and side < 0:
+        advice = (
+            f"Where {name} is high the data pin {raw} down. If that is most of its range, centre it: "
+            f"sample {scale} * {raw} itself. If not, raise the target acceptance. {other}"
+        )
+    elif centred and centred.code:
+        advice, code = f"Non-centre {first}, as below. {other}", centred.code
+    elif what and (centred or side > 0):
+        advice = (
+            f"If {name} sets the scale of {what}, non-centre: sample standard normals, and make "
+            f"{what} their product with that scale, plus the mean. {other}"
+        )
+    else:
+        advice = f"Reparameterise, or give {name} a prior that keeps it from that end. {other}"
+    x, label = case.axis(name), "unstable" if geometry else "most divergences"
+    picture = Pair(x, case.axis(scaled[0]), band, label * bool(band)) if scaled else Trace(x)
+    evidence = sentences(evidence, case.symptoms([name]))
+    names, title = (name, *scaled[:9]), f"A funnel in {name}"
+    return Finding("funnel", "problem" if is_grave else "note", title, names, evidence, advice, picture, code)

@@ -1,0 +1,105 @@
+"""A parameter that drifts without limit, where the density does not fall."""
+
+import numpy as np
+
+from samplers.core.records import Array
+from samplers.formatting import figure
+from sim.findings.case import Case, ranks, spread
+from sim.findings.finding import Axis, Finding, Trace
+from sim.findings.geometry import Geometry
+from sim.findings.words import listed, sentences
+
+_LOG_RUNGS = np.array([15.0, 22.0, 30.0, 60.0, 120.0])  # where the coordinate is a log or a logit
+_RUNGS = 10.0 ** np.array([3.0, 9.0, 20.0, 30.0])
+_LOST = 20.0  # a fall in log mass after which a plateau does not matter
+_MOST_PROBED, _FAR = 200, 1e6
+
+
+def find(case: Case, geometry: Geometry | None, stopped: str) -> Finding | None:
+    return _probed(geometry, stopped) if geometry else _drifting(case)
+
+
+def _probed(geometry: Geometry, stopped: str) -> Finding | None:
+    target, case, points = geometry.target, geometry.case, geometry.anywhere(40)
+    if not len(points):
+        return None
+    reach = np.abs(points).max(axis=0)
+    order = np.argsort(-reach, kind="stable")[:_MOST_PROBED].tolist()
+    is_mapped = np.array(target.sampled_parameters) != np.array(geometry.owners)
+    base = points[np.abs(points).max(axis=1).argmin()]
+    level = float(target.log_values(base))
+
+    def holds_up(rows: Array, widths: Array, slack: float) -> bool:
+        """Whether the mass far out neither falls away nor is negligible."""
+        case.progress.check()
+        mass = target.log_values(rows) + np.log(widths)
+        mass = mass[np.isfinite(mass)] if slack < 0.1 else mass  # a log or logit overflows early
+        return bool(len(mass) > 1 and mass[-1] >= max(mass[-2] - slack, level - _LOST))
+
+    def is_open(at: int, sign: int) -> bool:
+        rungs = _LOG_RUNGS if is_mapped[at] else _RUNGS
+        rows = np.tile(base, (len(rungs), 1))
+        rows[:, at] = sign * rungs
+        return holds_up(rows, *((np.ones(len(rungs)), 0.01) if is_mapped[at] else (rungs, 0.1)))
+
+    ways = {at: signs for at in order if (signs := [s for s in (1, -1) if is_open(at, s)])}
+    if ways:
+        first = next(iter(ways))
+        way = "either way" if len(ways[first]) > 1 else "up" if ways[first][0] > 0 else "down"
+        far = _LOG_RUNGS[1] if is_mapped[first] else _RUNGS[-1]
+        how = f"as {target.sampled_parameters[first]} goes {way}, even to a size of {far:g}"
+    elif case.is_ill or stopped:  # they may run off together, as in a separated regression
+        free = (reach > 10) & ~is_mapped
+        rays = (np.where(free, np.outer(_RUNGS, p / np.abs(p).max()), p) for p in points[:6])
+        if not free.any() or not any(holds_up(rows, _RUNGS, 0.1) for rows in rays):
+            return None
+        ways = {at: [] for at in order if free[at]}
+        how = f"as they grow together, even to a size of {_RUNGS[-1]:g}"
+    else:
+        return None
+
+    names, first = [geometry.owners[at] for at in ways], next(iter(ways))
+    has_drifted = bool(stopped or case.is_ill or reach[first] > _FAR)
+    went = f"{target.sampled_parameters[first]} reached a size of {figure(float(reach[first]))}."
+    evidence = sentences(
+        "Warm-up stopped, as ever longer steps were accepted." if stopped else "",
+        f"The density does not fall away {how}, so it has no finite area.",
+        went if has_drifted else "The chains have not yet found that region.",
+        case.symptoms(names),
+    )
+    return _finding(names, evidence, has_drifted, bool(stopped))
+
+
+def _drifting(case: Case) -> Finding | None:
+    """Far from settling, over a vast range, and at no cost in log density."""
+    density, names = case.statistic("log_density"), []
+    if density is None or not case.has_chains:
+        return None
+    for name in (each.name for each in case.unmixed[:_MOST_PROBED] if each.name in case.names):
+        values = case.values[..., case.names.index(name)]
+        sizes, widths = np.abs(values).ravel(), spread(values, axis=1)
+        is_vast = np.median(widths) > _FAR and np.ptp(values) > np.median(sizes)
+        is_vast |= values.min() > 0 and np.ptp(np.log(sizes)) > 100
+        if is_vast and case.crawls(name) and abs(ranks(sizes) @ ranks(density)) < 0.15 * len(sizes):
+            names.append(name)
+    if not names:
+        return None
+    values = case.pooled[:, case.names.index(names[0])]
+    evidence = (
+        f"{names[0]} wandered from {figure(values.min())} to {figure(values.max())} without "
+        "settling, and the log density did not fall as it went."
+    )
+    return _finding(names, sentences(evidence, case.symptoms(names)), True, False)
+
+
+def _finding(names: list[str], evidence: str, has_drifted: bool, stopped: bool) -> Finding:
+    return Finding(
+        "improper",
+        "problem" if has_drifted else "note",
+        f"An improper density in {listed(names)}",
+        tuple(names),
+        evidence,
+        f"Give {listed(names)} a proper prior, on a scale that is plausible, or remove what the "
+        "model does not use. More draws will not help.",
+        Trace(Axis(names[0], "symlog"), with_warmup=stopped),
+    )

@@ -1,0 +1,91 @@
+"""Chains that each mix, in different places."""
+
+import numpy as np
+
+from samplers.core.records import Array
+from samplers.formatting import figure
+from sim.diagnostics.estimate import bulk_ess
+from sim.findings import words
+from sim.findings.case import Case, spread, variable
+from sim.findings.finding import Axis, Finding, Pair, Trace
+
+_DEEP = 8.0  # how much thinner the draws lie in a valley than on either side of it
+_SETTLED = 15.0  # the ESS of a stay in which a chain has mixed
+_MOST_TRIED = 60
+
+
+def find(case: Case) -> Finding | None:
+    if not case.has_chains:
+        return None
+    cuts = {}
+    for name in (each.name for each in case.unmixed[:_MOST_TRIED] if each.name in case.names):
+        case.progress.check()
+        values = case.values[..., case.names.index(name)]
+        if (valley := _valley(values.ravel())) and _mixes_on_both_sides(values, valley[1]):
+            cuts[name] = valley
+    if not cuts:
+        return None
+    names = sorted(cuts, key=lambda name: -cuts[name][0])
+    values = case.values[..., case.names.index(names[0])]
+    above = values > cuts[names[0]][1]
+    low, high = (figure(float(np.median(values[side]))) for side in (~above, above))
+    if crossings := np.count_nonzero(np.diff(above, axis=1)):
+        where = f"near {low} or near {high}, and the chains crossed only {crossings:,} times"
+    else:
+        lower, upper = (np.flatnonzero(side[:, 0]).tolist() for side in (~above, above))
+        where = f"near {low} in {words.chains(lower)}, and near {high} in {words.chains(upper)}"
+    evidence, gap = f"The chains mix in separate places: {names[0]} is {where}.", 0.0
+    if (density := case.statistic("log_density")) is not None:
+        gap = float(np.median(density[above.ravel()]) - np.median(density[~above.ravel()]))
+        evidence += f" Their log densities differ by {figure(abs(gap), 2)}."
+    pair = [Axis(name) for name in dict.fromkeys([*names, *case.names])][:2]
+    return Finding(
+        "modes",
+        "problem",
+        f"Separate modes in {words.listed(names)}",
+        tuple(names),
+        words.sentences(evidence, case.symptoms(names)),
+        _cure(case, names, above.ravel(), gap),
+        Pair(pair[0], pair[1], by_chain=True) if len(pair) > 1 else Trace(pair[0]),
+    )
+
+
+def _valley(values: Array) -> tuple[float, float] | None:
+    """The depth and place of the deepest stretch in which the draws lie thin."""
+    marks = np.quantile(values, np.linspace(0.01, 0.99, 50))
+    widths = np.diff(marks)
+    sides = [max(np.median(widths[:at]), np.median(widths[at + 1 :])) for at in range(3, 46)]
+    depths = np.where(np.array(sides) > 0, widths[3:46] / sides, 0.0)
+    at = int(depths.argmax())
+    return (float(depths[at]), marks[at + 3 : at + 5].mean()) if depths[at] > _DEEP else None
+
+
+def _mixes_on_both_sides(values: Array, cut: float) -> bool:
+    """Chains that wander, or stand still, also leave gaps."""
+    if np.count_nonzero(np.diff(values > cut, axis=1)) > 0.05 * values.size:
+        return False
+    for side in (values > cut, values <= cut):
+        stays = (chain[within] for chain, within in zip(values, side, strict=True))
+        if not any(len(it) > _SETTLED and bulk_ess(it[None]) > max(_SETTLED, len(it) / 50) for it in stays):
+            return False
+    return True
+
+
+def _cure(case: Case, names: list[str], above: Array, gap: float) -> str:
+    name, weigh = names[0], "The share of chains in a mode says nothing of its weight."
+    kin = [at for at, each in enumerate(case.names) if variable(each) == variable(name)]
+    kin = kin if len(kin) > 1 else [case.names.index(each) for each in names]
+    one, other = case.pooled[above][:, kin], case.pooled[~above][:, kin]
+    slack = 2 * spread(one).max()
+    first, second = np.median(one, axis=0), np.median(other, axis=0)
+    if len(kin) > 1 and np.abs(np.sort(first) - np.sort(second)).max() < slack:
+        what = variable(name) if "[" in name else words.listed(names)
+        return f"The labels have switched. Order {what}, as Stan's `ordered` does, so each has one."
+    if np.abs(np.abs(first) - np.abs(second)).max() < slack and abs(gap) < 2:
+        return f"The modes mirror each other. If the sign means nothing, keep {name} positive."
+    if abs(gap) > 20 + len(case.names):
+        return (
+            f"One mode is far lower, and may hold no mass: start every chain where {name} is "
+            f"{'high' if gap > 0 else 'low'}, or use a prior that rules the other out. {weigh}"
+        )
+    return f"Use the `tempering` sampler, which crosses between modes. {weigh}"

@@ -1,0 +1,156 @@
+"""Parameters that are known only in combination."""
+
+from itertools import combinations_with_replacement
+
+import numpy as np
+
+from samplers.core.records import Array
+from samplers.formatting import figure
+from sim.findings.case import Case, spread
+from sim.findings.finding import Axis, Finding, Pair
+from sim.findings.geometry import Geometry
+from sim.findings.words import listed, sentences
+
+_NARROW = 12.0  # its length over its width; for two parameters, a correlation of 0.993
+_MOST_FACTORED, _MOST_NAMED = 300, 12
+_ROUNDING = 1e-5  # of a value, as files hold it
+
+
+def find(case: Case, geometry: Geometry | None) -> Finding | None:
+    if not case.has_shape or len(case.names) < 2:
+        return None
+    found = _by_curvature(geometry) if geometry and geometry.has_gradient else _by_spread(case)
+    if found is None:
+        return None
+    names, ratio = found
+    combination, is_straight = _combination(case, names)
+    report = case.report
+    harms = any(map(case.crawls, names[:4])) or (case.diverges_often and not is_straight)
+    harms |= bool(case.unmixed) and report.saturated > 0.1 * report.total_draws
+    known = f"{combination} is" if combination else "A combination of them is"
+    evidence = f"{known} known about {figure(ratio, 2)} times better than they are separately."
+    advice = f"Drop one of {listed(names)}, give them firmer priors, or sample the combination itself."
+    if is_straight:
+        advice += " If they are coefficients, centre or decorrelate the predictors."
+        advice += " A dense or low-rank metric absorbs a straight ridge." * harms
+    evidence = sentences(evidence, case.symptoms(names) if harms else "The sampler copes with it.")
+    picture = Pair(case.axis(names[0]), case.axis(names[1]))
+    title = f"A ridge in {listed(names)}"
+    return Finding("ridge", "problem" if harms else "note", title, tuple(names), evidence, advice, picture)
+
+
+def find_flat(geometry: Geometry, stopped: str) -> Finding | None:
+    """A direction in which the gradient is zero everywhere. It needs no draws, which are wild."""
+    case, target, dim = geometry.case, geometry.target, geometry.target.dim
+    if not (stopped or case.is_ill) or not geometry.has_gradient or not 1 < dim <= _MOST_FACTORED:
+        return None
+    points = geometry.rng.uniform(-1.0, 1.0, (dim + 20, dim))
+    slopes = geometry.gradients(points)
+    usable = np.isfinite(slopes).all(axis=1) & slopes.any(axis=1)
+    if usable.sum() < dim + 5:
+        return None
+    points, slopes = points[usable], slopes[usable] / np.abs(slopes[usable]).max(axis=1, keepdims=True)
+    sizes = np.linalg.norm(slopes, axis=0)
+    used = np.flatnonzero(sizes > 0)
+    _, singular, axes = np.linalg.svd(slopes[:, used] / sizes[used], full_matrices=False)
+    if singular[-1] > 1e-7:
+        return None
+    direction = np.zeros(dim)
+    direction[used] = axes[-1] / sizes[used]
+    direction /= direction[np.abs(direction).argmax()]
+    best = points[target.log_values(points).argmax()]
+    levels = target.log_values(best + np.outer([-30.0, 0.0, 30.0], direction))
+    moved = [at for at in np.argsort(-np.abs(direction).round(3), kind="stable") if abs(direction[at]) > 1e-4]
+    if not np.ptp(levels) < 1e-5 + 1e-12 * abs(levels[1]) or len(moved) < 2:
+        return None
+    names = [geometry.owners[at] for at in moved]
+    shifts = [f"{target.sampled_parameters[at]} by {figure(direction[at], 2)}" for at in moved]
+    evidence = sentences(
+        "Warm-up stopped, as ever longer steps were accepted." if stopped else "",
+        f"Moving {listed(shifts)} leaves the density the same, so only their combination is known, "
+        "and the posterior is improper along it.",
+        case.symptoms(names),
+    )
+    advice = f"Drop or fix one of {listed(names)}, or give them proper priors."
+    picture = None if stopped else Pair(Axis(names[0]), Axis(names[1]), by_chain=True)
+    title = f"A flat ridge in {listed(names)}"
+    return Finding("ridge", "problem", title, tuple(names[:_MOST_NAMED]), evidence, advice, picture)
+
+
+def _by_curvature(geometry: Geometry) -> tuple[list[str], float] | None:
+    """A ridge is narrow nearly everywhere, and a funnel only at one end."""
+    points = geometry.points(geometry.spaced(24))
+    stiffness, shares = geometry.stiffest(points, lambda rows: rows * geometry.scales**2)
+    usable = np.isfinite(stiffness) & (stiffness > 0)
+    if usable.sum() < 12 or (ratio := float(np.quantile(stiffness[usable], 0.15))) < _NARROW:
+        return None
+    shares = shares[usable].mean(axis=0)
+    order = np.argsort(-shares)[:_MOST_NAMED]
+    names = [geometry.owners[at] for at in order if shares[at] > 0.01 * shares.max()]
+    names = [name for name in names if name in geometry.case.names]
+    return (names, float(np.median(stiffness[usable]))) if len(names) > 1 else None
+
+
+def _by_spread(case: Case) -> tuple[list[str], float] | None:
+    """The first column that those before it predict closely, but not as they would a quantity
+    that is computed from them."""
+    metric = None if case.knows_proper else case.draws.inverse_metric(0)
+    count = min(_MOST_FACTORED, len(case.pooled) // 20)
+    if metric is not None:  # Stan writes the parameters first
+        count = min(count, sum(at < metric.shape[-1] for at in case.places))
+    for values in (case.values[..., :count], np.log(np.abs(case.values[..., :count]))):
+        if count < 2 or not np.isfinite(values).all():
+            return None
+        centred = (values - values.mean(axis=1, keepdims=True)).reshape(-1, count)
+        sds = centred.std(axis=0)
+        floors = _ROUNDING * (np.abs(values).mean(axis=(0, 1)) + 1) / sds
+        columns, basis, kept = np.nan_to_num(centred / sds), np.empty((len(centred), 0)), []
+        for at, column in enumerate(columns.T):
+            case.progress.check()
+            rest = column - basis @ (basis.T @ column)
+            if not (width := rest.std()) > floors[at]:
+                continue
+            if width * _NARROW < 1.4:
+                weights = np.abs(np.linalg.lstsq(columns[:, kept], column)[0])
+                main = [kept[i] for i in np.argsort(-weights)[:_MOST_NAMED] if weights[i] > 0.1 * weights.max()]
+                names = [case.names[each] for each in (*main, at)]
+                if _is_noise(rest, values.reshape(-1, count)[:, main[:5]]) and (
+                    metric is not None or case.knows_proper or len(main) < 3 or case.slow & set(names)
+                ):
+                    return names, 1.4 / float(width)
+                continue
+            basis = np.column_stack([basis, rest / np.linalg.norm(rest)])
+            kept.append(at)
+    return None
+
+
+def _is_noise(rest: Array, given: Array) -> bool:
+    """What is left of a smooth function is a polynomial in its arguments, and is skewed."""
+    given = np.column_stack([np.ones(len(given)), (given - given.mean(axis=0)) / given.std(axis=0)])
+    terms = np.array([given[:, it].prod(axis=1) for it in combinations_with_replacement(range(given.shape[1]), 3)]).T
+    left = rest - terms @ np.linalg.lstsq(terms, rest)[0]
+    return bool(left.std() > 0.5 * rest.std() and rest.std() < 1.3 * spread(rest))
+
+
+def _combination(case: Case, names: list[str]) -> tuple[str, bool]:
+    """A sum or else a product that is nearly constant, if there is one; and whether it is a sum."""
+    values = case.pooled[:, [case.names.index(name) for name in names]]
+    for is_sum, columns in ((True, values), (False, np.log(np.abs(values)))):
+        if not np.isfinite(columns).all() or not (sds := columns.std(axis=0)).all():
+            continue
+        variances, axes = np.linalg.eigh(np.corrcoef(columns.T))
+        if variances[0] < 0.03:
+            weights = axes[:, 0] / sds
+            terms = [(n, w) for n, w, a in zip(names, weights, axes[:, 0], strict=True) if abs(a) > 0.05]
+            return _written([(name, w / terms[0][1]) for name, w in terms], is_sum), is_sum
+    return "", False
+
+
+def _written(terms: list[tuple[str, float]], is_sum: bool) -> str:
+    text = ""
+    for name, weight in terms[:4]:
+        size = "" if abs(abs(weight) - 1) < 0.05 else figure(abs(weight), 2)
+        sign = ("+−" if is_sum else "×/")[int(weight < 0)]
+        term = f"{size} {name}".strip() if is_sum else name + f"^{size}" * bool(size)
+        text += f" {sign} {term}" if text else term
+    return text + " + …" * (len(terms) > 4)
