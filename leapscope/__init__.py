@@ -10,6 +10,7 @@ _NAMES = {
     "model": "sim.api:model",
     "load": "sim.formats.reading.load:load",
     "metrics": "sim.api:metrics",
+    "diagnose": "sim.findings.api:diagnose",
     "InputError": "samplers.errors:InputError",
 }
 __all__ = list(_NAMES)

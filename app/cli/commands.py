@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli import sample, show, studies
+from app.cli import diagnose, sample, show, studies
 from app.cli.arguments import as_typed
 from app.cli.flags import Command
 from app.cli.terminal import spell_symbols_where_needed
@@ -21,6 +21,7 @@ COMMANDS: dict[str, Command] = {
     "open": show.open_window,
     "poster": studies.poster,
     "sample": sample.sample,
+    "diagnose": diagnose.diagnose,
     "compare": studies.compare,
     "audit": studies.audit,
     "sweep": studies.sweep,

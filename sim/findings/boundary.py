@@ -68,7 +68,9 @@ def _launched(geometry: Geometry) -> Edges:
     if not geometry.has_gradient:
         return Edges()
     case, target, failures = geometry.case, geometry.target, []
-    places = [case.divergent[at] for at in geometry.rng.integers(len(case.divergent), size=_LAUNCHES)]
+    places = [
+        case.divergent[at] for at in geometry.rng.integers(len(case.divergent), size=_LAUNCHES)
+    ]
     scales = np.where(geometry.scales > 0, geometry.scales, 1.0)[None]
     for (chain, _), start in zip(places, geometry.points(places), strict=True):
         step, metric = geometry.dynamics(chain) or Dynamics(0.2, Metric(scales**2, scales))
@@ -152,8 +154,13 @@ def _cut_off(case: Case) -> Finding | None:
         "does not fall toward it as it does at a declared bound."
     )
     advice = f"Declare the bound on {listed(names)}. A smaller step will not help."
-    title, evidence = f"An undeclared boundary in {listed(names)}", sentences(case.symptoms(), evidence)
-    return Finding("boundary", "problem", title, tuple(names), evidence, advice, _picture(case, names))
+    title, evidence = (
+        f"An undeclared boundary in {listed(names)}",
+        sentences(case.symptoms(), evidence),
+    )
+    return Finding(
+        "boundary", "problem", title, tuple(names), evidence, advice, _picture(case, names)
+    )
 
 
 def _is_undeclared(values: Array, density: Array) -> bool:

@@ -31,8 +31,14 @@ def centred_on(source: Source | None, scale: str) -> Centred | None:
     parameters = {each.name: each for each in text.declarations("parameters")}
     known = parameters | {each.name: each for each in text.declarations("data")}
     for found in (each for pattern in _STATEMENTS for each in pattern.finditer(_code(source))):
-        arguments = [" ".join(it.split()) for it in re.split(r",(?![^(\[]*[)\]])", found["arguments"])]
-        if found["name"] in parameters and len(arguments) > 1 and scale in re.findall(r"\w+", arguments[-1]):
+        arguments = [
+            " ".join(it.split()) for it in re.split(r",(?![^(\[]*[)\]])", found["arguments"])
+        ]
+        if (
+            found["name"] in parameters
+            and len(arguments) > 1
+            and scale in re.findall(r"\w+", arguments[-1])
+        ):
             return Centred(found["name"], _rewritten(found, arguments, known))
     return None
 
@@ -43,7 +49,9 @@ def multiplied_by(source: Source | None, scale: str) -> str:
         return ""
     code, scale, index = _code(source), re.escape(scale), r"(?:\[[^;*]*\])?"
     for each in source.stan_text().declarations("parameters"):
-        either = rf"\b{scale}{index}\s*\.?\*\s*{each.name}\b|\b{each.name}{index}\s*\.?\*\s*{scale}\b"
+        either = (
+            rf"\b{scale}{index}\s*\.?\*\s*{each.name}\b|\b{each.name}{index}\s*\.?\*\s*{scale}\b"
+        )
         if (each.array or each.sizes) and re.search(either, code):
             return each.name
     return ""
@@ -78,7 +86,9 @@ def _rewritten(found: re.Match[str], arguments: list[str], known: dict[str, Decl
         kind, made = "real", f"real {name} = {start}{factor} * {raw};"
     else:
         return ""
-    prior = f"{found['family']}({', '.join([*shape, '0', '1'])})".replace("normal(0, 1)", "std_normal()")
+    prior = f"{found['family']}({', '.join([*shape, '0', '1'])})".replace(
+        "normal(0, 1)", "std_normal()"
+    )
     return (
         f"parameters {{\n  {kind} {raw};  // in place of {name}\n}}\n"
         f"transformed parameters {{\n  {made}\n}}\n"

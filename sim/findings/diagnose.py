@@ -52,8 +52,15 @@ def diagnose(
     with np.errstate(all="ignore"):
         case = Case(draws, report, columns, progress)
         geometry = Geometry(case, target, columns) if target and columns else None
-        if geometry and report.draws and not isinstance(draws, Run) and not len(geometry.anywhere(40)):
-            raise InputError("the fit does not match that model, whose density is zero at its draws")
+        if (
+            geometry
+            and report.draws
+            and not isinstance(draws, Run)
+            and not len(geometry.anywhere(40))
+        ):
+            raise InputError(
+                "the fit does not match that model, whose density is zero at its draws"
+            )
         findings = _causes(case, geometry, _failure(draws))
         alerts = list(unexplained.warnings(case))
     progress.tell(1.0)
@@ -87,7 +94,11 @@ def _causes(case: Case, geometry: Geometry | None, stopped: str) -> list[Finding
         advice = "None of the known causes fits. Try another start, or another sampler."
         return [Finding("unexplained", "problem", "The run stopped", (), stopped, advice)]
     tell(0.2)
-    edge, apart, narrow = boundary.find(case, geometry), modes.find(case), ridge.find(case, geometry)
+    edge, apart, narrow = (
+        boundary.find(case, geometry),
+        modes.find(case),
+        ridge.find(case, geometry),
+    )
     tell(0.4)
     neck, still = funnel.find(case, geometry), stuck.find(case, geometry)
     tell(0.8)
@@ -124,7 +135,11 @@ def _roots(found: list[Finding | None], geometry: Geometry | None) -> list[Findi
         source, scale = geometry and geometry.target.source, variable(by["funnel"].parameters[0])
         del by["ridge" if centred_on(source, scale) or multiplied_by(source, scale) else "funnel"]
         grave &= by.keys()
-    pairs: tuple[tuple[Cause, Cause], ...] = (("ridge", "improper"), ("boundary", "funnel"), ("modes", "funnel"))
+    pairs: tuple[tuple[Cause, Cause], ...] = (
+        ("ridge", "improper"),
+        ("boundary", "funnel"),
+        ("modes", "funnel"),
+    )
     for root, symptom in pairs:
         if shares(root, symptom):
             del by[symptom]
@@ -147,7 +162,9 @@ def _verdict(findings: list[Finding], report: Report) -> str:
 def _limits(case: Case, geometry: Geometry | None) -> str:
     return sentences(
         "" if geometry else _ALONE,
-        "With no gradient to hand, curvature was not examined." * bool(geometry and not geometry.has_gradient),
-        "Weighted draws were not examined for their shape." * ("log_weight" in case.draws.statistics),
+        "With no gradient to hand, curvature was not examined."
+        * bool(geometry and not geometry.has_gradient),
+        "Weighted draws were not examined for their shape."
+        * ("log_weight" in case.draws.statistics),
         "One chain cannot show separate modes." * (case.has_chains and case.draws.chains == 1),
     )

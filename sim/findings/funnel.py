@@ -38,7 +38,9 @@ def _by_curvature(geometry: Geometry) -> Finding | None:
         return None
     places = [place for place, kept in zip(places, usable, strict=True) if kept]
     sharpness, level = sharpness[usable], np.log(level[usable])
-    values = np.array([case.draws.read(c, at, at + 1, slice(None))[0, case.places] for c, at in places])
+    values = np.array(
+        [case.draws.read(c, at, at + 1, slice(None))[0, case.places] for c, at in places]
+    )
     links = ranks(level) @ ranks(values) / len(level)
     column = int(np.abs(links).argmax())
     name, side, own = case.names[column], -np.sign(links[column]), values[:, column]
@@ -66,7 +68,9 @@ def _by_curvature(geometry: Geometry) -> Finding | None:
         evidence += f" There ε√λ reaches {figure(sharpness.max(), 2)}; a step is unstable from 2."
     pull = np.abs(geometry.gradients(geometry.points(places)))
     follows = side * ranks(own) @ ranks(pull) / len(own)
-    scaled = [geometry.owners[at] for at in np.argsort(follows) if follows[at] < 0.6 * follows.min()]
+    scaled = [
+        geometry.owners[at] for at in np.argsort(follows) if follows[at] < 0.6 * follows.min()
+    ]
     is_grave = case.diverges_often or is_slow or ratio > _VAST
     return _finding(case, geometry, name, scaled, evidence, is_grave, side, band)
 
@@ -78,7 +82,9 @@ def _unstable_from(values: Array, sharpness: Array) -> float | None:
         return float(values[excess.argmax()])
     near = slice(len(values) // 4)
     is_log = values[0] > 0
-    slope, start = np.polyfit(np.log(values[near]) if is_log else values[near], np.log(sharpness[near]), 1)
+    slope, start = np.polyfit(
+        np.log(values[near]) if is_log else values[near], np.log(sharpness[near]), 1
+    )
     if slope >= 0 or sharpness[near].max() < 1:
         return None
     edge = (math.log(_UNSTABLE) - start) / slope
@@ -99,7 +105,9 @@ def _by_spread(case: Case) -> Finding | None:
         is_slow = np.array([name in case.slow or case.has_low_bfmi for name in case.names])
         leads = np.where(is_slow & (np.abs(links) > 0.6), links, 0.0)
     # Neighbours in an array are squeezed together, even while their common mean roams.
-    kin = np.flatnonzero([variable(a) == variable(b) for a, b in zip(case.names, case.names[1:], strict=False)])
+    kin = np.flatnonzero(
+        [variable(a) == variable(b) for a, b in zip(case.names, case.names[1:], strict=False)]
+    )
     others = np.hstack([values, values[:, kin + 1] - values[:, kin]])
     owners = [*range(len(case.names)), *kin.tolist()]
     # A quantity derived from the scale ties with it, and comes later.
@@ -167,4 +175,6 @@ def _finding(
     picture = Pair(x, case.axis(scaled[0]), band, label * bool(band)) if scaled else Trace(x)
     evidence = sentences(evidence, case.symptoms([name]))
     names, title = (name, *scaled[:9]), f"A funnel in {name}"
-    return Finding("funnel", "problem" if is_grave else "note", title, names, evidence, advice, picture, code)
+    return Finding(
+        "funnel", "problem" if is_grave else "note", title, names, evidence, advice, picture, code
+    )

@@ -130,7 +130,9 @@ class Geometry:
         if not draws.origin.uses_gradient or case.stop <= case.start:
             return None
         if isinstance(draws, Run) and "step_size" in draws.statistics:
-            metric = getattr(getattr(draws.each_chain[chain].stepper, "chain", None), "metric", None)
+            metric = getattr(
+                getattr(draws.each_chain[chain].stepper, "chain", None), "metric", None
+            )
             step = draws.read_statistic(chain, case.stop - 1, case.stop, "step_size")[0]
             return None if metric is None else Dynamics(float(step), metric)
         if not isinstance(draws, Fit):

@@ -46,7 +46,9 @@ def find(geometry: Geometry) -> Finding | None:
     rows = list(range(len(points)))
     if target.dim > 4:  # one random direction a point shows whether any coordinate is wrong
         sizes = 1 / np.where(usual > 0, usual, 1.0)
-        rows = [row for row in rows if compare(row, sizes * geometry.rng.normal(size=len(sizes)))[0]]
+        rows = [
+            row for row in rows if compare(row, sizes * geometry.rng.normal(size=len(sizes)))[0]
+        ]
         rows = rows[:3]
     tried = np.array([[along(row, at)[0] for at in range(target.dim)] for row in rows], bool)
     counts = tried.reshape(len(rows), target.dim).sum(axis=0)

@@ -66,7 +66,9 @@ def _mixes_on_both_sides(values: Array, cut: float) -> bool:
         return False
     for side in (values > cut, values <= cut):
         stays = (chain[within] for chain, within in zip(values, side, strict=True))
-        if not any(len(it) > _SETTLED and bulk_ess(it[None]) > max(_SETTLED, len(it) / 50) for it in stays):
+        if not any(
+            len(it) > _SETTLED and bulk_ess(it[None]) > max(_SETTLED, len(it) / 50) for it in stays
+        ):
             return False
     return True
 

@@ -29,14 +29,18 @@ def find(case: Case, geometry: Geometry | None) -> Finding | None:
     harms |= bool(case.unmixed) and report.saturated > 0.1 * report.total_draws
     known = f"{combination} is" if combination else "A combination of them is"
     evidence = f"{known} known about {figure(ratio, 2)} times better than they are separately."
-    advice = f"Drop one of {listed(names)}, give them firmer priors, or sample the combination itself."
+    advice = (
+        f"Drop one of {listed(names)}, give them firmer priors, or sample the combination itself."
+    )
     if is_straight:
         advice += " If they are coefficients, centre or decorrelate the predictors."
         advice += " A dense or low-rank metric absorbs a straight ridge." * harms
     evidence = sentences(evidence, case.symptoms(names) if harms else "The sampler copes with it.")
     picture = Pair(case.axis(names[0]), case.axis(names[1]))
     title = f"A ridge in {listed(names)}"
-    return Finding("ridge", "problem" if harms else "note", title, tuple(names), evidence, advice, picture)
+    return Finding(
+        "ridge", "problem" if harms else "note", title, tuple(names), evidence, advice, picture
+    )
 
 
 def find_flat(geometry: Geometry, stopped: str) -> Finding | None:
@@ -49,7 +53,10 @@ def find_flat(geometry: Geometry, stopped: str) -> Finding | None:
     usable = np.isfinite(slopes).all(axis=1) & slopes.any(axis=1)
     if usable.sum() < dim + 5:
         return None
-    points, slopes = points[usable], slopes[usable] / np.abs(slopes[usable]).max(axis=1, keepdims=True)
+    points, slopes = (
+        points[usable],
+        slopes[usable] / np.abs(slopes[usable]).max(axis=1, keepdims=True),
+    )
     sizes = np.linalg.norm(slopes, axis=0)
     used = np.flatnonzero(sizes > 0)
     _, singular, axes = np.linalg.svd(slopes[:, used] / sizes[used], full_matrices=False)
@@ -60,7 +67,11 @@ def find_flat(geometry: Geometry, stopped: str) -> Finding | None:
     direction /= direction[np.abs(direction).argmax()]
     best = points[target.log_values(points).argmax()]
     levels = target.log_values(best + np.outer([-30.0, 0.0, 30.0], direction))
-    moved = [at for at in np.argsort(-np.abs(direction).round(3), kind="stable") if abs(direction[at]) > 1e-4]
+    moved = [
+        at
+        for at in np.argsort(-np.abs(direction).round(3), kind="stable")
+        if abs(direction[at]) > 1e-4
+    ]
     if not np.ptp(levels) < 1e-5 + 1e-12 * abs(levels[1]) or len(moved) < 2:
         return None
     names = [geometry.owners[at] for at in moved]
@@ -112,10 +123,17 @@ def _by_spread(case: Case) -> tuple[list[str], float] | None:
                 continue
             if width * _NARROW < 1.4:
                 weights = np.abs(np.linalg.lstsq(columns[:, kept], column)[0])
-                main = [kept[i] for i in np.argsort(-weights)[:_MOST_NAMED] if weights[i] > 0.1 * weights.max()]
+                main = [
+                    kept[i]
+                    for i in np.argsort(-weights)[:_MOST_NAMED]
+                    if weights[i] > 0.1 * weights.max()
+                ]
                 names = [case.names[each] for each in (*main, at)]
                 if _is_noise(rest, values.reshape(-1, count)[:, main[:5]]) and (
-                    metric is not None or case.knows_proper or len(main) < 3 or case.slow & set(names)
+                    metric is not None
+                    or case.knows_proper
+                    or len(main) < 3
+                    or case.slow & set(names)
                 ):
                     return names, 1.4 / float(width)
                 continue
@@ -127,7 +145,12 @@ def _by_spread(case: Case) -> tuple[list[str], float] | None:
 def _is_noise(rest: Array, given: Array) -> bool:
     """What is left of a smooth function is a polynomial in its arguments, and is skewed."""
     given = np.column_stack([np.ones(len(given)), (given - given.mean(axis=0)) / given.std(axis=0)])
-    terms = np.array([given[:, it].prod(axis=1) for it in combinations_with_replacement(range(given.shape[1]), 3)]).T
+    terms = np.array(
+        [
+            given[:, it].prod(axis=1)
+            for it in combinations_with_replacement(range(given.shape[1]), 3)
+        ]
+    ).T
     left = rest - terms @ np.linalg.lstsq(terms, rest)[0]
     return bool(left.std() > 0.5 * rest.std() and rest.std() < 1.3 * spread(rest))
 
@@ -141,7 +164,9 @@ def _combination(case: Case, names: list[str]) -> tuple[str, bool]:
         variances, axes = np.linalg.eigh(np.corrcoef(columns.T))
         if variances[0] < 0.03:
             weights = axes[:, 0] / sds
-            terms = [(n, w) for n, w, a in zip(names, weights, axes[:, 0], strict=True) if abs(a) > 0.05]
+            terms = [
+                (n, w) for n, w, a in zip(names, weights, axes[:, 0], strict=True) if abs(a) > 0.05
+            ]
             return _written([(name, w / terms[0][1]) for name, w in terms], is_sum), is_sum
     return "", False
 

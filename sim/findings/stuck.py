@@ -30,9 +30,14 @@ def find(case: Case, geometry: Geometry | None) -> Finding | None:
     if geometry and geometry.has_gradient:
         sharpness, has_step = geometry.sharpness([(stuck[0], case.stop - 1)])
         if has_step and sharpness[0] > 2:
-            evidence += f" The step is {figure(sharpness[0] / 2, 2)} times too long to be stable there."
+            evidence += (
+                f" The step is {figure(sharpness[0] / 2, 2)} times too long to be stable there."
+            )
     title = "A stuck chain" if len(stuck) == 1 else "Stuck chains"
-    evidence, picture = words.sentences(evidence, case.symptoms(names)), Trace(Axis(names[0]), stuck[0])
+    evidence, picture = (
+        words.sentences(evidence, case.symptoms(names)),
+        Trace(Axis(names[0]), stuck[0]),
+    )
     return Finding("stuck", "problem", title, tuple(names[:10]), evidence, advice, picture)
 
 

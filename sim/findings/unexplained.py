@@ -14,7 +14,15 @@ from sim.findings.geometry import Geometry
 from sim.findings.words import sentences
 from sim.run import Run
 
-_SYMPTOMS = {"divergences", "depth limit", "low E-BFMI", "too short", "stuck", "high R-hat", "low ESS"}
+_SYMPTOMS = {
+    "divergences",
+    "depth limit",
+    "low E-BFMI",
+    "too short",
+    "stuck",
+    "high R-hat",
+    "low ESS",
+}
 
 
 def warnings(case: Case) -> Iterator[Finding]:
@@ -33,7 +41,14 @@ def find(case: Case, geometry: Geometry | None) -> Finding | None:
     broken = [each.name for each in case.proper if not np.isfinite(each.estimate.mean)]
     if broken and report.draws and (case.knows_proper or not case.judged):
         evidence, advice = f"Some draws of {broken[0]} are not finite.", "Check what made them."
-        return Finding("unexplained", "problem", "Draws that are not numbers", tuple(broken[:10]), evidence, advice)
+        return Finding(
+            "unexplained",
+            "problem",
+            "Draws that are not numbers",
+            tuple(broken[:10]),
+            evidence,
+            advice,
+        )
     trace = Trace(case.axis((*names, *case.names, case.draws.names[0])[0]))
     picture: Picture = trace
     is_grave, seen = bool(names), ""
@@ -61,11 +76,15 @@ def _instability(geometry: Geometry | None) -> str:
         return ""
     sharpness, has_step = geometry.sharpness(geometry.spaced(40))
     share = float(np.mean(sharpness > 2))
-    return f"The step is too long to be stable at {share:.0%} of the draws." * (has_step and share > 0)
+    return f"The step is too long to be stable at {share:.0%} of the draws." * (
+        has_step and share > 0
+    )
 
 
 def _disagree(case: Case) -> bool:
     apart = [e.name for e in case.unmixed if e.estimate.r_hat > 1.1 and e.name in case.names]
     if not apart or not case.has_chains:
         return False
-    return all(bulk_ess(chain[None]) > 100 for chain in case.values[..., case.names.index(apart[0])])
+    return all(
+        bulk_ess(chain[None]) > 100 for chain in case.values[..., case.names.index(apart[0])]
+    )

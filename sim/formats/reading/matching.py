@@ -14,9 +14,8 @@ if TYPE_CHECKING:
     from sim.targets.target import Target  # it loads Numba
 
 
-def matched_truth(names: Sequence[str], target: "Target") -> Truth:
-    """The fit must have all the target's parameters. Any others that it has go unjudged."""
-    wanted = target.parameters
+def places_of(names: Sequence[str], wanted: Sequence[str]) -> list[int]:
+    """Where a fit has each of a target's parameters. It must have them all."""
     places = {_plain(name): index for index, name in enumerate(names)}
     places |= {name: index for index, name in enumerate(names)}
     found = [places.get(name, places.get(_plain(name))) for name in wanted]
@@ -25,7 +24,12 @@ def matched_truth(names: Sequence[str], target: "Target") -> Truth:
             f"the fit does not match that target: it has no {listed(missing)}. Its parameters are "
             f"{listed(names)}"
         )
-    order, truth = [place for place in found if place is not None], target.truth
+    return [place for place in found if place is not None]
+
+
+def matched_truth(names: Sequence[str], target: "Target") -> Truth:
+    """Any parameters that the fit has besides the target's go unjudged."""
+    order, truth = places_of(names, target.parameters), target.truth
     marginals = {place: truth.of(index) for index, place in enumerate(order)}
     modes = truth.modes
     if (own := truth.modes) is not None:

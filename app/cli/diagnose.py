@@ -1,0 +1,125 @@
+"""`leapscope diagnose`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from app.cli.flags import RUN_FLAGS, CsvFlag, ThreadsFlag, spec_from, with_settings
+from app.cli.parameter_table import print_parameters
+from app.cli.terminal import progress_bar, saving, say, warn
+from samplers.errors import InputError
+from sim.findings.finding import COLUMNS, Diagnosis
+from sim.formats.atomic import check_writable
+from sim.formats.tables import cell, write_cells, write_rows
+from sim.progress import Progress
+from sim.targets.external.source import SUFFIXES
+
+if TYPE_CHECKING:
+    from sim.draws import Draws
+    from sim.targets.target import Target
+
+_FILES = "A fit: Stan CSV, ArviZ NetCDF or a table. Without one, the model is sampled first."
+
+
+@with_settings(RUN_FLAGS)
+def diagnose(
+    files: Annotated[list[Path] | None, typer.Argument(help=_FILES, show_default=False)] = None,
+    draws: Annotated[
+        int | None, typer.Option(help="Kept draws per chain; 1000 by default.")
+    ] = None,
+    threads: ThreadsFlag = None,
+    csv: CsvFlag = None,
+    findings_csv: Annotated[Path | None, typer.Option(help="Write the findings here.")] = None,
+    draws_csv: Annotated[Path | None, typer.Option(help="Write the draws to this file.")] = None,
+    stan_csv: Annotated[
+        Path | None, typer.Option(help="Write a Stan CSV per chain: FILE_1.csv and so on.")
+    ] = None,
+    **settings: Any,
+) -> None:
+    """Say why a fit or a model fails, and how to cure it."""
+    given = {name: value for name, value in settings.items() if value is not None}
+    fits = _without_model(files or [], given)
+    outputs = [path for path in (csv, findings_csv, draws_csv, stan_csv) if path]
+    if clash := {path.resolve() for path in outputs} & {path.resolve() for path in fits}:
+        raise InputError(f"{clash.pop().name} is the fit itself; write to another file")
+    check_writable(csv, findings_csv, draws_csv)
+
+    from sim.findings import diagnose as causes
+    from sim.findings.api import measure
+    from sim.formats.draws_csv import write_draws
+    from sim.formats.stan_csv import write_stan
+    from sim.metrics import metrics_rows
+
+    if fits:
+        subject, target, label = _opened(fits, given | ({} if draws is None else {"draws": draws}))
+    else:
+        subject, target, label = _sampled(given, 1000 if draws is None else draws, threads)
+    with progress_bar("Measuring") as tell:
+        report = measure(subject, target, Progress(tell, threads))
+    with progress_bar("Diagnosing") as tell:
+        diagnosis = causes.diagnose(subject, target, report, Progress(tell, threads))
+    rows = metrics_rows(report)
+    with saving() as save:
+        save(write_rows, csv, rows)
+        save(_write_findings, findings_csv, diagnosis)
+        save(write_draws, draws_csv, subject, subject.length, Progress())
+        save(write_stan, stan_csv, subject, subject.length, Progress())
+        say(f"{label}: {report.chains} × {report.draws:,} draws\n")
+        if report.draws:
+            print_parameters(report, rows)
+            say("")
+        say(diagnosis.verdict)
+        for finding in diagnosis:
+            say(f"\n{finding.severity}: {finding.title}\n{finding.evidence}\n{finding.advice}")
+            if finding.code:
+                say("\n" + "\n".join(f"    {line}" for line in finding.code.splitlines()))
+        if diagnosis.limits:
+            say(f"\n{diagnosis.limits}")
+
+
+def _without_model(files: list[Path], given: dict[str, Any]) -> list[Path]:
+    """A model among the files counts as `--model`."""
+    for path in files:
+        if path.suffix.lower() in SUFFIXES:
+            if "model" in given:
+                raise InputError(f"give one model, not both {given['model']} and {path}")
+            given["model"] = str(path)
+    if not files and not given:
+        raise InputError(
+            "give a fit's files, or something to sample: --model FILE or --target NAME"
+        )
+    return [path for path in files if path.suffix.lower() not in SUFFIXES]
+
+
+def _opened(files: list[Path], given: dict[str, Any]) -> tuple["Draws", "Target | None", str]:
+    from sim.findings.api import sampling_only
+    from sim.formats.reading.load import load
+
+    for name in sampling_only(given):
+        del given[name]
+        warn(f"--{name.replace('_', '-')} does not apply to a fit, and is ignored")
+    spec = spec_from(given) if given else None
+    with progress_bar("Reading") as tell:
+        fit = load(files, progress=Progress(tell))
+    for notice in fit.notices:
+        warn(notice, "note")
+    label = fit.label + (f", with {spec.target_name}" if spec else "")
+    return fit, spec.build_target() if spec else None, label
+
+
+def _sampled(given: dict[str, Any], draws: int, threads: int | None) -> tuple["Draws", None, str]:
+    from sim.findings.api import attempt
+
+    spec = spec_from(given)
+    with progress_bar("Sampling") as tell:
+        run = attempt(spec, draws, Progress(tell, threads))
+    for notice in run.notices:
+        warn(notice, "note")
+    data = f" with {Path(spec.model.data_file).name}" if spec.model and spec.model.data_file else ""
+    what = f"{spec.formula or spec.target_name}{data}, seed {spec.seed}"
+    return run, None, f"{spec.sampler} ({spec.tuning.label}) on {what}"
+
+
+def _write_findings(path: Path, diagnosis: Diagnosis) -> None:
+    write_cells(path, COLUMNS, ([*map(cell, row.values())] for row in diagnosis.rows()))

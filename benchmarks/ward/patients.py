@@ -1,0 +1,41 @@
+"""The ward's models. Each has a cause, the variables that may be named first, and its settings."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sim.findings.finding import Diagnosis
+from sim.spec import RunSpec
+from sim.targets.external.source import Source
+
+_PRELUDE = "import numpy as np\n"
+
+
+class Patient(NamedTuple):
+    name: str
+    cause: str
+    blame: list[str]  # empty if any parameter will do
+    model: Source
+    settings: dict[str, Any]
+    draws: int
+
+    def spec(self, **settings: Any) -> RunSpec:
+        return RunSpec.of(model=self.model, **(settings | self.settings))
+
+    def is_named_by(self, diagnosis: Diagnosis) -> bool:
+        if not diagnosis or diagnosis[0].cause != self.cause:
+            return False
+        first = (*diagnosis[0].parameters, "")[0]
+        return not self.blame or first in self.blame or first.partition("[")[0] in self.blame
+
+
+def patients(batch: str) -> dict[str, Patient]:
+    text, found = Path(__file__).with_name(f"{batch}.toml").read_text(encoding="utf-8"), {}
+    for name, entry in tomllib.loads(text).items():
+        if "stan" in entry:
+            model = Source.read(f"{name}.stan", text=entry["stan"])
+        else:
+            model = Source.read(f"{name}.py", text=_PRELUDE + entry["python"])
+        rest = entry.get("settings", {}), entry.get("draws", 1000)
+        found[name] = Patient(name, entry["cause"], entry.get("blame", []), model, *rest)
+    return found

@@ -1,0 +1,77 @@
+"""`leapscope.diagnose`, and the steps that it shares with the command."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from samplers import typed
+from samplers.errors import InputError, SamplingError
+from sim.draws import Draws
+from sim.findings import diagnose as causes
+from sim.findings.finding import Diagnosis
+from sim.formats.reading.load import load
+from sim.formats.reading.matching import matched_truth
+from sim.progress import Progress
+from sim.report import Report, analyse
+from sim.run import Run
+from sim.spec import TARGET_FIELDS, RunSpec, TargetSpec
+from sim.targets.external.source import SUFFIXES, Source, is_pymc_model
+from sim.targets.target import Target
+
+
+def diagnose(subject: Any = None, model: Any = None, **settings: Any) -> Diagnosis:
+    """Why a run, a fit or a model fails: its findings, the gravest first.
+
+    A fit is anything that `load` takes, and may come with its `model` and `data`, or a built-in
+    `target`. A model or a target alone is sampled first, with the settings of `sample`.
+    """
+    settings |= {} if model is None else {"target" if _is_name(model) else "model": model}
+    if subject is None or _is_name(subject) or _is_model(subject):
+        if subject is not None and settings.keys() & {"model", "target"}:
+            raise InputError("give one model or target to sample, or a fit and its model")
+        if subject is not None:
+            settings["target" if _is_name(subject) else "model"] = subject
+        if not settings:
+            raise InputError("diagnose takes a run, a fit or a model")
+        draws, threads = settings.pop("draws", 1000), settings.pop("threads", None)
+        run = attempt(
+            RunSpec.of(**settings), typed.whole(draws, "draws"), Progress(threads=threads)
+        )
+        return causes.diagnose(run)
+    if stray := sampling_only(settings):
+        raise InputError(f"{stray[0]}: applies only to sampling, and these draws are already made")
+    fit = subject if isinstance(subject, Draws) else load(subject)
+    target = TargetSpec.of(**settings).build_target() if settings else None
+    return causes.diagnose(fit, target, measure(fit, target, Progress()))
+
+
+def attempt(spec: RunSpec, draws: int, progress: Progress) -> Run:
+    """As much of a run as can be made: one that stops is itself a finding."""
+    spec.check_draws(draws)
+    run = Run(spec)
+    spec.check_draws(draws, run.numbers)
+    with suppress(SamplingError):
+        run.complete(run.warmup + draws, progress)
+    return run
+
+
+def measure(draws: Draws, target: Target | None, progress: Progress) -> Report:
+    """By a built-in target's truth, if one is given."""
+    truth = matched_truth(draws.names, target) if target and not target.source else None
+    return analyse(draws, truth=truth, progress=progress)
+
+
+def sampling_only(settings: Iterable[str]) -> list[str]:
+    return [name for name in settings if name not in ("target", "model", "data", *TARGET_FIELDS)]
+
+
+def _is_name(subject: Any) -> bool:
+    return isinstance(subject, str) and not Path(subject).suffix and not os.path.lexists(subject)
+
+
+def _is_model(subject: Any) -> bool:
+    if isinstance(subject, str | os.PathLike):
+        return Path(subject).suffix.lower() in SUFFIXES
+    return isinstance(subject, Source) or is_pymc_model(subject) or callable(subject)
