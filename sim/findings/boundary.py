@@ -9,7 +9,7 @@ from samplers.formatting import figure
 from sim.diagnostics.divergences import cure
 from sim.diagnostics.edges import Edge, Edges, edge_between, gather
 from sim.findings.case import Case, spread
-from sim.findings.finding import Axis, Finding, Pair, Picture, Replay, Trace
+from sim.findings.finding import Axis, Finding, Pair, Picture, Replay, Severity, Trace
 from sim.findings.geometry import Dynamics, Geometry
 from sim.findings.words import listed, sentences
 from sim.run import Run
@@ -59,7 +59,7 @@ def find(case: Case, geometry: Geometry | None) -> Finding | None:
     if is_run and edges.crossings == edges.examined:
         picture = Replay(*case.divergent[0], behind)
     title = f"An undeclared boundary in {listed(names)}"
-    severity = "problem" if is_grave else "note"
+    severity: Severity = "problem" if is_grave else "note"
     return Finding("boundary", severity, title, tuple(names), evidence, advice, picture, code)
 
 

@@ -81,7 +81,8 @@ def _rewritten(found: re.Match[str], arguments: list[str], known: dict[str, Decl
         made = f"{kind} {name} = {start}{factor} {'*' if is_scalar(scale) else '.*'} {raw};"
     elif own.kind == "real" and is_plain and own.array:
         kind = f"array[{own.array[0]}] real"
-        made = f"{kind} {name};\n  for (i_ in 1:{own.array[0]}) {name}[i_] = {start}{factor} * {raw}[i_];"
+        loop = f"for (each in 1:{own.array[0]})"
+        made = f"{kind} {name};\n  {loop} {name}[each] = {start}{factor} * {raw}[each];"
     elif own.kind == "real" and is_plain:
         kind, made = "real", f"real {name} = {start}{factor} * {raw};"
     else:
@@ -92,5 +93,5 @@ def _rewritten(found: re.Match[str], arguments: list[str], known: dict[str, Decl
     return (
         f"parameters {{\n  {kind} {raw};  // in place of {name}\n}}\n"
         f"transformed parameters {{\n  {made}\n}}\n"
-        f"model {{\n  {raw}{found['index'] or ''} ~ {prior};  // in place of the prior on {name}\n}}"
+        f"model {{\n  {raw}{found['index'] or ''} ~ {prior};  // in place of {name}'s prior\n}}"
     )

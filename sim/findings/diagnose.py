@@ -132,7 +132,8 @@ def _roots(found: list[Finding | None], geometry: Geometry | None) -> list[Findi
         return first in grave and second in by and by[second].parameters[0] in by[first].parameters
 
     if shares("ridge", "funnel"):  # a ridge that bends is also narrower at one end
-        source, scale = geometry and geometry.target.source, variable(by["funnel"].parameters[0])
+        source = geometry.target.source if geometry else None
+        scale = variable(by["funnel"].parameters[0])
         del by["ridge" if centred_on(source, scale) or multiplied_by(source, scale) else "funnel"]
         grave &= by.keys()
     pairs: tuple[tuple[Cause, Cause], ...] = (

@@ -55,7 +55,8 @@ def _by_curvature(geometry: Geometry) -> Finding | None:
 
     evidence = (
         f"The density is {figure(ratio, 2)} times narrower where {name} is "
-        f"{'low' if side > 0 else 'high'} (rank correlation with curvature {figure(links[column], 2)})."
+        f"{'low' if side > 0 else 'high'} "
+        f"(rank correlation with curvature {figure(links[column], 2)})."
     )
     band = None
     if has_step and (edge := _unstable_from(side * own[order], sharpness[order])) is not None:
@@ -124,7 +125,8 @@ def _by_spread(case: Case) -> Finding | None:
         best = np.argsort(-ratios)
         scaled = list(dict.fromkeys(case.names[owners[at]] for at in best if ratios[at] > 2))
         end = "low" if side > 0 else "high"
-        evidence = f"The spread of {variable(scaled[0])} is {figure(ratios.max(), 2)} times less where {name} is {end}."
+        times = f"{figure(ratios.max(), 2)} times"
+        evidence = f"The spread of {variable(scaled[0])} is {times} less where {name} is {end}."
         band = None
         if is_placed and flags is not None:
             edge = float(side * np.quantile(side * values[flags, column], 0.75))
@@ -159,7 +161,7 @@ def _finding(
     code, other = "", "Or use the `walnuts` sampler, which shortens its steps where it must."
     if raw and side < 0:
         advice = (
-            f"Where {name} is high the data pin {raw} down. If that is most of its range, centre it: "
+            f"Where {name} is high the data pin {raw} down. If that is most of its range, centre: "
             f"sample {scale} * {raw} itself. If not, raise the target acceptance. {other}"
         )
     elif centred and centred.code:

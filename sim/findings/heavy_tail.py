@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sim.diagnostics.estimate import stats
+from sim.diagnostics.pareto import pareto_k
 from sim.findings.case import Case
 from sim.findings.finding import Axis, Finding, Trace
 from sim.findings.words import listed, sentences
@@ -24,7 +24,7 @@ def find(case: Case, explained: set[str]) -> Finding | None:
         case.progress.check()
         kept = np.unique(distances[:, at])  # a chain that lingers adds nothing to a tail's shape
         if len(kept) >= _FEWEST:
-            k = float(stats().pareto_khat(kept[None], r_eff=0.5, tail="right"))
+            k = pareto_k(kept)
             # A long excursion of one chain fills the far tail evenly, and hides its weight.
             if k > _NO_VARIANCE or (widths[at] > 5 and near[at] > 4 * middle[at] and k > 0.3):
                 found[case.names[at]] = k

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from samplers.core.records import Array
+from samplers.core.records import Array, Records
 from samplers.formatting import figure
 from sim.diagnostics.estimate import bulk_ess
 from sim.findings import words
@@ -73,7 +73,7 @@ def _mixes_on_both_sides(values: Array, cut: float) -> bool:
     return True
 
 
-def _cure(case: Case, names: list[str], above: Array, gap: float) -> str:
+def _cure(case: Case, names: list[str], above: Records, gap: float) -> str:
     name, weigh = names[0], "The share of chains in a mode says nothing of its weight."
     kin = [at for at, each in enumerate(case.names) if variable(each) == variable(name)]
     kin = kin if len(kin) > 1 else [case.names.index(each) for each in names]

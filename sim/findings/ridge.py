@@ -93,7 +93,7 @@ def _by_curvature(geometry: Geometry) -> tuple[list[str], float] | None:
     points = geometry.points(geometry.spaced(24))
     stiffness, shares = geometry.stiffest(points, lambda rows: rows * geometry.scales**2)
     usable = np.isfinite(stiffness) & (stiffness > 0)
-    if usable.sum() < 12 or (ratio := float(np.quantile(stiffness[usable], 0.15))) < _NARROW:
+    if usable.sum() < 12 or np.quantile(stiffness[usable], 0.15) < _NARROW:
         return None
     shares = shares[usable].mean(axis=0)
     order = np.argsort(-shares)[:_MOST_NAMED]
@@ -106,7 +106,7 @@ def _by_spread(case: Case) -> tuple[list[str], float] | None:
     """The first column that those before it predict closely, but not as they would a quantity
     that is computed from them."""
     metric = None if case.knows_proper else case.draws.inverse_metric(0)
-    count = min(_MOST_FACTORED, len(case.pooled) // 20)
+    count = min(_MOST_FACTORED, len(case.pooled) // 20, len(case.names))
     if metric is not None:  # Stan writes the parameters first
         count = min(count, sum(at < metric.shape[-1] for at in case.places))
     for values in (case.values[..., :count], np.log(np.abs(case.values[..., :count]))):
@@ -115,7 +115,11 @@ def _by_spread(case: Case) -> tuple[list[str], float] | None:
         centred = (values - values.mean(axis=1, keepdims=True)).reshape(-1, count)
         sds = centred.std(axis=0)
         floors = _ROUNDING * (np.abs(values).mean(axis=(0, 1)) + 1) / sds
-        columns, basis, kept = np.nan_to_num(centred / sds), np.empty((len(centred), 0)), []
+        columns, basis, kept = (
+            np.nan_to_num(centred / sds),
+            np.empty((len(centred), 0)),
+            list[int](),
+        )
         for at, column in enumerate(columns.T):
             case.progress.check()
             rest = column - basis @ (basis.T @ column)

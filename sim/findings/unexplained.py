@@ -9,7 +9,7 @@ from sim.diagnostics.divergences import cure
 from sim.diagnostics.edges import Edges
 from sim.diagnostics.estimate import bulk_ess
 from sim.findings.case import Case
-from sim.findings.finding import Finding, Picture, Replay, Trace
+from sim.findings.finding import Finding, Picture, Replay, Severity, Trace
 from sim.findings.geometry import Geometry
 from sim.findings.words import sentences
 from sim.run import Run
@@ -67,7 +67,7 @@ def find(case: Case, geometry: Geometry | None) -> Finding | None:
     else:
         return None
     evidence = sentences(case.symptoms(names), seen, "None of the known causes fits.")
-    severity = "problem" if is_grave else "note"
+    severity: Severity = "problem" if is_grave else "note"
     return Finding("unexplained", severity, title, names, evidence, advice, picture)
 
 
