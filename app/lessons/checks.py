@@ -52,6 +52,8 @@ class Evidence:
         return self.report.parameters[check.parameter].estimate
 
     def values(self, check: "Check") -> Array:
+        if self.run.is_weighted:
+            return self.run.resampled(self.stop)[self.run.names[check.parameter]]
         return self.run.values(check.parameter, self.run.warmup, self.stop)
 
     def moved(self) -> Mask:
@@ -124,6 +126,11 @@ QUANTITIES = {
         lambda e, c: 1000 * e.estimate(c).ess / e.report.evaluations
     ),
     "r-hat": Quantity(lambda e, c: e.estimate(c).r_hat),
+    "pareto-k": Quantity(
+        lambda e, _: e.run.weights(e.stop).summary.pareto_k, statistic="log_weight"
+    ),
+    "log-evidence": Quantity(lambda e, _: e.report.log_evidence, statistic="log_evidence"),
+    "round-trips": Quantity(lambda e, _: e.report.round_trips, statistic="round_trip"),
     "correlation": Quantity(lambda e, c: _lag_one(e.values(c))),
     "square-correlation": Quantity(lambda e, c: _lag_one(e.values(c) ** 2)),
     "share": Quantity(lambda e, c: _inside(e.values(c), c.within).mean(), True, ("within",)),
@@ -198,7 +205,7 @@ class Check(Settings):
     def shown(self, value: float) -> str:
         if QUANTITIES[self.quantity].is_share:
             return figure(100 * value) + "%"
-        if self.quantity in ("divergences", "moves"):
+        if self.quantity in ("divergences", "moves", "round-trips"):
             return figure(int(value))
         return figure(value, 4 if self.quantity == "r-hat" else 3)
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QWid
 from app.panels.base import plain_label
 from app.panels.sliders import NumberSlider
 from app.theme import theme
+from samplers.registry import SAMPLERS
 from samplers.settings import extras
 from sim.spec import RunSpec, choices_of
 
@@ -57,6 +58,7 @@ class Field(QWidget):
         def commit(value: Any) -> None:
             change(**{name: value})
 
+        may_be_empty = any(each.defaults().get(name, 0) is None for each in SAMPLERS.values())
         self.editor: QCheckBox | QComboBox | TextField
         if bool in get_args(about.annotation):
             self.editor = QCheckBox(title[0].upper() + title[1:])
@@ -69,7 +71,10 @@ class Field(QWidget):
             combo.setSizeAdjustPolicy(combo.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             combo.textActivated.connect(commit)
         else:
-            self.editor = TextField(commit)
+            self.editor = TextField(
+                lambda text: commit(text or None) if may_be_empty else commit(text)
+            )
+            self.editor.setPlaceholderText("auto" * may_be_empty)
         self.editor.setAccessibleName(title)
         self.label = plain_label(title)
         grid.addWidget(self.label, 0, 0)
@@ -96,5 +101,5 @@ class Field(QWidget):
         if self.name != "formula":
             usual = 88 if isinstance(self.editor, QComboBox) else 76
             self.editor.setFixedWidth(theme.px(44 if self.name == "target_acceptance" else usual))
-        if self.slider:
+        if self.slider and value is not None:
             self.slider.show_number(value)

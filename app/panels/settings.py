@@ -27,7 +27,9 @@ def _applies(name: str, spec: RunSpec) -> bool:
         return name in spec.target_options
     if name == "envelope_sd" and Need.ENVELOPE not in spec.tuning.needs:
         return False
-    return getattr(spec, name) is not None and name not in spec.tuning.idle
+    if name in TUNING_FIELDS:  # even if it is empty, and so left to the sampler
+        return name in type(spec.tuning).model_fields and name not in spec.tuning.idle
+    return getattr(spec, name) is not None
 
 
 class SettingsPanel(Panel[tuple[RunSpec, Notice | None]]):

@@ -38,7 +38,7 @@ class ImportanceStory(Story):
         ("keep", "   keep x, with its weight w"),
         ("finish", "estimate means by Σ w·h(x) / Σ w"),
     )
-    legend = (("╌ g at 1 and 2 sd", FORCE), ("● area shows weight", GOOD))
+    legend = (("╌ g at 1 and 2 sd", FORCE), ("● area shows weight", ACCENT))
     stages = (Weighing.WEIGH,)
 
     @property
@@ -89,6 +89,8 @@ class ImportanceStory(Story):
             return
         point = projection.points(recording.position)
         canvas.marks(point, "ring", PATH if frame.kind == Event.PROPOSE else GOOD, 22)
+        if frame.finished:
+            canvas.marks(point, "star", GOOD, 16)
         if frame.kind != Event.PROPOSE:
             words = f"w = {_size(recording.draw.log_weight)}"
             canvas.text(point, words, GOOD, (0, 0.5), (15, 0), bold=True, backed=True)
@@ -118,7 +120,7 @@ class WeightDetail(Detail):
         self.f, self.g = model.log_values(points), reference.log_heights(points)
 
     def paint(self, canvas: Canvas, lit: Span | None) -> None:
-        with canvas.row((0.0, 0.36), (0, 1.45), "weights") as row:
+        with canvas.row((0.0, 0.36), (-0.08, 1.45), "weights") as row:
             self._weights(row)
         top = max(self.f.max(), self.g.max())
         at = int(self.places.searchsorted(self.place))

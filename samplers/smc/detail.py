@@ -51,7 +51,7 @@ class StagesDetail(Detail):
 
     def paint(self, canvas: Canvas, lit: Span | None) -> None:
         population, stages = self.population, self.population.stages[: self.weighed]
-        with canvas.row((0.0, 0.44), (0, 1.08), "ESS") as row:
+        with canvas.row((0.0, 0.44), (0.2, 1.08), "ESS") as row:
             row.level(0.5, MUTED, 1, DASHED)
             row.text((0, 0.5), "half", MUTED, (0, 0), size=0.75)
             for number, curve in enumerate(_curves(population)[: self.weighed]):
@@ -60,7 +60,7 @@ class StagesDetail(Detail):
                     row.arrow(curve[-1], (number + 1, 1), GOOD, 1.4)
                 if self.is_named:
                     words = f"β = {figure(stages[number].beta, 2)}"
-                    row.text((number + 1, 0), words, INK, (1, 1), size=0.8)
+                    row.text((number + 1, 0.2), words, INK, (0.8, 1), size=0.8)
             row.marks((self.moved, 1), "dot", FORCE, 8)
         counts = np.array([population.size, *surviving(population)[: self.resampled]])
         with canvas.row((0.46, 0.7), (0, 1.15 * population.size), "ancestors") as row:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from samplers.canvas import BAD, FORCE, GOOD, INK, PATH, Canvas
+from samplers.canvas import FORCE, GOOD, INK, MUTED, PATH, Canvas
 from samplers.core.records import Event
 from samplers.core.reference import described
 from samplers.core.weights import kish, log_mean, relative, weighted_dots
@@ -13,7 +13,7 @@ from samplers.smc.detail import StagesDetail, surviving
 from samplers.story import Detail, Narration, Projection, Story
 
 _DRAWN, _LINES = 2000, 60  # the most particles, and the most moves
-_DOT = 3.4  # pixels, for a particle of average weight
+_DOT = 3.0  # pixels, for a particle of average weight
 
 
 class SmcStory(Story):
@@ -26,7 +26,7 @@ class SmcStory(Story):
         ("move", "   move each by Metropolis on g·exp(βV)"),
         ("finish", "return the particles, each of weight Ẑ"),
     )
-    legend = (("● particle, by weight", FORCE), ("● dies", BAD), ("━ ancestry", PATH))
+    legend = (("● particle, by weight", FORCE), ("● dies", MUTED), ("━ ancestry", PATH))
     stages = (Staging.REWEIGHT,)
 
     @property
@@ -87,7 +87,7 @@ class SmcStory(Story):
     def draw_on_density(self, frame: Frame, canvas: Canvas, projection: Projection) -> None:
         path, number = frame.recording.path, int(frame.event["other"])
         population = path.population
-        stage, ink = population.stages[number], FORCE.faded(0.55)
+        stage, ink = population.stages[number], FORCE.faded(0.45)
         entered = population.stages[number - 1].points if number else population.first
         if frame.kind in (Staging.MOVE, Event.FINISH):
             points = projection.points(stage.points[:: 1 + (population.size - 1) // _DRAWN])
@@ -102,7 +102,7 @@ class SmcStory(Story):
                 weights = relative(stage.step * stage.potentials)
             elif frame.kind == Staging.RESAMPLE:
                 weights = np.bincount(stage.parents, minlength=population.size).astype(float)
-                canvas.dots(points[weights[:_DRAWN] == 0], BAD.faded(0.5), 2.2)
+                canvas.dots(points[weights[:_DRAWN] == 0], MUTED.faded(0.6), 2.4)
             size, weights = _DOT * np.sqrt(weights.max() / weights.mean()), weights / weights.max()
             alive = weights[:_DRAWN] > (0 if frame.kind == Staging.RESAMPLE else -1)
             weighted_dots(canvas, points[alive], weights[:_DRAWN][alive], ink, min(size, 16))

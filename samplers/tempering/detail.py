@@ -9,7 +9,7 @@ from samplers.recording import Frame
 from samplers.story import Detail, Span
 from samplers.tempering import RECALLED, SWEPT, Climbing
 
-_SCANS, _PICTURES, _SMALLEST_PICTURE = 40, 10, 52  # the last is in pixels
+_SCANS, _PICTURES, _SMALLEST_PICTURE = 40, 10, 36  # the last is in pixels
 
 
 class Scan:
@@ -67,7 +67,7 @@ class LadderDetail(Detail):
             here = middle + half * np.clip(now[rung] / reach, -1, 1)
             row.marks(here, "dot", GOOD if rung == scan.top else PATH, 7)
             beta = float(scan.before.betas[rung])
-            label = {0: "0: g", scan.top: "1: f"}.get(rung, figure(beta, 1 + (beta > 0.01)))
+            label = {0: "0 (g)", scan.top: "1 (f)"}.get(rung, figure(beta, 1 + (beta > 0.1)))
             row.text((middle[0], 0), label, INK, (0.5, 1), size=0.75)
 
     def _replicas(self, row: Canvas) -> None:

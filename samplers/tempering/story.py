@@ -22,7 +22,7 @@ class TemperingStory(Story):
         ("swap", "   if u < α: swap their states"),
         ("finish", "return the top rung's state"),
     )
-    legend = (("○ rung", PATH), ("○ top rung", GOOD), ("━ swap", GOOD), ("╌ refused", BAD))
+    legend = (("○ rung", PATH), ("○ one replica", ACCENT), ("━ swap", GOOD), ("╌ refused", BAD))
     stages = (Climbing.SWEEP, Climbing.SWAP)
 
     @property
@@ -101,7 +101,7 @@ class TemperingStory(Story):
         for rung in sorted(named):
             canvas.badge(points[rung], str(rung), inks.get(rung, PATH))
         if frame.finished:
-            canvas.marks(points[-1], "ring", GOOD, 26)
+            canvas.marks(points[-1], "star", GOOD, 26)
 
     def detail(self, frame: Frame) -> Detail:
         return LadderDetail(frame)

@@ -151,6 +151,8 @@ class Running:
 
 
 def running_moments(run: Draws, index: int, stop: int, truth: Marginal) -> dict[str, Running]:
+    if run.is_weighted:
+        return _weighted_moments(run, index, stop, truth)
     series = run.series(index, run.warmup, stop)
 
     def powers(piece: Array) -> list[Array]:
@@ -175,7 +177,31 @@ def running_moments(run: Draws, index: int, stop: int, truth: Marginal) -> dict[
     }
 
 
+@np.errstate(all="ignore")
+def _weighted_moments(run: Draws, index: int, stop: int, truth: Marginal) -> dict[str, Running]:
+    weights, values = run.weights(stop), run.values(index, run.warmup, stop)
+    shares, kept = weights.shares.reshape(values.shape), values.shape[1]
+    offsets = np.where(shares > 0, np.clip((values - truth.mean) / truth.sd, -1e50, 1e50), 0.0)
+    counts = np.unique(np.linspace(1, kept, 300).astype(int))
+    total, mean, square = (
+        np.cumsum((shares * offsets**power).sum(axis=0))[counts - 1] for power in range(3)
+    )
+    mean, square, draws = mean / total, square / total, counts * float(run.chains)
+    first, second = (
+        truth.sd * np.sqrt(weights.variance_of_mean(offsets**power) * kept / counts)
+        for power in (1, 2)
+    )
+    sds = truth.sd * np.sqrt(np.maximum(square - mean**2, 0))
+    return {
+        "mean": Running(draws, truth.mean + truth.sd * mean, first, truth.mean),
+        "sd": Running(draws, sds, second / 2, truth.sd),
+    }
+
+
 def mode_shares(run: Draws, stop: int, modes: Modes) -> Curves:
+    if run.is_weighted and run.weights(stop).summary.ess:
+        run = run.resampled(stop)
+        stop = run.length
     draws = np.stack([_thinned(run, index, stop) for index in (0, 1)], axis=-1)
     return Curves([[modes.membership(draws).mean(axis=(0, 1)), modes.weights]])
 

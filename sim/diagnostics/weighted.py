@@ -68,8 +68,15 @@ class Weights:
 
     def ess(self, values: Array) -> float:
         """Kish's; for populations, as much of it as their agreement on the mean bears out."""
-        if not self.summary.populations:
-            return self.summary.ess
+        return self._worth(values) if self.summary.populations else self.summary.ess
+
+    @np.errstate(all="ignore")
+    def ranking_ess(self, columns: Array) -> float:
+        """As a chain's: the least over each of some parameters and its centred square."""
+        both = (each for x in columns for each in (x, (x - self.mean(x)) ** 2))
+        return float(np.min(list(map(self._worth, both))))
+
+    def _worth(self, values: Array) -> float:
         spread = self.mean((values - self.mean(values)) ** 2)
         return float(
             np.minimum(spread / np.float64(self.variance_of_mean(values)), self.summary.ess)

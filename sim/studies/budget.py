@@ -21,6 +21,7 @@ from sim.targets.truth import Truth
 
 WARMUP_SHARE = 0.2
 JUDGED = 8  # the most parameters measured
+_A_PARTICLE, _FEWEST_PARTICLES = 250, 50  # the first is evaluations a dimension
 _USUAL_PATH = 10  # evaluations a draw, for a gradient sampler whose settings do not say
 
 
@@ -45,13 +46,21 @@ def judged_parameters(target: Target, count: int = JUDGED) -> list[int]:
     return sorted(sorted(places, key=turn)[:count])
 
 
+def cut_to_fit(spec: RunSpec, budget: int) -> RunSpec:
+    """A population's error shows only beside others, so it must be small enough for several."""
+    if not spec.particles:
+        return spec
+    fitting = max(budget // (_A_PARTICLE * spec.build_target().dim), _FEWEST_PARTICLES)
+    return spec.changed(particles=min(spec.particles, fitting))
+
+
 def warm_up(spec: RunSpec, budget: int, progress: Progress, judged: int = JUDGED) -> Run:
     """A run that has just ended a warm-up, which is cut to fit its share of `budget`."""
     allowance, target, tuning = int(WARMUP_SHARE * budget), spec.build_target(), spec.tuning
     warmup = min(tuning.warmup_draws * target.dim, allowance)  # a random walk needs longer in more
     if Need.GRADIENT in tuning.needs:
         warmup = min(tuning.warmup_draws, allowance // tuning.in_use.get("steps", _USUAL_PATH))
-    kept = judged_parameters(target, judged)
+    spec, kept = cut_to_fit(spec, budget), judged_parameters(target, judged)
     while True:
         run = Run(spec.changed(warmup=warmup) if tuning.warmup_draws else spec, kept=kept)
         run.complete(run.warmup, Progress(within=progress), allowance)
@@ -82,6 +91,12 @@ def seconds(run: Run) -> float:
 
 
 def judged_draws(run: Run) -> Array:
+    """Weighted draws are resampled, so that every contestant's are judged alike."""
+    draws = _kept(run)
+    return draws[run.weights(run.length).resampled(len(draws))] if run.is_weighted else draws
+
+
+def _kept(run: Run) -> Array:
     return run.read(0, *run.clipped(run.warmup, run.length), slice(JUDGED))
 
 
@@ -89,10 +104,13 @@ def trial_of(run: Run) -> Trial:
     """A chain too short or too still to have an ESS is worth nothing."""
     draws, names = judged_draws(run), ("moved", "divergent", "violation")
     moves, divergences, violations = (total(run, name, run.warmup, run.length) for name in names)
-    ess = float(np.nan_to_num(ranking_ess(draws[None])))
+    weights = run.weights(run.length) if run.is_weighted else None
+    found = weights.ranking_ess(_kept(run).T) if weights else ranking_ess(draws[None])
+    ess = float(np.nan_to_num(found))
     proposals = evaluations(run) * ("proposals" in run.statistics)
     places = tuple(map(run.target.parameters.index, run.names[:JUDGED]))
-    return Trial(draws, len(draws), ess, moves, divergences, violations, proposals, places)
+    trial = Trial(draws, len(draws), ess, moves, divergences, violations, proposals, places)
+    return trial._replace(weighing=weights.summary) if weights else trial
 
 
 def errors(draws: Array, truth: Truth) -> dict[str, float]:

@@ -15,7 +15,7 @@ from sim.progress import Progress
 from sim.report import total
 from sim.run import Run
 from sim.spec import RunSpec
-from sim.studies.budget import JUDGED, errors, evaluations, seconds, spend, trial_of
+from sim.studies.budget import JUDGED, cut_to_fit, errors, evaluations, seconds, spend, trial_of
 from sim.studies.catalogue import Row, contestant_name, target_columns
 from sim.studies.settings import ContestSize
 from sim.targets.external.errors import ModelError
@@ -121,6 +121,7 @@ def hold_contest(
     for spec in specs:  # a bad target is the user's error, not a contestant's
         progress.check()
         _ = spec.build_target().truth
+    specs = [cut_to_fit(spec, size.evaluations) for spec in specs]
     seeds = np.random.SeedSequence(size.seed).generate_state(size.seeds).tolist()
     count, thin_to = len(specs), min(_POOLED_DRAWS // size.seeds, 5000)
     turns = [((turn + lap) % count, lap) for lap in range(size.seeds) for turn in range(count)]

@@ -128,6 +128,7 @@ class Race:
             run.complete(NO_LIMIT, Progress(within=progress), int(self.budgets[number]))
         except SamplingError:
             failure = "improper density" if tuning.is_markov else "hopeless envelope"
+            failure = "poor reference" if run.is_weighted else failure
         draws, spent = budget.judged_draws(run), budget.evaluations(run)
         seconds, errors = budget.seconds(run), budget.errors(draws, run.truth)
         if last and last.draws and (number + 1) % _LAPS_AN_ESS:
@@ -137,9 +138,9 @@ class Race:
             verdict = judge_seeds([trial], run.target, "; ".join(tuning.broken.values()))
             ess, speed = trial.ess, trial.ess / seconds
             is_fit, remark = verdict.is_fit, verdict.remark
-            if not ess and len(draws) <= 100:
+            if not ess and (len(draws) <= 100 or run.is_weighted):
                 remark = "warming up" if run.length < run.warmup else "too few draws"
-        rate = acceptance(run, run.length) if tuning.is_markov else run.length / spent
+        rate = run.length / spent if "proposals" in run.statistics else acceptance(run, run.length)
         figures = (len(draws), spent, seconds, rate, ess, speed, *errors.values())
         return Standing._make((run.length, is_fit and not failure, *figures, failure or remark))
 

@@ -34,7 +34,7 @@ TARGETS = _Targets(
         "normal": Entry("Normal", "sim.targets.toys.normal:build", {"dim": 2, "envelope_sd": 1.2}),
         "correlated": Entry("Correlated normal", "sim.targets.toys.correlated:build"),
         "mixture": Entry("Mixture", "sim.targets.toys.mixture:build"),
-        "mixture-far": Entry("Mixture, far apart", "sim.targets.far_mixture:build"),
+        "mixture-far": Entry("Mixture, far apart", "sim.targets.toys.mixture:build_far"),
         "banana": Entry("Banana", "sim.targets.toys.banana:build"),
         "donut": Entry("Donut", "sim.targets.toys.donut:build"),
         "funnel": Entry("Funnel", "sim.targets.toys.funnel:build", _ANY_DIM),

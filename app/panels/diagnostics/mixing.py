@@ -12,12 +12,33 @@ from samplers.core.records import Array
 from sim.diagnostics import plot_data
 from sim.diagnostics.plot_data import Curves
 
+_NO_CHAIN = (
+    "These draws are weighted, and are no chain, so this does not apply. The metrics give what "
+    "they are worth."
+)
 
-class AutocorrelationPanel(PlotsPanel[Curves | None]):
+
+class ChainPanel(PlotsPanel[Curves | None]):
+    """A plot that means something only of unweighted draws in order."""
+
+    def measure(self) -> Curves | None:
+        raise NotImplementedError
+
+    def show_curves(self, inputs: Curves | None) -> str | None:
+        raise NotImplementedError
+
     def inputs(self) -> Curves | None:
-        return self.of_kept("correlations", lambda *given: plot_data.correlations(*given[:3]))
+        return None if self.run.is_weighted else self.measure()
 
     def draw(self, inputs: Curves | None) -> str | None:
+        return _NO_CHAIN if self.run.is_weighted else self.show_curves(inputs)
+
+
+class AutocorrelationPanel(ChainPanel):
+    def measure(self) -> Curves | None:
+        return self.of_kept("correlations", lambda *given: plot_data.correlations(*given[:3]))
+
+    def show_curves(self, inputs: Curves | None) -> str | None:
         if inputs is None:
             return self.waiting
         if not all(len(rows) for (rows,) in inputs.plots):
@@ -44,11 +65,11 @@ class AutocorrelationPanel(PlotsPanel[Curves | None]):
             sketch.legend([("● mean of chains", colours.ink)], right=True)
 
 
-class EssPanel(PlotsPanel[Curves | None]):
-    def inputs(self) -> Curves | None:
+class EssPanel(ChainPanel):
+    def measure(self) -> Curves | None:
         return self.of_kept("ess", plot_data.ess_growth)
 
-    def draw(self, inputs: Curves | None) -> str | None:
+    def show_curves(self, inputs: Curves | None) -> str | None:
         if inputs is None:
             return self.waiting
         for plot, (rows,), name in zip(self.plots, inputs.plots, self.names, strict=True):
@@ -76,11 +97,11 @@ class EssPanel(PlotsPanel[Curves | None]):
         )
 
 
-class RankPanel(PlotsPanel[Curves | None]):
-    def inputs(self) -> Curves | None:
+class RankPanel(ChainPanel):
+    def measure(self) -> Curves | None:
         return self.of_kept("ranks", lambda *given: plot_data.rank_shares(*given[:3]))
 
-    def draw(self, inputs: Curves | None) -> str | None:
+    def show_curves(self, inputs: Curves | None) -> str | None:
         if self.run.chains < 2:
             return "A rank plot needs two chains. Raise Chains in the settings."
         if inputs is None:
