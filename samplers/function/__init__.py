@@ -1,0 +1,33 @@
+"""A student's own `step` function as a sampler. It runs in a child process, which is no sandbox."""
+
+from typing import Annotated, Any
+
+from pydantic import Field, PlainSerializer, PlainValidator
+
+from samplers.function.code import Code
+from samplers.interface import Sampler
+from samplers.settings import Warmup
+
+# Only the name of one of Leapscope's own examples can come from a file of settings.
+CodeSetting = Annotated[
+    Code,
+    PlainValidator(lambda value: value if isinstance(value, Code) else Code.example(value)),
+    PlainSerializer(lambda code: code.example_name or code),
+]
+
+
+class Function(Sampler):
+    title, short_name = "Your own sampler", "your sampler"
+    stepper = "samplers.function.stepper:FunctionStepper"
+    story = "samplers.function.story:FunctionStory"
+    statistics = {"accepted": "?"}
+
+    code: Annotated[CodeSetting, Field(json_schema_extra={"hidden": True})] = "starter"  # type: ignore[assignment]
+    warmup: Warmup = 1000
+
+    @property
+    def in_use(self) -> dict[str, Any]:
+        return {"sampler": self.code.name, "warmup": self.warmup}
+
+    def label_parts(self) -> list[str]:
+        return [self.code.name]

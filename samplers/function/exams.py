@@ -1,0 +1,66 @@
+"""The targets that a sampler is graded on: plain Python, since a call must cost next to nothing.
+
+Each can be drawn from exactly. None has steep walls, so no reasonable step size overflows.
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from samplers.core.records import Array
+
+_MEAN, _SCALE, _SLOPE, _WIDTH = (1.0, -0.5), 1.5, 0.5, 0.9
+_POWER = 0.6  # the skewed x has the distribution function of a logistic, to this power
+
+
+class Exam(NamedTuple):
+    evaluate: Callable[[float, float], tuple[float, float, float]]  # log f and its two slopes
+    shape: Callable[[Array], Array]  # from independent standard normals to exact draws
+    whiten: Callable[[Array], Array]  # and back
+
+
+def _normal(x: float, y: float) -> tuple[float, float, float]:
+    return -(x * x + y * y) / 2, -x, -y
+
+
+def _correlated(x: float, y: float) -> tuple[float, float, float]:
+    first = (x - _MEAN[0]) / _SCALE
+    second = (y - _MEAN[1] - _SLOPE * (x - _MEAN[0])) / _WIDTH
+    slope = -first / _SCALE + _SLOPE * second / _WIDTH
+    return -(first * first + second * second) / 2, slope, -second / _WIDTH
+
+
+def _skewed(x: float, y: float) -> tuple[float, float, float]:
+    softplus, offset = max(x, 0.0) + math.log1p(math.exp(-abs(x))), (y - _SLOPE * x) / _WIDTH
+    slope = _POWER - (_POWER + 1) * (1 + math.tanh(x / 2)) / 2 + _SLOPE * offset / _WIDTH
+    return _POWER * x - (_POWER + 1) * softplus - offset * offset / 2, slope, -offset / _WIDTH
+
+
+_FACTOR = np.array([[_SCALE, _SLOPE * _SCALE], [0.0, _WIDTH]])
+
+
+def _shape_skewed(normals: Array) -> Array:
+    from scipy.special import logit, ndtr
+
+    x = logit(ndtr(normals[..., 0]) ** (1 / _POWER))
+    return np.stack([x, _SLOPE * x + _WIDTH * normals[..., 1]], axis=-1)
+
+
+def _whiten_skewed(points: Array) -> Array:
+    from scipy.special import expit, ndtri
+
+    x, y = points[..., 0], points[..., 1]
+    return np.stack([ndtri(expit(x) ** _POWER), (y - _SLOPE * x) / _WIDTH], axis=-1)
+
+
+EXAMS = {
+    "the normal": Exam(_normal, np.array, np.array),
+    "a correlated normal": Exam(
+        _correlated,
+        lambda normals: normals @ _FACTOR + _MEAN,
+        lambda points: (points - _MEAN) @ np.linalg.inv(_FACTOR),
+    ),
+    "a skewed density": Exam(_skewed, _shape_skewed, _whiten_skewed),
+}

@@ -1,0 +1,88 @@
+"""Grading tells right samplers from wrong ones, and survives whatever a file does."""
+
+import numpy as np
+import pytest
+
+import leapscope
+from samplers.function import child
+from samplers.function.exams import EXAMS
+from sim.grading import grade as grading
+from sim.grading.grade import grade
+from tests.support.statistics import LIMIT, errors_from_standard_normal
+from tests.support.students import RIGHT, WRONG, written
+
+
+@pytest.fixture(autouse=True)
+def small_budget(monkeypatch):
+    """`benchmarks.grading` uses the whole one."""
+    monkeypatch.setattr(grading, "STEPS", 20_000)
+    monkeypatch.setattr(grading, "LONGEST_CHAIN", 10)
+
+
+@pytest.mark.parametrize("name", EXAMS)
+def test_an_exam_is_drawn_from_its_own_density(name):
+    exam, normals = EXAMS[name], np.random.default_rng(0).standard_normal((20_000, 2))
+    points = exam.shape(normals)
+    np.testing.assert_allclose(exam.whiten(points), normals, atol=1e-7)
+    slopes = np.array([exam.evaluate(*point)[1:] for point in points.tolist()])
+    stein = np.hstack([slopes, 1 + points * slopes])  # each has mean 0 under the density
+    assert (np.abs(stein.mean(axis=0)) < LIMIT * stein.std(axis=0) / np.sqrt(len(stein))).all()
+    assert errors_from_standard_normal(normals) < LIMIT
+    for axis, nudge in enumerate(1e-6 * np.eye(2)):
+        rise = exam.evaluate(*points[0] + nudge)[0] - exam.evaluate(*points[0] - nudge)[0]
+        assert rise / 2e-6 == pytest.approx(slopes[0, axis], abs=1e-6)
+
+
+@pytest.mark.parametrize("name", ["timid", "mala"])
+def test_a_right_sampler_passes(name, tmp_path):
+    found = grade(written(tmp_path, RIGHT[name]))
+    assert found.verdict == "passes"
+    assert "times tuned MH's" in found.evidence
+    assert 0 < found.ess_per_evaluation < 1
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    list(zip(WRONG, ["too small", "too high", "too large", "variance"], strict=True)),
+)
+def test_a_classic_mistake_is_caught_and_described(name, words, tmp_path):
+    found = grade(written(tmp_path, WRONG[name]))
+    assert found.verdict == "biased"
+    assert words in found.evidence
+    assert "on the normal" in found.evidence
+
+
+@pytest.mark.parametrize(
+    ("body", "verdict", "words"),
+    [
+        ("    return x", "stuck", "it moved in 0 of"),
+        (
+            "    y = x + [rng.normal(), 0]\n    return y if np.log(rng.random()) < target(y) - target(x) else x",
+            "stuck",
+            "y hardly changes",
+        ),
+        ("    return rng.normal(size=2)", "biased", "on a correlated normal"),
+        ("    print('{', end='')\n    return x[3]", "error", "line 7: IndexError"),
+        (
+            "    if rng.random() < 0.5:\n        return x[:1]\n    return x",
+            "error",
+            "line 7: step returned shape (1,)",
+        ),
+        ("    x += 1", "error", "returned nothing"),
+        ("    sys.exit(0)", "error", "line 6: it called sys.exit"),
+        ("    return x +", "error", "line 6: SyntaxError"),
+        ("    import os; os._exit(3)", "error", "status 3"),
+        ("    while True: target(x)", "timeout", "line 6: it was still running"),
+    ],
+)
+def test_whatever_a_file_does_becomes_its_verdict(body, verdict, words, tmp_path, monkeypatch):
+    monkeypatch.setattr(child, "STEP_SECONDS", 0.3 if verdict == "timeout" else 10)
+    found = grade(written(tmp_path, body))
+    assert found.verdict == verdict
+    assert words in found.evidence
+    assert np.isnan(found.ess_per_evaluation)
+
+
+def test_a_function_is_graded_from_python():
+    shift = 0.5
+    assert leapscope.grade(lambda x, target, rng: x + shift).verdict == "biased"
