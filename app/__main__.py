@@ -1,5 +1,12 @@
-"""`python -m app` is the `leapscope` command."""
+"""`python -m app` is the `leapscope` command, and so is the double-click app."""
 
-from app.cli.main import main
+import sys
 
-main()
+if sys.argv[1:] == ["--run-a-sampler"]:  # how that app, which has no Python, starts a child
+    from samplers.function.child import main as serve
+
+    serve()
+else:
+    from app.cli.main import main
+
+    main()

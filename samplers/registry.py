@@ -1,10 +1,13 @@
 """The samplers by name. A kernel is imported, and so compiled, only when a run needs it."""
 
 from collections.abc import Collection, Iterable
+from os import PathLike
+from typing import Any
 
 from pydantic.fields import FieldInfo
 
-from samplers import gibbs, hmc, importance, mala, mh, nuts, rejection, smc, tempering
+from samplers import function, gibbs, hmc, importance, mala, mh, nuts, rejection, smc, tempering
+from samplers.function.code import Code
 from samplers.interface import Sampler
 
 SAMPLERS: dict[str, type[Sampler]] = {
@@ -18,7 +21,17 @@ SAMPLERS: dict[str, type[Sampler]] = {
     "tempering": tempering.Tempering,
     "importance": importance.Importance,
     "smc": smc.Smc,
+    "function": function.Function,
 }
+
+
+def own_sampler(given: Any) -> dict[str, Any]:
+    """The settings that run a student's file or function, if that is what is `given`."""
+    if callable(given) or (
+        isinstance(given, str | PathLike) and str(given).lower().endswith(".py")
+    ):
+        return {"sampler": "function", "code": Code.of(given)}
+    return {}
 
 
 def all_settings(samplers: Iterable[type[Sampler]], taken: Collection[str]) -> dict[str, FieldInfo]:

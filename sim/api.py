@@ -54,3 +54,13 @@ def metrics(draws: Draws, target: str | None = None, **settings: Any) -> list[Ro
         return metrics_rows(analyse(draws))
     judge = TargetSpec.of(target=target, **settings).build_target()
     return metrics_rows(analyse(draws, truth=matched_truth(draws.names, judge)))
+
+
+def grade(step: Any) -> Any:
+    """Grade a function `step(x, target, rng)`, or a file that defines one. The result has the
+    grades file's columns as attributes. It runs in a child process, which is no sandbox."""
+    from sim.grading.grade import grade as graded
+
+    if not (callable(step) or isinstance(step, str | Path)):
+        raise InputError(f"grade takes a function or a Python file's name, not {step!r:.60}")
+    return graded(step)

@@ -59,7 +59,7 @@ class Run(Draws):
         seeds = np.random.SeedSequence(spec.seed).spawn(spec.chains)
         self.each_chain = [self._new_chain(*each, script) for each in enumerate(seeds)]
         self._crossed: dict[tuple[int, int], Edge | None] = {}
-        settings = tuning.in_use | spec.model_dump(include={"target", "sampler", "seed", "start"})
+        settings = spec.model_dump(include={"target", "sampler", "seed", "start"}) | tuning.in_use
         settings |= spec.target_options | {"warmup": self.warmup, "target": spec.target_name}
         has_gradient, notice = Need.GRADIENT in tuning.needs, self.target.gradient_notice
         self.notices = (notice,) if notice and has_gradient else ()

@@ -8,8 +8,8 @@ from pydantic import BeforeValidator, Field, create_model, field_validator, mode
 from samplers import typed
 from samplers.errors import InputError
 from samplers.interface import Sampler
-from samplers.registry import SAMPLERS, all_settings
-from samplers.settings import Settings, fill_defaults, known_name
+from samplers.registry import SAMPLERS, all_settings, own_sampler
+from samplers.settings import Settings, extras, fill_defaults, known_name
 from sim.targets.external.load import describe
 from sim.targets.external.source import Source
 from sim.targets.registry import TARGETS, build
@@ -124,7 +124,8 @@ _OPTIONS = tuple(name for name in TargetSpec.model_fields if name != "target")
 TARGET_FIELDS = tuple(name for name in _OPTIONS if name != "model")  # each a column and a field
 _TUNING = all_settings(SAMPLERS.values(), [*TargetSpec.model_fields, "chains", "seed", "start"])
 _LEADING = {name for sampler in SAMPLERS.values() for name in sampler.symbols}
-TUNING_FIELDS = tuple(sorted(_TUNING, key=lambda name: name not in _LEADING))
+_TYPED = (name for name, field in _TUNING.items() if not extras(field).get("hidden"))
+TUNING_FIELDS = tuple(sorted(_TYPED, key=lambda name: name not in _LEADING))  # flags and fields
 
 if TYPE_CHECKING:
 
@@ -158,6 +159,11 @@ class RunSpec(_Tunings):
         None, title="Start", description="Where every chain starts; if empty, they are dispersed."
     )
 
+    @classmethod
+    def of(cls, **values: Any) -> Self:
+        """`sampler` may also be a student's file or function, which is read but not run."""
+        return super().of(**values | own_sampler(values.get("sampler")))
+
     @field_validator("sampler")
     @classmethod
     def _known_sampler(cls, name: str) -> str:
@@ -165,7 +171,7 @@ class RunSpec(_Tunings):
 
     @model_validator(mode="after")
     def _fill_tuning(self) -> Self:
-        fill_defaults(self, TUNING_FIELDS, self.tuning_defaults, self.sampler)
+        fill_defaults(self, _TUNING, self.tuning_defaults, self.sampler)
         _ = self.tuning  # the sampler may refuse a combination
         return self
 
@@ -208,7 +214,7 @@ class RunSpec(_Tunings):
         if changes.get("model") is not None:
             changes = {"target": "model"} | changes
         if changes.get("sampler", self.sampler) != self.sampler:
-            values |= dict.fromkeys(TUNING_FIELDS)
+            values |= dict.fromkeys(_TUNING)
         if changes.get("target", self.target) != self.target:
             values |= dict.fromkeys(_OPTIONS)
         if any(changes.get(name, values[name]) != values[name] for name in _RESHAPING):

@@ -12,7 +12,7 @@ from samplers.settings import Warmup
 CodeSetting = Annotated[
     Code,
     PlainValidator(lambda value: value if isinstance(value, Code) else Code.example(value)),
-    PlainSerializer(lambda code: code.example_name or code),
+    PlainSerializer(lambda code: getattr(code, "example_name", "") or code),
 ]
 
 

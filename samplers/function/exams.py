@@ -12,6 +12,7 @@ import numpy as np
 from samplers.core.records import Array
 
 _MEAN, _SCALE, _SLOPE, _WIDTH = (1.0, -0.5), 1.5, 0.5, 0.9
+_NARROW, _WIDE = 0.4, 2.0  # the sds of the two equal normals in each peaked coordinate
 _POWER = 0.6  # the skewed x has the distribution function of a logistic, to this power
 
 
@@ -38,6 +39,30 @@ def _skewed(x: float, y: float) -> tuple[float, float, float]:
     return _POWER * x - (_POWER + 1) * softplus - offset * offset / 2, slope, -offset / _WIDTH
 
 
+def _peak(x: float) -> tuple[float, float]:
+    odds = _WIDE / _NARROW * math.exp(x * x * (_WIDE**-2 - _NARROW**-2) / 2)
+    slope = -x * (_WIDE**-2 + odds * _NARROW**-2) / (1 + odds)
+    return math.log1p(odds) - x * x / (2 * _WIDE**2), slope
+
+
+def _peaked(x: float, y: float) -> tuple[float, float, float]:
+    """Acceptance varies widely over it, which shows up any rule that depends on a rejection."""
+    (first, slope_x), (second, slope_y) = _peak(x), _peak(y)
+    return first + second, slope_x, slope_y
+
+
+def _whiten_peaked(points: Array) -> Array:
+    from scipy.special import ndtr, ndtri
+
+    below = -np.abs(points)
+    return np.copysign(ndtri((ndtr(below / _NARROW) + ndtr(below / _WIDE)) / 2), points)
+
+
+def _shape_peaked(normals: Array) -> Array:
+    grid = np.linspace(-8 * _WIDE, 8 * _WIDE, 16_001)
+    return np.interp(normals, _whiten_peaked(grid), grid)
+
+
 _FACTOR = np.array([[_SCALE, _SLOPE * _SCALE], [0.0, _WIDTH]])
 
 
@@ -57,6 +82,7 @@ def _whiten_skewed(points: Array) -> Array:
 
 EXAMS = {
     "the normal": Exam(_normal, np.array, np.array),
+    "a peaked density": Exam(_peaked, _shape_peaked, _whiten_peaked),
     "a correlated normal": Exam(
         _correlated,
         lambda normals: normals @ _FACTOR + _MEAN,

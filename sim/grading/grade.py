@@ -20,9 +20,9 @@ from sim.progress import Progress
 
 NORMAL = next(iter(EXAMS))
 ROUND_CHAINS, FEWEST_CHAINS, LONGEST_CHAIN = 250, 1000, 40
-STEPS, EVALUATIONS = 600_000, 2_400_000  # on the normal; each other target gets a sixth
+STEPS, EVALUATIONS = 320_000, 1_300_000  # on each of the first two targets; a quarter on the rest
 ENOUGH_SECONDS, MOST_SECONDS = 45.0, 120.0  # for one file: to stop adding evidence, and to give up
-_CHAIN_EVALUATIONS = 400
+_CHAIN_EVALUATIONS, _SHARES = 400, (1, 1, 0.25, 0.25)
 
 
 class Grade(NamedTuple):
@@ -62,7 +62,7 @@ class _Sitting:
                 math.nan,
             )
         affordable = min(
-            _CHAIN_EVALUATIONS / cost, ENOUGH_SECONDS / 6 / FEWEST_CHAINS / seconds_a_step
+            _CHAIN_EVALUATIONS / cost, ENOUGH_SECONDS / 8 / FEWEST_CHAINS / seconds_a_step
         )
         length = int(np.clip(affordable, 2, LONGEST_CHAIN))
         most = min(STEPS, EVALUATIONS / cost) / length
@@ -73,8 +73,8 @@ class _Sitting:
         if all(tally.stillness for tally in self.tallies):
             return "stuck", f"{self.tallies[0].stillness} on {NORMAL}", math.nan
         efficiency = self._efficiency(length)
-        for tally in self.tallies:
-            goal = most if tally.exam == NORMAL else most / 6
+        for tally, share in zip(self.tallies, _SHARES, strict=True):
+            goal = share * most
             while tally.chains < goal and self._elapsed < ENOUGH_SECONDS:
                 self._extend(tally, min(2 * tally.chains, goal), length, ENOUGH_SECONDS)
                 if tally.bias.errors > LIMIT:
@@ -86,7 +86,7 @@ class _Sitting:
             tally.add(*self._chains(tally.exam, ROUND_CHAINS, length)[:2])
 
     def _efficiency(self, length: int) -> float:
-        _, positions, evaluations = self._chains(NORMAL, 4, 200 * length)
+        _, positions, evaluations = self._chains(NORMAL, 4, 150 * length)
         return ranking_ess(positions) / evaluations
 
     def _assurance(self, efficiency: float) -> str:

@@ -12,7 +12,7 @@ from scipy.special import ndtr
 from samplers.core.records import Array
 from samplers.function.exams import EXAMS
 
-# Standard errors. The normal tail beyond is 2e-7, and a grading makes about 130 comparisons, which
+# Standard errors. The normal tail beyond is 2e-7, and a grading makes about 100 comparisons, which
 # leaves a wide margin, for skewness, under one false alarm in 1,000 gradings.
 LIMIT = 5.2
 _CLIP, _QUARTILE, _TAIL = 3.5, 0.6745, 1.96
@@ -70,11 +70,8 @@ class Tally:
         centred = starts - starts.mean(axis=0)
         slopes = (centred * averages).sum(axis=0) / (centred**2).sum(axis=0)
         rest = averages - slopes * starts
-        # The slope's own error counts too, and is all the error there is if few chains move.
-        floor = 3 / len(rest)
-        return rest.mean(axis=0), rest.std(axis=0) / np.sqrt(len(rest)) + floor * (
-            rest.std(axis=0) < 0.1
-        )
+        # If few chains have moved, their spread understates the error that one more move makes.
+        return rest.mean(axis=0), np.hypot(rest.std(axis=0) / np.sqrt(len(rest)), 3 / len(rest))
 
     @property
     def bias(self) -> Bias:
@@ -118,4 +115,4 @@ def _describe(feature: str, shift: float) -> str:
             f"the correlation of x and y is {abs(shift):.2g} too {'high' if shift > 0 else 'low'}"
         )
     share, place = (0.5, "the middle half") if kind == "centre" else (0.05, "the outer 5%")
-    return f"{share + shift:.1%} of the draws lie in {place} of the density"
+    return f"{share + shift:.1%} of the draws lie in {place} of the mass"

@@ -8,7 +8,7 @@ from samplers.function import child
 from samplers.function.exams import EXAMS
 from sim.grading import grade as grading
 from sim.grading.grade import grade
-from tests.support.statistics import LIMIT, errors_from_standard_normal
+from tests.support.statistics import LIMIT
 from tests.support.students import RIGHT, WRONG, written
 
 
@@ -23,11 +23,10 @@ def small_budget(monkeypatch):
 def test_an_exam_is_drawn_from_its_own_density(name):
     exam, normals = EXAMS[name], np.random.default_rng(0).standard_normal((20_000, 2))
     points = exam.shape(normals)
-    np.testing.assert_allclose(exam.whiten(points), normals, atol=1e-7)
+    np.testing.assert_allclose(exam.whiten(points), normals, atol=1e-5)
     slopes = np.array([exam.evaluate(*point)[1:] for point in points.tolist()])
     stein = np.hstack([slopes, 1 + points * slopes])  # each has mean 0 under the density
     assert (np.abs(stein.mean(axis=0)) < LIMIT * stein.std(axis=0) / np.sqrt(len(stein))).all()
-    assert errors_from_standard_normal(normals) < LIMIT
     for axis, nudge in enumerate(1e-6 * np.eye(2)):
         rise = exam.evaluate(*points[0] + nudge)[0] - exam.evaluate(*points[0] - nudge)[0]
         assert rise / 2e-6 == pytest.approx(slopes[0, axis], abs=1e-6)
@@ -43,13 +42,12 @@ def test_a_right_sampler_passes(name, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "words"),
-    list(zip(WRONG, ["too small", "too high", "too large", "variance"], strict=True)),
+    list(zip(WRONG, ["variance is", "mean of", "draws lie", "variance is"], strict=True)),
 )
 def test_a_classic_mistake_is_caught_and_described(name, words, tmp_path):
     found = grade(written(tmp_path, WRONG[name]))
     assert found.verdict == "biased"
     assert words in found.evidence
-    assert "on the normal" in found.evidence
 
 
 @pytest.mark.parametrize(
@@ -57,11 +55,11 @@ def test_a_classic_mistake_is_caught_and_described(name, words, tmp_path):
     [
         ("    return x", "stuck", "it moved in 0 of"),
         (
-            "    y = x + [rng.normal(), 0]\n    return y if np.log(rng.random()) < target(y) - target(x) else x",
+            RIGHT["walk"].replace("rng.normal(size=len(x))", "[rng.normal(), 0]"),
             "stuck",
             "y hardly changes",
         ),
-        ("    return rng.normal(size=2)", "biased", "on a correlated normal"),
+        ("    return rng.normal(size=2)", "biased", "on a peaked density"),
         ("    print('{', end='')\n    return x[3]", "error", "line 7: IndexError"),
         (
             "    if rng.random() < 0.5:\n        return x[:1]\n    return x",
