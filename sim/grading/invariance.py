@@ -16,7 +16,7 @@ from samplers.function.exams import EXAMS
 # leaves a wide margin, for skewness, under one false alarm in 1,000 gradings.
 LIMIT = 5.2
 _CLIP, _QUARTILE, _TAIL = 3.5, 0.6745, 1.96
-_STILL = 2e-5  # a mean squared jump, in variances, below which a direction is never explored
+_STILL = 2e-5  # a mean squared jump below which a direction is never explored
 _SELDOM = 0.002  # a share of moves
 _CLIPPED_SQUARE = (
     1 - 2 * _CLIP * np.exp(-(_CLIP**2) / 2) / np.sqrt(2 * np.pi) + 2 * (_CLIP**2 - 1) * ndtr(-_CLIP)
@@ -47,19 +47,18 @@ class Tally:
     def __init__(self, exam: str) -> None:
         self.exam, self.steps, self.moves = exam, 0, 0
         self._starts, self._averages = list[Array](), list[Array]()
-        self._jumps = np.zeros((3, 3))  # summed products, of both coordinates and the radius²
+        self._jumps = np.zeros((2, 2))  # summed products
 
     @property
     def chains(self) -> int:
         return sum(map(len, self._starts))
 
     def add(self, starts: Array, positions: Array) -> None:
-        white = EXAMS[self.exam].whiten(np.concatenate([starts[:, None], positions], axis=1))
-        white = np.clip(white, -100, 100)
-        features = _features(white)
+        points = np.clip(np.concatenate([starts[:, None], positions], axis=1), -1e3, 1e3)
+        features = _features(np.clip(EXAMS[self.exam].whiten(points), -100, 100))
         self._starts.append(features[:, 0])
         self._averages.append(features[:, 1:].mean(axis=1))
-        jumps = np.diff(np.dstack([white, (white**2).sum(axis=-1)]), axis=1).reshape(-1, 3)
+        jumps = np.diff(points, axis=1).reshape(-1, 2)
         self._jumps += jumps.T @ jumps
         self.steps, self.moves = self.steps + len(jumps), self.moves + int(jumps.any(axis=1).sum())
 
@@ -95,12 +94,10 @@ class Tally:
         jumps = self._jumps / self.steps
         if self.moves < _SELDOM * self.steps:
             return f"it moved in {self.moves:,} of {self.steps:,} steps"
-        if np.linalg.eigvalsh(self._jumps[:2, :2] / self.steps)[0] < _STILL:
-            fixed = [
-                name for name, size in zip("xy", np.diag(jumps), strict=False) if size < _STILL
-            ]
-            return f"{' and '.join(fixed) or 'one direction'} hardly changes"
-        return "its distance from the centre never changes" * bool(jumps[2, 2] < _STILL)
+        fixed = [name for name, size in zip("xy", np.diag(jumps), strict=True) if size < _STILL]
+        is_still = np.linalg.eigvalsh(jumps)[0] < _STILL
+        subject = "neither x nor y" if fixed[1:] else f"{''.join(fixed) or 'one direction'} hardly"
+        return f"{subject} changes{' enough to explore' * len(fixed[1:])}" * bool(is_still)
 
 
 def _describe(feature: str, shift: float) -> str:

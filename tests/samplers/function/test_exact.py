@@ -29,7 +29,7 @@ def test_the_truth_check_finds_a_right_function_exact_and_a_wrong_one_biased(tmp
 
 def test_calls_and_notes_are_stepped_through_beside_their_lines():
     run = leapscope.sample("normal", sampler="function", draws=1, chains=1)
-    shown = frames(run)
+    shown = list(frames(run))
     told, source = [run.story.narrate(each, False) for each in shown], dict(run.story.pseudocode)
     lit = [source[each.lines[0]].split(maxsplit=1)[1] for each in told]
     assert lit[:3] == [
