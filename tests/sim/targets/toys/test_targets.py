@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from samplers.registry import SAMPLERS
+from sim.report import total
 from sim.spec import TargetSpec
 from sim.targets.registry import TARGETS
 from tests.support.runs import kept, sampled
@@ -48,6 +49,7 @@ def _normal(correlation):
 
 
 # Each toy's means and variances, and a way to draw from it directly.
+POSTERS = ("rejection", "mh", "hmc", "nuts-slice", "nuts")  # the rest have tests of their own
 TOYS = {
     "normal": ((0, 0), (1, 1), _normal(0.0)),
     "correlated": ((0, 0), (1, 1), _normal(0.95)),
@@ -122,15 +124,15 @@ def test_the_normal_names_its_parameters_by_dimension():
 # Markov samplers are spared the first and given fine steps on the second.
 @pytest.mark.parametrize(
     ("sampler", "name"),
-    [(s, name) for s in SAMPLERS for name in TOYS if name != "funnel" or s == "rejection"],
+    [(s, name) for s in POSTERS for name in TOYS if name != "funnel" or s == "rejection"],
 )
 def test_a_sampler_finds_a_toys_truth(sampler, name):
     tuning = {} if sampler == "rejection" else {"adapt": True}
-    if name == "banana" and SAMPLERS[sampler].uses_gradient:
+    if name == "banana" and "energy" in SAMPLERS[sampler].statistics:
         tuning = {"adapt": False, "step_size": 0.08}
     draws = {"rejection": 10_000, "mh": 100_000}.get(sampler, 20_000)
     run = sampled(draws, sampler=sampler, target=name, **tuning)
-    assert not any(track.runner.chain.state.violations for track in run.tracks)
+    assert not total(run, "violation", 0, run.length)
     for index, marginal in enumerate(run.target.truth.marginals):
         values = kept(run, index)
         assert errors_from_quantiles(values, marginal) < LIMIT
