@@ -12,6 +12,7 @@ from app.studies.figures.race import RaceFigure
 from app.studies.frame import Frame
 from app.studies.picker import Picker
 from app.theme import theme
+from samplers.registry import SAMPLERS
 from sim.progress import Progress
 from sim.studies.catalogue import target_label
 from sim.studies.settings import FEWEST_LANES, MOST_LANES
@@ -46,6 +47,8 @@ class RaceWindow(Frame):
         self.body.addWidget(self.sheet, 1)
         for entry in _LINE_UP[:_STARTERS]:
             self._add_picker(*entry)
+        if workspace.spec.code:
+            self._add_picker(workspace.spec.sampler, False)
 
         self.finish_button.clicked.connect(self._hurry)
         self.add_button.clicked.connect(self._on_add)
@@ -58,7 +61,10 @@ class RaceWindow(Frame):
         for picker in self.pickers:
             picker.remove.setEnabled(len(self.pickers) > FEWEST_LANES)
         target, size = self.target, self.study_size()
-        tunings = [picker.tuning for picker in self.pickers]
+        tunings, code = [picker.tuning for picker in self.pickers], self.workspace.spec.code
+        for tuning in tunings:  # a student's lane runs the file that the main window has open
+            if code and "code" in SAMPLERS[tuning["sampler"]].model_fields:
+                tuning["code"] = code
 
         def line_up(progress: Progress) -> "Race":
             from sim.studies.race import Race

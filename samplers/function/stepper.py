@@ -92,6 +92,7 @@ class FunctionStepper(Stepper):
                 np.empty(self.dim),
                 time.perf_counter(),
             )
+            reply: tuple[float, bytes | None]
             if wants_gradient and model.log_density:
                 reply = model.log_density(point, model.params, gradient), gradient.tobytes()
             else:

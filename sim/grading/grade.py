@@ -50,7 +50,8 @@ class _Sitting:
         self._progress.check()
         starts = EXAMS[exam].shape(self._rng.standard_normal((count, 2)))
         request = ("chains", exam, starts, length, int(self._rng.integers(2**63)))
-        return starts, *self._worker.ask(*request, seconds=max(MOST_SECONDS - self._elapsed, 1))
+        positions, cost = self._worker.ask(*request, seconds=max(MOST_SECONDS - self._elapsed, 1))
+        return starts, positions, cost
 
     def judge(self) -> tuple[str, str, float]:
         began, cost = self._elapsed, self._chains(NORMAL, 10, 2)[2] / 20
