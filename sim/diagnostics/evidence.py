@@ -17,6 +17,11 @@ def summary(report: Report) -> str:
         parts += [f"barrier Λ {figure(report.barrier)}", counted(report.round_trips, "round trip")]
     if not math.isnan(report.log_evidence):
         spread = ", of unknown error" if math.isnan(error) else f" ± {figure(error, 2)}"
-        parts.insert(0, f"log evidence {to_error(report.log_evidence, error)}{spread}")
+        value = (
+            figure(report.log_evidence)
+            if math.isnan(error)
+            else to_error(report.log_evidence, error)
+        )
+        parts.insert(0, f"log evidence {value}{spread}")
     text = "; ".join(parts)
     return text[:1].upper() + text[1:]
