@@ -16,12 +16,14 @@ _SMALLEST, _LARGEST = 200, 4096  # pixels a side
 
 
 def open_window(
-    scene: Annotated[Path | None, typer.Argument(help="A scene file to open.")] = None,
+    files: Annotated[
+        list[Path] | None, typer.Argument(help="A scene, a lesson, or a model with its data.")
+    ] = None,
 ) -> None:
     """Open the window. This is what leapscope does when it is given no command."""
     from app.window.launch import launch
 
-    launch(scene)
+    launch(files)
 
 
 def render(

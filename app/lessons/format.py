@@ -1,12 +1,14 @@
 """A lesson as data: pages that each set a scene, ask for a prediction, run, and explain."""
 
-from typing import Annotated, Self
+import copy
+from contextlib import suppress
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
 from app.lessons.checks import QUANTITIES, Check, reflow
 from app.scenes.format import Count, PaceName, Scene, Versioned
-from samplers.settings import Settings
+from samplers.settings import Settings, known_name
 
 MOST_CHOICES, MOST_CHECKS = 4, 6
 
@@ -57,3 +59,18 @@ class Page(Settings):
 class Lesson(Versioned):
     title: Line
     pages: tuple[Page, ...] = Field(min_length=1, max_length=30)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _named_models(cls, values: Any) -> Any:
+        """Pages may share the models of a `models` table, by naming them in `scene.run.model`."""
+        if not isinstance(values, dict) or not isinstance(values.get("models"), dict):
+            return values
+        values = copy.deepcopy(values)
+        models, pages = values.pop("models"), values.get("pages")
+        for page in pages if isinstance(pages, list) else ():
+            with suppress(TypeError, KeyError):  # the page's own validation will say what is amiss
+                run = page["scene"]["run"]
+                if isinstance(run["model"], str):
+                    run["model"] = models[known_name(run["model"], models)]
+        return values

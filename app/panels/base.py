@@ -33,7 +33,7 @@ def on_paper(widget: QWidget) -> None:
 class Panel(QWidget, Generic[Inputs]):
     """The window's timer calls `refresh` on the panels that can be seen."""
 
-    needs: Literal["draws", "target", "run"] = "draws"  # of the workspace
+    needs: Literal["nothing", "draws", "target", "run"] = "draws"  # of the workspace
     interval = 0.1  # the fewest seconds between redraws while the run plays
     controls: QWidget | None = None  # a row that the panel's dock shows in its title bar
 
@@ -65,12 +65,13 @@ class Panel(QWidget, Generic[Inputs]):
     def refresh(self) -> bool:
         """Redraw if anything has changed, and say whether it had."""
         workspace = self.workspace
-        inputs = [self.inputs()] if getattr(workspace, self.needs) else []
-        state = (workspace.serial, theme.key, inputs)
+        inputs = [self.inputs()] if getattr(workspace, self.needs, True) else []
+        state = (workspace.serial, theme.key, inputs, not inputs and workspace.building)
         if state == self._drawn:
             return False
         self._drawn = state
-        lacking = _LACKING.get(self.needs) if workspace.draws else "Preparing the sampler…"
+        waiting = "Preparing the sampler…" if workspace.building else "Nothing has been sampled."
+        lacking = _LACKING.get(self.needs) if workspace.draws else waiting
         message = (self.draw(*inputs) if inputs else lacking) or ""
         if message != self.empty_message:
             self._empty_message.setText(message)

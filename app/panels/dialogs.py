@@ -1,15 +1,28 @@
 """Asking for a file's name, and before a file is replaced or abandoned."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from sim.targets.external.source import Source
 
-def ask_to_open(parent: QWidget, title: str, kind: str, suffix: str) -> Path | None:
-    name, _ = QFileDialog.getOpenFileName(parent, title, "", f"{kind} (*{suffix});;All files (*)")
-    return Path(name) if name else None
+Button = QMessageBox.StandardButton
+
+
+def ask_to_open(
+    parent: QWidget, title: str, kinds: Mapping[str, Sequence[str]], folder: str = ""
+) -> list[Path]:
+    """`kinds` gives the suffixes of each kind on offer."""
+    if len(kinds) > 1:
+        every = dict.fromkeys(suffix for each in kinds.values() for suffix in each)
+        kinds = {"Anything that Leapscope opens": list(every), **kinds}
+    filters = [f"{kind} (*{' *'.join(suffixes)})" for kind, suffixes in kinds.items()]
+    names, _ = QFileDialog.getOpenFileNames(
+        parent, title, folder, ";;".join([*filters, "All files (*)"])
+    )
+    return list(map(Path, names))
 
 
 def ask_to_save(parent: QWidget, title: str, stem: str, kinds: dict[str, str]) -> Path | None:
@@ -32,14 +45,29 @@ def may_replace(parent: QWidget, paths: list[Path]) -> bool:
     taken = [path.name for path in paths if path.exists()]
     if not taken:
         return True
-    buttons = QMessageBox.StandardButton
     text = f"Replace {taken[0]}" + f" and {len(taken) - 1} more" * (len(taken) > 1) + "?"
-    box = QMessageBox(QMessageBox.Icon.Warning, "Replace", text, buttons.Yes | buttons.No, parent)
+    return ask(parent, "Replace", text, Button.Yes | Button.No, Button.No) == Button.Yes
+
+
+def may_run(parent: QWidget, python: Source) -> bool:
+    text = (
+        f"This scene holds a copy of the Python file {python.file:.300}\n\nPython can do anything "
+        "that you can, so run it only if you trust whoever made the scene. Run it?"
+    )
+    answer = ask(parent, "Run Python?", text, Button.Yes | Button.No, Button.No, python.text)
+    return answer == Button.Yes
+
+
+def ask(
+    parent: QWidget, title: str, text: str, buttons: Button, default: Button, details: str = ""
+) -> int:
+    box = QMessageBox(QMessageBox.Icon.Warning, title, text, buttons, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setDefaultButton(buttons.No)
+    box.setDefaultButton(default)
+    box.setDetailedText(details)
     answer = box.exec()
     box.deleteLater()
-    return answer == buttons.Yes
+    return answer
 
 
 def ask_to_abandon(parent: QWidget, work: str, close: Callable[[], None]) -> None:

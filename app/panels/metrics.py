@@ -8,17 +8,17 @@ from PySide6.QtGui import QColor, QFontMetrics
 from PySide6.QtWidgets import QTableView, QVBoxLayout
 
 from app.panels.base import Panel
-from app.state.finished_runs import Row, rows_of
 from app.state.help_texts import help_table
+from app.state.metric_rows import Fold, Row, Rows
 from app.state.workspace import Workspace
 from app.theme import theme
 from samplers.formatting import ESTIMATES, UNDEFINED, compact, estimated, figure
-from sim.report import Report
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
 _NEEDS_ESS = ("iact", "ess", "ess_per_s", "ess_tail", "ess_per_evaluation", "mcse", "r_hat")
+_HEALTH = ("run", "parameter", "divergences", "r_hat", "ess", "mean", "sd")
 _WIDEST = {
     "run": "",
     "parameter": "k_px",
@@ -32,6 +32,10 @@ _WIDEST = {
 
 
 def cell_text(row: Row, column: str) -> str:
+    if column == "parameter":
+        return row.get("label") or row["parameter"]
+    if column not in row:  # a row that only opens or closes others
+        return ""
     value = row[column]
     if column == "acceptance" and not math.isnan(value):
         return f"{value:.3f}" + "*" * (row["mean_tree_depth"] >= 0)
@@ -74,8 +78,12 @@ class _Table(QAbstractTableModel):
             return Qt.AlignmentFlag.AlignCenter
         if role == Role.BackgroundRole:
             return QColor(theme.colours.window) if row["run"] % 2 == 0 else None
+        if "fold" in row and (column == "parameter" or column not in row):
+            return "The worst come first. Click to show or hide the rest."
         if column in _NEEDS_ESS and row["undefined"] and cell_text(row, column) == UNDEFINED:
             return f"Undefined: {row['undefined']}."
+        if "sampler" not in row:
+            return None
         about = f"{row['sampler']} ({row['tuning']}) on {row['target']}, seed {row['seed']}"
         return f"{about}\n{help_table('metrics')[column][1]}"
 
@@ -94,7 +102,10 @@ class _Table(QAbstractTableModel):
 _ANSWERED = {Role.DisplayRole, Role.TextAlignmentRole, Role.BackgroundRole, Role.ToolTipRole}
 
 
-class MetricsPanel(Panel[tuple[Report | None, int]]):
+_Inputs = tuple[int, int, frozenset[Fold]]
+
+
+class MetricsPanel(Panel[_Inputs]):
     interval = 0.3
 
     def __init__(self, workspace: Workspace) -> None:
@@ -109,34 +120,51 @@ class MetricsPanel(Panel[tuple[Report | None, int]]):
         self.view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.view.verticalHeader().hide()
         self.view.setAccessibleName("Metrics")
+        self.view.clicked.connect(self._on_click)
         self._sized: Any = None
+        self._current: Rows | None = None
+        self._opened: frozenset[Fold] = frozenset()
+        self._measured = 0
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(self.view)
 
-    def inputs(self) -> tuple[Report | None, int]:
-        return self.workspace.report, self.workspace.finished_runs.version
+    def inputs(self) -> _Inputs:
+        workspace, report, number = self.workspace, self.workspace.report, self.workspace.number
+        rows = (
+            workspace.derived("rows", report, lambda *_: Rows(report, number)) if report else None
+        )
+        self._current, self._measured = rows, self._measured + (rows is not self._current)
+        return self._measured, workspace.finished_runs.version, self._opened
 
-    def draw(self, inputs: tuple[Report | None, int]) -> str | None:
-        report, workspace = inputs[0], self.workspace
-        rows = [
-            *(rows_of(report, workspace.number) if report else ()),
-            *workspace.finished_runs.rows,
-        ]
-        self.table.show(rows)
+    def draw(self, inputs: _Inputs) -> str | None:
+        current = self._current.folded(self._opened) if self._current else []
+        shown = [*current, *self.workspace.finished_runs.folded(self._opened)]
+        self.table.show(shown)
+        rows = [row for row in shown if "parameter" in row]
         self._size_columns(any(row["chains"] == 1 for row in rows))
         self._widen_estimates(rows)
-        header, target = self.view.horizontalHeader(), self.table.columns.index("target")
-        is_mixed = len({row["target"] for row in rows}) > 1
-        header.moveSection(header.visualIndex(target), 1 if is_mixed else target)
+        self._order_columns(rows)
         return None if rows else "Measuring…"
+
+    def _order_columns(self, rows: list[Row]) -> None:
+        """What tells one run from the next comes first. For a model, that is its health."""
+        is_mixed, target = len({row["target"] for row in rows}) > 1, self.workspace.target
+        leading = _HEALTH if target and target.source else ("run", *["target"] * is_mixed)
+        header, columns = self.view.horizontalHeader(), self.table.columns
+        for place, column in enumerate(dict.fromkeys([*leading, *columns])):
+            header.moveSection(header.visualIndex(columns.index(column)), place)
+
+    def _on_click(self, index: QModelIndex) -> None:
+        if fold := self.table.rows[index.row()].get("fold"):
+            self._opened ^= {fold}
 
     def _widen_estimates(self, rows: list[Row]) -> None:
         """A precise figure is never cut short. A column never narrows, and so keeps still."""
         measure = QFontMetrics(theme.font()).horizontalAdvance
         for number, column in enumerate(self.table.columns):
-            if column in ESTIMATES and rows:
-                longest = max((estimated(row, column) for row in rows), key=len)
+            if (column in ESTIMATES or column == "parameter") and rows:
+                longest = max((cell_text(row, column) for row in rows[:500]), key=len)
                 if (width := measure(longest) + theme.px(10)) > self.view.columnWidth(number):
                     self.view.setColumnWidth(number, width)
 

@@ -11,7 +11,8 @@ from pydantic import ValidationError
 
 from app.lessons.backslashes import check_backslashes
 from app.lessons.format import Lesson
-from app.scenes.format import Scene
+from app.scenes.format import VERSION, Scene
+from app.scenes.version_1 import as_version_1
 from samplers.errors import InputError
 from samplers.settings import Settings, explain
 from samplers.typed import Written
@@ -19,12 +20,22 @@ from sim.formats.atomic import replacing
 
 SCENE_SUFFIX, LESSON_SUFFIX = ".leapscope", ".toml"
 MAX_BYTES = 256 * 1024
+MAX_BYTES_WITH_MODEL = 32 * 1024**2
 
 Document = TypeVar("Document", bound=Settings)
 
 
 def read_scene(path: Path) -> Scene:
     return _read(path, Scene, "JSON", _json)
+
+
+def is_scene(path: Path) -> bool:
+    """Whether a JSON file is meant as one, whatever its name."""
+    try:
+        values = path.stat().st_size <= MAX_BYTES_WITH_MODEL and json.loads(path.read_bytes())
+    except (OSError, ValueError, RecursionError):
+        return False
+    return isinstance(values, dict) and isinstance(values.get("run"), dict)
 
 
 def read_lesson(path: Path) -> Lesson:
@@ -40,8 +51,25 @@ def write_scene(path: Path, scene: Scene) -> None:
         lines = (f'{"  " * depth}"{key}": {text(each, depth + 1)}' for key, each in value.items())
         return "{\n" + ",\n".join(lines) + "\n" + "  " * (depth - 1) + "}"
 
+    if scene.run.model and scene.run.model.held:
+        raise InputError("A scene can hold a model only if that came from a file.")
+    written = text(as_version_1(scene) or _as_newest(scene)) + "\n"
+    if len(written) > MAX_BYTES_WITH_MODEL:
+        limit = MAX_BYTES_WITH_MODEL // 1024**2
+        raise InputError(f"A scene is at most {limit} MiB, and this model's data makes it more.")
     with replacing(path) as draft:
-        draft.write_text(text(scene.model_dump(mode="json", exclude_none=True)) + "\n", "utf-8")
+        draft.write_text(written, "utf-8")
+
+
+def _as_newest(scene: Scene) -> dict[str, Any]:
+    """A Stan model is held whole, so it need not tell where on the author's disk it came from."""
+    values = scene.model_dump(mode="json", exclude_none=True) | {"version": VERSION}
+    if model := values["run"].get("model"):
+        del model["read_at"]
+        model["data_file"] = Path(model["data_file"]).name
+        if model["language"] == "stan":
+            model["file"] = Path(model["file"]).name
+    return values
 
 
 def built_in(folder: str) -> list[Path]:
@@ -79,9 +107,12 @@ def _read(path: Path, kind: type[Document], syntax: str, parse: Callable[[bytes]
         if not path.is_file():
             raise InputError("it is not a file" if path.exists() else "there is no such file")
         with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            raise InputError(f"a {noun} is at most {MAX_BYTES // 1024} KiB, and this is more")
+            data = file.read(MAX_BYTES_WITH_MODEL + 1)
+        if len(data) > (MAX_BYTES_WITH_MODEL if b"model" in data else MAX_BYTES):
+            limits = (
+                f"{MAX_BYTES // 1024} KiB, or {MAX_BYTES_WITH_MODEL // 1024**2} MiB with a model"
+            )
+            raise InputError(f"a {noun} is at most {limits}, and this is more")
         if not data.strip():
             raise InputError("it is empty")
         values = parse(data)

@@ -1,5 +1,6 @@
 """A scene: all that it takes to come back to one step of one run, seen in the same way."""
 
+from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
@@ -13,8 +14,10 @@ from samplers.errors import InputError
 from samplers.recording import Phase
 from samplers.settings import Settings, known_name
 from sim.spec import RunSpec
+from sim.targets.external.data import as_text
+from sim.targets.external.source import SUFFIXES, Source
 
-VERSION = 1
+VERSION = 2
 PACE_BY_NAME = {str(pace).replace(",", ""): pace for pace in PACES}
 
 Count = Annotated[int, Field(ge=0)]
@@ -36,7 +39,7 @@ class Versioned(Settings):
         if isinstance(version, int) and version > VERSION:
             raise ValueError(
                 f"version: the file is version {version!r:.20}, from a newer Leapscope; this one "
-                f"reads version {VERSION}"
+                f"reads up to {VERSION}"
             )
         return values
 
@@ -76,6 +79,24 @@ class Scene(Versioned):
     pins: tuple[tuple[float, float], ...] = Field((), max_length=3)
     layout: SceneLayout = Field(default_factory=SceneLayout)
     draws_hash: str | None = Field(None, max_length=64)
+
+    @field_validator("run", mode="before")
+    @classmethod
+    def _model_as_written(cls, run: Any) -> Any:
+        """A model's language may go without saying, and its data may be a table."""
+        model = run.get("model") if isinstance(run, dict) else None
+        if not isinstance(model, dict):
+            return run
+        if language := SUFFIXES.get(PurePath(str(model.get("file"))).suffix.lower()):
+            model = {"language": language} | model
+        if isinstance(model.get("data"), dict):
+            model = model | {"data": as_text(model["data"])}
+        return run | {"model": model}
+
+    @property
+    def python(self) -> list[Source]:
+        """The Python files that rerunning it would run."""
+        return [each for each in [self.run.model] if each and each.language == "python"]
 
     @property
     def speed(self) -> Pace:
@@ -120,6 +141,9 @@ class Scene(Versioned):
             ),
             f"view.pair: parameters count from 0, and there are {dim}": (
                 dim and max(self.view.pair) >= max(dim, 2)
+            ),
+            f"view.pairs: parameters count from 0, and there are {dim}": (
+                dim and max(self.view.pairs or [0]) >= dim
             ),
             "pins: only a robot has gains to pin": self.pins and not is_robot,
         }

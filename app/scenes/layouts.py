@@ -5,7 +5,9 @@ from typing import NamedTuple
 PANELS = {
     "settings": "Settings",
     "lesson": "Lesson",
+    "model": "Model",
     "density": "Density",
+    "pairs": "Pairs",
     "step": "Step by step",
     "tree": "Trajectory",
     "robot": "Robot",
@@ -43,22 +45,27 @@ _PLOTS = "trace autocorrelation ess rank energy warmup truth"
 PRESETS: dict[str, Layout] = {
     "overview": row(
         (15, _SIDE),
-        (48, column((56, "density"), (17, "step"), (27, _PLOTS))),
-        (37, column((45, "tree"), (35, "robot"), (20, "metrics warnings"))),
+        (48, column((56, "density pairs"), (17, "step"), (27, _PLOTS))),
+        (37, column((45, "tree model"), (35, "robot"), (20, "metrics warnings"))),
     ),
     "teach": row(
         (15, _SIDE),
-        (43, "density"),
-        (42, column((62, "tree trace truth"), (38, "step"))),
+        (43, "density pairs"),
+        (42, column((62, "tree trace truth model"), (38, "step"))),
     ),
     "diagnose": row(
         (15, _SIDE),
-        (43, column((56, "density tree"), (20, "warnings step"), (24, "metrics"))),
+        (43, column((56, "density pairs tree model"), (20, "warnings step"), (24, "metrics"))),
         (42, column((34, "trace"), (34, "truth warmup"), (32, "rank autocorrelation ess energy"))),
     ),
     "robot": row(
         (15, _SIDE),
-        (38, column((72, "density"), (28, "trace metrics warnings"))),
-        (47, "robot"),
+        (38, column((72, "density pairs"), (28, "trace metrics warnings"))),
+        (47, "robot model"),
+    ),
+    "model": row(
+        (31, column((66, "model settings lesson"), (34, "metrics warnings"))),
+        (38, column((72, "density"), (28, "step"))),
+        (31, column((56, "pairs trace rank energy"), (44, "tree"))),
     ),
 }

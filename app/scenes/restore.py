@@ -62,9 +62,14 @@ def capture(workspace: Workspace, layout: SceneLayout) -> Callable[[], Scene]:
     return lambda: scene.model_copy(update={"draws_hash": draws_hash(run, scene.length)})
 
 
-def rerun(scene: Scene, progress: Progress | None = None) -> Rerun:
+def rerun(scene: Scene, progress: Progress | None = None, may_run_python: bool = False) -> Rerun:
     from sim.run import Run  # loads Numba
 
+    if scene.python and not may_run_python:
+        raise InputError(
+            f"the scene would run the Python file {scene.python[0].file:.300}. Open it in the "
+            "window, which asks first"
+        )
     run = Run(scene.run)
     run.complete(scene.length, progress or Progress())
     saved = scene.draws_hash
@@ -88,6 +93,10 @@ def open_scene(
     workspace: Workspace, tasks: Tasks, scene: Scene, title: str, then: Callable[[], None]
 ) -> None:
     """The current run goes on until the scene's is ready, and stays if that cannot be made."""
+    for source in scene.python:
+        if not workspace.trusts(source):
+            workspace.tell(f"Did not open {title}, so {source.name} was not run.")
+            return
 
     def ready(made: Rerun) -> None:
         stage(workspace, scene, made.run)
@@ -106,7 +115,8 @@ def open_scene(
 
     if workspace.run:  # this takes the place of any run that was being built
         workspace.spec = workspace.run.spec
-    tasks.start("run", f"Opening {title}", partial(rerun, scene), ready, failed, cancelled)
+    work = partial(rerun, scene, may_run_python=True)
+    tasks.start("run", f"Opening {title}", work, ready, failed, cancelled)
 
 
 def go_back(workspace: Workspace, tasks: Tasks) -> None:
@@ -115,6 +125,6 @@ def go_back(workspace: Workspace, tasks: Tasks) -> None:
         workspace.tell("There is no earlier run to go back to.")
         return
     spec, reached = workspace.before
-    view = workspace.view.changed(limits=None, pair=(0, 1))
+    view = workspace.view.for_other_parameters()
     scene = Scene.of(run=spec, position={"reached": reached}, pace=str(workspace.pace), view=view)
     open_scene(workspace, tasks, scene, "the run before", lambda: None)

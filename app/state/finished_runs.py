@@ -1,18 +1,18 @@
 """The metrics table's memory: a row set for each finished run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from app.state.jobs import Jobs
+from app.state.metric_rows import Fold, Row, Rows
 from sim.draws import Draws
 from sim.progress import Progress
 
 if TYPE_CHECKING:
     from sim.report import Report
 
-Row = dict[str, Any]
 LIVE_EXACT_LIMIT = 250_000  # draws; above it the window estimates from blocks, to save memory
 
 
@@ -22,15 +22,8 @@ def measure(run: Draws, stop: int, progress: Progress) -> "Report":
     return analyse(run, stop, exact_limit=LIVE_EXACT_LIMIT, progress=Progress(within=progress))
 
 
-def rows_of(report: "Report", number: int) -> list[Row]:
-    """The CSV columns, and the tuning in words."""
-    from sim.metrics import metrics_rows
-
-    return [row | {"tuning": report.origin.tuning} for row in metrics_rows(report, number)]
-
-
 def rows_later(run: Draws, stop: int, number: int) -> Callable[[Progress], list[Row]]:
-    return lambda progress: rows_of(measure(run, stop, progress), number)
+    return lambda progress: Rows(measure(run, stop, progress), number)
 
 
 @dataclass(eq=False)
@@ -54,6 +47,10 @@ class FinishedRuns:
         """The newest run first."""
         return [row for entry in reversed(self._entries) for row in entry.rows]
 
+    def folded(self, opened: Collection[Fold]) -> list[Row]:
+        measured = (it.rows for it in reversed(self._entries) if isinstance(it.rows, Rows))
+        return [row for rows in measured for row in rows.folded(opened)]
+
     @property
     def pending(self) -> list[int]:
         """The numbers of the finished runs that have no rows yet."""
@@ -61,7 +58,7 @@ class FinishedRuns:
 
     def add(self, report: "Report") -> None:
         number = self.next_number()
-        self._insert(_Entry(number, rows_of(report, number)))
+        self._insert(_Entry(number, Rows(report, number)))
 
     def retire(self, run: Draws, stop: int, number: int) -> None:
         """Measure a finished run, and then let go of its draws."""

@@ -67,6 +67,10 @@ class Jobs:
         for each in names:
             self._deliver(each)
 
+    def finish(self, start: str = "export") -> None:
+        """Wait for the jobs whose names start so."""
+        wait([future for name, (_, future) in self._running.items() if name.startswith(start)])
+
     def close(self, finish: str = "export") -> None:
         """Cancel everything but the jobs whose names start with `finish`, and wait for the end."""
         self._closed = True

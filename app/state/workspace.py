@@ -7,9 +7,10 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from app.state.density.projection import Projection
-from app.state.finished_runs import FinishedRuns, Row, measure, rows_later
+from app.state.finished_runs import FinishedRuns, measure, rows_later
 from app.state.job_cache import JobCache
 from app.state.jobs import Jobs
+from app.state.metric_rows import Row
 from app.state.player import WATCHABLE, Pace, Player
 from app.state.view import View
 from samplers.errors import InputError, LeapscopeError
@@ -17,6 +18,7 @@ from samplers.recording import Frame, WhatIf
 from sim.draws import Draws
 from sim.progress import Progress
 from sim.spec import TARGET_FIELDS, RunSpec
+from sim.targets.external.source import Source
 
 if TYPE_CHECKING:
     from sim.report import Report
@@ -31,6 +33,7 @@ Point = tuple[float, float]
 class Notice(NamedTuple):
     text: str
     is_error: bool
+    error: LeapscopeError | None = None
 
 
 def _build(spec: RunSpec) -> "Run":
@@ -56,6 +59,11 @@ class Workspace:
         self.pinned: tuple[Point, ...] = ()  # gains kept for comparison in the robot panel
         self.lit: tuple[int, int] | None = None  # the span of path states under the mouse
         self.cache = JobCache(self.jobs)
+        # The window sets these: how to ask before running a scene's Python, and what to do with
+        # a draw (a chain and an iteration) that was clicked where there is no run to replay.
+        self.ask_to_run: Callable[[Source], bool] = lambda _: False
+        self.pick_draw: Callable[[int, int], None] = lambda *_: None
+        self._trusted: set[tuple[str, str]] = set()
         self._play_when_built = False
 
     @property
@@ -87,6 +95,14 @@ class Workspace:
         is_stepping = self.player is not None and self.player.stepping
         space = self.view.space or ("sampled" if is_stepping else "reported")
         return Projection.of(self.target, self.pair, space == "sampled")
+
+    @property
+    def plots_sampled(self) -> bool:
+        """The plots of draws stay in the reported space until the user asks for the other."""
+        return self.view.space == "sampled" and bool(self.target and self.target.transform)
+
+    def space_name(self, sampled: bool) -> str:
+        return Projection(self.target, self.pair, sampled).space
 
     @property
     def building(self) -> bool:
@@ -150,6 +166,8 @@ class Workspace:
     def adopt(self, run: "Run") -> Player:
         """Make `run` the current one."""
         playing, self.spec = self.playing, run.spec
+        if model := run.spec.model:
+            self._trusted.add((model.file, model.text))
         self.show(run)
         self.player = Player(run, self.jobs)
         self.player.play(playing)
@@ -167,6 +185,15 @@ class Workspace:
         self.view = self.view.changed(**changes)
         if self.player:
             self.player.split = self.view.split_steps
+
+    def trusts(self, python: Source) -> bool:
+        """Whether the user has run this very text before or, on being asked, lets it run."""
+        if (python.file, python.text) not in self._trusted and self.ask_to_run(python):
+            self._trusted.add((python.file, python.text))
+        return (python.file, python.text) in self._trusted
+
+    def open_draw(self, chain: int, iteration: int) -> None:
+        (self.player.open if self.player else self.pick_draw)(chain, iteration)
 
     def toggle_what_if(self) -> None:
         player = self.player
@@ -248,7 +275,7 @@ class Workspace:
         self.notice = Notice(text, is_error=False)
 
     def report_error(self, error: LeapscopeError) -> None:
-        self.notice = Notice(str(error), is_error=True)
+        self.notice = Notice(str(error), True, error)
 
     def close(self) -> None:
         self.jobs.close()

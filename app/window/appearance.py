@@ -50,6 +50,13 @@ class Appearance(QObject):
         add_action(
             menu, "fit", "&Fit the density", lambda: look(follow_path=False, limits=None), "F"
         )
+
+        def switch_space() -> None:
+            look(space="reported" if window.workspace.projection.sampled else "sampled")
+
+        add_action(
+            menu, "space", "&Switch between the reported and sampled spaces", switch_space, "S"
+        )
         menu.addSeparator()
         themes, group = menu.addMenu("T&heme"), QActionGroup(self)
         for name, text in _THEMES.items():

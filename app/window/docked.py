@@ -1,17 +1,30 @@
 """A window of docked panels, with their clock and their layout. Its menus build on this."""
 
+from collections.abc import Callable
+from functools import partial
+
 from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow, QTabBar, QTabWidget
 
 from app.lessons.playback import Tutor
+from app.panels.dialogs import may_run
 from app.scenes.dock_lists import Box, beside_lesson, from_lists, lists_of
 from app.scenes.format import SceneLayout
 from app.scenes.layouts import PANELS, PRESETS
+from app.state.editor import Editor
 from app.state.tasks import Tasks
 from app.state.workspace import Workspace
 from app.window.docks import Dock, arrange, tidy_tabs
 from app.window.frames import FrameClock
+
+# These panels take room only while they apply.
+_APPLIES: dict[str, Callable[[Workspace, Editor], bool]] = {
+    "model": lambda _, editor: editor.is_in_use,
+    "pairs": lambda workspace, _: bool(
+        workspace.draws and (len(workspace.draws.names) > 2 or workspace.view.pairs)
+    ),
+}
 
 
 class DockedWindow(QMainWindow):
@@ -20,10 +33,13 @@ class DockedWindow(QMainWindow):
         self.workspace, self.memory, self.preset = workspace, memory, "overview"
         self.tasks = Tasks(workspace.jobs)
         self.tutor = Tutor(workspace, self.tasks, self._lay_out_lesson)
+        self.editor = Editor(workspace)
+        workspace.ask_to_run = partial(may_run, self)
+        self._withheld = dict.fromkeys(_APPLIES, False)  # and whether each was in front
         self._before_lesson: SceneLayout | None = None
         self.setDockOptions(self.DockOption.AllowNestedDocks | self.DockOption.AllowTabbedDocks)
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
-        more = {"lesson": [self.tutor]}
+        more: dict[str, list[object]] = {"lesson": [self.tutor], "model": [self.editor]}
         self.docks = {name: Dock(name, self, workspace, *more.get(name, ())) for name in PANELS}
         self.clock = FrameClock(workspace, self.docks.values(), self.each_frame, self)
 
@@ -35,6 +51,26 @@ class DockedWindow(QMainWindow):
 
     def each_frame(self) -> None:
         self.tutor.tick()
+        self.editor.tick()
+        self._fit_panels()
+
+    def use_preset(self, name: str) -> None:
+        self.lay_out(SceneLayout.of(preset=name))
+
+    def _fit_panels(self) -> None:
+        for name, applies in _APPLIES.items():
+            dock, is_wanted = self.docks[name], applies(self.workspace, self.editor)
+            dock.toggleViewAction().setVisible(is_wanted)
+            if is_wanted and name in self._withheld:
+                fronts = [each for each in self.docks.values() if each.is_seen]
+                dock.show()
+                for front in [dock] if self._withheld.pop(name) else fronts:
+                    front.raise_()
+            elif not (is_wanted or dock.isHidden()):
+                is_awaited = dock.is_seen and self.workspace.building
+                if not is_awaited:  # or the layout would jump twice
+                    self._withheld[name] = dock.is_seen and self.isVisible()
+                    dock.hide()
 
     def action(self, name: str) -> QAction:
         found = self.findChild(QAction, name)
@@ -56,10 +92,12 @@ class DockedWindow(QMainWindow):
                 group, at = [dock, *self.tabifiedDockWidgets(dock)], dock.geometry()
                 tabs = [key for key, each in docks.items() if each in group and each.isVisible()]
                 top = at.top() - tab_height * (len(tabs) > 1)
+                if self.workspace.spec.model is None:  # release 1.0 can then open the scene
+                    tabs = [key for key in tabs if key == name or key not in _APPLIES]
                 boxes.append(Box(" ".join(tabs), (at.left(), at.right()), (top, at.bottom())))
                 front += [name] * (name != tabs[0])
         return SceneLayout.of(
-            preset=self.preset,
+            preset=None if self.preset == "model" and not self.editor.is_in_use else self.preset,
             docks=lists_of(boxes) if boxes else None,
             front=front,
             floating=[name for name, dock in seen.items() if dock.isFloating()],
@@ -71,6 +109,7 @@ class DockedWindow(QMainWindow):
         if preset:
             self.preset = preset
         if layout:
+            self._withheld = {}
             arrange(self, self.docks, beside_lesson(layout) if with_lesson else layout)
         for name in wanted.floating:
             self.docks[name].setFloating(True)

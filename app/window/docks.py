@@ -28,6 +28,8 @@ _BUILDERS = {
     "settings": "settings:SettingsPanel",
     "lesson": "lesson:LessonPanel",
     "density": "density.panel:DensityPanel",
+    "model": "model.panel:ModelPanel",
+    "pairs": "pairs.panel:PairsPanel",
     "step": "step:StepPanel",
     "tree": "transition:TransitionPanel",
     "robot": "robot.panel:RobotPanel",

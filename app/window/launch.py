@@ -1,36 +1,42 @@
 """Opens the window."""
 
 import signal
+from collections.abc import Sequence
 from pathlib import Path
 
 from platformdirs import user_log_path
 from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
-from app.scenes.files import read_scene
 from app.state.workspace import Workspace
 from app.window.crash_report import CrashReport
 from app.window.display import start_application
+from app.window.kinds import sort_files
 from app.window.main import MainWindow
+from sim.formats.atomic import discard_drafts
+from sim.targets.external.escape import exit_soon
 
 
-def launch(scene: Path | None) -> None:
-    window = open_window(scene)
+def launch(paths: Sequence[Path] | None) -> None:
+    window = open_window(paths)
+    # A model that never returns cannot be stopped, and so must not be waited for.
+    window.closing.connect(lambda: exit_soon(tidy=discard_drafts))
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close_now))
     QApplication.exec()
 
 
-def open_window(scene: Path | None) -> MainWindow:
-    wanted = read_scene(scene) if scene else None
+def open_window(paths: Sequence[Path] | None) -> MainWindow:
+    if paths:
+        sort_files(paths)  # bad ones are refused before any window opens
     application = start_application()
     workspace = Workspace()
     workspace.play()
     memory = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "leapscope", "window")
     window = MainWindow(workspace, memory)
     CrashReport(window, user_log_path("leapscope", appauthor=False) / "leapscope.log").install()
-    application.file_opened.connect(lambda name: window.scenes.open(Path(name)))
+    application.file_opened.connect(lambda name: window.opening.open_soon(Path(name)))
     window.show()
-    if scene and wanted:
-        window.scenes.show(wanted, scene)
+    if paths:
+        window.opening.open(paths)
     window.begin()
     return window

@@ -5,11 +5,11 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from app.lessons.format import MOST_CHOICES
-from app.panels.dialogs import ask_to_open
-from app.scenes.files import LESSON_SUFFIX, built_in, lesson_titles
+from app.scenes.files import built_in, lesson_titles
 from app.window.docked import DockedWindow
+from app.window.kinds import Files
 from app.window.menus import add_action
-from app.window.scenes import Scenes
+from app.window.opening import Opening
 
 _FIGURES = {
     "figure-1": "The poster's figure 1: &NUTS on a normal",
@@ -18,19 +18,18 @@ _FIGURES = {
 }
 
 
-def fill_lesson_menu(menu: QMenu, window: DockedWindow, scenes: Scenes) -> None:
-    tutor = window.tutor
+def open_lesson(window: DockedWindow, files: Files) -> None:
+    window.tutor.open(files["lesson"][0])
 
-    def ask_for_file() -> None:
-        if path := ask_to_open(window, "Open a lesson", "Lessons", LESSON_SUFFIX):
-            tutor.open(path)
+
+def fill_lesson_menu(menu: QMenu, window: DockedWindow, opening: Opening) -> None:
+    tutor = window.tutor
 
     for number, (path, title) in enumerate(lesson_titles().items(), start=1):
         add_action(menu, f"lesson {number}", f"{number}. {title}", partial(tutor.open, path))
-    add_action(menu, "open lesson", "&Open a lesson file…", ask_for_file)
     menu.addSeparator()
     for path in built_in("scenes"):
-        show = partial(scenes.open, path, is_recent=False)
+        show = partial(opening.open, [path], is_recent=False)
         add_action(menu, path.stem, _FIGURES[path.stem], show)
     menu.addSeparator()
     add_action(menu, "go on", "&Go on with the lesson", tutor.go_on, "]", "Ctrl+Return")

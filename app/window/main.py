@@ -1,10 +1,14 @@
 """The main window. It joins the parts, and owns nothing that a panel draws."""
 
-from PySide6.QtCore import QEvent, QSettings, QSize, Qt
+from contextlib import suppress
+from functools import partial
+
+from PySide6.QtCore import QEvent, QSettings, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QWidget
 
-from app.panels.dialogs import ask_to_abandon
+from app.panels.dialogs import Button, ask, ask_to_abandon
+from app.panels.model.saving import RERUN_KEYS, save_model
 from app.state.workspace import Workspace
 from app.window.appearance import Appearance
 from app.window.docked import DockedWindow
@@ -13,10 +17,13 @@ from app.window.exports import Exports
 from app.window.help import fill_help_menu
 from app.window.lessons import fill_lesson_menu
 from app.window.menus import add_action, fill_run_menu, fill_study_menu
+from app.window.models import fill_example_menu, rerun_model
+from app.window.opening import Opening
 from app.window.progress import ProgressStrip
-from app.window.scenes import Scenes
+from app.window.scenes import save_scene
 from app.window.status import NoticeBar, Status
 from app.window.toolbar import Toolbar
+from samplers.errors import InputError
 
 _SIZE, _FRAME = QSize(1560, 940), QSize(8, 40)
 _Key = Qt.Key
@@ -26,6 +33,8 @@ _CONTROL_KEYS = {_Key.Key_Space, _Key.Key_Left, _Key.Key_Right, _Key.Key_Home, _
 class MainWindow(DockedWindow):
     """Nothing is sampled until `begin`. `memory` keeps the layout between launches."""
 
+    closing = Signal()  # all that must be saved has been; what is left is to wait for threads
+
     def __init__(self, workspace: Workspace, memory: QSettings) -> None:
         super().__init__(workspace, memory)
         self.setWindowTitle("Leapscope")
@@ -34,15 +43,19 @@ class MainWindow(DockedWindow):
 
         bar = self.menuBar()
         files = bar.addMenu("&File")
-        self.scenes = Scenes(self, files)
+        self.opening = Opening(self, files)
+        fill_example_menu(files.addMenu("Open an e&xample model"), self)
+        save = partial(save_scene, self, self.opening.remember)
+        add_action(files, "save scene", "&Save the scene…", save, "Ctrl+S")
         files.addSeparator()
         Exports(self, files)
         files.addSeparator()
-        add_action(files, "quit", "&Quit", self.close, "Ctrl+Q")
-        fill_run_menu(bar.addMenu("&Run"), workspace, self.tasks)
+        add_action(files, "quit", "&Quit", self._quit, "Ctrl+Q")
+        fill_run_menu(runs := bar.addMenu("&Run"), workspace, self.tasks)
+        add_action(runs, "rerun", "Run the &model", partial(rerun_model, self), *RERUN_KEYS)
         self.appearance = Appearance(self, bar.addMenu("&View"), memory)
         fill_study_menu(bar.addMenu("&Study"), workspace, self)
-        fill_lesson_menu(bar.addMenu("&Lessons"), self, self.scenes)
+        fill_lesson_menu(bar.addMenu("&Lessons"), self, self.opening)
         fill_help_menu(bar.addMenu("&Help"), self)
         self.toolbar, self.notices = Toolbar(workspace, self.action), NoticeBar(workspace)
         self.status = Status(workspace, lambda: self.show_panel("warnings"))
@@ -96,17 +109,44 @@ class MainWindow(DockedWindow):
             task.cancel()
         self.close()
 
+    def _quit(self) -> None:
+        if self._may_leave_edits():
+            self.close()
+
+    def _may_leave_edits(self) -> bool:
+        editor = self.editor
+        if editor.file is None or not editor.is_edited:
+            return True
+        text = f"Save your edits to {editor.file.name}?"
+        answer = ask(
+            self, "Leapscope", text, Button.Save | Button.Discard | Button.Cancel, Button.Save
+        )
+        if answer == Button.Discard:
+            editor.text = editor.saved
+        elif answer == Button.Save:
+            save_model(self, editor, self.workspace)
+        return not editor.is_edited
+
     def closeEvent(self, event: QCloseEvent) -> None:
         if unfinished := self.tasks.needing_window:
             event.ignore()
             ask_to_abandon(self, unfinished[0].title, self.close_now)
             return
+        if event.spontaneous() and not self._may_leave_edits():
+            event.ignore()
+            return
+        with suppress(InputError):  # there is nobody left to tell
+            self.editor.keep_edits()
+        self.editor.saved = self.editor.text
         self.appearance.remember()
+        self.memory.sync()
         # Hide first: a compilation cannot be interrupted, and must be waited for.
         for child in self.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
             if child.isWindow():
                 child.close()
         self.hide()
+        self.workspace.jobs.finish()
+        self.closing.emit()
         self.clock.stop()
         self.workspace.close()
         super().closeEvent(event)

@@ -15,6 +15,7 @@ from samplers.formatting import figure
 
 _REFRESH_SECONDS, _RATE_SECONDS, _NOTICE_SECONDS = 0.15, 1.0, 8.0
 _UNNOTICED_LAG = 100  # draws
+_LOADING = "Loading the model…"
 _BUILDING = "Compiling kernels… The first use of a sampler or target takes a few seconds."
 
 
@@ -52,8 +53,10 @@ class Status(QStatusBar):
 
     def _progress(self) -> str:
         player = self._workspace.player
-        if self._workspace.building or (draws := self._workspace.draws) is None:
-            return _BUILDING
+        if self._workspace.building:
+            return _LOADING if self._workspace.spec.model else _BUILDING
+        if (draws := self._workspace.draws) is None:
+            return ""
         if player is None:
             return f"{draws.chains} × {draws.length - draws.warmup:,} draws"
         run, cursor = player.run, player.cursor

@@ -69,9 +69,16 @@ class Toolbar(QToolBar):
         combo.setMaxVisibleItems(len(entries))
         for name, entry in entries.items():
             combo.addItem(entry.title, name)
-        combo.activated.connect(lambda: self._workspace.change(**{field: combo.currentData()}))
+        combo.activated.connect(lambda: self._choose(field, combo.currentData()))
         self.addWidget(combo)
         return combo
+
+    def _choose(self, field: str, name: str) -> None:
+        self._shown = None  # so that a choice which comes to nothing is taken back
+        if (field, name) == ("target", "model"):
+            self._action("rerun").trigger()
+        else:
+            self._workspace.change(**{field: name})
 
     def refresh(self) -> None:
         workspace = self._workspace

@@ -1,10 +1,11 @@
 """Why a leapfrog step diverged, in the model's own names."""
 
+from typing import Any
+
 import numpy as np
 
 from samplers.core.records import Array, Event
 from samplers.formatting import figure
-from samplers.interface import Model
 from samplers.recording import Recording
 
 _MOST_NAMED = 3
@@ -12,7 +13,7 @@ _ENOUGH = 0.9  # of the kinetic energy, for the coordinates that are named
 _SLIGHT = 0.05  # of the rise in energy; a kinetic energy below this is not what blew up
 
 
-def divergence_words(recording: Recording, model: Model, new: int | None = None) -> str:
+def divergence_words(recording: Recording, model: Any, new: int | None = None) -> str:
     """A sentence about state `new`, which by default is the one that diverged, if any did."""
     if new is None:
         steps = recording.of_kind(Event.LEAPFROG)
@@ -24,7 +25,7 @@ def divergence_words(recording: Recording, model: Model, new: int | None = None)
     if not np.isfinite(position).all():
         return f"The position overflowed in {_listed(names, ~np.isfinite(position))}."
     if not np.isfinite(path.log_density[new]):
-        if reason := getattr(model, "rejection", lambda _: "")(position):
+        if reason := model.rejection(position):
             return f"The model rejects this point: {reason:.200}".rstrip(".!") + "."
         return "The step left the support: the density is zero here."
     if not np.isfinite(momentum).all():

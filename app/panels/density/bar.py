@@ -1,9 +1,14 @@
 """The controls above the density: which pair, which layer, and what a click does."""
 
+from functools import partial
+
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSpinBox, QToolButton, QWidget
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QToolButton, QWidget
 
 from app.panels.base import plain_label
+from app.panels.picker import ParameterPicker
+from app.state.density.projection import Projection
+from app.state.density.spaces import parameter_of
 from app.state.workspace import Workspace
 from app.theme import theme
 
@@ -33,13 +38,22 @@ class DensityBar(QWidget):
         self.fit.setText("Fit")
         self.fit.setToolTip("Undo zooming and panning (F)")
         self.fit.clicked.connect(lambda: workspace.look(limits=None))
-        self.pair = [QSpinBox(), QSpinBox()]
-        self._pair_label = plain_label("against", "muted")
+        self.pair = [ParameterPicker(f"The {way} parameter") for way in ("horizontal", "vertical")]
+        self._pair_label = plain_label("×", "muted")
+        self.space = QComboBox()
+        self.space.addItems(["Reported", "Sampled"])
+        self.space.setAccessibleName("Space")
+        self.space.setMinimumWidth(50)
+        self.space.setToolTip(
+            "The space of every plot and sentence: the parameters as they are reported, or the "
+            "coordinates that the sampler moves in (S)"
+        )
+        self.space.activated.connect(lambda: workspace.look(space=self.space.currentText().lower()))
 
         row = QHBoxLayout(self)
         row.setContentsMargins(6, 0, 6, 0)
         row.setSpacing(3)
-        for widget in (self.layer, self.pair[0], self._pair_label, self.pair[1]):
+        for widget in (self.layer, self.pair[0], self._pair_label, self.pair[1], self.space):
             row.addWidget(widget)
             widget.hide()  # until there is a target
         row.addStretch()
@@ -47,24 +61,25 @@ class DensityBar(QWidget):
         row.addWidget(self.follow_path)
         row.addWidget(self.click)
         for axis, box in enumerate(self.pair):
-            box.setPrefix("x")
-            box.setKeyboardTracking(False)
-            box.setToolTip(f"The parameter on the {('horizontal', 'vertical')[axis]} axis")
-            box.valueChanged.connect(lambda number, axis=axis: self._pick(axis, number - 1))
+            row.setStretchFactor(box, 1)
+            box.picked.connect(partial(self._pick, axis))
+            box.refused.connect(workspace.tell)
 
-    def follow(self, dim: int, is_robot: bool) -> None:
-        view = self._workspace.view
+    def follow(self, names: tuple[str, ...], projection: Projection) -> None:
+        view, target = self._workspace.view, projection.target
+        is_robot, has_choice = bool(target and target.log_prior), len(names) > 2
+        self.space.setVisible(bool(projection.space))
+        self.space.setCurrentIndex(int(projection.sampled))
         self.layer.setVisible(is_robot)
         self.layer.setCurrentText(view.layer.title())
         self.fit.setVisible(view.limits is not None)
         self.follow_path.setChecked(view.follow_path)
-        self._pair_label.setVisible(dim > 2)
-        for box, index in zip(self.pair, view.pair, strict=True):
-            box.blockSignals(True)
-            box.setVisible(dim > 2)
-            box.setRange(1, dim)
-            box.setValue(index + 1)
-            box.blockSignals(False)
+        for widget in (*self.pair, self._pair_label):
+            widget.setVisible(has_choice and not projection.is_line)
+        for box, index in zip(self.pair, projection.pair, strict=True):
+            box.offer(names, index)
+        self.click.setVisible(target is not None)
+        self.follow_path.setVisible(target is not None)
         clicks = list(CLICKS)[: 2 + is_robot]
         if self.click.count() != len(clicks):
             self.click.clear()
@@ -72,11 +87,18 @@ class DensityBar(QWidget):
                 self.click.addItem(CLICKS[click], click)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.follow_path.setText("Zoom to path" if self.width() > theme.px(350) else "Zoom")
+        self.follow_path.setText(
+            "Zoom to path"
+            if self.width() > theme.px(350 + 200 * self.pair[0].isVisible())
+            else "Zoom"
+        )
 
     def _pick(self, axis: int, index: int) -> None:
-        pair = list(self._workspace.view.pair)
+        projection = self._workspace.projection
+        pair = list(projection.pair)
         if index == pair[1 - axis]:  # asking for the other axis's parameter swaps the two
             pair[1 - axis] = pair[axis]
         pair[axis] = index
-        self._workspace.look(pair=tuple(pair))
+        if projection.sampled and projection.target:
+            pair = [parameter_of(projection.target, each) for each in pair]
+        self._workspace.look(pair=tuple(pair), limits=None)

@@ -9,7 +9,7 @@ from app.panels.drawing.canvas import Sketch
 from app.state.density.heights import Heights
 from app.state.density.histogram import History, Trail
 from app.theme import faded, theme
-from samplers.canvas import DASHED, pairs
+from samplers.canvas import ACCENT, DASHED, HEAT, MUTED, pairs
 from sim.targets.truth import Marginal
 
 STRIP = 26  # the depth of a marginal, in pixels
@@ -26,10 +26,30 @@ def _tinted(shades: NDArray[np.uint8], colour: str, opacity: float) -> QImage:
 
 def paint_heights(heights: Heights, sketch: Sketch) -> None:
     colours = theme.colours
-    sketch.image(_tinted(heights.shades, colours.heat, 0.5), *heights.limits)
+    if heights.shades is not None:
+        sketch.image(_tinted(heights.shades, colours.heat, 0.5), *heights.limits)
+    if heights.curve is not None:
+        x, y = heights.curve[:, 0], np.exp(heights.curve[:, 1] - heights.peak)
+        sketch.band(x, 0, y, HEAT.faded(0.16))
+        sketch.line(pairs(x, y), ACCENT, 2)
     for contour in heights.contours:
         sketch.line(contour, faded(colours.heat, 0.6), 1 / theme.scale)
     sketch.dots(heights.violated, faded(colours.bad, 0.5), 2)
+
+
+def paint_caption(sketch: Sketch, *parts: str) -> None:
+    if text := " · ".join(filter(None, parts)):
+        sketch.text((sketch.x[1], sketch.y[0]), text, MUTED, (1, 1), (-2, -2), 0.85, backed=True)
+
+
+def paint_bars(history: History, heights: Heights | None, sketch: Sketch) -> None:
+    """One parameter's draws, with the same area as its curve has in view."""
+    bars = history.marginals[0]
+    edges, scale = np.linspace(*history.limits[0], len(bars) + 1), 1 / (bars.max() or 1.0)
+    if heights and heights.curve is not None and bars.any():
+        scale = np.exp(heights.curve[:, 1] - heights.peak).mean() / bars.mean()
+    sketch.histogram(edges, scale * bars, faded(theme.chain(0), 0.25))
+    sketch.level(0, theme.colours.border)
 
 
 def paint_history(history: History, exact: list[Marginal | None], sketch: Sketch) -> None:
@@ -70,6 +90,8 @@ def paint_draws(sketch: Sketch, trails: list[Trail], linked: bool, dimmed: bool)
 def paint_heads(sketch: Sketch, trails: list[Trail], small: bool) -> None:
     is_numbered = 1 < len(trails) <= 16 and not small
     for chain, trail in enumerate(trails):
+        if not len(trail.points):
+            continue
         sketch.marks(trail.points[-1:], "dot", theme.chain(chain), 15 if is_numbered else 8)
         if is_numbered:
             sketch.text(trail.points[-1], str(chain + 1), theme.colours.paper, size=0.8, bold=True)

@@ -1,6 +1,6 @@
 """The density panel: gathers what is to be drawn, and turns the mouse into intentions."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
@@ -9,19 +9,36 @@ from PySide6.QtWidgets import QVBoxLayout
 
 from app.panels.base import Panel
 from app.panels.density.bar import DensityBar
+from app.panels.density.phase import PhasePlot, has_phase
 from app.panels.density.picture import DensityPicture, Layers, Sight
 from app.panels.drawing.canvas import Axes, Sketch
 from app.state.density import histogram
+from app.state.density.heights import Heights
 from app.state.density.projection import Limits, Projection, is_drawable
 from app.state.view import View
 from app.state.workspace import Point, Workspace
 from app.theme import theme
 from samplers.canvas import ACCENT, BAD, GOOD, INK
-from samplers.core.records import Array
+from samplers.core.records import Array, Event
 from samplers.recording import Frame
 from samplers.story import Span
 
+if TYPE_CHECKING:
+    from sim.run import Run
+
 _MOST_PINS = 3
+
+
+def _current_point(frame: Frame, is_paused: bool) -> bytes:
+    """The newest sound state of a path or, while it plays, its start, which keeps still."""
+    steps, index = frame.so_far(Event.LEAPFROG), 0
+    if is_paused and len(steps):
+        index = int(steps[-1]["index"])
+        if steps[-1]["outcome"]:
+            index -= int(np.sign(index))
+        elif frame.finished:
+            return frame.recording.position.tobytes()
+    return bytes(frame.recording.path.position[index].tobytes())
 
 
 class _Inputs(NamedTuple):
@@ -31,6 +48,7 @@ class _Inputs(NamedTuple):
     lit: Span | None
     pinned: tuple[Point, ...]
     is_explaining: bool
+    curve: Heights | None  # in the sampled space, if there is a momentum to draw against it
 
 
 class DensityPanel(Panel[_Inputs]):
@@ -42,7 +60,11 @@ class DensityPanel(Panel[_Inputs]):
         self.plot = DensityPicture(workspace.jobs, "density", workspace.cache)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.plot, 1)
+        column.setSpacing(0)
+        column.addWidget(self.plot, 2)
+        self.phase = PhasePlot()
+        column.addWidget(self.phase, 3)
+        self.phase.hide()
         self.bar.setParent(self)
         self.bar.hide()
         self._divergences: histogram.Divergences | None = None
@@ -71,35 +93,42 @@ class DensityPanel(Panel[_Inputs]):
                 at.chain,
                 min(at.iteration if player.what_if else at.done, player.available),
             )
-        sight = Sight(projection, shown, done, chain, view.layer, not workspace.playing)
+        run, frame, is_paused = workspace.run, workspace.frame, not workspace.playing
+        through = _current_point(frame, is_paused) if frame and projection.is_slice else b""
+        sight = Sight(projection, shown, done, chain, view.layer, is_paused, through)
         wanted = view.limits or self._path_limits(sight)
         layers = self.plot.gather(workspace.draws, workspace.run, sight, wanted)
         is_explaining = player is not None and player.stepping and not player.playing
-        return _Inputs(
-            layers, workspace.frame, view, workspace.lit, workspace.pinned, is_explaining
-        )
+        curve = layers.heights if has_phase(run, frame) else None
+        if run and curve and not projection.shows_dynamics:
+            sampled = sight._replace(projection=projection.in_sampled_space)
+            curve = self.plot.surveyed("phase", run, sampled, self.plot.usual_limits(run, sampled))
+        return _Inputs(layers, frame, view, workspace.lit, workspace.pinned, is_explaining, curve)
 
     def draw(self, inputs: _Inputs) -> None:
-        (layers, frame, view, lit, pinned, is_explaining), workspace = inputs, self.workspace
+        (layers, frame, view, lit, pinned, is_explaining, curve), workspace = inputs, self.workspace
         projection, run, self._divergences = (
             layers.sight.projection,
             workspace.run,
             layers.divergences,
         )
         assert workspace.draws is not None
-        if self.plot.is_new("bar", workspace.serial, view):
-            self.bar.follow(len(workspace.draws.names), bool(run and run.target.log_prior))
+        if self.plot.is_new("bar", workspace.serial, view, projection):
+            self.bar.follow(workspace.draws.space(projection.sampled).names, projection)
+        self.phase.setVisible(has_phase(run, frame))
+        if run and frame and curve and curve.curve is not None:
+            self.phase.show_frame(run, frame, curve, lit)
         story = run.story if run else None
         legend = [*story.legend, ("★ draw", GOOD)] if story else []
         legend += [("▲ divergence", BAD)] * bool(layers.divergences and layers.divergences.places)
         legend += [("∷ f > M·g", BAD)] * bool(layers.heights and len(layers.heights.violated))
-        legend += [("╌ exact marginal", INK)] * any(layers.exact)
+        legend += [("╌ exact marginal", INK)] * (any(layers.exact) and not projection.is_line)
 
         def over(sketch: Sketch) -> None:
             for letter, pin in zip("ABC", map(projection.along, np.array(pinned)), strict=False):
                 sketch.marks(pin, "diamond", INK, 11)
                 sketch.text(pin, letter, shift=(12, 0), bold=True, backed=True)
-            if story and frame:
+            if story and frame and projection.shows_path:
                 if lit:
                     states = frame.states[(frame.states >= lit[0]) & (frame.states <= lit[1])]
                     sketch.dots(projection.states(frame.recording, states), ACCENT.faded(0.55), 17)
@@ -107,7 +136,7 @@ class DensityPanel(Panel[_Inputs]):
                 if frame.finished:
                     sketch.marks(projection.points(frame.recording.position), "star", GOOD, 22)
                 if len(handles := self._handles(sketch)):
-                    sketch.arrow(handles[0], handles[1], INK)
+                    sketch.arrow(handles[0], handles[-1], INK)
                     sketch.marks(handles, "ring", ACCENT, 20)
             sketch.legend(legend)
 
@@ -122,9 +151,11 @@ class DensityPanel(Panel[_Inputs]):
     def _handles(self, axes: Axes) -> Array:
         """A preview's start and the tip of its arrow, which can be dragged."""
         held = self.workspace.player.transition if self.workspace.player else None
-        if held is None or held.what_if is None:
+        if held is None or held.what_if is None or not self.projection.shows_path:
             return np.zeros((0, 2))
         start = self.projection.states(held.recording, 0)
+        if not self.projection.shows_dynamics:  # a velocity has no arrow in the reported space
+            return np.array([start])
         reach = self._arrow_time(axes) * self.projection.along(np.array(held.what_if.velocity))
         return np.array([start, start + reach])
 
@@ -148,8 +179,6 @@ class DensityPanel(Panel[_Inputs]):
 
     def _on_click(self, pixel: QPointF, event: QMouseEvent) -> None:
         workspace, axes, player = self.workspace, self.plot.axes, self.workspace.player
-        if player is None:
-            return
         projection, point, click = self.projection, axes.data(pixel), self.bar.click.currentData()
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             click = "replay"
@@ -157,7 +186,10 @@ class DensityPanel(Panel[_Inputs]):
             click = "pin"
         marked = self._divergences
         hit = axes.nearest(marked.points, pixel, 10) if marked else None
-        if click == "pin":
+        if player is None:
+            if marked and hit is not None:
+                workspace.open_draw(*marked.places[hit])
+        elif click == "pin":
             if player.run.target.plant:
                 self._toggle_pin(pixel, projection)
         elif player.what_if is not None:
@@ -174,10 +206,22 @@ class DensityPanel(Panel[_Inputs]):
         elif not (tuning := player.run.spec.tuning).is_markov:
             workspace.tell(f"{tuning.title} has no start: no draw depends on the last.")
         else:
-            start = player.run.target.reported(projection.position(point, player.run.starts[0]))
-            # No more digits than a pixel can tell apart.
-            digits = int(np.ceil(np.log10(np.abs(axes.gain).max())))
-            workspace.change(start=tuple(round(value, digits) for value in start.tolist()))
+            self._start_at(player.run, point)
+
+    def _start_at(self, run: "Run", point: Point) -> None:
+        workspace, projection, frame = self.workspace, self.projection, self.workspace.frame
+        rest = frame.recording.position if frame and projection.is_slice else run.starts[0]
+        with np.errstate(all="ignore"):
+            position = projection.position(point, rest)
+        is_proper = projection.sampled or max(projection.pair) < run.target.proper
+        if not (is_proper and np.isfinite(position).all()):
+            workspace.tell("No chain can start there. In the sampled space, any point will do.")
+            return
+        start = run.target.reported(position)[: run.target.proper].tolist()
+        if not (run.target.source or projection.is_slice):  # as far as a pixel can tell apart
+            digits = int(np.ceil(np.log10(np.abs(self.plot.axes.gain).max())))
+            start = [round(value, digits) for value in start]
+        workspace.change(start=tuple(start))
 
     def _toggle_pin(self, pixel: QPointF, projection: Projection) -> None:
         pinned, axes = list(self.workspace.pinned), self.plot.axes

@@ -5,8 +5,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
 from app.panels.density import ground
-from app.panels.density.plot import DensityPlot
+from app.panels.density.plot import MARGINS, DensityPlot
 from app.panels.drawing.canvas import Sketch
 from app.state.density import histogram
 from app.state.density.heights import Heights, survey
@@ -33,6 +35,7 @@ class Sight(NamedTuple):
     chain: int = 0  # the one followed
     layer: str = "posterior"
     hurry: bool = False
+    through: bytes = b""  # the point that a slice goes through; by default, the chain's newest
 
 
 class Layers(NamedTuple):
@@ -51,6 +54,7 @@ class DensityPicture(DensityPlot):
         super().__init__()
         self._cache, self._name = cache or JobCache(jobs), name
         self.seen: dict[str, Any] = {}
+        self._fitted: dict[bool, Limits] = {}  # for each space
 
     def is_new(self, name: str, *state: Any) -> bool:
         old, self.seen[name] = self.seen.get(name), (theme.key, state)
@@ -61,38 +65,32 @@ class DensityPicture(DensityPlot):
         projection, kept = sight.projection, sight.shown - draws.warmup
         version = (kept > 0, (kept if kept > 0 else sight.shown).bit_length())
         if projection.limits is None and self.is_new(
-            "fit", weakref.ref(draws), projection, version
+            f"fit {projection.sampled}", weakref.ref(draws), projection, version
         ):
-            self._fitted = projection.fitted(draws, sight.shown)
-        return projection.limits or self._fitted
+            self._fitted[projection.sampled] = projection.fitted(draws, sight.shown)
+        return projection.limits or self._fitted[projection.sampled]
 
     def gather(
         self, draws: Draws, run: "Run | None", sight: Sight, wanted: Limits | None
     ) -> Layers:
         """Point the axes at the limits `wanted`, and have jobs work out what they then show."""
-        projection, shown, done, chain, layer, hurry = sight
+        projection, shown, done, chain, _, hurry, _ = sight
         usual = self.usual_limits(draws, sight)
         x, y = wanted if wanted and is_drawable(wanted) else usual
         if self.is_new("limits", (x, y)):
             width, height = (high - low for low, high in usual)
             is_square = max(width / height, height / width) < _SQUARE_ENOUGH
-            self.box.setAspectLocked(is_square and projection.pair[0] != projection.pair[1])
+            self.box.setAspectLocked(is_square and not projection.is_line)
+            self.box.setMouseEnabled(True, not projection.is_line)
             self.box.setRange(xRange=x, yRange=y, padding=0)
-        limits, story = (self.axes.x, self.axes.y), run.story if run else None
+        limits = self.axes.x, self.axes.y
         own, space = (weakref.ref(draws), projection), draws.space(projection.sampled)
 
         def get(name: str, version: Any, compute: Callable[..., Any], scope: Any = own) -> Any:
             return self._cache.get(f"{self._name} {name}", scope, version, compute, hurry)
 
-        heights = divergences = leftovers = None
-        if projection.has_heights:
-            scope = (projection, layer, story and story.remark)
-            heights = get(
-                "heights",
-                limits,
-                lambda _, last: survey(projection, layer, limits, story, last),
-                scope,
-            )
+        divergences = leftovers = None
+        heights = self.surveyed("heights", run, sight, limits) if run else None
         count = partial(histogram.accumulate, space, projection, limits, shown)
         history = get("history", (limits, shown), count)
         truth = get("truth", 0, lambda *_: space.truth, projection if run else own)
@@ -104,6 +102,18 @@ class DensityPicture(DensityPlot):
             recalled = partial(histogram.leftovers, run, projection, chain, done)
             leftovers = get("leftovers", (chain, done), lambda *_: recalled())
         return Layers(sight, heights, history, exact, divergences, leftovers)
+
+    def surveyed(self, name: str, run: "Run", sight: Sight, limits: Limits) -> Heights | None:
+        projection, layer, story, through = sight.projection, sight.layer, run.story, sight.through
+        if not run.length:  # the model has yet to show that it returns
+            return None
+        if not (projection.is_slice and (through or sight.done)):
+            through = run.starts[0].tobytes()
+        elif not through:
+            through = run.positions(sight.chain, sight.done - 1, sight.done, True).tobytes()
+        work = partial(survey, projection, layer, limits, story, np.frombuffer(through))
+        scope, version = (projection, layer, story.remark), (limits, through)
+        return self._cache.get(f"{self._name} {name}", scope, version, work, sight.hurry)
 
     def show_layers(
         self,
@@ -117,11 +127,14 @@ class DensityPicture(DensityPlot):
         sight, heights, history, exact, divergences, leftovers = layers
         if self.is_new("heights", heights):
             self.heights.show_with(partial(ground.paint_heights, heights) if heights else None)
-        if self.is_new("history", history, exact):
-            painter = partial(ground.paint_history, history, exact) if history else None
-            self.history.show_with(painter)
         projection, is_markov = sight.projection, run is None or run.spec.tuning.is_markov
-        space, starts = draws.space(projection.sampled), run.starts if run else None
+        self.margins = (3, 6, 15, 3) if projection.is_line else MARGINS
+        if self.is_new("history", history, exact, projection.is_line and heights):
+            painter = history and partial(ground.paint_history, history, exact)
+            if history and projection.is_line:
+                painter = partial(ground.paint_bars, history, heights)
+            self.history.show_with(painter)
+        space, starts = draws.space(projection.sampled), run.starts if run and run.length else None
         trails = histogram.trails(space, projection, sight.done, starts)
 
         def paint(sketch: Sketch) -> None:
@@ -132,13 +145,14 @@ class DensityPicture(DensityPlot):
                 leftovers(sketch)
             ground.paint_heads(sketch, trails, small=is_explaining)
             over(sketch)
+            ground.paint_caption(sketch, heights.label if heights else "", projection.space)
 
         self.name_axes(*projection.names(draws))
         self.show_with(paint)
 
     def show_run(self, run: "Run", shown: int, playing: bool) -> bool:
         """Call it at every frame. It says whether anything changed."""
-        projection = Projection(run.target, (0, min(1, len(run.names) - 1)), False)
+        projection = Projection.of(run.target, (0, min(1, len(run.names) - 1)), False)
         layers = self.gather(run, run, Sight(projection, shown, shown, hurry=not playing), None)
         if changed := self.is_new("all", weakref.ref(run), layers):
             self.show_layers(run, run, layers)

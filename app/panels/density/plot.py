@@ -12,6 +12,7 @@ from app.panels.drawing.plot import Plot
 from app.state.density.projection import FURTHEST
 from samplers.core.records import Array
 
+MARGINS = (3, STRIP, STRIP + 2, 3)  # with room for the marginals
 _GRIP = 14
 
 
@@ -20,7 +21,7 @@ class DensityPlot(Plot):
 
     def __init__(self) -> None:
         super().__init__()
-        self.margins = (3, STRIP, STRIP + 2, 3)
+        self.margins = MARGINS
         self.handles: Callable[[Axes], Array] = lambda _: np.zeros((0, 2))
         self.history, self.heights = self.add_layer(cached=True), self.add_layer(cached=True)
         self.box.setMouseEnabled(True, True)

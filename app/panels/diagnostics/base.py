@@ -1,13 +1,14 @@
 """A panel of plots, side by side or stacked as its shape suits, about the pair in view."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QVBoxLayout
 
-from app.panels.base import Inputs, Panel
+from app.panels.base import Inputs, Panel, plain_label
 from app.panels.drawing.plot import Plot
+from app.state.density.projection import Projection
 from app.state.workspace import Workspace
 from sim.diagnostics.estimate import FEWEST_DRAWS
 from sim.draws import Draws
@@ -19,6 +20,7 @@ Value = TypeVar("Value")
 class PlotsPanel(Panel[Inputs]):
     interval = 0.2
     stacks_below = 1.7  # the ratio of width to height under which the plots are stacked
+    space: Literal["either", "reported", "sampled", "neither"] = "either"  # that it plots
 
     def __init__(self, workspace: Workspace, count: int = 2) -> None:
         super().__init__(workspace)
@@ -30,15 +32,41 @@ class PlotsPanel(Panel[Inputs]):
         self.column.setContentsMargins(0, 0, 0, 0)
         self.column.setSpacing(0)
         self.column.addLayout(self._strip, 1)
+        self.caption = plain_label(role="muted")
+        self.caption.setParent(self)
+
+    @property
+    def is_sampled(self) -> bool:
+        return self.space == "sampled" or (self.space == "either" and self.workspace.plots_sampled)
+
+    @property
+    def pair(self) -> Pair:
+        return (
+            Projection.of(self.workspace.target, self.workspace.pair, True).pair
+            if self.is_sampled
+            else self.workspace.pair
+        )
+
+    def refresh(self) -> bool:
+        if changed := super().refresh():
+            name = self.workspace.space_name(self.is_sampled)
+            self.caption.setText("" if self.space == "neither" or self.empty_message else name)
+            self._place_caption()
+        return changed
+
+    def _place_caption(self) -> None:
+        self.caption.adjustSize()
+        corner = self.size() - self.caption.size()
+        self.caption.move(corner.width() - 6, corner.height() - 2)
 
     @property
     def run(self) -> Draws:
         assert self.workspace.draws is not None
-        return self.workspace.draws
+        return self.workspace.draws.space(self.is_sampled)
 
     @property
     def names(self) -> list[str]:
-        return [self.run.names[index] for index in self.workspace.pair]
+        return [self.run.names[index] for index in self.pair]
 
     @property
     def kept(self) -> int:
@@ -64,14 +92,14 @@ class PlotsPanel(Panel[Inputs]):
             return None
         workspace, run = self.workspace, self.run
         self.plots[1].setVisible(len(run.names) > 1 or name == "energies")
-        pair, stop = workspace.pair, workspace.shown
-        return workspace.derived(
-            name, stop, lambda _, last: compute(run, pair, stop, last), (workspace.serial, pair)
-        )
+        pair, stop = self.pair, workspace.shown
+        scope = (workspace.serial, pair, self.is_sampled)
+        return workspace.derived(name, stop, lambda _, last: compute(run, pair, stop, last), scope)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         direction = QBoxLayout.Direction
         self._strip.setDirection(
             direction.TopToBottom if self.is_stacked else direction.LeftToRight
         )
+        self._place_caption()
         super().resizeEvent(event)

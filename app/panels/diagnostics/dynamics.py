@@ -16,6 +16,8 @@ from sim.report import Report
 
 
 class EnergyPanel(PlotsPanel[tuple[Curves | None, Report | None]]):
+    space = "neither"
+
     def inputs(self) -> tuple[Curves | None, Report | None]:
         if "energy" not in self.run.statistics:
             return None, None
@@ -51,9 +53,11 @@ class EnergyPanel(PlotsPanel[tuple[Curves | None, Report | None]]):
 
 
 class WarmupPanel(PlotsPanel[Curves | None]):
+    space = "sampled"
+
     def inputs(self) -> Curves | None:
         workspace, run = self.workspace, self.run
-        pair, stop = workspace.pair, min(workspace.shown, run.warmup + 1)
+        pair, stop = self.pair, min(workspace.shown, run.warmup + 1)
         if self._lacking or not stop:
             return None
         scope = (workspace.serial, pair)
@@ -73,7 +77,7 @@ class WarmupPanel(PlotsPanel[Curves | None]):
         if inputs is None:
             return self._lacking or "Warm-up has not begun. Play the run."
         (iterations, steps), (edges, scales) = inputs.plots
-        names = np.take(self.run.space(True).names, self.workspace.pair, mode="clip").tolist()
+        names = self.names
         for plot, name, values, paint in (
             (self.plots[0], "step size", steps, partial(_paint_steps, iterations, steps, edges)),
             (

@@ -46,10 +46,9 @@ class TracePanel(PlotsPanel[tuple[Trace | None, int | None, View, bool]]):
 
     def inputs(self) -> tuple[Trace | None, int | None, View, bool]:
         workspace, run, start = self.workspace, self.run, self._start
-        pair, stop, player = workspace.pair, workspace.shown, workspace.player
-        found = workspace.derived(
-            "trace", stop, lambda *_: trace(run, pair, start, stop), (workspace.serial, pair, start)
-        )
+        pair, stop, player = self.pair, workspace.shown, workspace.player
+        scope = (workspace.serial, pair, start, self.is_sampled)
+        found = workspace.derived("trace", stop, lambda *_: trace(run, pair, start, stop), scope)
         return (
             found,
             player.cursor.iteration if player and player.replaying else None,
@@ -85,7 +84,7 @@ class TracePanel(PlotsPanel[tuple[Trace | None, int | None, View, bool]]):
         if pixel.y() > axes.frame.bottom() - theme.px(_RUG) and diverged.any():
             distances = np.where(diverged, np.abs(iterations - at), np.inf).ravel()
         else:
-            values = run.values(self.workspace.pair[number], start, stop)
+            values = self.run.values(self.pair[number], start, stop)
             offsets = axes.pixels(pairs(iterations - first, values)) - [pixel.x(), pixel.y()]
             distances = np.hypot(*offsets.T)
         chain, offset = divmod(int(distances.argmin()), len(iterations))

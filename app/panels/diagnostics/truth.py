@@ -41,6 +41,8 @@ def _distance(running: plot_data.Running) -> float:
 
 
 class TruthPanel(PlotsPanel[tuple[_Found | None, Report | None, str]]):
+    space = "reported"
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, count=3)
         self.verdict, self.moment = plain_label(wrap=True), QComboBox()

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -18,8 +19,10 @@ if TYPE_CHECKING:
 Limits = tuple[Range, Range]
 
 FURTHEST = 1e50  # from the origin, that the density's axes go
+CURVE_SPAN = (-0.1, 1.22)  # up the picture of one parameter, whose density peaks at 1
 _FITTED_DRAWS = 5000
 _FINEST = 1e-9  # the narrowest view, as a share of its distance from the origin
+_STATES: WeakKeyDictionary[Recording, dict[Any, Array]] = WeakKeyDictionary()
 
 
 def is_drawable(limits: Limits) -> bool:
@@ -39,6 +42,7 @@ class Projection:
     @classmethod
     def of(cls, target: "Target | None", pair: tuple[int, int], sampled: bool) -> "Projection":
         """Of two reported parameters or, if `sampled`, of the coordinates that stand for them."""
+        pair = (0, 0) if target and target.dim == 1 else pair
         if target is None or target.transform is None or not sampled:
             return cls(target, pair, False)
         return cls(target, sampled_pair(target, pair), True)
@@ -59,7 +63,8 @@ class Projection:
         return self if self.sampled else Projection.of(self.target, self.pair, True)
 
     def quote(self, position: Array) -> str:
-        return self._words(self.points(position))
+        shown = self if self.shows_path else self.in_sampled_space
+        return shown._words(shown.points(position))
 
     def quote_vector(self, values: Array) -> str:
         sampled = self.in_sampled_space
@@ -85,16 +90,29 @@ class Projection:
         return self._transform is None
 
     @property
-    def has_heights(self) -> bool:
+    def shows_path(self) -> bool:
+        """A generated quantity is random, and exists only at the draws."""
+        target = self.target
+        return (
+            not target or self.sampled or max(self.pair) < len(target.parameters) - target.generated
+        )
+
+    @property
+    def has_formula(self) -> bool:
+        """Whether `log_heights` gives the pair's own density, and quickly."""
         target, transform = self.target, self._transform
-        if target is None or (transform and transform.reported_log_density is None):
+        if target is None or target.source or (transform and not transform.reported_log_density):
             return False
-        return target.dim <= 2 or target.log_marginal is not None
+        return target.dim <= 2 or (target.log_marginal is not None and not target.transform)
+
+    @property
+    def is_slice(self) -> bool:
+        return self.target is not None and self.target.dim > 2 and not self.has_formula
 
     def names(self, draws: Draws) -> tuple[str, str]:
         unit = f" ({self.target.unit})" if self.target and self.target.unit else ""
         x, y = (draws.space(self.sampled).names[index] + unit for index in self.pair)
-        return x, y if y != x else ""
+        return x, "density" if self.is_line else y
 
     @property
     def limits(self) -> Limits | None:
@@ -113,7 +131,7 @@ class Projection:
 
     def _limits(self, rows: Array) -> Limits:
         x, y = rows.tolist()
-        return (x[0], x[1]), (y[0], y[1]) if self.pair[0] != self.pair[1] else (-1.0, 1.0)
+        return (x[0], x[1]), (y[0], y[1]) if not self.is_line else CURVE_SPAN
 
     def around(self, recording: Recording, usual: Limits) -> Limits:
         """Limits that hold a transition's states, with room for their arrows."""
@@ -134,7 +152,16 @@ class Projection:
         return self.along(self._transform.to_reported(positions) if self._transform else positions)
 
     def states(self, recording: Recording, indices: Any) -> Array:
-        return self.points(recording.path.position[indices])
+        """Each is worked out once, since a model may have thousands of quantities to report."""
+        positions, target = recording.path.position, self.target
+        if target is None or target.source is None:
+            return self.points(positions[indices])
+        key, blank = (self.pair, self.sampled), np.full((len(positions), 2), np.inf)
+        shown = _STATES.setdefault(recording, {}).setdefault(key, blank)
+        wanted = np.atleast_1d(np.arange(len(positions))[indices])
+        if len(new := wanted[np.isinf(shown[wanted, 0])]):
+            shown[new] = self.points(positions[new])
+        return shown[indices].copy()
 
     def along(self, vectors: Array) -> Array:
         shown = vectors[..., list(self.pair)]

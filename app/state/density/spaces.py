@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 def counterparts(target: "Target") -> tuple[int | None, ...]:
     """A coordinate for each parameter proper. The elements of a simplex or the like take their
     shared coordinates in turn, and those that are left over have none."""
-    if getattr(target, "coordinates", None) is None:
+    if target.coordinates is None:
         return tuple(range(min(target.dim, len(target.parameters))))
     taken: Counter[range] = Counter()
     found = []

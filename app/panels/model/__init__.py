@@ -1,0 +1,1 @@
+"""A model's source, coloured and editable, with its errors at their line."""

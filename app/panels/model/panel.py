@@ -1,0 +1,153 @@
+"""The Model panel: the source, its data, and whatever must be said about either."""
+
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+)
+
+from app.panels.base import Panel, plain_label
+from app.panels.dialogs import ask_to_open
+from app.panels.model.code import Code
+from app.panels.model.saving import RERUN_KEYS, save_model
+from app.state.editor import Editor
+from app.state.workspace import Workspace
+from app.theme import theme
+from samplers.errors import InputError
+
+_PRINTED_LINES = 3
+
+
+class _Strip(QFrame):
+    """A message under the source, which takes no room while it is empty."""
+
+    def __init__(self, role: str, *buttons: QPushButton) -> None:
+        super().__init__()
+        self.setProperty("role", role)
+        self.text = plain_label(wrap=True)
+        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.text.setMinimumWidth(1)
+        column, row = QVBoxLayout(self), QHBoxLayout()
+        column.setContentsMargins(12, 6, 8, 6)
+        column.addWidget(self.text)
+        if buttons:
+            column.addLayout(row)
+            for button in buttons:
+                row.addWidget(button)
+            row.addStretch()
+
+    def say(self, text: str) -> None:
+        self.text.setText(text)
+        self.setVisible(bool(text))
+
+
+class ModelPanel(Panel[tuple[Any, ...]]):
+    needs = "nothing"
+
+    def __init__(self, workspace: Workspace, editor: Editor) -> None:
+        super().__init__(workspace)
+        self.editor, self.code, self.name = editor, Code(), plain_label(role="heading")
+        self.name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.data, self.save, self.rerun = QToolButton(), QToolButton(), QPushButton("Run")
+        self.data.clicked.connect(self._ask_for_data)
+        self.data.setMinimumWidth(30)
+        self.save.setText("Save")
+        self.save.clicked.connect(self._save)
+        key = QKeySequence(RERUN_KEYS[0]).toString(QKeySequence.SequenceFormat.NativeText)
+        self.rerun.setText(f"Run ({key})")
+        self.rerun.setToolTip("Sample the text as it stands. The run before stays in Metrics.")
+        self.rerun.clicked.connect(lambda: editor.run())
+        self.theirs, self.mine = QPushButton("Load the file"), QPushButton("Keep my edits")
+        self.theirs.clicked.connect(lambda: self._settle(True))
+        self.mine.clicked.connect(lambda: self._settle(False))
+        self.fault, self.note = _Strip("error"), _Strip("notice")
+        self.conflict = _Strip("notice", self.theirs, self.mine)
+        self.code.textChanged.connect(self._on_edit)
+        self.code.save_asked.connect(self._save)
+        self._shown: dict[str, Any] = {}
+
+        row, column = QHBoxLayout(), QVBoxLayout(self)
+        row.setContentsMargins(8, 3, 6, 3)
+        row.setSpacing(3)
+        row.addWidget(self.name, 1)
+        for control in (self.data, self.save, self.rerun):
+            row.addWidget(control)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addLayout(row)
+        column.addWidget(self.code, 1)
+        for strip in (self.fault, self.conflict, self.note):
+            column.addWidget(strip)
+
+    def inputs(self) -> tuple[Any, ...]:
+        editor, target = self.editor, self.workspace.target
+        said = (editor.error, editor.theirs, editor.note, len(target.printed) if target else 0)
+        return editor.file, editor.text, editor.saved, editor.is_own, id(editor.source), *said
+
+    def draw(self, inputs: tuple[Any, ...]) -> str | None:
+        editor, workspace = self.editor, self.workspace
+        file, source, error = editor.file, editor.source, editor.error
+        if file is None:
+            return "Open a Stan program or a Python file from the File menu, or drop one here."
+        if self._is_new("style", theme.key, file.suffix):
+            self.code.restyle(file.suffix)
+        self.code.show_text(editor.text, self._is_new("file", file))
+        self.name.setText(file.name + " •" * editor.is_edited)
+        self.name.setToolTip("Edited, and not saved" if editor.is_edited else "")
+        self.save.setVisible(editor.is_edited or not editor.is_own)
+        self.data.setText("Data…" if source and source.data else "Add data…")
+        held = Path(source.data_file).name if source and source.data_file else ""
+        self.data.setToolTip(f"Choose other data than {held}" if held else "Choose a JSON file")
+        self.rerun.setProperty("primary", source is None or source.text != editor.text)
+        self.rerun.style().polish(self.rerun)
+
+        is_here = error is not None and Path(error.file) == file
+        if self._is_new("error", error, theme.key):
+            self.code.mark(error.line if error and is_here else None)
+        if error and is_here and error.line:
+            self.fault.say(f"⚠ Line {error.line}: {error.cause}")
+        else:
+            self.fault.say(f"⚠ {error}" if error else "")
+        if error and workspace.notice and workspace.notice.error is error:
+            workspace.notice = None  # it is said once, here
+        changed = f"{file.name} was saved from elsewhere, and you have edits here."
+        self.conflict.say(changed if editor.theirs is not None else "")
+        run = workspace.run
+        said = [*run.notices, *run.target.printed[:_PRINTED_LINES]] if run and not error else []
+        self.note.say("\n".join(f"{line:.300}".strip() for line in [editor.note, *said] if line))
+        if editor.wants_data:
+            editor.wants_data = False
+            QTimer.singleShot(0, self, self._ask_for_data)
+        return None
+
+    def _is_new(self, name: str, *state: Any) -> bool:
+        old, self._shown[name] = self._shown.get(name), state
+        return old != state
+
+    def _on_edit(self) -> None:
+        if self.code.hasFocus() or self.code.document().isUndoAvailable():
+            self.editor.text = self.code.text
+
+    def _save(self) -> None:
+        if save_model(self, self.editor, self.workspace):
+            self.editor.run()
+
+    def _settle(self, take_theirs: bool) -> None:
+        try:
+            self.editor.settle_conflict(take_theirs)
+        except InputError as error:
+            self.workspace.report_error(error)
+
+    def _ask_for_data(self) -> None:
+        if file := self.editor.file:
+            kinds, folder = {"Data": (".json", ".zip")}, str(file.parent) * self.editor.is_own
+            for path in ask_to_open(self, f"The data for {file.name}", kinds, folder)[:1]:
+                self.editor.use_data(path)

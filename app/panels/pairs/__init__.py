@@ -1,0 +1,1 @@
+"""Several parameters against each other, with divergences marked."""

@@ -1,0 +1,219 @@
+"""The model in hand: its text as edited, its file on disk, and the runs made of it."""
+
+from datetime import datetime
+from pathlib import Path
+from time import perf_counter
+
+from platformdirs import user_data_path
+
+from app.state.player import Pace, Player
+from app.state.workspace import Workspace
+from samplers.errors import InputError
+from samplers.story import Size
+from sim.formats.atomic import replacing
+from sim.spec import RunSpec
+from sim.targets.external.errors import MissingData, ModelError
+from sim.targets.external.source import Source
+from sim.targets.external.source import _read_text as read_text
+
+FIRST_DRAWS = 1000  # of each chain; a model's run plays so far, and pauses
+_PACE = Pace(1000, Size.DRAW)
+_GLANCE_SECONDS = 0.06  # between looks at the files
+
+_Stamps = dict[Path, tuple[int, int] | None]
+
+
+class Editor:
+    """Edits that are pushed aside unsaved are first written to a file in `drafts`."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self.drafts = user_data_path("leapscope", appauthor=False) / "unsaved"
+        self.file: Path | None = None
+        self.is_own = False  # the user's file, which is watched and saved to; not an example's
+        self.is_in_use = False  # until a run of something else starts
+        self.text = self.saved = ""
+        self.source: Source | None = None  # as it was last sent to be run
+        self.theirs: str | None = None  # saved from elsewhere, while there were edits here
+        self.error: ModelError | None = None
+        self.note = ""
+        self.wants_data = False  # the panel should ask for it, once
+        self._data: Path | None = None
+        self._running: Source | None = None
+        self._serial, self._glanced, self._is_fresh = 0, 0.0, False
+        self._stamps: _Stamps = {}
+        self._changed: _Stamps | None = None
+
+    @property
+    def is_edited(self) -> bool:
+        return self.text != self.saved
+
+    def open(self, path: Path, data: Path | None = None, is_own: bool = True) -> None:
+        text = _lines(read_text(path))
+        self._replace(path.absolute(), text, is_own)
+        self._data, self._is_fresh = data, True
+        self.run()
+
+    def use_data(self, path: Path) -> None:
+        self._data = path
+        self.run()
+
+    def run(self) -> None:
+        """Sample the text as it stands. The file is left alone."""
+        file, text, data, last = self.file, self.text, self._data, self.source
+        if file is None:
+            return
+        rereads = self.is_own
+
+        def read(_: object) -> Source:
+            if last is None or rereads:
+                return Source.read(file, data, text)
+            return last.edited(text).with_data(data) if data else last.edited(text)
+
+        self.is_in_use, self.error, self._workspace.notice = True, None, None
+        self._stamps = self._look()
+        self._workspace.jobs.submit("run", read, self._start)
+
+    def save(self, path: Path | None = None) -> None:
+        """Saved somewhere new, a model that had no file takes a copy of its data along."""
+        path, source = path or self.file, self.source
+        assert path is not None
+        _write(path, self.text)
+        if not self.is_own and source and source.data and self._data is None:
+            beside = path.with_suffix(".json")
+            if not beside.exists():
+                _write(beside, source.data + "\n")
+        self.file, self.is_own, self.saved, self.theirs = path.absolute(), True, self.text, None
+        self._stamps = self._look()
+
+    def settle_conflict(self, take_theirs: bool) -> None:
+        if self.theirs is not None:
+            if take_theirs:
+                self.keep_edits()
+                self.text = self.theirs
+            self.saved, self.theirs = self.theirs, None
+            if take_theirs:
+                self.run()
+
+    def keep_edits(self) -> None:
+        if self.file and self.is_edited:
+            stamp = datetime.now().strftime("%Y-%m-%d %H.%M.%S.%f")[:-3]
+            draft = self.drafts / f"{self.file.stem} {stamp}{self.file.suffix}"
+            try:
+                self.drafts.mkdir(parents=True, exist_ok=True)
+            except OSError as error:
+                raise InputError(f"cannot keep your edits in {self.drafts}: {error}") from None
+            _write(draft, self.text)
+            self.note = f"Your unsaved edits to {self.file.name} are kept in {draft}"
+
+    def tick(self) -> None:
+        workspace = self._workspace
+        if self._serial != workspace.serial:
+            self._serial = workspace.serial
+            try:
+                self._follow(workspace.run.spec.model if workspace.run else None)
+            except InputError as error:
+                workspace.report_error(error)
+        notice = workspace.notice
+        if self.is_in_use and notice and isinstance(notice.error, ModelError):
+            self._blame(notice.error)
+        if self.is_own and self.is_in_use and perf_counter() - self._glanced > _GLANCE_SECONDS:
+            self._glanced = perf_counter()
+            self._watch()
+
+    def _replace(self, file: Path, text: str, is_own: bool) -> None:
+        self.note = ""
+        if text != self.text:
+            self.keep_edits()
+        is_same = is_own and self.is_own and file == self.file
+        self.file, self.is_own, self.text, self.saved = file, is_own, text, text
+        self.source = self.theirs = self.error = None
+        self._data = self._data if is_same else None
+
+    def _follow(self, model: Source | None) -> None:
+        """A scene, a lesson or an undo may bring another model, or an older text of this one."""
+        before, self._running = self._running, model
+        self.is_in_use = model is not None and model.held is None
+        if model is None or model.held or model in (before, self.source):
+            return
+        is_same, saved = self.is_own and Path(model.file) == self.file, self.saved
+        self._replace(Path(model.file), model.text, is_same)
+        self.source, self.saved = model, saved if is_same else model.text
+
+    def _start(self, source: Source) -> None:
+        workspace, self.source = self._workspace, source
+        self._stamps = self._look() | self._stamps
+        old, view = workspace.draws.names if workspace.draws else (), workspace.view
+        watched = [] if self._is_fresh else [old[index] for index in workspace.pair if old]
+
+        def started(player: Player) -> None:
+            names, self._is_fresh = player.run.names, False
+            if len(set(watched) & set(names)) == 2:
+                workspace.look(pair=tuple(map(names.index, watched)))
+            if watched and names == old:
+                workspace.look(pairs=view.pairs, log_scale=view.log_scale)
+            workspace.set_pace(_PACE)
+            workspace.play()
+            player.stop_at = min(player.run.warmup + FIRST_DRAWS, player.run.limit)
+
+        try:
+            spec = workspace.spec
+            if self._is_fresh:  # settings that suited another target may not suit this one
+                spec = RunSpec.of(seed=spec.seed, chains=spec.chains)
+            workspace.start(spec.changed(model=source), started)
+        except InputError as error:
+            self._workspace.report_error(error)
+
+    def _blame(self, error: ModelError) -> None:
+        if error is not self.error:
+            self.error = error
+            self.wants_data = isinstance(error, MissingData) and self._is_fresh
+
+    def _look(self) -> _Stamps:
+        assert self.file is not None
+        source, paths = self.source, [self.file, *filter(None, [self._data])]
+        if source:
+            paths += [self.file.parent / name for name, _ in source.includes]
+            paths += [Path(source.data_file)] * bool(source.data_file)
+        if self.error and self.error.file:
+            paths.append(Path(self.error.file))
+        return {path: _stamp(path) for path in paths}
+
+    def _watch(self) -> None:
+        """An editor may save in several steps, so a change counts once it has stood still."""
+        assert self.file is not None
+        now = self._look()
+        self._stamps = now | self._stamps
+        moved = {path for path, stamp in now.items() if stamp and stamp != self._stamps[path]}
+        changed, self._changed = self._changed, now if moved else None
+        if not moved or changed != now:
+            return
+        self._stamps = now
+        try:
+            text = _lines(read_text(self.file)) if self.file in moved else self.saved
+        except InputError as error:
+            self._workspace.report_error(error)
+            return
+        if text != self.saved:
+            if self.is_edited and text != self.text:
+                self.theirs = text
+                return
+            self.text, self.saved, self.theirs = text, text, None
+        self.run()
+
+
+def _lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
+def _write(path: Path, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, "utf-8")

@@ -1,0 +1,63 @@
+"""The kinds of file that the window opens. However files arrive, they are sorted by this table."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from app.scenes.files import LESSON_SUFFIX, SCENE_SUFFIX, is_scene, read_lesson, read_scene
+from samplers.errors import InputError
+
+Files = dict[str, list[Path]]  # by their kind's name
+
+
+class Kind(NamedTuple):
+    title: str
+    suffixes: tuple[str, ...]
+    opener: str  # "module:function", called with the window and the `Files`; it may raise
+    claims: Callable[[Path], bool] = lambda _: True  # tells it from a later kind of that suffix
+    check: Callable[[Path], object] = lambda _: None  # refuses a bad one before any window opens
+    companions: tuple[str, ...] = ()  # the kinds that may come with it
+    many: bool = False  # whether several files of it belong together
+
+
+# Of the kinds that arrive together, the first opens the rest.
+KINDS = {
+    "scene": Kind("Scenes", (SCENE_SUFFIX,), "app.window.scenes:open_scene_file", check=read_scene),
+    "lesson": Kind(
+        "Lessons", (LESSON_SUFFIX,), "app.window.lessons:open_lesson", check=read_lesson
+    ),
+    "model": Kind("Models", (".stan", ".py"), "app.window.models:open_model", companions=("data",)),
+    "data": Kind(
+        "A model's data",
+        (".json", ".zip"),
+        "app.window.models:open_data",
+        claims=lambda path: not is_scene(path),
+    ),
+}
+
+
+def kind_of(path: Path) -> str:
+    """A scene may have any name."""
+    suffix = path.suffix.lower()
+    fitting = (name for name, it in KINDS.items() if suffix in it.suffixes and it.claims(path))
+    return next(fitting, "scene")
+
+
+def sort_files(paths: Sequence[Path]) -> tuple[Kind, Files]:
+    """The kind that opens them, if they can be opened together."""
+    files: Files = {}
+    for path in dict.fromkeys(paths):
+        if not path.is_file():
+            reason = "it is not a file" if path.exists() else "there is no such file"
+            raise InputError(f"cannot open {path.name or path}: {reason}")
+        files.setdefault(kind_of(path), []).append(path)
+    lead = next(name for name in KINDS if name in files)
+    for name, group in files.items():
+        is_stranger = name != lead and name not in KINDS[lead].companions
+        if is_stranger or (len(group) > 1 and not KINDS[name].many):
+            first = files[lead][0] if is_stranger else group[0]
+            raise InputError(f"cannot open {first.name} with {group[-1].name}: open one at a time")
+    for name, group in files.items():
+        for path in group:
+            KINDS[name].check(path)
+    return KINDS[lead], files
