@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QStringListModel, Qt, Signal
+from PySide6.QtCore import QSize, QStringListModel, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QMouseEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit, QListView, QSizePolicy
 
@@ -29,7 +29,7 @@ class ParameterPicker(QLineEdit):
         self.setAccessibleName(purpose)
         self.setToolTip(f"{purpose}. Type any part of a name.")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
         self.setAcceptDrops(False)
         self._names: tuple[str, ...] = ()
         self._current, self._list = "", QStringListModel(self)
@@ -48,10 +48,13 @@ class ParameterPicker(QLineEdit):
             self._list.setStringList(list(names))
         self._current = "" if current is None else names[current]
         wanted = self.fontMetrics().horizontalAdvance(self._current) + theme.px(14)
-        self.setMinimumWidth(theme.px(40))
-        self.setMaximumWidth(min(max(wanted, theme.px(62)), theme.px(170)))
+        self.setMinimumWidth(theme.px(36))
+        self.setMaximumWidth(min(max(wanted, theme.px(56)), theme.px(150)))
         if not self.hasFocus():
             self._show_current()
+
+    def sizeHint(self) -> QSize:
+        return QSize(self.maximumWidth(), super().sizeHint().height())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """A click lists every name, and typing narrows the list."""

@@ -94,8 +94,8 @@ class StepPanel(Panel[_Inputs]):
             place += f", {symbol} = {figure(frame.recording.draw.step_size)}"
         if what_if:
             place = "Preview: the chain is left alone"
-        place += " (replay)" * (replaying and not what_if)
-        self.place.setText(" · ".join(filter(None, [place, projection.space])))
+        place += " (replay)" * (replaying and not what_if and not projection.space)
+        self.place.setText(" · ".join(filter(None, [projection.space.capitalize(), place])))
 
         stops = transition.stops(Size.EVENT, split)
         with QSignalBlocker(self.scrubber):

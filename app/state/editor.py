@@ -13,8 +13,7 @@ from samplers.story import Size
 from sim.formats.atomic import replacing
 from sim.spec import RunSpec
 from sim.targets.external.errors import MissingData, ModelError
-from sim.targets.external.source import Source
-from sim.targets.external.source import _read_text as read_text
+from sim.targets.external.source import Source, plain_lines, read_text
 
 FIRST_DRAWS = 1000  # of each chain; a model's run plays so far, and pauses
 _PACE = Pace(1000, Size.DRAW)
@@ -49,7 +48,7 @@ class Editor:
         return self.text != self.saved
 
     def open(self, path: Path, data: Path | None = None, is_own: bool = True) -> None:
-        text = _lines(read_text(path))
+        text = plain_lines(read_text(path))
         self._replace(path.absolute(), text, is_own)
         self._data, self._is_fresh = data, True
         self.run()
@@ -190,7 +189,7 @@ class Editor:
             return
         self._stamps = now
         try:
-            text = _lines(read_text(self.file)) if self.file in moved else self.saved
+            text = plain_lines(read_text(self.file)) if self.file in moved else self.saved
         except InputError as error:
             self._workspace.report_error(error)
             return
@@ -200,10 +199,6 @@ class Editor:
                 return
             self.text, self.saved, self.theirs = text, text, None
         self.run()
-
-
-def _lines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:

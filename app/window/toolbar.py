@@ -16,6 +16,7 @@ from app.window.icons import transport_icon
 from samplers.registry import SAMPLERS
 from sim.targets.registry import TARGETS
 
+_ANY_MODEL = "Your model…"
 _TRANSPORT = (
     *(f"back {size}" for size in ("draw", "doubling", "event")),
     "play",
@@ -35,6 +36,8 @@ class Toolbar(QToolBar):
             self._chooser("target", TARGETS),
             self._chooser("sampler", SAMPLERS),
         )
+        self.target.addItem(_ANY_MODEL, "model")
+        self.target.setMaxVisibleItems(self.target.count())
         self.addSeparator()
         self.addActions([action(name) for name in (*_TRANSPORT, "reset")])
         self.addSeparator()
@@ -86,6 +89,8 @@ class Toolbar(QToolBar):
         if state == self._shown:
             return
         self._shown, spec = state, workspace.spec
+        name = f"{spec.model.name:.28}" if spec.model else _ANY_MODEL
+        self.target.setItemText(self.target.findData("model"), name)
         self.target.setCurrentIndex(self.target.findData(spec.target))
         self.sampler.setCurrentIndex(self.sampler.findData(spec.sampler))
         self.seed.show_value(spec.seed)

@@ -61,7 +61,6 @@ class DensityBar(QWidget):
         row.addWidget(self.follow_path)
         row.addWidget(self.click)
         for axis, box in enumerate(self.pair):
-            row.setStretchFactor(box, 1)
             box.picked.connect(partial(self._pick, axis))
             box.refused.connect(workspace.tell)
 
@@ -80,6 +79,7 @@ class DensityBar(QWidget):
             box.offer(names, index)
         self.click.setVisible(target is not None)
         self.follow_path.setVisible(target is not None)
+        self._fit_words()
         clicks = list(CLICKS)[: 2 + is_robot]
         if self.click.count() != len(clicks):
             self.click.clear()
@@ -87,9 +87,12 @@ class DensityBar(QWidget):
                 self.click.addItem(CLICKS[click], click)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_words()
+
+    def _fit_words(self) -> None:
         self.follow_path.setText(
             "Zoom to path"
-            if self.width() > theme.px(350 + 200 * self.pair[0].isVisible())
+            if self.width() > theme.px(350 + 200 * (not self.pair[0].isHidden()))
             else "Zoom"
         )
 

@@ -67,7 +67,8 @@ class TracePanel(PlotsPanel[tuple[Trace | None, int | None, View, bool]]):
         first = self.run.warmup - 1  # kept draws count from 1, so warm-up ends at 0
         x = (self._start - first - 1.0, max(found.iterations[-1] - first, self._start - first + 20))
         for plot, values, name in zip(self.plots, found.values, self.names, strict=True):
-            plot.name_axes("" if self.is_stacked and plot is self.plots[0] else "draw", name)
+            is_above = self.is_stacked and plot is self.plots[0] and len(self.run.names) > 1
+            plot.name_axes("" if is_above else "draw", name)
             plot.follow(partial(_paint, found, values, first, replayed), x, span_of(values, 0))
         return None
 

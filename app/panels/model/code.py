@@ -7,7 +7,6 @@ from pygments.token import Token
 from PySide6.QtCore import QEvent, QRect, Qt, Signal
 from PySide6.QtGui import (
     QColor,
-    QFontDatabase,
     QKeyEvent,
     QKeySequence,
     QMouseEvent,
@@ -35,6 +34,7 @@ _ROLES = (  # the first that fits
     (Token.Name.Function, "force"),
     (Token.Literal, "good"),
 )
+_FAMILIES = 'Menlo, Consolas, "DejaVu Sans Mono", "Liberation Mono", monospace'
 _MOST_COLOURED = 40_000  # characters; each key lexes them all
 _Span = tuple[int, int, str]
 
@@ -115,7 +115,6 @@ class Code(QPlainTextEdit):
     def __init__(self) -> None:
         super().__init__()
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setLineWrapMode(self.LineWrapMode.NoWrap)
         self.setAccessibleName("The model's source")
         self.setAcceptDrops(False)  # a dropped file is the window's to open
         self.viewport().setAcceptDrops(False)
@@ -133,8 +132,7 @@ class Code(QPlainTextEdit):
         return self._numbers.faulty
 
     def restyle(self, suffix: str) -> None:
-        family = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
-        self.setStyleSheet(f'QPlainTextEdit {{ font-family: Menlo, Consolas, "{family}"; }}')
+        self.setStyleSheet(f"QPlainTextEdit {{ font-family: {_FAMILIES}; }}")
         self._colours.lexer = _LEXERS.get(suffix.lower(), StanLexer)()
         self._indent = 4 if suffix.lower() == ".py" else 2
         self._colours.renew()

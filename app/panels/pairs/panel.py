@@ -45,7 +45,7 @@ class PairsPanel(Panel[Scatter | None]):
             picker.picked.connect(partial(self._pick, slot))
             picker.emptied.connect(partial(self._drop, slot))
             picker.refused.connect(workspace.tell)
-            row.addWidget(picker, 1)
+            row.addWidget(picker)
         row.addStretch()
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(2)

@@ -52,7 +52,7 @@ class Source(BaseModel):
         if (language := SUFFIXES.get(path.suffix.lower())) is None:
             raise ModelError("a model is a Stan program (.stan) or a Python file (.py)", str(path))
         source = cls(language=language, file=str(path), text="")
-        source = source.edited(_read_text(path) if text is None else text)
+        source = source.edited(read_text(path) if text is None else text)
         if data is None and language == "stan":
             names = {each.name for each in source.stan_text().declarations("data")}
             data = data_files.beside(path, names) if names else None
@@ -64,7 +64,7 @@ class Source(BaseModel):
 
     def edited(self, text: str) -> Self:
         """With other text and the same data. Includes are read again where they still exist."""
-        text = _plain_lines(text)
+        text = plain_lines(text)
         if self.language == "python":
             return self.model_copy(update={"text": text, "read_at": time.time_ns()})
         folder, known, used = Path(self.file).parent, dict(self.includes), {}
@@ -72,7 +72,7 @@ class Source(BaseModel):
         def fetch(name: str, asker: str) -> tuple[str, str]:
             for key in self._keys(name, asker):
                 if is_file := os.path.isfile(folder / key):  # noqa: PTH113, as it never raises
-                    known[key] = _plain_lines(_read_text(folder / key))
+                    known[key] = plain_lines(read_text(folder / key))
                 if is_file or key in known:
                     used[key] = known[key]
                     return str(folder / key), known[key]
@@ -115,7 +115,7 @@ def is_pymc_model(model: Any) -> bool:
     return isinstance(model, getattr(sys.modules.get("pymc"), "Model", ()))
 
 
-def _read_text(path: Path) -> str:
+def read_text(path: Path) -> str:
     try:
         return data_files.read_bytes(path, _MAX_BYTES).decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -125,5 +125,5 @@ def _read_text(path: Path) -> str:
         ) from None
 
 
-def _plain_lines(text: str) -> str:
+def plain_lines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -51,7 +51,7 @@ def test_a_learner_predicts_runs_and_is_told_why(user):
 
 def test_a_lecturers_own_lesson_stays_text_and_owns_up_when_it_is_wrong(user, tmp_path):
     (tmp_path / "mine.toml").write_text(MINE, "utf-8")
-    user.give_file(tmp_path / "mine.toml", user.window.action("open lesson").trigger)
+    user.give_file(tmp_path / "mine.toml", user.window.action("open").trigger)
     user.wait()
     user.press("]")
     finish_page(user)

@@ -43,7 +43,7 @@ def test_a_saved_scene_reopens_at_the_same_step_of_the_same_draws(open_window, t
 
     second = open_window()
     second.wait()
-    (recent,) = second.window.scenes.recent.actions()
+    (recent,) = second.window.opening.recent.actions()
     assert recent.text().endswith("mine.leapscope")
     recent.trigger()
     second.wait()
