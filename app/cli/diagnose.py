@@ -31,6 +31,9 @@ def diagnose(
     threads: ThreadsFlag = None,
     csv: CsvFlag = None,
     findings_csv: Annotated[Path | None, typer.Option(help="Write the findings here.")] = None,
+    figure: Annotated[
+        Path | None, typer.Option(help="Draw the first finding's evidence, as .png or .svg.")
+    ] = None,
     draws_csv: Annotated[Path | None, typer.Option(help="Write the draws to this file.")] = None,
     stan_csv: Annotated[
         Path | None, typer.Option(help="Write a Stan CSV per chain: FILE_1.csv and so on.")
@@ -40,10 +43,14 @@ def diagnose(
     """Say why a fit or a model fails, and how to cure it."""
     given = {name: value for name, value in settings.items() if value is not None}
     fits = _without_model(files or [], given)
-    outputs = [path for path in (csv, findings_csv, draws_csv, stan_csv) if path]
+    outputs = [path for path in (csv, findings_csv, figure, draws_csv, stan_csv) if path]
     if clash := {path.resolve() for path in outputs} & {path.resolve() for path in fits}:
         raise InputError(f"{clash.pop().name} is the fit itself; write to another file")
-    check_writable(csv, findings_csv, draws_csv)
+    check_writable(csv, findings_csv, figure, draws_csv)
+    if figure:
+        from app.panels.picture import check_picture_name  # loads Qt
+
+        check_picture_name(figure)
 
     from sim.findings import diagnose as causes
     from sim.findings.api import measure
@@ -63,6 +70,7 @@ def diagnose(
     with saving() as save:
         save(write_rows, csv, rows)
         save(_write_findings, findings_csv, diagnosis)
+        save(_draw_evidence, figure, subject, diagnosis)
         save(write_draws, draws_csv, subject, subject.length, Progress())
         save(write_stan, stan_csv, subject, subject.length, Progress())
         say(f"{label}: {report.chains} × {report.draws:,} draws\n")
@@ -119,6 +127,12 @@ def _sampled(given: dict[str, Any], draws: int, threads: int | None) -> tuple["D
     data = f" with {Path(spec.model.data_file).name}" if spec.model and spec.model.data_file else ""
     what = f"{spec.formula or spec.target_name}{data}, seed {spec.seed}"
     return run, None, f"{spec.sampler} ({spec.tuning.label}) on {what}"
+
+
+def _draw_evidence(path: Path, draws: "Draws", diagnosis: Diagnosis) -> None:
+    from app.panels.findings.figure import save_evidence
+
+    save_evidence(draws, diagnosis, path)
 
 
 def _write_findings(path: Path, diagnosis: Diagnosis) -> None:
