@@ -84,7 +84,7 @@ def spec_from(settings: dict[str, Any]) -> RunSpec:
     if plain.dim is None and given.get("dim") == 2:
         del given["dim"]
     for name in TUNING_FIELDS:
-        if name in given and getattr(plain, name) is None:
+        if name in given and name not in SAMPLERS[plain.sampler].model_fields:
             user = next(key for key, sampler in SAMPLERS.items() if name in sampler.model_fields)
             RunSpec.of(sampler=user, **{name: given.pop(name)})  # a bad value is still an error
             warn(f"--{name.replace('_', '-')} does not apply to {plain.sampler}, and is ignored")

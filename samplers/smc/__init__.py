@@ -36,6 +36,10 @@ class Smc(Sampler):
     ] = None
     reference_sd: ReferenceSd = None
 
+    def rows_for(self, draws: int, dim: int) -> int:
+        """Whole populations."""
+        return -(-draws // self.particles) * self.particles
+
     def label_parts(self) -> list[str]:
         moves = [f"{self.moves} moves"] if self.moves else []
         return [f"{self.particles:,} particles", *moves, *label_of(self.reference_sd)]

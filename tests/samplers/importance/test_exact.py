@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 
+from app.cli.main import main
 from samplers.core.reference import Reference
 from sim.diagnostics.advice import advise
 from sim.diagnostics.pareto import pareto_k
@@ -59,3 +60,12 @@ def test_the_reference_is_the_prior_or_broad_or_follows_a_far_formula():
     assert np.ravel(of(target="mixture-far")[:2]).tolist() == [0, 0, 10, 10]
     far = of(formula="-(x - 500)^2 / 0.02")
     assert abs(far.centre[0] - 500) < 0.1 < far.sds[0] < 1
+
+
+def test_the_command_takes_the_reference_sd_and_prints_the_evidence_with_its_error(capsys):
+    with pytest.raises(SystemExit):
+        main(["sample", "--target", "normal", "--sampler", "importance", "--reference-sd", "1"])
+    out, err = capsys.readouterr()
+    assert "Kish's ESS 4,000" in out  # g is f, normalised
+    assert "Log evidence 1.83787" in out
+    assert not err
