@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from app.cli.terminal import print_table, say
-from samplers.formatting import figure
+from samplers.formatting import ESTIMATES, estimated, figure
 
 if TYPE_CHECKING:
     from sim.report import Report
@@ -36,7 +36,8 @@ def print_parameters(report: "Report", rows: list[dict[str, Any]]) -> None:
 
     def cells(label: str, row: dict[str, Any]) -> list[str]:
         r_hat = figure(row["r_hat"], 4) if report.chains > 1 else "needs two chains"
-        return [label, *(figure(row[name]) for name in columns), r_hat]
+        texts = (estimated(row, it) if it in ESTIMATES else figure(row[it]) for it in columns)
+        return [label, *texts, r_hat]
 
     header = ["Parameter", *(_COLUMNS[name] for name in columns), "R-hat"]
     print_table(header, (cells(*each) for each in shown))
