@@ -15,6 +15,7 @@ from sim.findings.words import listed, sentences
 from sim.run import Run
 
 _LAUNCHES, _STEPS, _BLOWN_UP = 40, 32, 1000.0
+_ASTRAY = 1e12  # a range that speaks of drift, beside which anything looks like an edge
 _COMMON = 0.3  # of the failed paths, which must have crossed an edge
 
 
@@ -143,7 +144,7 @@ def _cut_off(case: Case) -> Finding | None:
     found = {}
     for name, values in zip(case.names, case.pooled.T, strict=True):
         case.progress.check()
-        for sign in (1, -1):
+        for sign in (1, -1) if np.ptp(values) < _ASTRAY else ():
             if _is_undeclared(sign * values, density):
                 found[name] = sign * (sign * values).min()
     if not found:

@@ -107,7 +107,7 @@ def _causes(case: Case, geometry: Geometry | None, stopped: str) -> list[Finding
     explained = {variable(name) for each in grave for name in each.parameters}
     far = {name for name in case.names if variable(name) in explained}
     if not any(each.cause in ("stuck", "improper") for each in grave):
-        found += filter(None, [heavy_tail.find(case, far)])
+        found += filter(None, [heavy_tail.find(case, geometry, far)])
 
     grave = [each for each in found if each.severity == "problem"]
     if not grave:

@@ -41,14 +41,19 @@ def _by_curvature(geometry: Geometry) -> Finding | None:
     values = np.array(
         [case.draws.read(c, at, at + 1, slice(None))[0, case.places] for c, at in places]
     )
-    links = ranks(level) @ ranks(values) / len(level)
-    column = int(np.abs(links).argmax())
-    name, side, own = case.names[column], -np.sign(links[column]), values[:, column]
+    column = int(np.abs(ranks(level) @ ranks(values)).argmax())
+    name, own, points = case.names[column], values[:, column], geometry.points(places)
+    # The parameter's own curvature is much the same everywhere, and would mask that of the rest.
+    variances = np.where(np.array(geometry.owners) == name, 0.0, geometry.scales**2)
+    rest = np.log(geometry.stiffest(points, lambda rows: rows * variances)[0])
+    level = np.where(np.isfinite(rest), rest, level)
+    link = float(ranks(level) @ ranks(own)) / len(own)
+    side = -np.sign(link)
     order = np.argsort(side * own)  # from the neck outward
     tenth = len(order) // 10
     ratio = math.exp(np.median(level[order[:tenth]]) - np.median(level[order[-3 * tenth :]]))
     is_slow = name in case.slow or case.has_low_bfmi
-    if abs(links[column]) < 0.4 or ratio < (_WIDE if case.divergent else _VAST):
+    if abs(link) < 0.5 or ratio < (_WIDE if case.divergent or case.has_low_bfmi else _VAST):
         return None
     if not case.divergent and not is_slow:
         return None
@@ -56,7 +61,7 @@ def _by_curvature(geometry: Geometry) -> Finding | None:
     evidence = (
         f"The density is {figure(ratio, 2)} times narrower where {name} is "
         f"{'low' if side > 0 else 'high'} "
-        f"(rank correlation with curvature {figure(links[column], 2)})."
+        f"(rank correlation with curvature {figure(link, 2)})."
     )
     band = None
     if has_step and (edge := _unstable_from(side * own[order], sharpness[order])) is not None:
@@ -67,7 +72,7 @@ def _by_curvature(geometry: Geometry) -> Finding | None:
         )
     elif has_step:
         evidence += f" There ε√λ reaches {figure(sharpness.max(), 2)}; a step is unstable from 2."
-    pull = np.abs(geometry.gradients(geometry.points(places)))
+    pull = np.abs(geometry.gradients(points))
     follows = side * ranks(own) @ ranks(pull) / len(own)
     scaled = [
         geometry.owners[at] for at in np.argsort(follows) if follows[at] < 0.6 * follows.min()

@@ -2,40 +2,47 @@
 
 import numpy as np
 
+from samplers.core.records import Array
 from sim.diagnostics.pareto import pareto_k
 from sim.findings.case import Case
 from sim.findings.finding import Axis, Finding, Trace
+from sim.findings.geometry import Geometry
 from sim.findings.words import listed, sentences
 
 _NO_VARIANCE, _NO_MEAN = 0.5, 0.7  # Pareto k
 _FEWEST, _MOST_FITTED = 400, 10
-_WIDE = 2.6  # the 99% over the 90% distance from the median: 1.6 if normal, 2 if exponential
+_WIDE = 2.4  # the 99% over the 90% distance from the median: 1.6 if normal, 2 if exponential
 
 
-def find(case: Case, explained: set[str]) -> Finding | None:
+def find(case: Case, geometry: Geometry | None, explained: set[str]) -> Finding | None:
     """`explained` are parameters whose far draws have another cause."""
     if not case.has_shape or len(case.pooled) < _FEWEST or not case.names:
         return None
-    distances = np.abs(case.pooled - np.median(case.pooled, axis=0))
+    offsets = case.pooled - np.median(case.pooled, axis=0)
+    distances = np.abs(offsets)
     middle, near, far = np.quantile(distances, [0.5, 0.9, 0.99], axis=0)
     widths, found = np.nan_to_num(far / near), {}
     suspects = [at for at in np.argsort(-widths).tolist() if case.names[at] not in explained]
     for at in (at for at in suspects[:_MOST_FITTED] if widths[at] > _WIDE):
         case.progress.check()
-        kept = np.unique(distances[:, at])  # a chain that lingers adds nothing to a tail's shape
-        if len(kept) >= _FEWEST:
-            k = pareto_k(kept)
-            # A long excursion of one chain fills the far tail evenly, and hides its weight.
-            if k > _NO_VARIANCE or (widths[at] > 5 and near[at] > 4 * middle[at] and k > 0.3):
-                found[case.names[at]] = k
+        if len(np.unique(distances[:, at])) < _FEWEST:
+            continue
+        # Chains seldom reach far into such a tail, so the fit to their largest draws runs low.
+        ways = [(pareto_k(np.unique(distances[:, at])), "by its largest draws")]
+        if geometry:
+            ways += [(_of_density(geometry, case.names[at]), "by how slowly the density falls")]
+        else:
+            ways += [(_of_flanks(offsets[:, at]), "by its 90% and 97.5% points on both sides")]
+        if heavy := [(k, way) for k, way in ways if _NO_VARIANCE - 0.02 < k < np.inf]:
+            found[case.names[at]] = max(heavy)
     if not found:
         return None
-    names = sorted(found, key=lambda name: -found[name])
-    at, k = case.names.index(names[0]), found[names[0]]
+    names = sorted(found, key=lambda name: -found[name][0])
+    at, (k, way) = case.names.index(names[0]), found[names[0]]
     is_grave = (k > _NO_MEAN and _is_sampled(case, at)) or any(map(case.slow.__contains__, names))
     evidence = (
-        f"The tail of {names[0]} has a Pareto k of {k:.2f}. From {_NO_VARIANCE} an sd cannot be "
-        f"estimated, and from {_NO_MEAN} nor can a mean. Its farthest draw lies "
+        f"The tail of {names[0]} has a Pareto k of {k:.2f}, {way}. From {_NO_VARIANCE} an sd "
+        f"cannot be estimated, and from {_NO_MEAN} nor can a mean. Its farthest draw lies "
         f"{distances[:, at].max() / middle[at]:,.0f} times as far out as a typical one."
     )
     return Finding(
@@ -49,6 +56,34 @@ def find(case: Case, explained: set[str]) -> Finding | None:
         "light-tailed variable and transform it.",
         Trace(Axis(names[0], "log" if case.pooled[:, at].min() > 0 else "symlog")),
     )
+
+
+def _of_density(geometry: Geometry, name: str) -> float:
+    """Beyond the draws, with the rest held still, the mass past x falls as x^(−1/k)."""
+    target, bases = geometry.target, geometry.anywhere(5)
+    if name not in geometry.owners or not len(bases):
+        return np.nan
+    at, column = geometry.owners.index(name), geometry.names.index(name)
+    seen, heaviest = geometry.typical[..., at], np.nan
+    centre, reach = np.nanmedian(seen), np.nanmax(seen) - np.nanmin(seen)
+    is_mapped = target.sampled_parameters[at] != name
+    steps = reach / 2 + np.array([2.0, 5.0]) if is_mapped else reach * np.array([5.0, 100.0])
+    for sign in (1, -1):
+        rows = np.repeat(bases[:, None], 2, axis=1)
+        rows[..., at] = centre + sign * steps
+        mass = target.log_values(rows) + (0.0 if is_mapped else np.log(steps))
+        sizes = np.log(np.abs(target.reported(rows)[..., column]))
+        if (np.diff(sizes) > 1).all() and (np.diff(mass) < 0).all():
+            heaviest = np.fmax(heaviest, np.median(-np.diff(sizes) / np.diff(mass)))
+    return float(heaviest)
+
+
+def _of_flanks(offsets: Array) -> float:
+    """Nearer in, a merely skewed density looks as heavy on one side, but not on both. An
+    exponential tail gives 0.45 here and a Cauchy one 1, so only a large figure is believed."""
+    far_low, low, high, far_high = np.quantile(offsets, [0.025, 0.1, 0.9, 0.975])
+    each = np.log([far_low / low, far_high / high]) / np.log(4)
+    return float(each.mean()) if each.min() > 0.5 and each.mean() > _NO_MEAN else np.nan
 
 
 def _is_sampled(case: Case, column: int) -> bool:

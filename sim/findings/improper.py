@@ -1,10 +1,12 @@
 """A parameter that drifts without limit, where the density does not fall."""
 
+from itertools import islice
+
 import numpy as np
 
 from samplers.core.records import Array
 from samplers.formatting import figure
-from sim.findings.case import Case, ranks, spread
+from sim.findings.case import Case, spread
 from sim.findings.finding import Axis, Finding, Trace
 from sim.findings.geometry import Geometry
 from sim.findings.words import listed, sentences
@@ -12,7 +14,7 @@ from sim.findings.words import listed, sentences
 _LOG_RUNGS = np.array([15.0, 22.0, 30.0, 60.0, 120.0])  # where the coordinate is a log or a logit
 _RUNGS = 10.0 ** np.array([3.0, 9.0, 20.0, 30.0])
 _LOST = 20.0  # a fall in log mass after which a plateau does not matter
-_MOST_PROBED, _FAR = 200, 1e6
+_MOST_PROBED, _FAR, _ABSURD = 200, 1e6, 1e40
 
 
 def find(case: Case, geometry: Geometry | None, stopped: str) -> Finding | None:
@@ -75,16 +77,25 @@ def _drifting(case: Case) -> Finding | None:
     density, names = case.statistic("log_density"), []
     if density is None or not case.has_chains:
         return None
-    for name in (each.name for each in case.unmixed[:_MOST_PROBED] if each.name in case.names):
-        values = case.values[..., case.names.index(name)]
+    columns = dict(zip(case.names, np.moveaxis(case.values, -1, 0), strict=True))
+    overflowed = (each.name for each in case.proper if np.isnan(each.estimate.mean))
+    for name in islice(overflowed, 10):  # their squares did, so they are not among the columns
+        columns[name] = case.draws.values(name, case.start, case.stop)[:, :: case.stride]
+    for name, values in columns.items():
+        if not np.isfinite(values).all():
+            continue
+        if np.abs(values).max() < _FAR and np.abs(values).min() > 1 / _ABSURD:
+            continue
         sizes, widths = np.abs(values).ravel(), spread(values, axis=1)
-        is_vast = np.median(widths) > _FAR and np.ptp(values) > np.median(sizes)
+        is_vast = not np.median(widths) < _FAR and np.ptp(values) > np.median(sizes)
         is_vast |= values.min() > 0 and np.ptp(np.log(sizes)) > 100
-        if is_vast and case.crawls(name) and abs(ranks(sizes) @ ranks(density)) < 0.15 * len(sizes):
+        is_loose = is_vast and (case.crawls(name) or np.median(sizes) > _ABSURD)
+        low, high = (density[part].mean() for part in np.array_split(np.argsort(sizes), 2))
+        if is_loose and high > low - 0.3 and (name in case.slow or case.report.divergences):
             names.append(name)
     if not names:
         return None
-    values = case.pooled[:, case.names.index(names[0])]
+    values = columns[names[0]]
     evidence = (
         f"{names[0]} wandered from {figure(values.min())} to {figure(values.max())} without "
         "settling, and the log density did not fall as it went."

@@ -13,6 +13,7 @@ from sim.findings.words import listed, sentences
 
 _NARROW = 12.0  # its length over its width; for two parameters, a correlation of 0.993
 _MOST_FACTORED, _MOST_NAMED = 300, 12
+_DEEP = 4.5  # a mean tree depth, which shows that the metric has not absorbed it
 _ROUNDING = 1e-5  # of a value, as files hold it
 
 
@@ -26,7 +27,8 @@ def find(case: Case, geometry: Geometry | None) -> Finding | None:
     combination, is_straight = _combination(case, names)
     report = case.report
     harms = any(map(case.crawls, names[:4])) or (case.diverges_often and not is_straight)
-    harms |= bool(case.unmixed) and report.saturated > 0.1 * report.total_draws
+    is_unmixed = any(each.name in names for each in case.unmixed)
+    harms |= is_unmixed and (report.mean_depth > _DEEP or report.saturated > 0)
     known = f"{combination} is" if combination else "A combination of them is"
     evidence = f"{known} known about {figure(ratio, 2)} times better than they are separately."
     advice = (
