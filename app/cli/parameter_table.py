@@ -34,12 +34,17 @@ def print_parameters(report: "Report", rows: list[dict[str, Any]]) -> None:
             shown.append((row["parameter"] + among, row))
     columns = [name for name in _COLUMNS if report.truth.known or not name.startswith("true")]
 
+    titles, r_hats = _COLUMNS, 1
+    if report.weighing:  # they are no chain
+        columns = [name for name in columns if name not in ("iact", "ess_tail")]
+        titles, r_hats = _COLUMNS | {"ess": "ESS"}, 0
+
     def cells(label: str, row: dict[str, Any]) -> list[str]:
         r_hat = figure(row["r_hat"], 4) if report.chains > 1 else "needs two chains"
         texts = (estimated(row, it) if it in ESTIMATES else figure(row[it]) for it in columns)
-        return [label, *texts, r_hat]
+        return [label, *texts, *[r_hat] * r_hats]
 
-    header = ["Parameter", *(_COLUMNS[name] for name in columns), "R-hat"]
+    header = ["Parameter", *(titles[name] for name in columns), *["R-hat"] * r_hats]
     print_table(header, (cells(*each) for each in shown))
     if hidden := len(rows) - len(shown):
         say(f"... and {hidden:,} more parameters, which --csv writes. The worst come first here.")

@@ -63,10 +63,10 @@ class Population:
 
             parents = systematic(weights, rng.random(), size)
             points, log_f, accepted = points[parents], log_f[parents], 0
-            target = (self.model.log_value, self.model.params, reference)
+            log_value, params = self.model.log_value, self.model.params
             how = (beta, factor, self.moves, np.empty((2, dim)), rng)
             for some in self._shares(self.moves):
-                accepted += walk(*target, points[some], log_f[some], *how)
+                accepted += walk(log_value, params, reference, points[some], log_f[some], *how)
                 if some.stop < size or beta < 1:
                     yield False
             acceptance = accepted / (size * self.moves)
@@ -107,7 +107,7 @@ def _spread(points: Array, weights: Array) -> Array:
     """A lower triangular factor of the weighted covariance, even if that is singular."""
     shares = weights / weights.sum()
     offsets = (points - shares @ points) * np.sqrt(shares)[:, None]
-    return np.ascontiguousarray(np.linalg.qr(offsets, "r").T)
+    return np.ascontiguousarray(np.transpose(np.linalg.qr(offsets, "r")))
 
 
 def _check_support(log_f: Array, dim: int) -> None:

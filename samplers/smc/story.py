@@ -93,8 +93,10 @@ class SmcStory(Story):
             points = projection.points(stage.points[:: 1 + (population.size - 1) // _DRAWN])
             if frame.kind == Staging.MOVE:
                 some = slice(None, None, 1 + population.size // _LINES)
-                ends = entered[stage.parents[some]], stage.points[some]
-                canvas.segments(*map(projection.points, ends), FORCE.faded(0.3), 1.0)
+                starts, ends = entered[stage.parents[some]], stage.points[some]
+                canvas.segments(
+                    projection.points(starts), projection.points(ends), FORCE.faded(0.3), 1.0
+                )
             canvas.dots(points, ink, _DOT)
         else:
             points, weights = projection.points(entered[:_DRAWN]), np.ones(population.size)

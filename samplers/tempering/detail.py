@@ -19,7 +19,7 @@ class Scan:
         self.before = before = frame.recording.before
         self.top, self.tests = len(before.betas) - 1, frame.so_far(Climbing.SWAP)
         self.swept = frame.recording.path.position[SWEPT:]
-        moved = {Event.START: 0, Climbing.REFRESH: 1}.get(frame.kind, self.top + 1)
+        moved = frame.number if frame.kind in (Event.START, Climbing.REFRESH) else self.top + 1
         order = np.arange(self.top + 1)
         for low in self.tests["index"][self.tests["outcome"]]:
             order[[low, low + 1]] = low + 1, low

@@ -78,7 +78,10 @@ class TemperingStory(Story):
             return f"Rungs {low} and {low + 1} {verb}"
         if frame.finished:
             return f"{tests['outcome'].sum()} of {counted(len(tests), 'pair')} swapped"
-        words = {Climbing.REFRESH: "Rung 0 is drawn from g", Climbing.SWEEP: "Every rung has moved"}
+        words: dict[int, str] = {
+            Climbing.REFRESH: "Rung 0 is drawn from g",
+            Climbing.SWEEP: "Every rung has moved",
+        }
         return words.get(frame.kind, "The bold line follows one replica")
 
     def draw_on_density(self, frame: Frame, canvas: Canvas, projection: Projection) -> None:

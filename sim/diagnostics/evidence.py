@@ -5,10 +5,12 @@ import math
 from samplers.formatting import counted, figure, to_error
 from sim.report import Report
 
+_FINEST = 1e-9  # an error that is stated, though g be f itself
+
 
 def summary(report: Report) -> str:
     """Empty for the draws of an ordinary chain."""
-    parts, weighing, error = [], report.weighing, report.log_evidence_error
+    parts, weighing, error = [], report.weighing, max(report.log_evidence_error, _FINEST)
     if weighing and weighing.populations:
         parts.append(f"errors from {counted(weighing.populations, 'independent population')}")
     elif weighing:
