@@ -26,11 +26,13 @@ python_examples = (root / "resources" / "models").glob("*.py")  # which are read
 analysis = Analysis(
     [str(root / "app" / "__main__.py")],
     pathex=[str(root)],
-    hiddenimports=own_modules(root),
+    hiddenimports=[*own_modules(root), "ziamath.fonts"],
     excludes=unused_modules(),
     binaries=[(str(path), "stanli/_bin") for path in stan_runtime.iterdir()],
     datas=[
         *collect_data_files("resources"),
+        *collect_data_files("ziamath"),  # its font
+        *collect_data_files("latex2mathml"),
         *((str(path), "resources/models") for path in python_examples),
         *copy_metadata("leapscope"),
     ],

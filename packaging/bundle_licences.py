@@ -11,7 +11,8 @@ from pathlib import Path
 from bundle_contents import Entry, dependencies
 
 _LICENCE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
-_QT = ("pyside6", "shiboken6")  # their wheels hold no licence, so licences/ supplies it
+# Their wheels hold no licence, so licences/ supplies it.
+_SUPPLIED = ("pyside6", "shiboken6", "latex2mathml")
 
 
 def write_licences(folder: Path, bundled: list[Entry]) -> None:
@@ -21,7 +22,7 @@ def write_licences(folder: Path, bundled: list[Entry]) -> None:
     for name, package in packages.items():
         files = [file for file in package.files or () if _LICENCE.search(str(file))]
         texts = [file for file in files if file.suffix not in (".py", ".pyc")]
-        if not texts and not name.lower().startswith(_QT):
+        if not texts and not name.lower().startswith(_SUPPLIED):
             sys.exit(f"error: {name} ships no licence file; add one to packaging/licences")
         for text in texts:
             _copy(Path(text.locate()), folder.joinpath(name, *text.parts[1:]))
