@@ -24,7 +24,7 @@ def test_two_dollars_display_a_formula():
     ("latex", "spelt"),
     [
         (r"p \gets p + \frac{\varepsilon}{2} \nabla\log f(q)", "p ← p + ε/2 ∇log f(q)"),
-        (r"\frac{a + b}{c^{2}} - H_0", "(a + b)/(c²) − H₀"),
+        (r"\frac{a + b}{c^{2}} - H_0", "(a + b)/c² − H₀"),
         (r"p^\top M^{-1} p", "pᵀ M⁻¹ p"),
         (r"\begin{bmatrix} 1 & 2 \\ 3 & 4 \end{bmatrix}", "[1, 2; 3, 4]"),
         (r"W_\text{new} \sim \mathrm{Exp}(1)", "W_new ~ Exp(1)"),

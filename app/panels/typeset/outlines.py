@@ -1,7 +1,7 @@
 """A formula as outlines, which stay sharp at any scale and in any file. ziamath lays them out.
 
 That takes milliseconds, and a narration's numbers change with every frame. But all digits are
-equally wide, so a formula is laid out once for each shape of its numbers, and gets its digits after.
+equally wide, so a formula is laid out once for each shape of its numbers, and then given digits.
 """
 
 import re
@@ -12,7 +12,7 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPaintEngine, QTransform
+from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPainterPath, QTransform
 
 from app.panels.typeset.mathml import mathml
 
