@@ -19,6 +19,7 @@ from samplers.dynamics.tree import Growth, StopReason
 from sim.progress import Progress
 from sim.run import sample
 from sim.spec import RunSpec
+from sim.targets.external.examples import examples
 
 IMAGES = Path(__file__).with_name("images")
 DRAWS = 600
@@ -56,6 +57,14 @@ def film(name: str, **values: Any) -> None:
     workspace.close()
 
 
+def schools() -> None:
+    spec = RunSpec.of(model=examples()["Eight schools"])
+    run = sample(spec, 1000)
+    iteration, chain = max((at, chain) for chain in range(4) for at in run.divergences(chain))
+    position = {"reached": run.length, "chain": chain, "iteration": iteration, "stepping": True}
+    photograph("model", (1366, 768), run=spec, position=position, layout={"preset": "model"})
+
+
 def main() -> None:
     robot = RunSpec.of(adapt=False, step_size=0.2)
     turned = {"tree_depth": 4, "stop": StopReason.U_TURN}
@@ -75,6 +84,8 @@ def main() -> None:
 
     arm = {"run": RunSpec.of(target="arm"), "position": {"reached": 1000 + DRAWS}}
     photograph("arm", (1366, 768), **arm, layout={"preset": "robot"})
+
+    schools()
 
 
 if __name__ == "__main__":

@@ -108,11 +108,13 @@ def test_a_scene_that_macos_hands_over_is_opened(tmp_path):
 import os, sys
 from PySide6.QtCore import QCoreApplication
 from PySide6.QtGui import QFileOpenEvent
+from app.window import scenes
 from app.window.launch import MainWindow, open_window
 MainWindow.begin = lambda _: None  # so that nothing is sampled
 window = open_window(None)
-window.scenes.show = lambda scene, *_: print(scene.run.sampler, flush=True)
+scenes.open_scene = lambda _, __, scene, *___: print(scene.run.sampler, flush=True)
 QCoreApplication.sendEvent(QCoreApplication.instance(), QFileOpenEvent(sys.argv[1]))
+QCoreApplication.processEvents()
 os._exit(0)
 """
     homes = dict.fromkeys(("XDG_CONFIG_HOME", "XDG_STATE_HOME"), str(tmp_path))
