@@ -1,4 +1,4 @@
-"""The lesson panel. A lesson's words are someone else's, so they are only ever plain text."""
+"""The lesson panel. A lesson's words are someone else's, so they are never taken for HTML."""
 
 from functools import partial
 from typing import Any
@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
-    QLabel,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -19,17 +18,17 @@ from PySide6.QtWidgets import (
 from app.lessons.checks import Check
 from app.lessons.format import MOST_CHECKS, MOST_CHOICES, Lesson
 from app.lessons.playback import Stage, Tutor
+from app.lessons.words import marked
 from app.panels.base import Panel, plain_label
+from app.panels.typeset.paragraph import Paragraph
 from app.scenes.files import lesson_titles
 from app.state.workspace import Workspace
 
 _Inputs = tuple[Lesson | None, int, Stage, int | None, tuple[float, ...]]
 
 
-def _words(role: str = "narration", text: str = "") -> QLabel:
-    label = plain_label(text, role, wrap=True)
-    label.setMinimumWidth(1)  # or one long word would widen the column
-    return label
+def _words(role: str = "narration", text: str = "") -> Paragraph:
+    return Paragraph(text, role)
 
 
 def _restyle(widget: QWidget, role: str) -> None:
@@ -60,27 +59,6 @@ class Choice(QPushButton):
         self.setAccessibleName(text)
 
 
-class Prose(QWidget):
-    """Paragraphs, with less than a blank line between them."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._labels: list[QLabel] = []
-        self._column = _stack(self)
-
-    def text(self) -> str:
-        return "\n".join(label.text() for label in self._labels if label.text())
-
-    def show_text(self, text: str) -> None:
-        paragraphs = text.split("\n")
-        while len(self._labels) < len(paragraphs):
-            self._labels.append(_words())
-            self._column.addWidget(self._labels[-1])
-        for number, label in enumerate(self._labels):
-            label.setText(paragraphs[number] if number < len(paragraphs) else "")
-            label.setVisible(number < len(paragraphs))
-
-
 class Reading(QWidget):
     """A measured value. If it is not what the text asserts, it says so."""
 
@@ -92,9 +70,9 @@ class Reading(QWidget):
         row.addWidget(self.label, 1)
         row.addWidget(self.value)
 
-    def show_value(self, check: Check, value: float) -> None:
+    def show_value(self, check: Check, label: str, value: float) -> None:
         holds = check.holds(value)
-        self.label.setText(check.label + f" (the text expects {check.expected})" * (not holds))
+        self.label.setText(label + f" (the text expects {check.expected})" * (not holds))
         self.value.setText(f"{check.shown(value)} {'✓' if holds else '⚠'}")
         self.setToolTip(f"Measured on this run. The text expects {check.expected}.")
 
@@ -113,7 +91,7 @@ class LessonPanel(Panel[_Inputs]):
         )
 
         self.place, self.title, self.question = map(_words, ("muted", "heading", "heading"))
-        self.text, self.explanation = Prose(), Prose()
+        self.text, self.explanation = _words(), _words()
         self.choices = [Choice(number + 1) for number in range(MOST_CHOICES)]
         for number, choice in enumerate(self.choices, start=1):
             choice.setCheckable(True)
@@ -182,11 +160,12 @@ class LessonPanel(Panel[_Inputs]):
         if lesson is None:
             return
         page, is_over = self.tutor.page, stage is Stage.EXPLAINING
-        self.place.setText(f"{lesson.title} · {number + 1} of {len(lesson.pages)}")
-        self.title.setText(page.title)
-        self.text.show_text(page.text)
-        self.question.setText(page.question)
-        self.explanation.show_text(page.explanation)
+        said = partial(marked, lesson)
+        self.place.setText(f"{said(lesson.title)} · {number + 1} of {len(lesson.pages)}")
+        self.title.setText(said(page.title))
+        self.text.setText(said(page.text))
+        self.question.setText(said(page.question))
+        self.explanation.setText(said(page.explanation))
         # The result takes the place of the set-up, so that neither needs scrolling.
         for widget in (self.title, self.text):
             widget.setVisible(not is_over)
@@ -196,25 +175,25 @@ class LessonPanel(Panel[_Inputs]):
             choice.setVisible(place < len(page.choices) and not is_over)
             choice.setEnabled(stage is Stage.PREDICTING or place + 1 == self.tutor.choice)
         for choice, words in zip(self.choices, page.choices, strict=False):
-            choice.words.setText(words)
-            choice.setAccessibleName(words)
+            choice.words.setText(said(words))
+            choice.setAccessibleName(choice.words.text())
         self._mark_choice()
         for place, reading in enumerate(self.readings):
             reading.setVisible(place < len(values))
         for reading, check, value in zip(self.readings, page.checks, values, strict=False):
-            reading.show_value(check, value)
-        self._show_verdict()
+            reading.show_value(check, said(check.label), value)
+        self._show_verdict(said(page.choices[page.answer - 1]))
         self.back.setEnabled(number > 0)
         self.go.setText(self._next_step())
         if self._turned != (page, is_over):
             self._turned = page, is_over
             self.scroller.verticalScrollBar().setValue(0)
 
-    def _show_verdict(self) -> None:
+    def _show_verdict(self, answer: str) -> None:
         page, choice = self.tutor.page, self.tutor.choice
         is_wrong = choice not in (None, page.answer)
         opening = "✗ Not so. The answer" if is_wrong else "✓ Yes" if choice else "The answer"
-        self.verdict.setText(f"{opening}: {page.choices[page.answer - 1]}")
+        self.verdict.setText(f"{opening}: {answer}")
         _restyle(self._banner, "error" if is_wrong else "notice")
 
     def _next_step(self) -> str:
