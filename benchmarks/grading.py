@@ -11,7 +11,7 @@ from sim.grading.grade import FEWEST_CHAINS, grade
 from sim.grading.invariance import LIMIT, Tally
 from tests.support.students import RETRYING_ONCE, RIGHT, WRONG, written
 
-LOOKS = 3000
+LOOKS = 1500
 
 
 def worst_errors(scale: float, length: int, rng: np.random.Generator) -> float:

@@ -11,6 +11,7 @@ _NAMES = {
     "load": "sim.formats.reading.load:load",
     "metrics": "sim.api:metrics",
     "diagnose": "sim.findings.api:diagnose",
+    "grade": "sim.api:grade",
     "InputError": "samplers.errors:InputError",
 }
 __all__ = list(_NAMES)

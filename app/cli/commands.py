@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli import diagnose, sample, show, studies
+from app.cli import diagnose, grade, sample, show, studies
 from app.cli.arguments import as_typed
 from app.cli.flags import Command
 from app.cli.terminal import spell_symbols_where_needed
@@ -22,6 +22,7 @@ COMMANDS: dict[str, Command] = {
     "poster": studies.poster,
     "sample": sample.sample,
     "diagnose": diagnose.diagnose,
+    "grade": grade.grade,
     "compare": studies.compare,
     "audit": studies.audit,
     "sweep": studies.sweep,
