@@ -39,7 +39,7 @@ class ParameterPicker(QLineEdit):
         self._search.setMaxVisibleItems(14)
         self._search.activated.connect(self._choose)
         self.setCompleter(self._search)
-        self.returnPressed.connect(lambda: self.isModified() and self._choose(self.text()))
+        self.returnPressed.connect(lambda: self._choose(self.text()) if self.isModified() else None)
         self.returnPressed.connect(self.clearFocus)
 
     def offer(self, names: tuple[str, ...], current: int | None) -> None:

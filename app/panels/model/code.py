@@ -43,7 +43,7 @@ class _Colours(QSyntaxHighlighter):
     """The whole text is lexed at once, since a comment may span lines."""
 
     def __init__(self, document: QTextDocument) -> None:
-        super().__init__(document.parent())
+        super().__init__(document.parent() or document)
         self.lexer: Lexer = StanLexer()
         self._lines: dict[int, list[_Span]] | None = None
         document.contentsChange.connect(self._forget)  # before the highlighter hears of it
