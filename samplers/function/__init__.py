@@ -11,7 +11,7 @@ from samplers.settings import Warmup
 # Only the name of one of Leapscope's own examples can come from a file of settings.
 CodeSetting = Annotated[
     Code,
-    PlainValidator(lambda value: value if isinstance(value, Code) else Code.example(value)),
+    PlainValidator(lambda value: value if isinstance(value, Code | None) else Code.example(value)),
     PlainSerializer(lambda code: getattr(code, "example_name", "") or code),
 ]
 
