@@ -14,6 +14,7 @@ from sim.findings import (
     gradient,
     heavy_tail,
     improper,
+    mirrors,
     modes,
     ridge,
     short,
@@ -99,6 +100,7 @@ def _causes(case: Case, geometry: Geometry | None, stopped: str) -> list[Finding
         modes.find(case),
         ridge.find(case, geometry),
     )
+    apart = apart or (mirrors.find(geometry) if geometry else None)
     tell(0.4)
     neck, still = funnel.find(case, geometry), stuck.find(case, geometry)
     tell(0.8)

@@ -42,6 +42,11 @@ def _probed(geometry: Geometry, stopped: str) -> Finding | None:
         rungs = _LOG_RUNGS if is_mapped[at] else _RUNGS
         rows = np.tile(base, (len(rungs), 1))
         rows[:, at] = sign * rungs
+        if is_mapped[at] and (sign * points[:, at]).max() > rungs[2] and case.slow:
+            # Farther out, rounding may have stopped the chains. So far it is a power law.
+            slopes = np.diff(target.log_values(rows[:3])) / np.diff(rungs[:3])
+            if slopes.min() > 0 and np.ptp(slopes) < 0.3 * slopes.min():
+                return True
         return holds_up(rows, *((np.ones(len(rungs)), 0.01) if is_mapped[at] else (rungs, 0.1)))
 
     ways = {at: signs for at in order if (signs := [s for s in (1, -1) if is_open(at, s)])}

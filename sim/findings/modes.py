@@ -9,7 +9,7 @@ from sim.findings import words
 from sim.findings.case import Case, spread, variable
 from sim.findings.finding import Axis, Finding, Pair, Trace
 
-_DEEP = 8.0  # how much thinner the draws lie in a valley than on either side of it
+_DEEP = 5.0  # how much thinner the draws lie in a valley than on either side of it
 _SETTLED = 15.0  # the ESS of a stay in which a chain has mixed
 _MOST_TRIED = 60
 

@@ -1,0 +1,111 @@
+import math
+import re
+
+import numpy as np
+import pytest
+
+import leapscope
+from benchmarks.ward.patients import patients
+from samplers.errors import Cancelled, InputError
+from sim.draws import ArrayDraws
+from sim.findings.api import attempt
+from sim.findings.diagnose import diagnose
+from sim.findings.finding import Pair, Replay
+from sim.formats.stan_csv import write_stan
+from sim.progress import Progress
+from sim.targets.external.source import Source
+
+WARD = patients("first")
+QUICK = ("neal", "uniform-prior", "product", "flat-sum", "sign", "unused", "half-cauchy")
+
+
+def sampled(name, **settings):
+    return attempt(WARD[name].spec(**settings), WARD[name].draws, Progress(threads=1))
+
+
+def normals(*shape):
+    return np.random.default_rng(1).normal(size=(*shape, 4, 500))
+
+
+@pytest.mark.parametrize("name", [*QUICK, "wrong-sign", "long-step", "brief"])
+def test_the_first_finding_names_the_cause_and_the_parameter(name):
+    diagnosis = diagnose(sampled(name))
+    assert WARD[name].is_named_by(diagnosis), diagnosis
+
+
+def test_the_lines_offered_for_a_funnel_cure_it():
+    (found,) = diagnose(sampled("schools"))
+    assert (found.cause, found.severity, found.parameters[0]) == ("funnel", "problem", "tau")
+    assert isinstance(found.picture, Pair)
+    assert found.picture.x == ("tau", "log")
+    declared, made, prior = re.findall(r"\{\n\s*([^;]*;)", found.code)
+    text = WARD["schools"].model.text.replace("theta ~ normal(mu, tau);", prior)
+    text = text.replace("vector[8] theta; }", f"{declared} }} transformed parameters {{ {made} }}")
+    cured = leapscope.diagnose(Source.read("cured.stan", text=text))
+    assert all(each.severity == "note" for each in cured), cured
+
+
+def test_a_boundary_gives_the_models_words_the_declaration_and_a_path():
+    run = sampled("unbounded-chance")
+    found = diagnose(run)[0]
+    assert "binomial" in found.evidence
+    assert found.code == "real<lower=0> p;"
+    assert isinstance(found.picture, Replay)
+    assert run.replay(*found.picture[:2]).draw.divergent
+
+
+@pytest.mark.parametrize("name", ["schools", "uniform-prior"])
+def test_a_saved_fit_is_diagnosed_alone_and_with_its_model(name, tmp_path):
+    run = sampled(name, metric="diagonal")
+    write_stan(tmp_path / "fit.csv", run, run.length, Progress())
+    files = sorted(tmp_path.glob("*.csv"))
+    alone, helped = leapscope.diagnose(files), leapscope.diagnose(files, model=WARD[name].model)
+    assert WARD[name].is_named_by(alone), alone
+    assert WARD[name].is_named_by(helped), helped
+    assert "The model would add" in alone.limits
+    assert not helped.limits
+    assert ("step size is unstable" in helped[0].evidence) == (name == "schools")
+
+
+def test_a_fit_of_another_model_is_refused():
+    with pytest.raises(InputError, match="it has no mu"):
+        leapscope.diagnose({"a": normals()}, model=WARD["schools"].model)
+
+
+def test_constant_discrete_and_derived_columns_raise_no_alarm():
+    a, b, c = normals(3)
+    derived = {"sum": a + b, "near": a + 0.01 * b, "exp": np.exp(0.02 * a), "one": 1 + 0 * a}
+    discrete = {"rare": c > 2.7, "count": np.round(np.exp(c)), "lost": math.nan * a}
+    assert not diagnose(ArrayDraws({"a": a, "b": b} | derived | discrete))
+
+
+def test_divergences_that_fit_no_cause_are_unexplained():
+    a, b, c = normals(3)
+    (found,) = diagnose(ArrayDraws({"a": a, "b": b}, {"divergent": c > 1.5}))
+    assert (found.cause, found.severity) == ("unexplained", "problem")
+
+
+@pytest.mark.parametrize("statistic", [None, "log_weight", "walker"])
+def test_only_true_chains_can_show_modes(statistic):
+    values = normals() + 20 * np.array([0, 0, 1, 1])[:, None]
+    statistics = {statistic: np.zeros((4, 500), int)} if statistic else {}
+    causes = [each.cause for each in diagnose(ArrayDraws({"a": values}, statistics))]
+    assert ("modes" in causes) == (statistic is None)
+
+
+def test_a_violated_envelope_reaches_the_user():
+    found = diagnose(ArrayDraws({"a": normals()}, {"violation": normals() > 2}))[0]
+    assert (found.cause, found.title) == ("unexplained", "Envelope violated")
+
+
+def test_a_diagnosis_can_be_cancelled_partway():
+    progress = Progress(lambda share: share > 0 and progress.cancel())
+    with pytest.raises(Cancelled):
+        diagnose(ArrayDraws({"a": normals()}), progress=progress)
+    assert progress.share < 1
+
+
+def test_a_mirrored_mode_is_found_though_no_chain_went_there():
+    (found,) = diagnose(sampled("sign", start=(0.0, 1.4)))
+    assert (found.cause, found.parameters) == ("modes", ("root",))
+    assert "No chain has been there" in found.evidence
