@@ -37,6 +37,12 @@ def systematic(weights: Array, uniform: float, count: int) -> Any:
     return np.minimum(cumulative.searchsorted(teeth, "right"), np.flatnonzero(weights)[-1])
 
 
+def by_weight(log_weights: Array) -> Any:
+    """As many places in the flattened weights, each repeated in proportion to its own."""
+    weights = relative(log_weights).ravel()
+    return systematic(weights, 0.5, weights.size) if weights.any() else np.arange(weights.size)
+
+
 def weighted_dots(canvas: Canvas, points: Array, weights: Array, colour: Any, size: float) -> None:
     """A weight of 1 is `size` pixels across, and area follows weight, down to a speck."""
     classes = np.round(_SIZES * np.sqrt(np.minimum(weights, 1.0)))

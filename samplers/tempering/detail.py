@@ -67,7 +67,9 @@ class LadderDetail(Detail):
             here = middle + half * np.clip(now[rung] / reach, -1, 1)
             row.marks(here, "dot", GOOD if rung == scan.top else PATH, 7)
             beta = float(scan.before.betas[rung])
-            label = {0: "0 (g)", scan.top: "1 (f)"}.get(rung, figure(beta, 1 + (beta > 0.1)))
+            label = {0: "0 (g)", scan.top: "1 (f)"}.get(
+                rung, figure(beta, 1 + (beta > 0.1)).replace("e-0", "e−")
+            )
             row.text((middle[0], 0), label, INK, (0.5, 1), size=0.75)
 
     def _replicas(self, row: Canvas) -> None:
