@@ -10,10 +10,12 @@ from app.state.density.heights import Heights
 from app.state.density.histogram import History, Trail
 from app.theme import faded, theme
 from samplers.canvas import ACCENT, DASHED, HEAT, MUTED, pairs
+from samplers.core.weights import weighted_dots
 from sim.targets.truth import Marginal
 
 STRIP = 26  # the depth of a marginal, in pixels
 _LINKED_DRAWS = 8
+_DOT, _HEAVIEST_DOT = 4, 18  # pixels
 
 
 def _tinted(shades: NDArray[np.uint8], colour: str, opacity: float) -> QImage:
@@ -79,10 +81,16 @@ def paint_history(history: History, exact: list[Marginal | None], sketch: Sketch
 def paint_draws(sketch: Sketch, trails: list[Trail], linked: bool, dimmed: bool) -> None:
     """Draws recede while a transition is being explained."""
     opacity = 0.35 if dimmed else 0.75
+    weights = np.concatenate([[], *(each.weights for each in trails if each.weights is not None)])
+    largest = min(_DOT / np.sqrt(weights.mean()), _HEAVIEST_DOT) if weights.any() else _DOT
     for chain, trail in enumerate(trails):
         colour = theme.chain(chain)
         sketch.dots(trail.points[: trail.warming], faded(theme.colours.muted, opacity), 2.5)
-        sketch.dots(trail.points[trail.warming :], faded(colour, opacity), 4)
+        kept, ink = trail.points[trail.warming :], faded(colour, opacity)
+        if trail.weights is not None:
+            weighted_dots(sketch, kept, trail.weights, ink, largest)
+            continue
+        sketch.dots(kept, ink, _DOT)
         if linked:
             sketch.line(trail.points[-_LINKED_DRAWS:], faded(colour, opacity / 2), 1 / theme.scale)
 
@@ -90,7 +98,7 @@ def paint_draws(sketch: Sketch, trails: list[Trail], linked: bool, dimmed: bool)
 def paint_heads(sketch: Sketch, trails: list[Trail], small: bool) -> None:
     is_numbered = 1 < len(trails) <= 16 and not small
     for chain, trail in enumerate(trails):
-        if not len(trail.points):
+        if not len(trail.points) or trail.weights is not None:  # a head would look like a weight
             continue
         sketch.marks(trail.points[-1:], "dot", theme.chain(chain), 15 if is_numbered else 8)
         if is_numbered:

@@ -3,6 +3,7 @@ so a frame costs the same however long the run. They must be in the projection's
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from app.state.density.projection import Limits, Projection
 from samplers.canvas import Canvas
 from samplers.core.records import Array
+from samplers.core.weights import relative
 from sim.diagnostics.plot_data import some_divergences
 from sim.draws import Draws
 from sim.progress import Progress
@@ -31,7 +33,7 @@ def recent_count(run: Draws) -> int:
 class History:
     limits: Limits
     stop: int  # `counts` holds the kept draws before this iteration
-    counts: NDArray[np.int64]  # x cell × y cell, with a border for draws that are out of sight
+    counts: Array  # x cell × y cell, with a border for draws that are out of sight
     shades: NDArray[np.uint8]  # the first row is the top
     marginals: tuple[Array, Array]  # densities in equal bars, over every kept draw
 
@@ -45,16 +47,19 @@ def accumulate(
     last: History | None,
 ) -> History:
     stop = max(shown - recent_count(run), run.warmup)
-    if last and last.limits == limits and last.stop <= stop:
-        counts = last.counts + _count(run, projection, limits, last.stop, stop, progress)
+    # The heaviest draw counts as one, and a newer one may outweigh it.
+    weights = relative(run.statistic("log_weight", 0, shown)) if run.is_weighted else None
+    count = partial(_count, run, projection, limits, weights, progress)
+    if last and last.limits == limits and last.stop <= stop and weights is None:
+        counts = last.counts + count(last.stop, stop)
     else:
-        counts = _count(run, projection, limits, run.warmup, stop, progress)
+        counts = count(run.warmup, stop)
     seen = counts[1:-1, 1:-1]
     # One draw is a visible speck, and a crowd is shaded by its density.
     full = max(float(seen[seen > 0].mean()) * 5, 4.0) if seen.any() else 1.0
     shades = (255 * np.sqrt(np.minimum(seen / full, 1.0))).astype(np.uint8).T[::-1].copy()
 
-    every = counts + _count(run, projection, limits, stop, shown, progress)
+    every = counts + count(stop, shown)
     x, y = (
         every.sum(axis=1 - axis)[1:-1].reshape(-1, _CELLS_A_BAR).mean(axis=1)
         * (_CELLS[axis] / (high - low) / max(every.sum(), 1))
@@ -64,9 +69,15 @@ def accumulate(
 
 
 def _count(
-    run: Draws, projection: Projection, limits: Limits, start: int, stop: int, progress: Progress
-) -> NDArray[np.int64]:
-    counts = np.zeros((_CELLS[0] + 2, _CELLS[1] + 2), np.int64)
+    run: Draws,
+    projection: Projection,
+    limits: Limits,
+    weights: Array | None,
+    progress: Progress,
+    start: int,
+    stop: int,
+) -> Array:
+    counts = np.zeros((_CELLS[0] + 2, _CELLS[1] + 2))
     step = _NUMBERS_AT_ONCE // (run.chains * 2)
     for first in range(start, stop, step):
         progress.check()
@@ -79,7 +90,8 @@ def _count(
                 strict=True,
             )
         )
-        counts.ravel()[:] += np.bincount(x * counts.shape[1] + y, minlength=counts.size)
+        own = None if weights is None else weights[:, first : min(first + step, stop)].ravel()
+        counts.ravel()[:] += np.bincount(x * counts.shape[1] + y, own, counts.size)
     return counts
 
 
@@ -95,6 +107,7 @@ class Trail:
 
     points: Array
     warming: int  # how many of them, at the front, are from warm-up
+    weights: Array | None = None  # of the rest, over the heaviest of any trail
 
 
 def trails(run: Draws, projection: Projection, stop: int, starts: Array | None) -> list[Trail]:
@@ -103,6 +116,10 @@ def trails(run: Draws, projection: Projection, stop: int, starts: Array | None) 
         start = max(stop - 1, 0)
     points = np.stack(_values(run, projection, start, stop), axis=-1)
     warming = max(min(run.warmup, stop) - start, 0)
+    if run.is_weighted:  # such draws owe nothing to a start
+        warming = max(min(run.warmup, stop) - max(start, 0), 0)
+        weights = relative(run.statistic("log_weight", max(start, run.warmup), stop))
+        return [Trail(chain, warming, own) for chain, own in zip(points, weights, strict=True)]
     if start == 0 and starts is not None:
         points, warming = np.hstack([projection.points(starts)[:, None], points]), warming + 1
     return [Trail(chain, warming) for chain in points]

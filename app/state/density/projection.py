@@ -9,6 +9,7 @@ import numpy as np
 from app.state.density.spaces import sampled_pair
 from samplers.canvas import Range, span_of
 from samplers.core.records import Array
+from samplers.core.weights import by_weight
 from samplers.formatting import figure, point
 from samplers.recording import Recording
 from sim.draws import Draws
@@ -125,6 +126,9 @@ class Projection:
         """Limits that hold nearly all of the latest draws."""
         start = max(stop - _FITTED_DRAWS, draws.warmup if stop > draws.warmup + 10 else 0)
         both = (draws.space(self.sampled).values(index, start, stop) for index in self.pair)
+        if draws.is_weighted:
+            picks = by_weight(draws.statistic("log_weight", start, stop))
+            both = (values.ravel()[picks] for values in both)
         finite = (values[np.isfinite(values)] for values in both)
         ends = (np.quantile(each, [0.002, 0.998]) if each.size else [-2, 2] for each in finite)
         return self._limits(np.array([span_of(each, 0.15) for each in ends]))

@@ -7,6 +7,7 @@ import numpy as np
 
 from samplers.canvas import Range, span_of
 from samplers.core.records import Array
+from samplers.core.weights import by_weight
 from sim.diagnostics.plot_data import some_divergences
 from sim.draws import Draws
 
@@ -42,6 +43,8 @@ def scatter(
     """Without `logs`, a positive parameter that is piled up against zero gets a log scale."""
     start = max(stop - _DRAWS // draws.chains, draws.warmup)
     points = np.stack([draws.values(index, start, stop).ravel() for index in indices], axis=1)
+    if draws.is_weighted:
+        points = points[by_weight(draws.statistic("log_weight", start, stop))]
     places = some_divergences(draws, draws.warmup, stop, _DIVERGENCES)
     rows = [draws.positions(chain, at, at + 1)[0, list(indices)] for chain, at in places]
     both = np.vstack([points, *rows])
