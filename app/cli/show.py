@@ -17,7 +17,7 @@ _SMALLEST, _LARGEST = 200, 4096  # pixels a side
 
 def open_window(
     files: Annotated[
-        list[Path] | None, typer.Argument(help="A scene, a lesson, or a model with its data.")
+        list[Path] | None, typer.Argument(help="A scene, a lesson, a model or a fit.")
     ] = None,
 ) -> None:
     """Open the window. This is what leapscope does when it is given no command."""

@@ -148,9 +148,10 @@ class MetricsPanel(Panel[_Inputs]):
         return None if rows else "Measuring…"
 
     def _order_columns(self, rows: list[Row]) -> None:
-        """What tells one run from the next comes first. For a model, that is its health."""
+        """What tells one run from the next comes first. For a model or a fit, its health."""
         is_mixed, target = len({row["target"] for row in rows}) > 1, self.workspace.target
-        leading = _HEALTH if target and target.source else ("run", *["target"] * is_mixed)
+        is_users = self.workspace.fit or (target and target.source)
+        leading = _HEALTH if is_users else ("run", *["target"] * is_mixed)
         header, columns = self.view.horizontalHeader(), self.table.columns
         for place, column in enumerate(dict.fromkeys([*leading, *columns])):
             header.moveSection(header.visualIndex(columns.index(column)), place)

@@ -90,11 +90,15 @@ class StepPanel(Panel[_Inputs]):
         self.code.light(story.pseudocode, told.lines, self.width() // 2)
         self._fit_words(run.spec.sampler)
         place = f"Chain {transition.chain + 1}, {place_name(transition.iteration, run.warmup)}"
+        if self.workspace.fit:
+            place = f"New path {transition.iteration + 1}, not the fit's own"
         if symbol and "energy" in run.statistics:
             place += f", {symbol} = {figure(frame.recording.draw.step_size)}"
         if what_if:
             place = "Preview: the chain is left alone"
-        place += " (replay)" * (replaying and not what_if and not projection.space)
+        place += " (replay)" * (
+            replaying and not (what_if or projection.space or self.workspace.fit)
+        )
         self.place.setText(" · ".join(filter(None, [projection.space.capitalize(), place])))
 
         stops = transition.stops(Size.EVENT, split)

@@ -19,7 +19,8 @@ PANELS = {
     "warmup": "Warm-up",
     "truth": "Truth",
     "metrics": "Metrics",
-    "warnings": "Warnings",
+    "warnings": "Findings",
+    "evidence": "Evidence",
 }
 
 
@@ -42,6 +43,11 @@ def column(*parts: tuple[float, Layout]) -> Split:
 _SIDE = "settings lesson"
 _PLOTS = "trace autocorrelation ess rank energy warmup truth"
 
+FIT = row(
+    (28, "warnings"),
+    (38, column((74, "density pairs evidence"), (26, "step"))),
+    (34, column((42, _PLOTS), (34, "tree"), (24, "metrics"))),
+)
 PRESETS: dict[str, Layout] = {
     "overview": row(
         (15, _SIDE),

@@ -38,6 +38,11 @@ def draws_hash(run: "Run", length: int) -> str:
 def capture(workspace: Workspace, layout: SceneLayout) -> Callable[[], Scene]:
     """Work for a job: the scene as it is now, with the hash of its draws."""
     player = workspace.player
+    if workspace.fit:
+        raise InputError(
+            "A scene holds the settings and seed that remake a run, so it cannot hold a fit. "
+            "File > Open recent reopens this one, and its metrics, draws and pictures export."
+        )
     if player is None:
         raise InputError("There is no run to save yet.")
     run, cursor = player.run, player.cursor

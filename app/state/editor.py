@@ -110,7 +110,9 @@ class Editor:
         if self._serial != workspace.serial:
             self._serial = workspace.serial
             try:
-                self._follow(workspace.run.spec.model if workspace.run else None)
+                self._follow(
+                    workspace.run.spec.model if workspace.run and not workspace.fit else None
+                )
             except InputError as error:
                 workspace.report_error(error)
         notice = workspace.notice

@@ -3,6 +3,7 @@
 Panels read it at every frame, and tell it what the user did. It knows no Qt.
 """
 
+import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -16,11 +17,13 @@ from app.state.view import View
 from samplers.errors import InputError, LeapscopeError
 from samplers.recording import Frame, WhatIf
 from sim.draws import Draws
+from sim.findings.finding import Diagnosis, Finding, Pair
 from sim.progress import Progress
 from sim.spec import TARGET_FIELDS, RunSpec
 from sim.targets.external.source import Source
 
 if TYPE_CHECKING:
+    from sim.formats.reading.fit import Fit
     from sim.report import Report
     from sim.run import Run
     from sim.targets.target import Target
@@ -28,6 +31,7 @@ if TYPE_CHECKING:
 
 Value = TypeVar("Value")
 Point = tuple[float, float]
+_GROWTH = 1.25  # of growing draws, between diagnoses
 
 
 class Notice(NamedTuple):
@@ -42,13 +46,28 @@ def _build(spec: RunSpec) -> "Run":
     return Run(spec)
 
 
+def _diagnose(draws: Draws, target: "Target | None", report: "Report", job: Progress) -> Diagnosis:
+    from sim.findings.diagnose import diagnose
+
+    try:
+        return diagnose(draws, target, report, Progress(within=job))
+    except LeapscopeError as error:
+        stopped = Finding("unexplained", "problem", "The diagnosis stopped", (), str(error), "")
+        return Diagnosis((stopped,), "Nothing else could be looked into.")
+
+
 class Workspace:
     def __init__(self, spec: RunSpec | None = None) -> None:
         self.jobs = Jobs(self.report_error)
         self.finished_runs = FinishedRuns(self.jobs)
         self.spec = spec or RunSpec.of()  # the newest one asked for; its run may not be built yet
         self.draws: Draws | None = None  # the current run, or draws from elsewhere
-        self.player: Player | None = None  # only a run has one
+        self.player: Player | None = None  # of a run, or of new paths from a fit's draw
+        self.fit: Fit | None = None  # the current draws as they were opened, if they were
+        self.fit_target: Target | None = None  # its model
+        self.edition = 0  # as `serial`, but new paths from a fit leave it alone
+        self.front = ""  # a panel that the window should bring forward, once
+        self._chosen: Finding | None = None
         self.serial = 0  # changes with the run, so panels can notice that without holding a run
         self.number = 0  # of the current run in the metrics table
         self.before: tuple[RunSpec, int] | None = None  # the last run, and its iterations seen
@@ -77,7 +96,9 @@ class Workspace:
     @property
     def shown(self) -> int:
         """The iterations, warm-up included, that the diagnostics cover."""
-        return self.player.shown if self.player else self.draws.length if self.draws else 0
+        if self.player and not self.fit:
+            return self.player.shown
+        return self.draws.length if self.draws else 0
 
     @property
     def target(self) -> "Target | None":
@@ -148,6 +169,8 @@ class Workspace:
 
     def show(self, draws: Draws) -> None:
         """Make these the current draws. The last ones keep their rows if any were kept."""
+        if self.fit and self.player:
+            self.leave_paths()
         old, self.before = self.draws, (self.run.spec, self.shown) if self.run else None
         if old is None or self.shown > old.warmup:
             if old is not None:
@@ -160,7 +183,48 @@ class Workspace:
             self.pinned = ()
         self.jobs.cancel("replay")
         self.draws, self.player = draws, None
-        self.notice = self.hover = self.lit = None
+        self.notice = self.hover = self.lit = self.fit = self.fit_target = self._chosen = None
+        self.serial += 1
+        self.edition += 1
+
+    def show_fit(self, fit: "Fit") -> None:
+        before = self.before if self.fit else None
+        self.show(fit)
+        self.fit, self.before, self._play_when_built = fit, before or self.before, False
+
+    def review_fit(self) -> None:
+        """Work everything out afresh: the fit has a new model, truth or warm-up."""
+        if self.player:
+            self.leave_paths()
+        self.serial += 1
+        self.edition += 1
+
+    def show_paths(self, draws: Draws, paths: "Run") -> Player:
+        """`draws` are the fit's own, under the parameters of the model that `paths` follow."""
+        if self.player is None:
+            self.front = "density"
+        self._turn_to(draws)
+        self.player = Player(paths, self.jobs)
+        self.player.available, self.notice = paths.length, None
+        self.set_pace(WATCHABLE)
+        self.look()
+        return self.player
+
+    def leave_paths(self) -> None:
+        assert self.fit is not None
+        self._turn_to(self.fit)
+        self.player = None
+
+    def _turn_to(self, draws: Draws) -> None:
+        """The same draws, perhaps in another order."""
+        assert self.draws is not None
+        self.jobs.cancel("replay")
+        watched = [self.draws.names[index] for index in self.pair]
+        if draws.names != self.draws.names:
+            self.view = self.view.for_other_parameters()
+            if len(set(watched) & set(draws.names)) == 2:
+                self.look(pair=tuple(map(draws.names.index, watched)))
+        self.draws, self.hover, self.lit = draws, None, None
         self.serial += 1
 
     def adopt(self, run: "Run") -> Player:
@@ -193,7 +257,7 @@ class Workspace:
         return (python.file, python.text) in self._trusted
 
     def open_draw(self, chain: int, iteration: int) -> None:
-        (self.player.open if self.player else self.pick_draw)(chain, iteration)
+        (self.player.open if self.player and not self.fit else self.pick_draw)(chain, iteration)
 
     def toggle_what_if(self) -> None:
         player = self.player
@@ -214,7 +278,7 @@ class Workspace:
         was_playing = player.playing
         player.tick(seconds)
         limit = player.run.limit
-        if was_playing and not player.playing and player.cursor.done >= limit:
+        if was_playing and not (player.playing or self.fit) and player.cursor.done >= limit:
             self.tell(f"Paused: this run is full, at its limit of {limit:,} iterations per chain.")
 
     def settle(self, refresh: Callable[[], Any] = lambda: None) -> None:
@@ -238,17 +302,55 @@ class Workspace:
         changes, which by default is the run, the value is None until then.
         """
         scope = self.serial if scope is None else scope
-        return self.cache.get(name, scope, version, compute, hurry=not self.playing)
+        return self.cache.get(name, scope, version, compute, hurry=not self._is_growing)
+
+    @property
+    def _is_growing(self) -> bool:
+        return self.playing or bool(self.fit and self.fit.growing)
 
     @property
     def report(self) -> "Report | None":
         """The current run's diagnostics, as fresh as time allows."""
-        run, stop = self.draws, self.shown
-        return (
-            self.derived("report", stop, lambda progress, _: measure(run, stop, progress))
-            if run
-            else None
+        run, stop = self.fit or self.draws, self.shown
+        if run is None:
+            return None
+        return self.derived("report", stop, lambda job, _: measure(run, stop, job), self.edition)
+
+    @property
+    def diagnosis(self) -> Diagnosis | None:
+        """It costs gradients and replays, so a playing run must grow somewhat to get another."""
+        draws, target, report = self.fit or self.draws, self.fit_target, self.report
+        if draws is None or report is None:
+            return None
+        is_playing = self.playing and not self.fit
+        stage = int(math.log(report.draws + 1, _GROWTH)) if is_playing else report
+        version = (stage, self.run and self.run.has_failed)
+        return self.derived(
+            "findings", version, lambda job, _: _diagnose(draws, target, report, job), self.edition
         )
+
+    @property
+    def finding(self) -> Finding | None:
+        """The one that was chosen, as it now stands. A fit opens on its gravest."""
+        chosen = self._chosen
+        findings = (self.diagnosis or ()) if chosen or self.fit else ()
+        same = [it for it in findings if chosen and it.cause == chosen.cause]
+        same.sort(key=lambda it: (it != chosen, chosen is not None and it.title != chosen.title))
+        return next(iter(same or (findings if self.fit else ())), None)
+
+    def choose(self, finding: Finding) -> None:
+        self._chosen, self.front = finding, "evidence"
+        self.look_at(finding)
+
+    def look_at(self, finding: Finding) -> None:
+        """Turn the other panels to the parameters of its picture."""
+        names = self.draws.names if self.draws else ()
+        picture = getattr(finding.picture, "behind", finding.picture)
+        axes = [axis.parameter for axis in picture[:2]] if isinstance(picture, Pair) else []
+        wanted = [names.index(name) for name in (*axes, *finding.parameters[:2]) if name in names]
+        pair = tuple(dict.fromkeys([*wanted, *self.pair]))[:2]
+        if len(pair) == 2 and set(pair) != set(self.pair):
+            self.look(pair=pair, limits=None)
 
     @property
     def truth(self) -> "Truth | None":
@@ -259,7 +361,7 @@ class Workspace:
         """Work for a job: the whole metrics table, with the current run measured afresh."""
         parts = [self.finished_runs.snapshot()]
         if self.draws and self.shown > self.draws.warmup:
-            parts.append(rows_later(self.draws, self.shown, self.number))
+            parts.append(rows_later(self.fit or self.draws, self.shown, self.number))
 
         def work(progress: Progress) -> list[Row]:
             rows = sorted(

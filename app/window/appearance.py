@@ -92,7 +92,10 @@ class Appearance(QObject):
         arrange(self._window, self._window.docks, PRESETS[name])
 
     def reset(self) -> None:
-        self.use_preset("overview")
+        if self._window.workspace.fit:
+            self._window.lay_out_fit()
+        else:
+            self.use_preset("overview")
 
     def use_theme(self, name: str) -> None:
         self.theme_name = name
@@ -106,7 +109,7 @@ class Appearance(QObject):
             self._before_projector = self._now()
             self._restyle()
             window.showFullScreen()
-            if self._window.preset == "overview":
+            if window.preset == "overview" and not window.workspace.fit:
                 self.use_preset("teach")
         else:
             before, self._before_projector = self._before_projector, None

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QSettings, Qt, QTimer
+from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow, QTabBar, QTabWidget
 
@@ -11,12 +11,14 @@ from app.lessons.playback import Tutor
 from app.panels.dialogs import may_run
 from app.scenes.dock_lists import Box, beside_lesson, from_lists, lists_of
 from app.scenes.format import SceneLayout
-from app.scenes.layouts import PANELS, PRESETS
+from app.scenes.layouts import FIT, PANELS, PRESETS
 from app.state.editor import Editor
+from app.state.fits import Fits
 from app.state.tasks import Tasks
 from app.state.workspace import Workspace
 from app.window.docks import Dock, arrange, tidy_tabs
 from app.window.frames import FrameClock
+from sim.draws import Draws
 
 # These panels take room only while they apply.
 _APPLIES: dict[str, Callable[[Workspace, Editor], bool]] = {
@@ -24,6 +26,16 @@ _APPLIES: dict[str, Callable[[Workspace, Editor], bool]] = {
     "pairs": lambda workspace, _: bool(
         workspace.draws and (len(workspace.draws.names) > 2 or workspace.view.pairs)
     ),
+    "evidence": lambda workspace, _: workspace.finding is not None,
+}
+# And these, while a fit is open.
+_APPLIES_TO_FIT: dict[str, Callable[[Workspace, Draws], object]] = {
+    **dict.fromkeys(("settings", "robot"), lambda *_: False),
+    **dict.fromkeys(("step", "tree"), lambda workspace, _: workspace.player),
+    "truth": lambda workspace, fit: fit.truth.known and not workspace.player,
+    "rank": lambda _, fit: fit.chains > 1,
+    "energy": lambda _, fit: "energy" in fit.statistics,
+    "warmup": lambda _, fit: fit.warmup and "step_size" in fit.statistics,
 }
 
 
@@ -34,6 +46,8 @@ class DockedWindow(QMainWindow):
         self.tasks = Tasks(workspace.jobs)
         self.tutor = Tutor(workspace, self.tasks, self._lay_out_lesson)
         self.editor = Editor(workspace)
+        self.fits = Fits(workspace, self.tasks, self.lay_out_fit)
+        self._before_fit: tuple[QByteArray, str, dict[str, bool]] | None = None
         workspace.ask_to_run = partial(may_run, self)
         self._withheld = dict.fromkeys(_APPLIES, False)  # and whether each was in front
         self._before_lesson: SceneLayout | None = None
@@ -52,14 +66,56 @@ class DockedWindow(QMainWindow):
     def each_frame(self) -> None:
         self.tutor.tick()
         self.editor.tick()
+        self.fits.tick()
+        if self._before_fit and not self.workspace.fit:
+            self.leave_fit_layout()
+        if self.workspace.front == "evidence" and self.workspace.finding:
+            self._seat_evidence()
         self._fit_panels()
+        self._bring_forward()
+
+    def lay_out_fit(self) -> None:
+        """The layout from before comes back when the fit is left."""
+        self.tutor.close()
+        self._before_fit = self._before_fit or (self.saveState(), self.preset, self._withheld)
+        arrange(self, self.docks, FIT)
+        self._withheld = {}
+        self._fit_panels()
+        self._withheld["evidence"] = True
+
+    def leave_fit_layout(self) -> None:
+        if self._before_fit:
+            (state, self.preset, self._withheld), self._before_fit = self._before_fit, None
+            self.restoreState(state)
+        for name in self._withheld.keys() & _APPLIES_TO_FIT:
+            self.docks[name].show()
+
+    def _seat_evidence(self) -> None:
+        """It opens beside the density, where it has room and hides no finding."""
+        dock, density, findings = (self.docks[it] for it in ("evidence", "density", "warnings"))
+        is_placed = dock.isVisible() and findings not in self.tabifiedDockWidgets(dock)
+        if not (is_placed or dock.isFloating() or density.isFloating()) and density.isVisible():
+            self.tabifyDockWidget(density, dock)
+            findings.raise_()
+
+    def _bring_forward(self) -> None:
+        """A panel that is asked for waits until it applies."""
+        name = self.workspace.front
+        if name and self.docks[name].toggleViewAction().isVisible():
+            self.workspace.front = ""
+            self.show_panel(name)
 
     def use_preset(self, name: str) -> None:
         self.lay_out(SceneLayout.of(preset=name))
 
     def _fit_panels(self) -> None:
-        for name, applies in _APPLIES.items():
-            dock, is_wanted = self.docks[name], applies(self.workspace, self.editor)
+        workspace, fit = self.workspace, self.workspace.fit
+        wanted = {name: applies(workspace, self.editor) for name, applies in _APPLIES.items()}
+        wanted |= {
+            name: not fit or bool(it(workspace, fit)) for name, it in _APPLIES_TO_FIT.items()
+        }
+        for name, is_wanted in wanted.items():
+            dock = self.docks[name]
             dock.toggleViewAction().setVisible(is_wanted)
             if is_wanted and name in self._withheld:
                 fronts = [each for each in self.docks.values() if each.is_seen]
@@ -67,7 +123,7 @@ class DockedWindow(QMainWindow):
                 for front in [dock] if self._withheld.pop(name) else fronts:
                     front.raise_()
             elif not (is_wanted or dock.isHidden()):
-                is_awaited = dock.is_seen and self.workspace.building
+                is_awaited = dock.is_seen and workspace.building and name != "evidence"
                 if not is_awaited:  # or the layout would jump twice
                     self._withheld[name] = dock.is_seen and self.isVisible()
                     dock.hide()
@@ -94,8 +150,12 @@ class DockedWindow(QMainWindow):
                 top = at.top() - tab_height * (len(tabs) > 1)
                 if self.workspace.spec.model is None:  # release 1.0 can then open the scene
                     tabs = [key for key in tabs if key == name or key not in _APPLIES]
+                if not (
+                    tabs := [key for key in tabs if key != "evidence"]
+                ):  # a scene has no finding
+                    continue
                 boxes.append(Box(" ".join(tabs), (at.left(), at.right()), (top, at.bottom())))
-                front += [name] * (name != tabs[0])
+                front += [name] * (name in tabs[1:])
         return SceneLayout.of(
             preset=None if self.preset == "model" and not self.editor.is_in_use else self.preset,
             docks=lists_of(boxes) if boxes else None,
@@ -109,7 +169,7 @@ class DockedWindow(QMainWindow):
         if preset:
             self.preset = preset
         if layout:
-            self._withheld = {}
+            self._withheld, self._before_fit = {}, None
             arrange(self, self.docks, beside_lesson(layout) if with_lesson else layout)
         for name in wanted.floating:
             self.docks[name].setFloating(True)

@@ -41,7 +41,8 @@ _BUILDERS = {
     "warmup": "diagnostics.dynamics:WarmupPanel",
     "truth": "diagnostics.truth:TruthPanel",
     "metrics": "metrics:MetricsPanel",
-    "warnings": "warnings:WarningsPanel",
+    "warnings": "findings.panel:FindingsPanel",
+    "evidence": "findings.evidence:EvidencePanel",
 }
 
 

@@ -1,5 +1,6 @@
 """The kinds of file that the window opens. However files arrive, they are sorted by this table."""
 
+from codecs import BOM_UTF8
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from app.scenes.files import LESSON_SUFFIX, SCENE_SUFFIX, is_scene, read_lesson,
 from samplers.errors import InputError
 
 Files = dict[str, list[Path]]  # by their kind's name
+_BESIDE_FITS = ("_config.json", "_metric.json")  # CmdStan's, and no model's data
 
 
 class Kind(NamedTuple):
@@ -26,14 +28,30 @@ KINDS = {
     "lesson": Kind(
         "Lessons", (LESSON_SUFFIX,), "app.window.lessons:open_lesson", check=read_lesson
     ),
+    "fit": Kind(
+        "Fits",
+        (".csv", ".tsv", ".txt", ".nc", ".nc4", ".netcdf"),
+        "app.window.fits:open_fit",
+        claims=lambda path: not _begins_as_json(path),
+        companions=("model", "data"),
+        many=True,
+    ),
     "model": Kind("Models", (".stan", ".py"), "app.window.models:open_model", companions=("data",)),
     "data": Kind(
         "A model's data",
-        (".json", ".zip"),
+        (".json", ".zip", ".r"),
         "app.window.models:open_data",
         claims=lambda path: not is_scene(path),
     ),
 }
+
+
+def _begins_as_json(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return file.read(256).removeprefix(BOM_UTF8).lstrip().startswith(b"{")
+    except OSError:  # its reader will say why
+        return False
 
 
 def kind_of(path: Path) -> str:
@@ -51,6 +69,9 @@ def sort_files(paths: Sequence[Path]) -> tuple[Kind, Files]:
             reason = "it is not a file" if path.exists() else "there is no such file"
             raise InputError(f"cannot open {path.name or path}: {reason}")
         files.setdefault(kind_of(path), []).append(path)
+    if "fit" in files and "data" in files:
+        files["data"] = [path for path in files["data"] if not path.name.endswith(_BESIDE_FITS)]
+        files = {name: group for name, group in files.items() if group}
     lead = next(name for name in KINDS if name in files)
     for name, group in files.items():
         is_stranger = name != lead and name not in KINDS[lead].companions

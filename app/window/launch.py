@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from platformdirs import user_log_path
-from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from app.state.workspace import Workspace
@@ -13,8 +13,11 @@ from app.window.crash_report import CrashReport
 from app.window.display import start_application
 from app.window.kinds import sort_files
 from app.window.main import MainWindow
+from app.window.memory import users_memory
 from sim.formats.atomic import discard_drafts
 from sim.targets.external.escape import exit_soon
+
+_QUICKLY_READ = 3_000_000  # bytes
 
 
 def launch(paths: Sequence[Path] | None) -> None:
@@ -25,14 +28,22 @@ def launch(paths: Sequence[Path] | None) -> None:
     QApplication.exec()
 
 
+def _check(paths: Sequence[Path]) -> None:
+    """Bad files are refused before any window opens, unless they take long to read."""
+    fit = sort_files(paths)[1].get("fit")
+    if fit and sum(path.stat().st_size for path in fit) < _QUICKLY_READ:
+        from sim.formats.reading.load import load
+
+        load(fit)
+
+
 def open_window(paths: Sequence[Path] | None) -> MainWindow:
     if paths:
-        sort_files(paths)  # bad ones are refused before any window opens
+        _check(paths)
     application = start_application()
     workspace = Workspace()
     workspace.play()
-    memory = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "leapscope", "window")
-    window = MainWindow(workspace, memory)
+    window = MainWindow(workspace, users_memory())
     CrashReport(window, user_log_path("leapscope", appauthor=False) / "leapscope.log").install()
     application.file_opened.connect(lambda name: window.opening.open_soon(Path(name)))
     window.show()

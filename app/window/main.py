@@ -14,6 +14,7 @@ from app.window.appearance import Appearance
 from app.window.docked import DockedWindow
 from app.window.docks import focus_by_keyboard_only
 from app.window.exports import Exports
+from app.window.fit_bar import FitBar
 from app.window.help import fill_help_menu
 from app.window.lessons import fill_lesson_menu
 from app.window.menus import add_action, fill_run_menu, fill_study_menu
@@ -51,19 +52,23 @@ class MainWindow(DockedWindow):
         Exports(self, files)
         files.addSeparator()
         add_action(files, "quit", "&Quit", self._quit, "Ctrl+Q")
-        fill_run_menu(runs := bar.addMenu("&Run"), workspace, self.tasks)
+        fill_run_menu(runs := bar.addMenu("&Run"), workspace, self.tasks, self.fits)
         add_action(runs, "rerun", "Run the &model", partial(rerun_model, self), *RERUN_KEYS)
         self.appearance = Appearance(self, bar.addMenu("&View"), memory)
         fill_study_menu(bar.addMenu("&Study"), workspace, self)
         fill_lesson_menu(bar.addMenu("&Lessons"), self, self.opening)
         fill_help_menu(bar.addMenu("&Help"), self)
         self.toolbar, self.notices = Toolbar(workspace, self.action), NoticeBar(workspace)
-        self.status = Status(workspace, lambda: self.show_panel("warnings"))
+        self.status = Status(
+            workspace, lambda: self.show_panel("warnings"), lambda: self.fits.is_opening
+        )
         self.progress = ProgressStrip(self.tasks, self.status)
+        self.fit_bar = FitBar(self)
         self.addToolBar(self.toolbar)
+        self.addToolBar(self.fit_bar)
         self.addToolBar(Qt.ToolBarArea.BottomToolBarArea, self.notices)
         self.setStatusBar(self.status)
-        for strip in (self.toolbar, self.notices, self.status):
+        for strip in (self.toolbar, self.fit_bar, self.notices, self.status):
             focus_by_keyboard_only(strip)
         QShortcut(QKeySequence("Esc"), self, self._on_escape)
 
@@ -79,7 +84,7 @@ class MainWindow(DockedWindow):
 
     def each_frame(self) -> None:
         super().each_frame()
-        for strip in (self.toolbar, self.notices, self.status, self.progress):
+        for strip in (self.toolbar, self.fit_bar, self.notices, self.status, self.progress):
             strip.refresh()
 
     def _on_escape(self) -> None:
@@ -90,6 +95,8 @@ class MainWindow(DockedWindow):
             self.setFocus()
         elif player and player.what_if:
             player.set_what_if(None)
+        elif self.fits.paths:
+            self.fits.go_back()
         elif self.appearance.is_projector:
             self.appearance.toggle_projector()
         self.setFocus()
@@ -138,6 +145,8 @@ class MainWindow(DockedWindow):
         with suppress(InputError):  # there is nobody left to tell
             self.editor.keep_edits()
         self.editor.saved = self.editor.text
+        if self.workspace.fit:
+            self.leave_fit_layout()
         self.appearance.remember()
         self.memory.sync()
         # Hide first: a compilation cannot be interrupted, and must be waited for.

@@ -7,6 +7,10 @@ from PySide6.QtCore import QSettings
 Value = TypeVar("Value")
 
 
+def users_memory() -> QSettings:
+    return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "leapscope", "window")
+
+
 def recalled(memory: QSettings, key: str, default: Value) -> Value:
     """The default stands in for an entry that is missing, unreadable or of another type."""
     try:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from app.scenes.restore import go_back
 from app.state.cursor import Cursor
+from app.state.fits import Fits
 from app.state.player import PACES, Player
 from app.state.tasks import Tasks
 from app.state.workspace import Workspace
@@ -36,7 +37,7 @@ def add_action(menu: QMenu, name: str, text: str, do: Callable[[], object], *key
     return action
 
 
-def fill_run_menu(menu: QMenu, workspace: Workspace, tasks: Tasks) -> None:
+def fill_run_menu(menu: QMenu, workspace: Workspace, tasks: Tasks, fits: Fits) -> None:
     def add(name: str, text: str, do: Callable[[Player], object], *keys: str) -> None:
         add_action(menu, name, text, lambda: workspace.player and do(workspace.player), *keys)
 
@@ -44,7 +45,11 @@ def fill_run_menu(menu: QMenu, workspace: Workspace, tasks: Tasks) -> None:
         place = PACES.index(workspace.pace) + by
         workspace.set_pace(PACES[min(max(place, 0), len(PACES) - 1)])
 
-    def divergence(direction: int, player: Player) -> None:
+    def divergence(direction: int) -> None:
+        if workspace.fit:
+            fits.launch_from_divergence(direction)
+        if workspace.fit or (player := workspace.player) is None:
+            return
         hides_warmup = not workspace.view.show_warmup and player.shown > player.run.warmup
         if not player.go_to_divergence(direction, player.run.warmup * hides_warmup):
             workspace.tell(f"No {'kept ' * hides_warmup}transition has diverged so far.")
@@ -73,8 +78,8 @@ def fill_run_menu(menu: QMenu, workspace: Workspace, tasks: Tasks) -> None:
     add("rewind", "Start of this &transition", lambda p: p.go(Cursor(*p.cursor[:2], 0)), "Home")
     add("newest", "N&ewest draw", Player.go_to_newest, "End")
     add("next chain", "Follow the next &chain", next_chain, "C")
-    add("next divergence", "&Next divergence", partial(divergence, 1), "N")
-    add("previous divergence", "Pre&vious divergence", partial(divergence, -1), "P")
+    add_action(menu, "next divergence", "&Next divergence", partial(divergence, 1), "N")
+    add_action(menu, "previous divergence", "Pre&vious divergence", partial(divergence, -1), "P")
     menu.addSeparator()
     add(
         "split",

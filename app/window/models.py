@@ -14,25 +14,27 @@ from sim.targets.external.examples import examples
 
 def open_model(window: DockedWindow, files: Files) -> None:
     (data,) = files.get("data", [None])
-    _open(window, files["model"][0], data)
+    sample = partial(_open_or_tell, window, files["model"][0], data)
+    if window.workspace.fit:
+        window.fits.add_model(files["model"][0], data, otherwise=sample)
+    else:
+        _open(window, files["model"][0], data)
 
 
 def open_data(window: DockedWindow, files: Files) -> None:
     (data,) = files["data"]
+    if window.workspace.fit:
+        window.fits.add_model(None, data)
+        return
     if not window.editor.is_in_use:
         raise InputError(f"{data.name} is taken for a model's data: open the model first")
     window.editor.use_data(data)
 
 
 def fill_example_menu(menu: QMenu, window: DockedWindow) -> None:
-    def open_example(path: Path) -> None:
-        try:
-            _open(window, path, is_own=False)
-        except InputError as error:
-            window.workspace.report_error(error)
-
     for title, path in examples().items():
-        add_action(menu, f"example {path.stem}", title, partial(open_example, path))
+        open_example = partial(_open_or_tell, window, path, is_own=False)
+        add_action(menu, f"example {path.stem}", title, open_example)
 
 
 def rerun_model(window: DockedWindow) -> None:
@@ -42,6 +44,15 @@ def rerun_model(window: DockedWindow) -> None:
     else:
         window.editor.run()
         _show(window)
+
+
+def _open_or_tell(
+    window: DockedWindow, path: Path, data: Path | None = None, is_own: bool = True
+) -> None:
+    try:
+        _open(window, path, data, is_own)
+    except InputError as error:
+        window.workspace.report_error(error)
 
 
 def _open(window: DockedWindow, path: Path, data: Path | None = None, is_own: bool = True) -> None:

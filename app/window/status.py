@@ -1,8 +1,8 @@
-"""The foot of the window: what the run is doing, its warnings, and messages to the user."""
+"""The foot of the window: what the run is doing, its findings, and messages to the user."""
 
+import textwrap
 from collections.abc import Callable
 from time import perf_counter
-from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QStatusBar, QToolBar, QToolButton
@@ -12,6 +12,7 @@ from app.state.cursor import place_name
 from app.state.workspace import Notice, Workspace
 from app.theme import theme
 from samplers.formatting import figure
+from sim.findings.finding import Diagnosis
 
 _REFRESH_SECONDS, _RATE_SECONDS, _NOTICE_SECONDS = 0.15, 1.0, 8.0
 _UNNOTICED_LAG = 100  # draws
@@ -20,19 +21,25 @@ _BUILDING = "Compiling kernels… The first use of a sampler or target takes a f
 
 
 class Status(QStatusBar):
-    def __init__(self, workspace: Workspace, show_warnings: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        show_warnings: Callable[[], None],
+        is_opening: Callable[[], bool],
+    ) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._workspace, self._is_opening = workspace, is_opening
         self.text, self.warnings = plain_label(), QToolButton()
         self.text.setIndent(6)
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.warnings.setToolTip("Show the warnings, and what to try next")
+        self.warnings.setToolTip("Show the findings, and what to try next")
         self.warnings.clicked.connect(show_warnings)
         self.addWidget(self.text, 1)
         self.addPermanentWidget(self.warnings)
         self.setSizeGripEnabled(False)
         self._refreshed, self._rate, self._mark = 0.0, 0.0, (0, 0, 0.0)
-        self._report: Any = ()
+        self._diagnosis: Diagnosis | None = None
+        self.warnings.hide()
 
     def refresh(self) -> None:
         now, workspace = perf_counter(), self._workspace
@@ -46,22 +53,30 @@ class Status(QStatusBar):
             self._rate = (workspace.shown - shown) * workspace.spec.chains / (now - then)
             self._mark = serial, workspace.shown, now
         self.text.setText(self._progress())
-        if (report := workspace.report) is not self._report:
-            self._report = report
-            self.warnings.setVisible(report is not None)
-            self.warnings.setText(_summary(report) if report else "")
+        if (diagnosis := workspace.diagnosis) is not self._diagnosis:
+            self._diagnosis = diagnosis
+            self.warnings.setVisible(diagnosis is not None)
+            self.warnings.setText("" if diagnosis is None else _summary(diagnosis))
 
     def _progress(self) -> str:
         player = self._workspace.player
+        if self._workspace.building and self._is_opening():
+            return "Opening the fit…"
         if self._workspace.building:
             return _LOADING if self._workspace.spec.model else _BUILDING
         if (draws := self._workspace.draws) is None:
             return ""
-        if player is None:
-            return f"{draws.chains} × {draws.length - draws.warmup:,} draws"
+        if player is None or self._workspace.fit:
+            parts = [f"{draws.chains} × {max(draws.length - draws.warmup, 0):,} draws"]
+            if draws.warmup:
+                parts.append(f"{min(draws.warmup, draws.length):,} of warm-up, left out")
+            if self._workspace.fit and self._workspace.fit.growing:
+                parts.append("following the unfinished files")
+            return "  ·  ".join(parts)
         run, cursor = player.run, player.cursor
         if player.available < min(player.reached, run.warmup):
-            return f"Warming up: {player.available:,} of {run.warmup:,}"
+            doing = "Warm-up stopped at" if run.has_failed else "Warming up:"
+            return f"{doing} {player.available:,} of {run.warmup:,}"
         parts = ["Playing" if player.playing else "Paused"]
         if player.shown < run.warmup:
             parts.append(f"{place_name(player.shown, run.warmup)} (W skips it)")
@@ -79,11 +94,13 @@ class Status(QStatusBar):
         return "  ·  ".join(parts)
 
 
-def _summary(report: Any) -> str:
-    from sim.diagnostics.advice import advise  # Numba, which it loads, is in memory by now
-
-    topics = [advice.topic for advice in advise(report)]
-    return f"⚠ {', '.join(topics)}" if topics else "✓ no warnings"
+def _summary(diagnosis: Diagnosis) -> str:
+    problems = [finding.title for finding in diagnosis if finding.severity == "problem"]
+    if problems:
+        first = textwrap.shorten(problems[0], 60, placeholder="…").replace("&", "&&")
+        return f"⚠ {first}" + f", and {len(problems) - 1} more" * (len(problems) > 1)
+    notes = len(diagnosis)
+    return "✓ no problems found" + f", {notes} note{'s' * (notes > 1)}" * bool(notes)
 
 
 class NoticeBar(QToolBar):

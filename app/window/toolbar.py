@@ -17,7 +17,7 @@ from samplers.registry import SAMPLERS
 from sim.targets.registry import TARGETS
 
 _ANY_MODEL = "Your model…"
-_TRANSPORT = (
+TRANSPORT = (
     *(f"back {size}" for size in ("draw", "doubling", "event")),
     "play",
     *(f"forward {size}" for size in ("event", "doubling", "draw")),
@@ -39,7 +39,7 @@ class Toolbar(QToolBar):
         self.target.addItem(_ANY_MODEL, "model")
         self.target.setMaxVisibleItems(self.target.count())
         self.addSeparator()
-        self.addActions([action(name) for name in (*_TRANSPORT, "reset")])
+        self.addActions([action(name) for name in (*TRANSPORT, "reset")])
         self.addSeparator()
 
         self.speed, self._pace = QSlider(Qt.Orientation.Horizontal), plain_label()
@@ -85,6 +85,7 @@ class Toolbar(QToolBar):
 
     def refresh(self) -> None:
         workspace = self._workspace
+        self.setVisible(workspace.fit is None)
         state = (workspace.spec, workspace.notice, workspace.playing, workspace.pace, theme.key)
         if state == self._shown:
             return
@@ -99,7 +100,7 @@ class Toolbar(QToolBar):
         for widget, width in ((self.speed, 96), (self._pace, 104), (self.seed, 44)):
             widget.setFixedWidth(theme.px(width))
         self.setIconSize(QSize(theme.px(18), theme.px(18)))
-        for name in _TRANSPORT:
+        for name in TRANSPORT:
             shape = "pause" if name == "play" and workspace.playing else name.split()[-1]
             self._action(name).setIcon(transport_icon(shape, name.startswith("back")))
             self._action(name).setIconVisibleInMenu(False)

@@ -77,7 +77,7 @@ class DensityBar(QWidget):
             widget.setVisible(has_choice and not projection.is_line)
         for box, index in zip(self.pair, projection.pair, strict=True):
             box.offer(names, index)
-        self.click.setVisible(target is not None)
+        self.click.setVisible(target is not None and not self._workspace.fit)
         self.follow_path.setVisible(target is not None)
         self._fit_words()
         clicks = list(CLICKS)[: 2 + is_robot]

@@ -87,7 +87,9 @@ class DensityPanel(Panel[_Inputs]):
             workspace.look(limits=None)  # a zoom means nothing in the other space
         self._was_sampled, view, shown = projection.sampled, workspace.view, workspace.shown
         chain, done = 0, shown
-        if player:
+        if player and workspace.fit:
+            done = 0
+        elif player:
             at = player.cursor
             chain, done = (
                 at.chain,
@@ -102,7 +104,9 @@ class DensityPanel(Panel[_Inputs]):
         curve = layers.heights if has_phase(run, frame) else None
         if run and curve and not projection.shows_dynamics:
             sampled = sight._replace(projection=projection.in_sampled_space)
-            curve = self.plot.surveyed("phase", run, sampled, self.plot.usual_limits(run, sampled))
+            curve = self.plot.surveyed(
+                "phase", run, sampled, self.plot.usual_limits(workspace.draws, sampled)
+            )
         return _Inputs(layers, frame, view, workspace.lit, workspace.pinned, is_explaining, curve)
 
     def draw(self, inputs: _Inputs) -> None:
@@ -165,7 +169,7 @@ class DensityPanel(Panel[_Inputs]):
         if not (self.workspace.view.follow_path and player and player.transition) or player.blurred:
             return None
         if player.what_if is None and self.plot.is_new("path", player.transition, sight.projection):
-            usual = self.plot.usual_limits(player.run, sight)
+            usual = self.plot.usual_limits(self.workspace.draws or player.run, sight)
             self._around_path = sight.projection.around(player.transition.recording, usual)
         return self._around_path
 
@@ -186,7 +190,7 @@ class DensityPanel(Panel[_Inputs]):
             click = "pin"
         marked = self._divergences
         hit = axes.nearest(marked.points, pixel, 10) if marked else None
-        if player is None:
+        if player is None or (workspace.fit and player.what_if is None):
             if marked and hit is not None:
                 workspace.open_draw(*marked.places[hit])
         elif click == "pin":

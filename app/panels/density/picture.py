@@ -135,7 +135,8 @@ class DensityPicture(DensityPlot):
                 painter = partial(ground.paint_bars, history, heights)
             self.history.show_with(painter)
         space, starts = draws.space(projection.sampled), run.starts if run and run.length else None
-        trails = histogram.trails(space, projection, sight.done, starts)
+        is_own = run is None or run is draws  # new paths from a fit's draw leave no trail
+        trails = histogram.trails(space, projection, sight.done, starts) if is_own else []
 
         def paint(sketch: Sketch) -> None:
             ground.paint_draws(sketch, trails, is_markov, dimmed=is_markov and is_explaining)

@@ -77,6 +77,8 @@ class PlotsPanel(Panel[Inputs]):
         """Why there is no plot yet."""
         if self.kept >= FEWEST_DRAWS:
             return "Working it out…"
+        if self.workspace.fit:
+            return f"This needs {FEWEST_DRAWS} kept draws."
         how = "Press W to skip the warm-up." if self.kept < 0 else "Play the run, or step it on."
         return f"This needs {FEWEST_DRAWS} kept draws. {how}"
 

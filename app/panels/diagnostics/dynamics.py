@@ -77,6 +77,7 @@ class WarmupPanel(PlotsPanel[Curves | None]):
         if inputs is None:
             return self._lacking or "Warm-up has not begun. Play the run."
         (iterations, steps), (edges, scales) = inputs.plots
+        self.plots[1].setVisible(not self.workspace.fit)  # a file holds only the last metric
         names = self.names
         for plot, name, values, paint in (
             (self.plots[0], "step size", steps, partial(_paint_steps, iterations, steps, edges)),

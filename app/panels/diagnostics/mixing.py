@@ -42,7 +42,9 @@ class AutocorrelationPanel(ChainPanel):
         if inputs is None:
             return self.waiting
         if not all(len(rows) for (rows,) in inputs.plots):
-            return "Undefined: the chain never moved. Lower the step size."
+            return "Undefined: the chain never moved." + " Lower the step size." * (
+                not self.workspace.fit
+            )
         for plot, (rows,), name in zip(self.plots, inputs.plots, self.names, strict=True):
             plot.axis("bottom").whole_numbers = True
             plot.name_axes("lag (draws)", f"ρ of {name}")
@@ -74,7 +76,9 @@ class EssPanel(ChainPanel):
             return self.waiting
         for plot, (rows,), name in zip(self.plots, inputs.plots, self.names, strict=True):
             if np.isnan(rows[:, 1]).all():
-                return "ESS is undefined: the chain never moved. Lower the step size."
+                return "ESS is undefined: the chain never moved." + " Lower the step size." * (
+                    not self.workspace.fit
+                )
             draws = rows[:, 0] * self.run.chains
             plot.name_axes("kept draws, all chains", f"ESS of {name}")
             paint = partial(self._paint, draws, rows)

@@ -46,7 +46,8 @@ class TracePanel(PlotsPanel[tuple[Trace | None, int | None, View, bool]]):
 
     def inputs(self) -> tuple[Trace | None, int | None, View, bool]:
         workspace, run, start = self.workspace, self.run, self._start
-        pair, stop, player = self.pair, workspace.shown, workspace.player
+        pair, stop = self.pair, workspace.shown
+        player = None if workspace.fit else workspace.player
         scope = (workspace.serial, pair, start, self.is_sampled)
         found = workspace.derived("trace", stop, lambda *_: trace(run, pair, start, stop), scope)
         return (
@@ -59,11 +60,13 @@ class TracePanel(PlotsPanel[tuple[Trace | None, int | None, View, bool]]):
     def draw(self, inputs: tuple[Trace | None, int | None, View, bool]) -> str | None:
         found, replayed, view, _ = inputs
         self.warmup.setChecked(view.show_warmup)
-        self.hint.setText(_HINT if self.workspace.player else "")
+        hint = _HINT if self.workspace.player else ""
+        self.hint.setText("Click a draw for new paths." if self.workspace.fit_target else hint)
         self.plots[1].setVisible(len(self.run.names) > 1)
         self.warmup.setEnabled(self.run.warmup > 0)
+        self.warmup.setVisible(self.run.warmup > 0 or not self.workspace.fit)
         if found is None or not len(found.iterations):
-            return "No draws yet. Play the run, or step it on."
+            return "No draws yet." + " Play the run, or step it on." * (not self.workspace.fit)
         first = self.run.warmup - 1  # kept draws count from 1, so warm-up ends at 0
         x = (self._start - first - 1.0, max(found.iterations[-1] - first, self._start - first + 20))
         for plot, values, name in zip(self.plots, found.values, self.names, strict=True):
@@ -73,13 +76,13 @@ class TracePanel(PlotsPanel[tuple[Trace | None, int | None, View, bool]]):
         return None
 
     def _on_click(self, number: int, pixel: QPointF, _event: object) -> None:
-        player, axes = self.workspace.player, self.plots[number].axes
-        if player is None or player.shown <= self._start:
+        shown, axes = self.workspace.shown, self.plots[number].axes
+        if shown <= self._start:
             return
-        run, first = player.run, player.run.warmup - 1
+        run, first = self.run, self.run.warmup - 1
         at, reach = axes.data(pixel)[0] + first, max(3 / axes.gain[0], 0.5)
-        start = int(np.clip(np.ceil(at - reach), self._start, player.shown - 1))
-        stop = int(np.clip(at + reach + 1, start + 1, player.shown))
+        start = int(np.clip(np.ceil(at - reach), self._start, shown - 1))
+        stop = int(np.clip(at + reach + 1, start + 1, shown))
         iterations = np.arange(start, stop)
         diverged = np.array([np.isin(iterations, run.divergences(at)) for at in range(run.chains)])
         if pixel.y() > axes.frame.bottom() - theme.px(_RUG) and diverged.any():
@@ -89,7 +92,7 @@ class TracePanel(PlotsPanel[tuple[Trace | None, int | None, View, bool]]):
             offsets = axes.pixels(pairs(iterations - first, values)) - [pixel.x(), pixel.y()]
             distances = np.hypot(*offsets.T)
         chain, offset = divmod(int(distances.argmin()), len(iterations))
-        player.open(chain, start + offset)
+        self.workspace.open_draw(chain, start + offset)
 
 
 def _paint(found: Trace, values: Any, first: int, replayed: int | None, sketch: Sketch) -> None:

@@ -49,6 +49,8 @@ class EvidencePicture(QWidget):
             ruler.setTicks([_either_side(axis, span)] if axis.scale == "symlog" else None)
         self.plot.name_axes(*(axis.parameter + _SCALES[axis.scale] for axis in axes))
         self.plot.show_with(None, *found.spans)
+        if found.y.scale == "symlog":  # the axis does not measure ticks that it is given
+            self.plot.axis("left").setWidth(theme.px(68))
         self._layer.show_with(partial(_paint, found))
 
 

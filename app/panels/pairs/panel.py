@@ -91,10 +91,12 @@ class PairsPanel(Panel[Scatter | None]):
             picker.offer(names, indices[slot] if slot < len(indices) else None)
         if inputs is None:
             is_early = workspace.shown <= workspace.draws.warmup
-            return "No kept draws yet. Play the run." if is_early else None
-        notes = ["▲ divergence" + ": click to replay" * bool(workspace.player)] * bool(
-            inputs.places
-        )
+            return (
+                "No kept draws yet." + " Play the run." * (not workspace.fit) if is_early else None
+            )
+        hint = ": click to replay" * bool(workspace.player)
+        hint = ": click for new paths" if workspace.fit_target else hint
+        notes = [f"▲ divergence{hint}"] * bool(inputs.places)
         notes += filter(None, [workspace.space_name(workspace.plots_sampled)])
         self.plot.show_with(None, (0, 1), (0, 1))
         self._picture.show_with(partial(paint_grid, inputs, notes))

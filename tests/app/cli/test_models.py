@@ -10,7 +10,6 @@ DERIVED = """parameters { cholesky_factor_corr[2] L; vector[30] x; }
 model { L ~ lkj_corr_cholesky(2); x ~ std_normal(); }
 generated quantities {
   real one = 1;
-  int rare = x[1] > 2.5;
   real root = sqrt(x[2]);
   real endless = positive_infinity();
 }"""

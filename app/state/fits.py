@@ -1,0 +1,233 @@
+"""The fit in hand: opening and following it, its model, its judge, and new paths from its draws."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from time import perf_counter
+from typing import TYPE_CHECKING, NamedTuple
+
+from app.state.cursor import place_name
+from app.state.tasks import Task, Tasks
+from app.state.workspace import Workspace
+from samplers.errors import InputError, LeapscopeError
+from sim.progress import Progress
+from sim.spec import TargetSpec
+from sim.targets.external.errors import MissingData
+from sim.targets.external.source import Source
+from sim.targets.registry import TARGETS
+
+if TYPE_CHECKING:
+    from sim.formats.reading.fit import Fit
+    from sim.relaunch import Modelled, Paths
+    from sim.targets.target import Target
+
+_GLANCE_SECONDS = 0.5  # between looks at files that are being written
+_WITHOUT_MODEL = "Add the fit's model to launch new paths from it."
+_DISAGREES = (
+    "The density of {} differs from the fit's lp__, so the model or its data is not what Stan "
+    "sampled. Findings and new paths that use it may mislead."
+)
+
+
+class _Model(NamedTuple):
+    """What came of setting a model beside a fit."""
+
+    target: "Target | None" = None
+    error: LeapscopeError | None = None
+
+
+class Fits:
+    """`opened` is called when a fit has come on screen."""
+
+    def __init__(self, workspace: Workspace, tasks: Tasks, opened: Callable[[], None]) -> None:
+        self._workspace, self._tasks, self._opened = workspace, tasks, opened
+        self.judge = ""  # the built-in target whose truth it is judged by
+        self.model: Path | Source | None = None  # as given; it may be waiting for its data
+        self.data: Path | None = None
+        self.disagrees = False  # the model's density, with the fit's
+        self._place: tuple[int, int] | None = None  # the draw last picked
+        self._glanced, self._has_looked = 0.0, False
+        self._opening: Task | None = None
+        workspace.pick_draw = self.launch
+
+    @property
+    def paths(self) -> "Paths | None":
+        return self._workspace.run if self._workspace.fit else None  # type: ignore[return-value]
+
+    @property
+    def is_opening(self) -> bool:
+        return self._opening is not None and self._opening.is_live()
+
+    def open(
+        self,
+        given: "Sequence[Path] | Fit",
+        model: Path | Source | None = None,
+        data: Path | None = None,
+        is_guess: bool = False,
+    ) -> None:
+        """A model that `is_guess` is dropped without a word if it does not match."""
+        workspace = self._workspace
+
+        def read(progress: Progress) -> "tuple[Fit, _Model]":
+            from sim.formats.reading.load import load
+
+            fit = load(*given, progress=progress) if isinstance(given, Sequence) else given
+            return fit, _beside(fit, model, data) if model else _Model()
+
+        def done(result: "tuple[Fit, _Model]") -> None:
+            fit, found = result
+            if is_guess and (found.error or not found.target):
+                found, (self.model, self.data) = _Model(), (None, None)
+            else:
+                self.model, self.data = model, data
+            self.judge, self._place, self._opening = "", None, None
+            for name in ("fit model", "fit judge", "fit paths", "fit refresh"):
+                workspace.jobs.cancel(name)
+            workspace.show_fit(fit)
+            self._has_looked = False
+            if fit.notices and not fit.growing:  # those would soon be stale; Findings has them
+                workspace.tell(" ".join(fit.notices))
+            self._use(found)
+            self._opened()
+
+        title = f"Opening {given[0].name if isinstance(given, Sequence) else given.label}"
+        workspace.play(False)
+        self._tasks.start(
+            "run", title, read, done, cancelled=lambda: workspace.tell("Cancelled opening the fit.")
+        )
+        self._opening = self._tasks.newest
+
+    def add_model(
+        self,
+        model: Path | None,
+        data: Path | None,
+        otherwise: Callable[[], None] | None = None,
+    ) -> None:
+        """Either may come first. `otherwise` is called if the fit is of some other model."""
+        fit = self._workspace.fit
+        source, data = model or self.model, data or (None if self.model else self.data)
+        assert fit is not None
+        if source is None:
+            self.data = data
+            self._workspace.tell("That is taken for the data. Now add the fit's model.")
+            return
+
+        def done(found: _Model) -> None:
+            from sim.relaunch import Mismatch
+
+            if self._workspace.fit is not fit:
+                return
+            if otherwise and isinstance(found.error, Mismatch):
+                otherwise()
+                return
+            if found.target or not self._workspace.fit_target:
+                self.model, self.data = source, data
+            self._workspace.notice = None
+            self._use(found)
+
+        title = f"Loading {source.name}"
+        self._tasks.start("fit model", title, lambda _: _beside(fit, source, data), done)
+
+    def judge_by(self, name: str) -> None:
+        """A built-in target, with its default settings and the fit's dimension; or none."""
+        fit = self._workspace.fit
+        assert fit is not None
+
+        def work(_: Progress) -> None:
+            count = sum(bool(re.fullmatch(r"x\d+|x\[\d+\]", each)) for each in fit.names)
+            size = {"dim": count} if name and count > 1 and "dim" in TARGETS[name].defaults else {}
+            fit.judge_by(TargetSpec.of(target=name, **size).build_target() if name else None)
+
+        def done(_: None) -> None:
+            if self._workspace.fit is fit:
+                self.judge, self._workspace.notice = name, None
+                self._workspace.review_fit()
+
+        self._tasks.start("fit judge", "Working out the truth", work, done)
+
+    def launch(self, chain: int, iteration: int) -> None:
+        """New paths from that draw. The first that diverges is shown, if any does."""
+        workspace, self._place = self._workspace, (chain, iteration)
+        fit, target = workspace.fit, workspace.fit_target
+        if fit is None:
+            return
+        if target is None:
+            place = f"chain {chain + 1}, {place_name(iteration, fit.warmup)}"
+            workspace.tell(f"That is {place}. {_WITHOUT_MODEL}")
+            return
+        held = workspace.draws if self.paths else None
+
+        def work(progress: Progress) -> "tuple[Modelled, Paths]":
+            from sim.relaunch import Modelled, Paths
+
+            draws = held if isinstance(held, Modelled) else Modelled(fit, target)
+            return draws, Paths(draws, chain, iteration, progress)
+
+        def done(result: "tuple[Modelled, Paths]") -> None:
+            draws, paths = result
+            if workspace.fit is fit and workspace.fit_target is target:
+                workspace.show_paths(draws, paths).open(0, next(iter(paths.diverged), 0))
+
+        self._tasks.start("fit paths", "Launching new paths", work, done)
+
+    def launch_from_divergence(self, direction: int) -> None:
+        """From the next (+1) or previous (−1) kept one, round the ends."""
+        fit, stop = self._workspace.fit, self._workspace.shown
+        assert fit is not None
+        every = ((at, chain) for chain in range(fit.chains) for at in fit.divergences(chain))
+        places = sorted(place for place in every if fit.warmup <= place[0] < stop)[::direction]
+        if not places:
+            knows = "divergent" in fit.statistics
+            self._workspace.tell(
+                "No kept transition diverged." if knows else "This fit does not mark divergences."
+            )
+            return
+        here = self._place and self._place[::-1]
+        beyond = (it for it in places if not here or (it > here if direction > 0 else it < here))
+        self.launch(*next(beyond, places[0])[::-1])
+
+    def another_path(self) -> None:
+        if player := self._workspace.player:
+            player.open(0, (player.cursor.iteration + 1) % player.run.limit)
+
+    def go_back(self) -> None:
+        self._workspace.jobs.cancel("fit paths")
+        if self.paths:
+            self._workspace.leave_paths()
+
+    def tick(self) -> None:
+        workspace, fit = self._workspace, self._workspace.fit
+        if fit and not self._has_looked and (finding := workspace.finding):
+            self._has_looked = True
+            workspace.look_at(finding)
+        is_due = perf_counter() - self._glanced > _GLANCE_SECONDS
+        if fit and fit.growing and is_due and not workspace.jobs.busy("fit refresh"):
+            self._glanced, shape = perf_counter(), (fit.warmup, fit.statistics)
+
+            def done(_: bool) -> None:
+                if workspace.fit is fit and shape != (fit.warmup, fit.statistics):
+                    workspace.review_fit()
+
+            workspace.jobs.submit("fit refresh", lambda _: fit.refresh(), done)
+
+    def _use(self, found: _Model) -> None:
+        workspace = self._workspace
+        if found.target:
+            workspace.fit_target, self.disagrees = found.target, found.error is not None
+            workspace.review_fit()
+        if isinstance(found.error, MissingData):
+            workspace.report_error(InputError(f"{found.error} (File > Open takes a data file.)"))
+        elif found.error:
+            workspace.report_error(found.error)
+
+
+def _beside(fit: "Fit", model: Path | Source, data: Path | None) -> _Model:
+    """A fault of the model's leaves the fit as good as it was."""
+    from sim.relaunch import Modelled
+
+    try:
+        target = TargetSpec.of(model=model, data=data).build_target()
+        disagrees = Modelled(fit, target).disagrees
+    except LeapscopeError as error:
+        return _Model(error=error)
+    return _Model(target, InputError(_DISAGREES.format(model.name)) if disagrees else None)
