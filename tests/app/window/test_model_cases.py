@@ -1,0 +1,78 @@
+"""Models at their extremes in the window: huge, in Python, lacking data, and never returning."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.app.window.test_models import sampled
+
+WIDE = "parameters { vector[1000] z; real s; } model { z ~ std_normal(); s ~ std_normal(); }"
+NEEDY = "data { int N; } parameters { real m; } model { m ~ normal(N, 1); }"
+UNBOUNDED = "parameters { real s; } model { 0.1 ~ normal(0, s); s ~ normal(0, 1); }"
+PYTHON = 'parameters = ["a", "b"]\n\ndef log_density(x):\n    return -x @ x / 2\n'
+HANGING = """
+import os, sys, time
+from pathlib import Path
+from PySide6.QtCore import QTimer
+from app.window import launch
+
+opened, mark = launch.open_window, Path(sys.argv[1]).with_suffix(".hung")
+def open_and_close(paths):
+    window = opened(paths)
+    QTimer(window, interval=50, timeout=lambda: mark.exists() and window.close()).start()
+    return window
+launch.open_window = open_and_close
+launch.launch([Path(sys.argv[1])])
+"""
+
+
+def opened(user, path, text, draws=0):
+    path.write_text(text, "utf-8")
+    sampled(user, lambda: user.window.opening.open([path]))
+    user.player.open(0, user.player.run.warmup + draws)
+    user.wait()
+
+
+def test_a_thousand_parameters_are_grouped_and_stepped_through(user, tmp_path):
+    opened(user, tmp_path / "wide.stan", WIDE, 30)
+    assert len(user.panel("metrics").table.rows) < 10
+    user.press("Home", "Right", "Right")
+    assert not user.panel("density").empty_message
+    assert not user.panel("pairs").empty_message
+
+
+def test_a_python_model_says_that_it_has_no_gradient(user, tmp_path):
+    opened(user, tmp_path / "mine.py", PYTHON, 30)
+    assert "differences" in user.panel("model").note.text.text()
+
+
+def test_missing_data_is_asked_for(user, tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+    data, path = tmp_path / "elsewhere" / "n.json", tmp_path / "needy.stan"
+    data.write_text('{"N": 40}', "utf-8")
+    path.write_text(NEEDY, "utf-8")
+    sampled(user, lambda: user.give_file(data, lambda: user.window.opening.open([path])))
+    user.player.open(0, user.player.run.warmup + 100)
+    user.wait()
+    assert abs(user.player.run["m"].mean() - 40) < 1
+
+
+def test_a_divergence_gives_the_models_own_message(user, tmp_path):
+    opened(user, tmp_path / "edge.stan", UNBOUNDED, 200)
+    user.press("N", "Left")
+    assert "Scale parameter" in user.panel("step").narration.text()
+
+
+def test_closing_the_window_ends_a_program_whose_model_never_returns(tmp_path, monkeypatch):
+    hang = "    open(__file__[:-2] + 'hung', 'w').close()\n    while True: pass\n"
+    path = tmp_path / "hang.py"
+    path.write_text(PYTHON.replace("    return -x @ x / 2\n", hang), "utf-8")
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    ended = subprocess.run(
+        [sys.executable, "-c", HANGING, path],
+        cwd=Path(__file__).parents[3],
+        timeout=100,
+        check=False,
+    )
+    assert ended.returncode == 0
+    assert path.with_suffix(".hung").exists()
