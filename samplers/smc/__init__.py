@@ -3,7 +3,7 @@
 from enum import IntEnum
 from typing import Annotated
 
-from samplers.core.records import OWN
+from samplers.core.records import OWN, Event
 from samplers.core.reference import FAR_ALERT, ReferenceSd, label_of
 from samplers.interface import Sampler
 from samplers.settings import setting
@@ -19,7 +19,7 @@ class Staging(IntEnum):
 
     REWEIGHT = OWN
     RESAMPLE = OWN + 1
-    MOVE = OWN + 2
+    MOVE = Event.PROPOSE.value  # it makes the next state
 
 
 class Smc(Sampler):

@@ -3,7 +3,7 @@
 from enum import IntEnum
 from typing import Annotated
 
-from samplers.core.records import OWN
+from samplers.core.records import OWN, Event
 from samplers.core.reference import FAR_ALERT, ReferenceSd, label_of
 from samplers.gibbs import Gibbs
 from samplers.interface import Sampler
@@ -17,8 +17,8 @@ _PARITY = "Toss a coin for which pairs may swap. It is still exact, but replicas
 
 class Climbing(IntEnum):
     REFRESH = OWN  # rung 0 is drawn from g
-    SWEEP = OWN + 1  # every other rung has moved
-    SWAP = OWN + 2  # rungs `index` and `index` + 1 are tested; the products are their V
+    SWEEP = Event.PROPOSE.value  # every other rung has moved; `index` is the top one's state
+    SWAP = OWN + 1  # rungs `index` and `index` + 1 are tested; the products are their V
 
 
 class Tempering(Sampler):

@@ -197,7 +197,7 @@ def advance(
                 gave_up |= sweep(target, chain, path, rung, quiet, rng)
             copy(chain.points[rung], path.position[SWEPT + rung])
             path.log_density[SWEPT + rung] = chain.log_f[rung]
-        note(batch, Climbing.SWEEP, 0)
+        note(batch, Climbing.SWEEP, len(path.position) - 1)
 
         barrier = swap(chain, path, batch, rng)
         is_back, evidence = follow_replicas(chain), log_evidence(chain)
