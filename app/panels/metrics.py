@@ -7,12 +7,13 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor, QFontMetrics
 from PySide6.QtWidgets import QTableView, QVBoxLayout
 
-from app.panels.base import Panel
+from app.panels.base import Panel, plain_label
 from app.state.help_texts import help_table
 from app.state.metric_rows import Fold, Row, Rows
 from app.state.workspace import Workspace
 from app.theme import theme
 from samplers.formatting import ESTIMATES, UNDEFINED, compact, estimated, figure
+from sim.diagnostics.evidence import summary
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -41,7 +42,7 @@ def cell_text(row: Row, column: str) -> str:
         return f"{value:.3f}" + "*" * (row["mean_tree_depth"] >= 0)
     if column == "sampler":
         return "⚠ " * bool(row["broken"]) + figure(value)
-    if column == "r_hat":
+    if column == "r_hat" and row["estimator"] not in ("kish", "populations"):
         return figure(value, 4) if row["chains"] > 1 else "needs two chains"
     if column in ESTIMATES:
         return estimated(row, column)
@@ -128,6 +129,10 @@ class MetricsPanel(Panel[_Inputs]):
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(self.view)
+        self.extras = plain_label(wrap=True)  # the evidence, and what else has no column
+        self.extras.setContentsMargins(8, 0, 8, 4)
+        self.extras.hide()
+        column.addWidget(self.extras)
 
     def inputs(self) -> _Inputs:
         workspace, report, number = self.workspace, self.workspace.report, self.workspace.number
@@ -145,6 +150,8 @@ class MetricsPanel(Panel[_Inputs]):
         self._size_columns(any(row["chains"] == 1 for row in rows))
         self._widen_estimates(rows)
         self._order_columns(rows)
+        self.extras.setText(summary(report) if (report := self.workspace.report) else "")
+        self.extras.setVisible(bool(self.extras.text()))
         return None if rows else "Measuring…"
 
     def _order_columns(self, rows: list[Row]) -> None:

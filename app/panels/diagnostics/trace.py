@@ -17,6 +17,7 @@ from samplers.canvas import pairs, span_of
 from sim.diagnostics.plot_data import Trace, trace
 
 _HINT = "Click a trace to replay that transition."
+_UNWEIGHTED = "These are shown without their weights. "
 _SMOOTH_POINTS = 60  # above this a trace is noise, and is drawn one pixel wide
 _RUG = 12  # pixels at the foot of the plot, where divergences are marked
 
@@ -61,7 +62,8 @@ class TracePanel(PlotsPanel[tuple[Trace | None, int | None, View, bool]]):
         found, replayed, view, _ = inputs
         self.warmup.setChecked(view.show_warmup)
         hint = _HINT if self.workspace.player else ""
-        self.hint.setText("Click a draw for new paths." if self.workspace.fit_target else hint)
+        hint = "Click a draw for new paths." if self.workspace.fit_target else hint
+        self.hint.setText(_UNWEIGHTED * self.run.is_weighted + hint)
         self.plots[1].setVisible(len(self.run.names) > 1)
         self.warmup.setEnabled(self.run.warmup > 0)
         self.warmup.setVisible(self.run.warmup > 0 or not self.workspace.fit)

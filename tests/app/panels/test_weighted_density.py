@@ -26,6 +26,8 @@ def test_the_window_steps_through_weighted_draws_and_says_what_does_not_apply(us
     assert user.player.frame.number == 1
     for name in ("autocorrelation", "ess", "rank"):
         assert "are no chain" in user.panel(name).empty_message
+    assert "without their weights" in user.panel("trace").hint.text()
+    assert user.panel("metrics").extras.text().startswith("Log evidence")
     user.set("reference_sd", "7")
     assert user.workspace.spec.reference_sd == 7
     user.set("reference_sd", "")
