@@ -13,7 +13,7 @@ from pathlib import Path
 from sim.progress import cores
 
 # Each is a module here with a `main()`.
-SECTIONS = ("normal", "robot", "threads", "poster", "models", "fits", "window")
+SECTIONS = ("normal", "robot", "threads", "poster", "models", "fits", "grading", "window")
 
 
 def processor() -> str:

@@ -46,6 +46,8 @@ def capture(workspace: Workspace, layout: SceneLayout) -> Callable[[], Scene]:
     if player is None:
         raise InputError("There is no run to save yet.")
     run, cursor = player.run, player.cursor
+    if not isinstance(run.spec.model_dump(include={"code"})["code"], str | None):
+        raise InputError("A scene cannot hold your own sampler. Share its file instead.")
     position = Position.of(
         reached=player.reached,
         chain=cursor.chain,

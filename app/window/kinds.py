@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from app.scenes.files import LESSON_SUFFIX, SCENE_SUFFIX, is_scene, read_lesson, read_scene
 from samplers.errors import InputError
+from samplers.function.code import defines_step
 
 Files = dict[str, list[Path]]  # by their kind's name
 _BESIDE_FITS = ("_config.json", "_metric.json")  # CmdStan's, and no model's data
@@ -36,6 +37,7 @@ KINDS = {
         companions=("model", "data"),
         many=True,
     ),
+    "sampler": Kind("Samplers", (".py",), "app.window.own_sampler:open_sampler", defines_step),
     "model": Kind("Models", (".stan", ".py"), "app.window.models:open_model", companions=("data",)),
     "data": Kind(
         "A model's data",

@@ -20,6 +20,7 @@ from app.window.lessons import fill_lesson_menu
 from app.window.menus import add_action, fill_run_menu, fill_study_menu
 from app.window.models import fill_example_menu, rerun_model
 from app.window.opening import Opening
+from app.window.own_sampler import write_starter
 from app.window.progress import ProgressStrip
 from app.window.scenes import save_scene
 from app.window.status import NoticeBar, Status
@@ -46,6 +47,7 @@ class MainWindow(DockedWindow):
         files = bar.addMenu("&File")
         self.opening = Opening(self, files)
         fill_example_menu(files.addMenu("Open an e&xample model"), self)
+        add_action(files, "new sampler", "&New sampler…", lambda: write_starter(self))
         save = partial(save_scene, self, self.opening.remember)
         add_action(files, "save scene", "&Save the scene…", save, "Ctrl+S")
         files.addSeparator()

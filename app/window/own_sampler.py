@@ -1,0 +1,66 @@
+"""Opening a student's sampler in the window, rerunning it when it is saved, and a starter file."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+
+from app.panels.dialogs import ask_to_save
+from app.window.docked import DockedWindow
+from app.window.kinds import Files
+from samplers.errors import InputError
+from samplers.function.code import Code
+from sim.formats.atomic import replacing
+
+_GLANCE_MS = 150
+
+
+class _Watch(QTimer):
+    """It goes on after a fault, so that saving the cure reruns it, until another sampler runs."""
+
+    def __init__(self, window: DockedWindow, path: Path) -> None:
+        super().__init__(window, interval=_GLANCE_MS)
+        self._workspace, self._path = window.workspace, path.absolute()
+        self._serial, self._seen = window.workspace.serial, self._stamp()
+        self._ran = self._seen
+        self.timeout.connect(self._glance)
+        self.start()
+
+    def _stamp(self) -> tuple[int, int] | None:
+        try:
+            status = self._path.stat()
+        except OSError:  # an editor may save by replacing the file
+            return None
+        return status.st_mtime_ns, status.st_size
+
+    def _glance(self) -> None:
+        """A change counts once it has stood still."""
+        workspace, last, self._seen = self._workspace, self._seen, self._stamp()
+        is_ours = getattr(workspace.spec.code, "file", "") == str(self._path)
+        if is_ours or workspace.serial == self._serial:
+            self._serial = workspace.serial
+            if self._seen and self._seen == last != self._ran:
+                self._ran = self._seen
+                warmup = workspace.spec.warmup if is_ours else None
+                workspace.change(sampler=self._path, warmup=warmup)
+
+
+def open_sampler(window: DockedWindow, files: Files) -> None:
+    (path,) = files["sampler"]
+    for old in window.findChildren(_Watch):
+        old.stop()
+        old.deleteLater()
+    _Watch(window, path)
+    window.tutor.close()
+    window.workspace.change(sampler=path)
+    window.workspace.play()
+
+
+def write_starter(window: DockedWindow) -> None:
+    if path := ask_to_save(window, "Write a sampler to edit", "my_sampler", {".py": "Python"}):
+        try:
+            with replacing(path) as draft:
+                draft.write_text(Code.example("starter").text, "utf-8")
+        except InputError as error:
+            window.workspace.report_error(error)
+        else:
+            open_sampler(window, {"sampler": [path]})

@@ -1,0 +1,22 @@
+"""A student's sampler in the window."""
+
+from tests.support.students import RIGHT, written
+
+
+def test_a_starter_is_written_stepped_through_and_rerun_when_saved(user, tmp_path):
+    path = tmp_path / "mine.py"
+    user.give_file(path, user.window.action("new sampler").trigger)
+    user.until(lambda: user.workspace.run.spec.tuning.label == "mine.py")
+    user.workspace.play(False)
+    user.press("Home", "Right")
+    step = user.panel("step")
+    assert "notes “propose”" in step.narration.text()
+    assert "target.note" in step.code.lit_text[0]
+
+    written(tmp_path, "    return x +")
+    user.until(lambda: "mine.py, line 6: SyntaxError" in user.notice)
+    written(tmp_path, RIGHT["mala"])
+    user.until(lambda: "gradient" in user.workspace.run.spec.code.text.partition("def step")[2])
+
+    user.press("Ctrl+S")
+    assert "cannot hold" in user.notice
