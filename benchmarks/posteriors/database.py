@@ -30,6 +30,12 @@ class Posterior:
         return _read(self.root / "posteriors" / f"{self.name}.json")
 
     @property
+    def model(self) -> str:
+        """Its model's name, with its data's too if the folder has that model more than once."""
+        name = self._entry["model_name"]
+        return name if len([*self.root.glob(f"posteriors/*-{name}.json")]) == 1 else self.name
+
+    @property
     def program(self) -> Path:
         return self.root / "models" / "stan" / f"{self._entry['model_name']}.stan"
 

@@ -2,7 +2,6 @@
 
 import ctypes
 import json
-from contextlib import suppress
 from time import process_time
 from typing import Any, NamedTuple
 
@@ -56,7 +55,7 @@ def stan(posterior: Posterior, seed: int, chains: int) -> Fit:
 def nutpie(
     posterior: Posterior, seed: int, chains: int, low_rank: bool = False, limit: float = np.inf
 ) -> Fit | None:
-    """None if it is still running after `limit` CPU seconds. Making an ArviZ object of its
+    """None if it crashes, or is still running after `limit` CPU seconds. Making an ArviZ object of its
     draws is not charged to it."""
     from nutpie import _lib, sample
     from nutpie.compile_stan import CompiledStanModel
@@ -77,10 +76,15 @@ def nutpie(
     )
     trace = None
     while trace is None:
-        with suppress(TimeoutError):
+        try:
             trace = running.wait(timeout=_POLL_SECONDS)
-        if trace is None and process_time() - began > limit:
-            running.cancel()
+        except TimeoutError:
+            if process_time() - began > limit:
+                running.cancel()
+                return None
+        except BaseException as error:  # a panic in Rust is no `Exception`
+            if isinstance(error, KeyboardInterrupt):
+                raise
             return None
     seconds = process_time() - began
 

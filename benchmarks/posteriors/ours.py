@@ -1,0 +1,37 @@
+"""Leapscope with its defaults, timed from outside as the peers are."""
+
+from time import process_time
+
+import numpy as np
+
+from benchmarks.posteriors.database import Posterior
+from benchmarks.posteriors.peers import DRAWS, Fit
+from sim.progress import Progress
+from sim.run import Run
+from sim.spec import RunSpec
+from sim.targets.target import Target
+
+
+def load(posterior: Posterior, seed: int, chains: int) -> tuple[RunSpec, Target]:
+    """A first draw brings the kernels in from their cache, which is part of loading."""
+    spec = RunSpec.of(model=posterior.program, data=posterior.data, seed=seed, chains=chains)
+    target = spec.build_target()
+    Run(spec.changed(chains=1), target).advance(1)
+    return spec, target
+
+
+def sample(spec: RunSpec, target: Target, draws: int = DRAWS, threads: int = 1) -> Run:
+    run = Run(spec, target)
+    run.complete(run.warmup + draws, Progress(threads=threads))
+    return run
+
+
+def leapscope(posterior: Posterior, seed: int, chains: int) -> Fit:
+    spec, target = load(posterior, seed, chains)
+    began = process_time()
+    run = sample(spec, target)
+    seconds = process_time() - began
+    kept = (run.warmup, run.length)
+    draws = np.stack([run.positions(chain, *kept)[:, : target.proper] for chain in range(chains)])
+    gradients = run.statistic("evaluations", 0, run.length).sum()
+    return Fit(draws, seconds, int(gradients), int(run.statistic("divergent", *kept).sum()))
