@@ -55,15 +55,15 @@ class KernelStepper(Stepper):
 
     @property
     def iteration(self) -> int:
-        return int(self.chain.state.iteration)
+        return int(self.chain.state["iteration"])  # several times quicker than the attribute
 
     @property
     def unfinished(self) -> int:
-        return int(self.chain.state.spent)
+        return int(self.chain.state["spent"])
 
     @property
     def evaluations(self) -> int:
-        return int(self.chain.state.evaluations) + self.unfinished
+        return int(self.chain.state["evaluations"]) + self.unfinished
 
     @property
     def copy_bytes(self) -> int:
@@ -91,11 +91,12 @@ class KernelStepper(Stepper):
         if getattr(_scratch, "shape", None) != shape:  # one path a thread, not one a chain
             _scratch.shape, _scratch.path = shape, self.new_path()
         batch = self._batch(positions, statistics, self.script[self.iteration :], _NO_EVENTS)
-        batch.progress.time_limit, batch.progress.evaluation_limit = seconds, evaluations
+        progress = batch.progress
+        progress["time_limit"], progress["evaluation_limit"] = seconds, evaluations
         began = thread_clock()
         self._run(_scratch.path, batch)
         # The kernel's own clock leaves out the call, and the thread's any wait for a processor.
-        return int(batch.progress.rows), min(float(batch.progress.seconds), thread_clock() - began)
+        return int(progress["rows"]), min(float(progress["seconds"]), thread_clock() - began)
 
     def record(self, what_if: WhatIf | None = None) -> Recording:
         """A transition whose events overflow their room is made again, with enough."""

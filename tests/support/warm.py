@@ -15,6 +15,7 @@ def pytest_xdist_setupnodes():
 
     for sampler in SAMPLERS:  # a kernel compiles when its first stepper is made
         Run(RunSpec.of(sampler=sampler, target="normal", chains=1))
+    Run(RunSpec.of(target="normal", metric="auto", chains=1))
     for name, target in TARGETS.items():
         if name != "formula":  # which is never kept on disk
             resolve_name(target.builder)(**target.defaults)

@@ -8,7 +8,7 @@ import numpy as np
 from samplers.core.learning import Learning, Settled
 from samplers.core.records import ChainState
 
-_STIFF_SHARE, _EVEN, _DEEPEST_CUT = 0.95, 1.15, 1 / 3
+_STIFF_SHARE, _EVEN, _CAUTION, _DEEPEST_CUT = 0.95, 1.15, 0.7, 1 / 3
 # On a normal a path turns after time π, which a tree of 3, 7 or 15 steps just reaches at these ε.
 # A slightly smaller step doubles the tree, and a somewhat larger one does not shorten it.
 _TURNING_STEPS = ((1.02, 1.25), (0.47, 1.15))  # each with how far it is worth reaching up for
@@ -23,7 +23,9 @@ def settle(chain: ChainState, learning: Learning, guards: bool, has_tree: bool) 
     if not guards:
         return Settled(steered, steered, unevenness)
     limit = 2.0 / (usual * unevenness**2)
-    step = max(min(steered * min(_EVEN / unevenness, 1.0), limit), _DEEPEST_CUT * steered)
+    step = max(
+        min(steered * min(_EVEN / unevenness, 1.0) ** _CAUTION, limit), _DEEPEST_CUT * steered
+    )
     if has_tree and chain.state.target_acceptance <= 0.8:
         for turning, reach in _TURNING_STEPS:
             if turning / reach < step < turning < limit:

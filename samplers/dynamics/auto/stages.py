@@ -8,7 +8,8 @@ from samplers.core.learning import Refit
 from samplers.core.records import ChainState, Metric, Visits
 from samplers.dynamics.auto.shape import fit_shape
 
-_FIRST, _GROWTH, _CLOSING, _FORGOTTEN = 5, 1.5, 0.2, 0.4
+_FIRST, _CLOSING, _FORGOTTEN = 5, 0.2, 0.4
+_GROWTH, _GROWTH_IF_SMALL, _SMALL_DIM = 1.5, 2.0, 10  # from one stage's end to the next
 _MOST_KEPT = 300  # iterations whose points are kept; a longer warm-up is thinned
 _FULL_DIM, _MOST_DIRECTIONS = 100, 32
 # A direction costs two passes over the coordinates at every step, so among many it must earn more.
@@ -17,12 +18,12 @@ _MOST_STRETCH = 1e10  # beyond which rounding would spoil the products
 _IMPROPER = 1e30
 
 
-def stage_ends(warmup: int) -> list[int]:
+def stage_ends(warmup: int, dim: int) -> list[int]:
     """The iterations after which the metric is refitted, early and often; and then the last."""
     ends, end = [warmup], warmup - max(_CLOSING * warmup, 10)
     while end >= _FIRST * _stride(warmup):
         ends.insert(0, int(end))
-        end /= _GROWTH
+        end /= _GROWTH_IF_SMALL if dim <= _SMALL_DIM else _GROWTH
     return ends
 
 
@@ -40,15 +41,15 @@ def new_visits(warmup: int, dim: int) -> Visits:
 def refit(chain: ChainState) -> Refit:
     """A metric from the newer part of the warm-up so far."""
     state, visits, dim = chain.state, chain.visits, len(chain.position)
-    now = int(state.iteration)
+    now = int(state["iteration"])
     first, last = (2 * visits.kept_before(it) for it in (_FORGOTTEN * now, now))
     rows = first + visits.is_new[first:last].nonzero()[0]
     if len(rows) < 3:
         return Refit(now, chain.metric, len(rows))
     scales, most = chain.metric.factor[0].copy(), dim if dim <= _FULL_DIM else _MOST_DIRECTIONS
     directions, stretches = fit_shape(visits.position[rows], visits.gradient[rows], scales, most)
-    if not scales.max() * state.step_size < _IMPROPER:
-        state.failed = True
+    if not scales.max() * state["step_size"] < _IMPROPER:
+        state["failed"] = True
         return Refit(now, chain.metric, len(rows))
     least = _WORTHWHILE_AMONG_FEW if dim <= _FEW_DIMENSIONS else _WORTHWHILE
     kept = (stretches > least) | (stretches < 1 / least)

@@ -32,9 +32,10 @@ class StagedStepper(AdaptiveStepper):
         # Importing these compiles them, which other metrics should not wait for.
         self._stages = import_module("samplers.dynamics.auto.stages")
         self._starter = import_module("samplers.dynamics.auto.start")
-        self._ends, self.learning = self._stages.stage_ends(self.tuning.warmup), Learning()
+        self._ends = self._stages.stage_ends(self.tuning.warmup, self.dim)
+        self.learning = Learning()
         # The windows stay shut, and a new metric replaces the old whole, so copies share both.
-        chain.state.is_learning, chain.state.adapt_until = True, 0
+        chain.state["is_learning"], chain.state["adapt_until"] = True, 0
         return chain._replace(visits=self._stages.new_visits(self.tuning.warmup, self.dim))
 
     @property
@@ -53,13 +54,13 @@ class StagedStepper(AdaptiveStepper):
         evaluations: int = NO_LIMIT,
     ) -> tuple[int, float]:
         state, rows, took = self.chain.state, 0, 0.0
-        if not state.is_learning:
+        if not state["is_learning"]:
             return super().fill(positions, statistics, seconds, evaluations)
         began = thread_clock()
         while rows < len(statistics) and (not rows or took < seconds):
             self._begin()
             stop = len(statistics)
-            if state.is_learning:
+            if state["is_learning"]:
                 end = self._ends[bisect.bisect_right(self._ends, self.iteration)]
                 stop = min(stop, rows + end - self.iteration)
             room = positions[rows:stop], statistics[rows:stop]
@@ -72,7 +73,7 @@ class StagedStepper(AdaptiveStepper):
         return rows, took
 
     def record(self, what_if: WhatIf | None = None) -> Recording:
-        if not self.chain.state.is_learning:
+        if not self.chain.state["is_learning"]:
             return super().record(what_if)
         self._begin()
         if what_if:  # which leaves the chain's true course, and must not write over it
@@ -94,7 +95,7 @@ class StagedStepper(AdaptiveStepper):
             )
             self.move_to(start.position)
             scales = start.scales
-            chain.state.spent += search.evaluations + 1
+            chain.state["spent"] += search.evaluations + 1
         else:
             scales = np.abs(chain.gradient).clip(1.0, 1e20) ** -0.5
         self.learning = Learning(search)
@@ -107,7 +108,7 @@ class StagedStepper(AdaptiveStepper):
             has_tree = "max_depth" in state.dtype.names
             settled = settle(self.chain, self.learning, self.guards_step, has_tree)
             self.learning = self.learning._replace(settled=settled)
-            state.is_learning, state.step_size = False, settled.step_size
+            state["is_learning"], state["step_size"] = False, settled.step_size
         elif self.iteration in self._ends:
             self._take_up(self._stages.refit(self.chain))
 
@@ -115,8 +116,8 @@ class StagedStepper(AdaptiveStepper):
         assert self.learning is not None
         self.learning = self.learning._replace(refits=(*self.learning.refits, refit))
         self.chain, state = self.chain._replace(metric=refit.metric), self.chain.state
-        state.window_draws, state.updates = 0, min(state.updates, refit.iteration // 20)
+        state["window_draws"], state["updates"] = 0, min(state["updates"], refit.iteration // 20)
         if "max_depth" in state.dtype.names:
             is_last = len(self.learning.refits) == len(self._ends)
             allowed = _FIRST_DEPTH + int(math.log2(1 + refit.iteration / 10))
-            state.max_depth = min(self.tuning.max_depth, NO_LIMIT if is_last else allowed)
+            state["max_depth"] = min(self.tuning.max_depth, NO_LIMIT if is_last else allowed)
