@@ -16,7 +16,7 @@ def load(posterior: Posterior, seed: int, chains: int) -> tuple[RunSpec, Target]
     """A first draw brings the kernels in from their cache, which is part of loading."""
     spec = RunSpec.of(model=posterior.program, data=posterior.data, seed=seed, chains=chains)
     target = spec.build_target()
-    Run(spec.changed(chains=1), target).advance(1)
+    Run(spec, target).advance(1)
     return spec, target
 
 

@@ -69,7 +69,7 @@ def _config(draws: Draws, chain: int, stop: int, name: str) -> dict[str, Any]:
     given = draws.origin.settings.get
     if "energy" in draws.statistics:
         # CmdStanPy needs a depth limit for any HMC. Plain HMC's depth is 0, and so never meets 1.
-        hmc = _dynamics(draws)
+        hmc = _dynamics(draws, chain)
         engine, depth = hmc.pop("engine"), hmc.pop("max_depth") or 1
         hmc["engine"] = {"value": engine, engine: {"max_depth": depth}}
         algorithm = {"value": "hmc", "hmc": hmc | {"metric": {"value": hmc["metric"]}}}
@@ -95,13 +95,14 @@ def _config(draws: Draws, chain: int, stop: int, name: str) -> dict[str, Any]:
     }
 
 
-def _dynamics(draws: Draws) -> dict[str, Any]:
+def _dynamics(draws: Draws, chain: int) -> dict[str, Any]:
     """Stan's names for the settings of a Hamiltonian sampler. A unit metric is a diagonal one."""
-    given = draws.origin.settings.get
+    given, inverse = draws.origin.settings.get, draws.inverse_metric(chain)
+    is_dense = given("metric") == "dense" or (inverse is not None and len(inverse) > 1)
     return {
         "engine": "nuts" if "tree_depth" in draws.statistics else "static",
         "max_depth": given("max_depth"),
-        "metric": "dense_e" if given("metric") == "dense" else "diag_e",
+        "metric": "dense_e" if is_dense else "diag_e",
         "stepsize": given("step_size"),
     }
 
@@ -139,7 +140,7 @@ def _write_chain(file: TextIO, draws: Draws, chain: int, stop: int, progress: Pr
         "engaged": int(given("adapt", False)),
         "delta": given("target_acceptance"),
         "algorithm": "hmc" if has_dynamics else "fixed_param",
-        **(_dynamics(draws) if has_dynamics else {}),
+        **(_dynamics(draws, chain) if has_dynamics else {}),
         "id": chain + 1,
         "seed": given("seed"),
         "leapscope_sampler": given("sampler"),
@@ -153,7 +154,7 @@ def _write_chain(file: TextIO, draws: Draws, chain: int, stop: int, progress: Pr
         step_size = draws.read_statistic(chain, stop - 1, stop, "step_size")[0]
         file.write(f"# Adaptation terminated\n# Step size = {step_size}\n")
         if (inverse := draws.inverse_metric(chain)) is not None:
-            kind = "Elements" if given("metric") == "dense" else "Diagonal elements"
+            kind = "Elements" if given("metric") == "dense" or len(inverse) > 1 else "Diagonal elements"
             file.write(f"# {kind} of inverse mass matrix:\n")
             file.writelines(f"# {', '.join(map(repr, row))}\n" for row in inverse.tolist())
     for known, values in chain_rows(draws, chain, stop, list(statistics.values()), progress):

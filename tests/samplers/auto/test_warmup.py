@@ -100,17 +100,20 @@ def test_a_wall_that_the_gradient_cannot_see_bounds_the_metric():
     assert errors_from_moments(positions[200:, 0], 0, 1 / 3) < LIMIT
 
 
+def on_bumps(gap, **settings):
+    spec = RunSpec.of(formula=BUMPS.format(gap), metric="auto", chains=16, **settings)
+    run = Run(spec, replace(spec.build_target(), start=None, view=None))  # a model has neither
+    run.advance(run.warmup + 5)
+    return run
+
+
 def test_chains_stay_in_separate_modes_that_both_hold_mass():
-    run = sampled(20, formula=BUMPS.format(3), metric="auto", chains=16)
+    run = on_bumps(3)
     assert {*np.sign(kept(run, 0).mean(axis=1))} == {-1, 1}
 
 
 def test_no_chain_is_left_in_a_mode_that_holds_none_unless_it_was_started_there():
-    spec = RunSpec.of(formula=BUMPS.format(60), metric="auto", chains=16)
-    target = replace(spec.build_target(), start=None, view=None)  # as a model has neither
-    free, placed = Run(spec, target), Run(spec.changed(start=(1.4, 0)), target)
-    for run in (free, placed):
-        run.advance(run.warmup + 5)
+    free, placed = on_bumps(60), on_bumps(60, start=(1.4, 0))
     assert any(free.learning(chain).search.has_left for chain in range(16))
     assert (kept(free, 0) < 0).all()
     assert (kept(placed, 0) > 0).all()
