@@ -55,8 +55,8 @@ def stan(posterior: Posterior, seed: int, chains: int) -> Fit:
 def nutpie(
     posterior: Posterior, seed: int, chains: int, low_rank: bool = False, limit: float = np.inf
 ) -> Fit | None:
-    """None if it crashes, or is still running after `limit` CPU seconds. Making an ArviZ object of its
-    draws is not charged to it."""
+    """None if it crashes, or is still running after `limit` CPU seconds. Making an ArviZ
+    object of its draws is not charged to it."""
     from nutpie import _lib, sample
     from nutpie.compile_stan import CompiledStanModel
 

@@ -154,7 +154,11 @@ def _write_chain(file: TextIO, draws: Draws, chain: int, stop: int, progress: Pr
         step_size = draws.read_statistic(chain, stop - 1, stop, "step_size")[0]
         file.write(f"# Adaptation terminated\n# Step size = {step_size}\n")
         if (inverse := draws.inverse_metric(chain)) is not None:
-            kind = "Elements" if given("metric") == "dense" or len(inverse) > 1 else "Diagonal elements"
+            kind = (
+                "Elements"
+                if given("metric") == "dense" or len(inverse) > 1
+                else "Diagonal elements"
+            )
             file.write(f"# {kind} of inverse mass matrix:\n")
             file.writelines(f"# {', '.join(map(repr, row))}\n" for row in inverse.tolist())
     for known, values in chain_rows(draws, chain, stop, list(statistics.values()), progress):

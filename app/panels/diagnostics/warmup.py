@@ -51,8 +51,10 @@ class WarmupPanel(PlotsPanel[Learnt | None]):
 
     def draw(self, inputs: Learnt | None) -> str | None:
         told = inputs[1] if inputs else None
-        self.words.setText(told.words if told else "")
+        space = self.workspace.space_name(True)
+        self.words.setText(f"{told.words} {f'Plots: {space}.' * bool(space)}" if told else "")
         self.words.setVisible(told is not None)
+        self.caption.setVisible(told is None)  # three plots leave it no room
         if inputs is None:
             return self._lacking or "Warm-up has not begun. Play the run."
         (iterations, steps), (edges, scales) = inputs[0].plots
