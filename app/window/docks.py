@@ -38,7 +38,7 @@ _BUILDERS = {
     "ess": "diagnostics.mixing:EssPanel",
     "rank": "diagnostics.mixing:RankPanel",
     "energy": "diagnostics.dynamics:EnergyPanel",
-    "warmup": "diagnostics.dynamics:WarmupPanel",
+    "warmup": "diagnostics.warmup:WarmupPanel",
     "truth": "diagnostics.truth:TruthPanel",
     "metrics": "metrics:MetricsPanel",
     "warnings": "findings.panel:FindingsPanel",
