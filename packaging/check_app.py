@@ -52,6 +52,8 @@ def main(scratch: Path) -> None:
     expect(second.kernels("loaded") == compiled, "it loads each one that the first compiled")
 
     account.check_poster(app / "leapscope")
+    account.check_model_and_fit(app / "leapscope")
+    account.check_netcdf_and_grading(app / "leapscope")
     check_pictures(app / "leapscope", account)
     check_menu_entry(app, account)
 

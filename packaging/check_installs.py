@@ -1,5 +1,6 @@
 """Installs a wheel, and then the last commit by git+file://, each in a clean environment outside
-the checkout. Each must open the window and reproduce the poster. Run it under on-screen."""
+the checkout. Each must open the window, a Stan model and a fit, and reproduce the poster. Run it
+under on-screen."""
 
 import subprocess
 import sys
@@ -18,6 +19,7 @@ def check(requirement: str, folder: Path) -> None:
     with account.launch(program, folder / "elsewhere") as window:
         window.check_sampling("robot")
     account.check_poster(program)
+    account.check_model_and_fit(program)
 
 
 def main(scratch: Path) -> None:

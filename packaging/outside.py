@@ -18,6 +18,11 @@ ROOT = Path(__file__).resolve().parent.parent
 _PATIENCE = 180  # seconds; a cold cache has kernels to compile
 _DRAWS = 2000
 _GAMMA = "2*log(x) - x - y^2/2"
+_COIN = """data { int heads; }
+parameters { real<lower=0, upper=1> p; }
+model { heads ~ binomial(8, p); }"""
+_COIN_MEAN = 0.7  # of a beta(7, 3)
+_RESTLESS = "import numpy\ndef step(x, target, rng):\n    return x + rng.normal(size=2)\n"
 # As printed on the poster, for k_px and k_py: acceptance, IACT and ESS.
 _POSTER = {
     "hmc": [(0.973, 4.9, 61.9), (0.973, 8.2, 36.6)],
@@ -67,6 +72,34 @@ class Account:
             own = (row for row in rows if row["sampler"] == sampler)
             found = [tuple(round(float(row[key]), digits[key]) for key in digits) for row in own]
             expect(found == printed, f"poster gives the printed figures for {sampler}: {found}")
+
+    def check_model_and_fit(self, program: Path) -> None:
+        """The window opens a Stan model, and then the fit that the command made of it."""
+        (self.home / "coin.stan").write_text(_COIN, "utf-8")
+        (self.home / "coin.json").write_text('{"heads": 6}', "utf-8")
+        self.run(program, "sample", "--model", "coin.stan", "--stan-csv", "fit.csv")
+        fit = sorted(map(str, self.home.glob("fit_?.csv")))
+        for name, files in (("model", [str(self.home / "coin.stan")]), ("fit", fit)):
+            with self.launch(program, self.home / name, *files) as window:
+                row = window.exported("p")
+            error = (float(row["mean"]) - _COIN_MEAN) / float(row["mcse"])
+            expect(abs(error) < 5, f"the window opens a Stan {name}, whose mean is right")
+
+    def check_netcdf_and_grading(self, program: Path) -> None:
+        """These need libraries, and a child process, that nothing else does."""
+        import h5netcdf
+        import numpy as np
+
+        with h5netcdf.File(self.home / "fit.nc", "w") as file:
+            group = file.create_group("posterior")
+            group.dimensions = {"chain": 2, "draw": 500}
+            group.create_variable("a", ("chain", "draw"), data=np.arange(1000.0).reshape(2, 500))
+        self.run(program, "diagnose", "fit.nc", "--csv", "nc.csv", "--figure", "nc.png")
+        expect(float(read_rows(self.home / "nc.csv")[0]["mean"]) == 499.5, "it reads NetCDF")
+        (self.home / "mine.py").write_text(_RESTLESS, "utf-8")
+        self.run(program, "grade", "mine.py", "--csv", "grades.csv")
+        (row,) = read_rows(self.home / "grades.csv")
+        expect(row["verdict"] == "biased", f"it grades a sampler in a child: {row['evidence']}")
 
     @contextmanager
     def launch(self, program: Path, folder: Path, *arguments: str) -> Iterator["Window"]:
@@ -131,6 +164,15 @@ class Window:
         time.sleep(1)
         newest = max(self._folder.glob("metrics-*.csv"), default=None)
         return read_rows(newest) if newest else []
+
+    def exported(self, parameter: str) -> Row:
+        """That parameter's row, once there are enough draws of it."""
+
+        def enough() -> list[Row]:
+            rows = (row for row in self.export() if row["parameter"] == parameter)
+            return [row for row in rows if int(row["draws"]) >= 500]
+
+        return self._until(enough, f"draws of {parameter}")[0]
 
     def check_sampling(self, target: str) -> list[Row]:
         """Speed the playing run up, and export until the table shows enough of it."""
