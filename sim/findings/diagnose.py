@@ -36,6 +36,10 @@ _ALONE = (
     "This is from the draws alone. The model would add where the step is unstable, which edge the "
     "paths cross, whether the density is proper and its gradient right, and the lines to change."
 )
+_MISMATCH = (
+    "The fit's log densities are not this model's. If the model or its data differ from those that "
+    "were fitted, the findings may be wrong."
+)
 _EXPLAIN_DIVERGENCES = ("boundary", "funnel")  # even as notes
 
 
@@ -163,8 +167,11 @@ def _verdict(findings: list[Finding], report: Report) -> str:
 
 
 def _limits(case: Case, geometry: Geometry | None) -> str:
+    with np.errstate(all="ignore"):
+        is_mismatched = geometry and not isinstance(case.draws, Run) and not geometry.matches_fit()
     return sentences(
         "" if geometry else _ALONE,
+        _MISMATCH if is_mismatched else "",
         "With no gradient to hand, curvature was not examined."
         * bool(geometry and not geometry.has_gradient),
         "Weighted draws were not examined for their shape."

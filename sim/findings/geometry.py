@@ -98,6 +98,16 @@ class Geometry:
         rows = rows[self.rng.permutation(len(rows))[:count]]
         return rows[np.isfinite(self.target.log_values(rows))]
 
+    def matches_fit(self) -> bool:
+        """Whether the draws' own log densities, if any, are the model's, but for a constant."""
+        draws, places = self.case.draws, self.spaced(40)
+        if "log_density" not in draws.statistics or len(places) < 10:
+            return True
+        held = np.array([draws.read_statistic(c, at, at + 1, "log_density")[0] for c, at in places])
+        gaps = held - self.target.log_values(self.points(places))
+        gaps = gaps[np.isfinite(gaps)]
+        return not len(gaps) or spread(gaps) < 0.2 + 1e-5 * np.nanmax(np.abs(held))
+
     def gradients(self, points: Array) -> Array:
         """A row is NaN where the model cannot be evaluated."""
         function, params = self.target.log_density, self.target.params

@@ -23,12 +23,15 @@ def find(case: Case) -> Finding | None:
     evidence = f"{worst.name} has an ESS of {figure(ess, 2)}, where {wanted:,} are needed"
     if worst.estimate.r_hat > R_HAT_LIMIT:
         evidence += f", and an R-hat of {worst.estimate.r_hat:.3f}, above {R_HAT_LIMIT}"
-    needed = report.draws * max(1.5 * wanted / max(ess, 1.0), 2.0)
+    taken = report.draws  # as the user counts them: an ensemble's draw moves every walker
+    if "walker" in report.statistics:
+        taken //= len(set(case.draws.read_statistic(0, case.start, case.stop, "walker").tolist()))
+    needed = taken * max(1.5 * wanted / max(ess, 1.0), 2.0)
     unit = 10 ** int(math.log10(needed))
     is_rough = ess < _FEWEST_TO_TELL * report.chains
     advice = (
         f"Take {'at least' if is_rough else 'about'} {math.ceil(needed / unit) * unit:,} draws a "
-        f"chain, in place of {report.draws:,}."
+        f"chain, in place of {taken:,}."
     )
     if is_rough:
         advice += " So few effective draws can hide another cause, so diagnose the longer run too."

@@ -64,6 +64,8 @@ def test_a_saved_fit_is_diagnosed_alone_and_with_its_model(name, tmp_path):
     assert WARD[name].is_named_by(helped), helped
     assert "The model would add" in alone.limits
     assert not helped.limits
+    other = WARD[name].model.edited(WARD[name].model.text.replace("normal(0, ", "normal(4, "))
+    assert "not this model's" in leapscope.diagnose(files, model=other).limits
     assert ("step size is unstable" in helped[0].evidence) == (name == "schools")
 
 
