@@ -84,8 +84,8 @@ def _of_metric(refit: Refit, names: Sequence[str]) -> str:
     return (
         f"The metric is {'dense' if count == dim else 'low-rank'}: held-out draws confirmed "
         f"{_counted(count, 'direction')} that scales alone miss. "
-        f"{'The strongest' if count > 1 else 'It'} ({mix}) is {figure(max(width, 1 / width), 2)} "
-        f"times {'wider' if width > 1 else 'narrower'} than they suggest."
+        f"{'The strongest' if count > 1 else 'It'} ({mix}) is {figure(max(width, 1 / width), 2)}× "
+        f"{'wider' if width > 1 else 'narrower'}."
     )
 
 
@@ -95,7 +95,7 @@ def _of_step(settled: Settled) -> str:
         return f"The step was raised from {steered} to {step}, where paths turn a doubling sooner."
     if settled.step_size < (1 - _SLIGHT) * settled.steered:
         return (
-            f"The step was cut from {steered} to {step} against divergences: some paths were "
-            f"{figure(settled.unevenness, 2)} times as stiff as most."
+            f"The step was cut from {steered} to {step}, since some paths were "
+            f"{figure(settled.unevenness, 2)}× as stiff as most."
         )
     return f"A step of {step} meets the target acceptance."

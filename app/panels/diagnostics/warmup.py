@@ -70,7 +70,7 @@ class WarmupPanel(PlotsPanel[Learnt | None]):
         ):
             low, high = span_of(values)
             plot.axis("left").logarithmic = True
-            plot.name_axes("warm-up iteration", name)
+            plot.name_axes("iteration" if has_plane else "warm-up iteration", name)
             plot.show_with(paint, (0, self.run.warmup + 1), (low - 0.3, high + 0.4))
         return None
 
@@ -102,7 +102,7 @@ def _paint_ellipses(told: Account, sketch: Sketch) -> None:
         opacity = 0.25 + 0.6 * number / len(told.ellipses)
         sketch.line(ellipse, faded(colours.muted, opacity), 1.0, DASHED)
     sketch.line(told.ellipses[-1], colours.ink, 2.0)
-    sketch.legend([(f"━ metric, {SDS:g} sd", colours.ink), ("╌ earlier", colours.muted)])
+    sketch.legend([(f"━ {SDS:g} sd of M⁻¹", colours.ink), ("╌ old", colours.muted)])
 
 
 def _paint_steps(iterations: Array, steps: Array, edges: Array, sketch: Sketch) -> None:

@@ -1,22 +1,19 @@
 import numpy as np
 import pytest
 
-from app.state.cursor import Cursor
-from sim.diagnostics.warmup import SDS
+from sim.diagnostics.warmup import SDS, account
 
 
 def test_choosing_auto_shows_its_search_its_ellipse_and_its_reasons(user):
     user.start(target="correlated")
     panel = user.panel("warmup")
     user.choose(user.panel("settings").fields["metric"].editor, "auto")
+    user.wait()
     user.workspace.play(False)
-    user.player.go(Cursor(0, 2))
     user.wait()
     assert user.player.run.warmup == 200
     assert "L-BFGS" in panel.words.text()
-    assert "held-out" not in panel.words.text()  # which has not happened yet
-    user.press("W")
-    user.wait()
+    assert "held-out" not in account(user.player.run, 0, (0, 1), 3).words  # not by then
     assert "held-out draws confirmed 2 directions" in panel.words.text()
     assert [plot.isVisible() for plot in panel.plots] == [True, True, True, False]
     ellipse = panel.inputs()[1].ellipses[-1][:-1]
