@@ -1,39 +1,64 @@
-"""A lesson as data: pages that each set a scene, ask for a prediction, run, and explain."""
+"""A lesson as data: pages that each set a scene, and may ask, run, and explain."""
 
 import copy
+import re
 from contextlib import suppress
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
 from app.lessons.checks import QUANTITIES, Check, reflow
-from app.scenes.format import Count, PaceName, Scene, Versioned
+from app.scenes.format import PACE_BY_NAME, Count, Scene, Versioned
 from samplers.settings import Settings, known_name
+from samplers.story import Size
 
 MOST_CHOICES, MOST_CHECKS = 4, 6
-
+_BY_HAND = {f"by {size.value}": size for size in Size}
+_ITEMS = {"pages": "page", "checks": "check", "choices": "choice", "play": "stretch"}
 
 Line = Annotated[str, Field(max_length=200), AfterValidator(reflow)]
 Prose = Annotated[str, Field(max_length=2000), AfterValidator(reflow)]
 
 
+def counted_from_one(complaint: str) -> str:
+    """A fault at "pages.0.checks.1.most" is at "page 1, check 2, most"."""
+    place, colon, reason = complaint.partition(":")
+    item = rf"\b({'|'.join(_ITEMS)})\.(\d+)(\.?)"
+    place = re.sub(item, lambda at: f"{_ITEMS[at[1]]} {int(at[2]) + 1}{at[3] and ', '}", place)
+    return place + colon + reason
+
+
+def _pace(name: str) -> str:
+    return known_name(name.replace(",", ""), [*PACE_BY_NAME, *_BY_HAND])
+
+
 class Stretch(Settings):
-    """Play at this pace until each chain has so many kept draws."""
+    """Play at this pace, or step by hand, until each chain has so many kept draws."""
 
     draws: Count
-    pace: PaceName = "1000 draws/s"
+    pace: Annotated[str, AfterValidator(_pace)] = "1000 draws/s"
+
+    @property
+    def step(self) -> Size | None:
+        """How far each press goes, if it is stepped by hand."""
+        return _BY_HAND.get(self.pace)
 
 
 class Page(Settings):
     title: Line
     text: Prose
-    question: Prose
-    choices: tuple[Line, ...] = Field(min_length=2, max_length=MOST_CHOICES)
-    answer: int = Field(ge=1)  # counts from 1, as the keys that choose do
-    explanation: Prose
+    question: Prose | None = None
+    choices: tuple[Line, ...] = Field((), min_length=2, max_length=MOST_CHOICES)
+    answer: int | None = Field(None, ge=1)  # counts from 1, as the keys that choose do
+    explanation: Prose | None = None
     scene: Scene
-    play: tuple[Stretch, ...] = Field(min_length=1, max_length=5)
+    play: tuple[Stretch, ...] = Field((), max_length=5)
     checks: tuple[Check, ...] = Field((), max_length=MOST_CHECKS)
+
+    @property
+    def has_result(self) -> bool:
+        """Whether anything is held back until it has been played."""
+        return bool(self.choices or self.explanation or self.checks)
 
     @property
     def stops(self) -> list[int]:
@@ -43,16 +68,23 @@ class Page(Settings):
     @model_validator(mode="after")
     def _fits_its_scene(self) -> Self:
         run, stops = self.scene.run, self.stops
-        if self.answer > len(self.choices):
+        quiz = {"question": self.question, "choices": self.choices, "answer": self.answer}
+        if (self.choices or self.answer) and not all(quiz.values()):
+            missing = " and ".join(name for name, given in quiz.items() if not given)
+            raise ValueError(f"a quiz has a question, choices and an answer; give its {missing}")
+        if self.answer and self.answer > len(self.choices):
             raise ValueError(f"answer should be from 1 to {len(self.choices)}")
-        if stops != sorted(set(stops)) or stops[0] <= self.scene.cursor.done:
-            raise ValueError("play's draws should rise, from beyond the scene's position")
-        run.check_draws(self.play[-1].draws)
-        for number, check in enumerate(self.checks):
+        if self.checks and not stops:
+            raise ValueError("checks measure what was played, so they need play")
+        if stops:
+            if stops != sorted(set(stops)) or stops[0] <= self.scene.cursor.done:
+                raise ValueError("play's draws should rise, from beyond the scene's position")
+            run.check_draws(self.play[-1].draws)
+        for number, check in enumerate(self.checks, start=1):
             if run.dimensions and check.parameter >= run.dimensions:
-                raise ValueError(f"checks.{number}.parameter should be below {run.dimensions}")
+                raise ValueError(f"check {number}'s parameter should be below {run.dimensions}")
             if not QUANTITIES[check.quantity].applies_to(run.tuning):
-                raise ValueError(f"checks.{number}.quantity does not apply to {run.sampler}")
+                raise ValueError(f"check {number}'s quantity does not apply to {run.sampler}")
         return self
 
 

@@ -14,12 +14,14 @@ from app.state.cursor import Cursor
 from app.state.tasks import Tasks
 from app.state.workspace import Workspace
 from samplers.errors import InputError, LeapscopeError
+from samplers.story import Size
 from sim.progress import Progress
 
 
 class Stage(Enum):
     PREDICTING = auto()
     RUNNING = auto()
+    STEPPING = auto()  # by hand
     MEASURING = auto()
     EXPLAINING = auto()
 
@@ -47,6 +49,24 @@ class Tutor:
     def is_last_page(self) -> bool:
         return self.lesson is not None and self.number + 1 == len(self.lesson.pages)
 
+    @property
+    def step(self) -> Size | None:
+        """How far the next press goes, if there is more to step through by hand."""
+        player = self._workspace.player
+        if self.lesson is None or self.stage is not Stage.STEPPING or player is None:
+            return None
+        is_over = player.cursor.done >= self.page.stops[self._stretch]
+        return None if is_over else self.page.play[self._stretch].step
+
+    @property
+    def is_page_over(self) -> bool:
+        """Whether the next press leaves the page."""
+        page = self.page
+        if self.stage is Stage.EXPLAINING or page.has_result:
+            return self.stage is Stage.EXPLAINING
+        is_stepped = self.stage is Stage.STEPPING and not self.step
+        return not page.play or (is_stepped and self._stretch + 1 == len(page.play))
+
     def open(self, path: Path) -> None:
         """A bad file gets a notice, and whatever was open stays."""
         try:
@@ -62,6 +82,7 @@ class Tutor:
             self.lesson = None
             self._workspace.jobs.cancel("lesson")
             self._workspace.play(False)
+            self._workspace.look(strips=(), space=None)
             self._lay_out(None)
 
     def turn_to(self, number: int) -> None:
@@ -75,50 +96,68 @@ class Tutor:
             self.choice = choice
 
     def go_on(self) -> None:
-        """The one thing to do next: run, skip to the result, or turn the page."""
+        """The one thing to do next: run, step, skip to the result, or turn the page."""
         player = self._workspace.player
         if self.lesson is None:
             return
-        if self.stage is Stage.PREDICTING:
+        if self.is_page_over:
+            self._leave_page()
+        elif self.stage is Stage.PREDICTING:
             self.run()
-        elif self.stage is Stage.RUNNING and player:
-            player.go(Cursor(player.cursor.chain, self.page.stops[-1] - 1))
-        elif self.stage is Stage.EXPLAINING:
-            if not self.is_last_page:
-                self.turn_to(self.number + 1)
-            elif self.following:
-                self.open(self.following)
+        elif self.stage is Stage.STEPPING and player:
+            if self.step:
+                player.step(self.step, 1)
             else:
-                self.close()
+                self._begin(self._stretch + 1)
+        elif self.stage is Stage.RUNNING and player:
+            play = self.page.play
+            while self._stretch + 1 < len(play) and not play[self._stretch + 1].step:
+                self._stretch += 1
+            player.go(Cursor(player.cursor.chain, self.page.stops[self._stretch] - 1))
+
+    def go_back(self) -> None:
+        """A step back; failing that, to the top of this page; and from there to the one before."""
+        player = self._workspace.player
+        if self.lesson is None:
+            return
+        if self.stage is Stage.STEPPING and player:
+            page, at = self.page, player.cursor
+            first = page.stops[self._stretch - 1] if self._stretch else page.scene.cursor.done
+            step = page.play[self._stretch].step
+            if step and (at.iteration > first or (at.iteration == first and at.event != 0)):
+                player.step(step, -1)
+                return
+        self.turn_to(self.number - (self.stage is Stage.PREDICTING))
 
     def run(self) -> None:
         """The page's text is about the page's scene, so one that was changed is set again."""
-        player = self._workspace.player
+        player, stops = self._workspace.player, self.page.stops
         is_ours = self._serial == self._workspace.serial and not self._workspace.building
-        if player and is_ours and player.cursor.done < self.page.stops[0]:
-            self._play()
+        if not stops or (player and is_ours and player.cursor.done < stops[0]):
+            self._begin(0)
         else:
-            self._set_scene(self._play)
+            self._set_scene(lambda: self._begin(0))
 
     def tick(self) -> None:
         workspace, player = self._workspace, self._workspace.player
-        if self.lesson is None or self.stage is not Stage.RUNNING or player is None:
+        if self.lesson is None or self.stage not in (Stage.RUNNING, Stage.STEPPING) or not player:
             return
-        stops = self.page.stops
-        has_failed = player.run.has_failed
-        if self._serial != workspace.serial or has_failed:  # or the learner started another run
-            self.stage = Stage.PREDICTING
-        elif player.cursor.done >= stops[-1]:
-            if player.available >= stops[-1]:
-                self._measure()
-        else:
-            stretch = sum(stop <= player.cursor.done for stop in stops)
-            if stretch > self._stretch:
-                self._stretch = stretch
-                workspace.set_pace(PACE_BY_NAME[self.page.play[stretch].pace])
-                workspace.play()
+        stop = self.page.stops[self._stretch]
+        if self._serial != workspace.serial or player.run.has_failed:
+            self.stage = Stage.PREDICTING  # the learner may have started another run
+        elif player.cursor.done < stop:
             if player.playing:  # a pause forgets where to stop
-                player.stop_at = stops[stretch]
+                player.stop_at = stop
+        elif self.stage is Stage.RUNNING and player.available >= stop:
+            self._begin(self._stretch + 1)
+
+    def _leave_page(self) -> None:
+        if not self.is_last_page:
+            self.turn_to(self.number + 1)
+        elif self.following:
+            self.open(self.following)
+        else:
+            self.close()
 
     def _set_scene(self, then: Callable[[], None]) -> None:
         page = self.page
@@ -126,6 +165,8 @@ class Tutor:
         def ready() -> None:
             if self.lesson and self.page is page:
                 self._serial = self._workspace.serial
+                if page.scene.view.limits and page.scene.view.space is None:
+                    self._workspace.look(space="reported")  # or stepping would leave the limits
                 then()
 
         self.stage, self.values, self._serial = Stage.PREDICTING, (), -1
@@ -133,13 +174,27 @@ class Tutor:
         self._workspace.play(False)
         open_scene(self._workspace, self._tasks, page.scene, "this page's scene", ready)
 
-    def _play(self) -> None:
-        self.stage, self._stretch = Stage.RUNNING, -1
-        self.tick()
+    def _begin(self, number: int) -> None:
+        """That stretch or, after the last, the result."""
+        workspace, play = self._workspace, self.page.play
+        if number == len(play):
+            self._measure()
+            return
+        self._stretch, step = number, play[number].step
+        self.stage = Stage.STEPPING if step else Stage.RUNNING
+        if not step:
+            workspace.set_pace(PACE_BY_NAME[play[number].pace])
+            workspace.play()
+            self.tick()
+        elif workspace.player:
+            workspace.player.step(step, 1)
 
     def _measure(self) -> None:
         page, run = self.page, self._workspace.run
-        assert run is not None
+        self._workspace.play(False)
+        if run is None or not page.checks:
+            self.stage = Stage.EXPLAINING
+            return
 
         def work(progress: Progress) -> tuple[float, ...]:
             return tuple(map(Evidence(run, page.stops[-1], progress).measure, page.checks))
@@ -152,5 +207,4 @@ class Tutor:
             self._workspace.report_error(error)
 
         self.stage = Stage.MEASURING
-        self._workspace.play(False)
         self._workspace.jobs.submit("lesson", work, done, failed)

@@ -16,15 +16,15 @@ from PySide6.QtWidgets import (
 )
 
 from app.lessons.checks import Check
+from app.lessons.course import course
 from app.lessons.format import MOST_CHECKS, MOST_CHOICES, Lesson
 from app.lessons.playback import Stage, Tutor
 from app.lessons.words import marked
 from app.panels.base import Panel, plain_label
 from app.panels.typeset.paragraph import Paragraph
-from app.scenes.files import lesson_titles
 from app.state.workspace import Workspace
 
-_Inputs = tuple[Lesson | None, int, Stage, int | None, tuple[float, ...]]
+_Inputs = tuple[Lesson | None, int, Stage, int | None, tuple[float, ...], str]
 
 
 def _words(role: str = "narration", text: str = "") -> Paragraph:
@@ -48,15 +48,43 @@ def _stack(holder: QWidget, *widgets: QWidget, spacing: int = 6) -> QVBoxLayout:
 class Choice(QPushButton):
     """A numbered button whose words wrap."""
 
-    def __init__(self, number: int, text: str = "") -> None:
+    def __init__(self, mark: str, text: str = "", role: str = "narration") -> None:
         super().__init__()
-        self.words = _words(text=text)
+        self.mark, self.words = plain_label(mark, "muted"), _words(role, text)
         row = QHBoxLayout(self)
         row.setContentsMargins(8, 4, 6, 4)
-        row.addWidget(plain_label(str(number), "muted"))
+        row.addWidget(self.mark)
         row.addWidget(self.words, 1)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.setAccessibleName(text)
+
+
+class Contents(QWidget):
+    """The course. One part is open at a time, so that all of it fits."""
+
+    def __init__(self, tutor: Tutor) -> None:
+        super().__init__()
+        self.lessons: list[Choice] = []
+        self.parts: dict[Choice, list[Choice]] = {}
+        column = _stack(self, _words("muted", "Predict, run, and see why."), spacing=4)
+        for title, entries in course().items():
+            part = Choice("", title, "heading")
+            part.setFlat(True)
+            part.setStyleSheet("QPushButton:!focus { border-color: transparent; }")
+            part.clicked.connect(lambda _=False, part=part: self._unfold(part))
+            self.parts[part] = [Choice(str(entry.number), entry.title) for entry in entries]
+            column.addWidget(part)
+            for lesson, entry in zip(self.parts[part], entries, strict=True):
+                lesson.clicked.connect(lambda _=False, path=entry.path: tutor.open(path))
+                column.addWidget(lesson)
+            self.lessons += self.parts[part]
+        self._unfold(next(iter(self.parts)))
+
+    def _unfold(self, chosen: Choice) -> None:
+        for part, lessons in self.parts.items():
+            part.mark.setText("▾" if part is chosen else "▸")
+            for lesson in lessons:
+                lesson.setVisible(part is chosen)
 
 
 class Reading(QWidget):
@@ -73,7 +101,7 @@ class Reading(QWidget):
     def show_value(self, check: Check, label: str, value: float) -> None:
         holds = check.holds(value)
         self.label.setText(label + f" (the text expects {check.expected})" * (not holds))
-        self.value.setText(f"{check.shown(value)} {'✓' if holds else '⚠'}")
+        self.value.setText(check.shown(value) + " ⚠" * (not holds))
         self.setToolTip(f"Measured on this run. The text expects {check.expected}.")
 
 
@@ -81,18 +109,11 @@ class LessonPanel(Panel[_Inputs]):
     def __init__(self, workspace: Workspace, tutor: Tutor) -> None:
         super().__init__(workspace)
         self.tutor = tutor
-        self.contents, self._page = QWidget(), QWidget()
-        self.lessons = []
-        for number, (path, title) in enumerate(lesson_titles().items(), start=1):
-            self.lessons.append(Choice(number, title))
-            self.lessons[-1].clicked.connect(lambda _=False, path=path: tutor.open(path))
-        _stack(
-            self.contents, _words("muted", "Predict, run, and see why."), *self.lessons, spacing=4
-        )
-
+        self.contents, self._page = Contents(tutor), QWidget()
+        self.lessons = self.contents.lessons
         self.place, self.title, self.question = map(_words, ("muted", "heading", "heading"))
         self.text, self.explanation = _words(), _words()
-        self.choices = [Choice(number + 1) for number in range(MOST_CHOICES)]
+        self.choices = [Choice(str(number + 1)) for number in range(MOST_CHOICES)]
         for number, choice in enumerate(self.choices, start=1):
             choice.setCheckable(True)
             choice.clicked.connect(lambda _=False, number=number: self._choose(number))
@@ -134,7 +155,7 @@ class LessonPanel(Panel[_Inputs]):
             row.addWidget(button)
         self.go = QPushButton()
         self.go.setProperty("primary", True)
-        self.go.setToolTip("Go on (] or Ctrl+Enter)")
+        self.go.setToolTip("Go on (Page Down, ] or Ctrl+Enter)")
         self.go.clicked.connect(lambda: tutor.go_on())
         row.addStretch()
         row.addWidget(self.go)
@@ -150,27 +171,37 @@ class LessonPanel(Panel[_Inputs]):
 
     def inputs(self) -> _Inputs:
         tutor = self.tutor
-        return tutor.lesson, tutor.number, tutor.stage, tutor.choice, tutor.values
+        return (
+            tutor.lesson,
+            tutor.number,
+            tutor.stage,
+            tutor.choice,
+            tutor.values,
+            self._next_step(),
+        )
 
     def draw(self, inputs: _Inputs) -> None:
-        lesson, number, stage, _, values = inputs
+        lesson, number, stage, _, values, next_step = inputs
         self.contents.setVisible(lesson is None)
         self._page.setVisible(lesson is not None)
         self._foot.setVisible(lesson is not None)
         if lesson is None:
             return
         page, is_over = self.tutor.page, stage is Stage.EXPLAINING
+        is_explained = is_over and bool(page.explanation)
         said = partial(marked, lesson)
-        self.place.setText(f"{said(lesson.title)} · {number + 1} of {len(lesson.pages)}")
+        self.place.setText(f"{said(lesson.title)} · {number + 1}\u00a0of\u00a0{len(lesson.pages)}")
         self.title.setText(said(page.title))
         self.text.setText(said(page.text))
-        self.question.setText(said(page.question))
-        self.explanation.setText(said(page.explanation))
+        self.question.setText(said(page.question or ""))
+        self.explanation.setText(said(page.explanation or ""))
         # The result takes the place of the set-up, so that neither needs scrolling.
-        for widget in (self.title, self.text):
-            widget.setVisible(not is_over)
-        for result in (self._banner, self._measured, self.explanation):
-            result.setVisible(is_over)
+        self.title.setVisible(not (is_explained and page.question))
+        self.text.setVisible(not is_explained)
+        self.question.setVisible(bool(page.question))
+        self._banner.setVisible(is_over and bool(page.choices))
+        self._measured.setVisible(bool(values))
+        self.explanation.setVisible(is_explained)
         for place, choice in enumerate(self.choices):
             choice.setVisible(place < len(page.choices) and not is_over)
             choice.setEnabled(stage is Stage.PREDICTING or place + 1 == self.tutor.choice)
@@ -182,9 +213,10 @@ class LessonPanel(Panel[_Inputs]):
             reading.setVisible(place < len(values))
         for reading, check, value in zip(self.readings, page.checks, values, strict=False):
             reading.show_value(check, said(check.label), value)
-        self._show_verdict(said(page.choices[page.answer - 1]))
+        if page.answer:
+            self._show_verdict(said(page.choices[page.answer - 1]))
         self.back.setEnabled(number > 0)
-        self.go.setText(self._next_step())
+        self.go.setText(next_step)
         if self._turned != (page, is_over):
             self._turned = page, is_over
             self.scroller.verticalScrollBar().setValue(0)
@@ -198,11 +230,14 @@ class LessonPanel(Panel[_Inputs]):
 
     def _next_step(self) -> str:
         tutor = self.tutor
-        if tutor.stage is Stage.EXPLAINING and tutor.is_last_page:
-            return "Next lesson" if tutor.following else "Finish"
-        return {
-            Stage.PREDICTING: "Run",
-            Stage.RUNNING: "Skip ahead",
-            Stage.MEASURING: "Measuring…",
-            Stage.EXPLAINING: "Next page",
-        }[tutor.stage]
+        if tutor.lesson is None:
+            return ""
+        if tutor.is_page_over:
+            ending = "Next lesson" if tutor.following else "Finish"
+            return ending if tutor.is_last_page else "Next page"
+        if tutor.stage is Stage.PREDICTING:
+            play = tutor.page.play
+            return "Go on" if not play else "Step" if play[0].step else "Run"
+        if tutor.stage is Stage.STEPPING:
+            return "Step" if tutor.step else "Go on"
+        return "Skip ahead" if tutor.stage is Stage.RUNNING else "Measuring…"

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from app.lessons.backslashes import check_backslashes
-from app.lessons.format import Lesson
+from app.lessons.format import Lesson, counted_from_one
 from app.scenes.format import VERSION, Scene
 from app.scenes.version_1 import as_version_1
 from samplers.errors import InputError
@@ -122,7 +122,7 @@ def _read(path: Path, kind: type[Document], syntax: str, parse: Callable[[bytes]
     except InputError as error:
         reason = str(error)
     except ValidationError as error:
-        reason = explain(error)
+        reason = counted_from_one(explain(error))
     except OSError as error:
         reason = error.strerror or str(error)
     except UnicodeError:

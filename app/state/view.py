@@ -11,6 +11,21 @@ MOST_PAIRED = 6
 Range = tuple[float, float]
 
 
+class Strip(Settings):
+    """A named range of one reported parameter, shaded on the density."""
+
+    label: str = Field(max_length=40)
+    within: Range
+    parameter: Index = 0
+
+    @field_validator("within")
+    @classmethod
+    def _rising(cls, within: Range) -> Range:
+        if within[0] >= within[1]:
+            raise ValueError("should rise from its first number to its second")
+        return within
+
+
 class View(Settings):
     pair: tuple[Index, Index] = (0, 1)  # the parameters on the density's axes, from 0
     layer: Literal["posterior", "likelihood", "prior"] = "posterior"
@@ -19,7 +34,8 @@ class View(Settings):
     show_warmup: bool = False
     split_steps: bool = False
     # None is the reported space, but for a transition that is being stepped through.
-    space: Literal["reported", "sampled"] | None = None
+    space: Literal["reported", "sampled", "both"] | None = None
+    strips: tuple[Strip, ...] = Field((), max_length=6)
     # The parameters of the Pairs panel, and those on a log scale. None lets it choose.
     pairs: tuple[Index, ...] | None = Field(None, min_length=2, max_length=MOST_PAIRED)
     log_scale: tuple[Index, ...] | None = Field(None, max_length=100)
@@ -39,7 +55,7 @@ class View(Settings):
         return limits
 
     def for_other_parameters(self) -> "View":
-        return self.changed(limits=None, pair=(0, 1), pairs=None, log_scale=None)
+        return self.changed(limits=None, pair=(0, 1), pairs=None, log_scale=None, strips=())
 
     def changed(self, **changes: Any) -> "View":
         return View.of(**(self.model_dump() | changes))

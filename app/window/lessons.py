@@ -1,11 +1,14 @@
-"""The Lessons menu."""
+"""The Lessons menu, and the keys that a presenter's clicker sends."""
 
+from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QMenu
 
+from app.lessons.course import course
 from app.lessons.format import MOST_CHOICES
-from app.scenes.files import built_in, lesson_titles
+from app.scenes.files import built_in
 from app.window.docked import DockedWindow
 from app.window.kinds import Files
 from app.window.menus import add_action
@@ -25,8 +28,10 @@ def open_lesson(window: DockedWindow, files: Files) -> None:
 def fill_lesson_menu(menu: QMenu, window: DockedWindow, opening: Opening) -> None:
     tutor = window.tutor
 
-    for number, (path, title) in enumerate(lesson_titles().items(), start=1):
-        add_action(menu, f"lesson {number}", f"{number}. {title}", partial(tutor.open, path))
+    for part, entries in course().items():
+        within = menu.addMenu(part)
+        for number, title, path in entries:
+            add_action(within, f"lesson {number}", f"{number}. {title}", partial(tutor.open, path))
     menu.addSeparator()
     for path in built_in("scenes"):
         show = partial(opening.open, [path], is_recent=False)
@@ -39,3 +44,12 @@ def fill_lesson_menu(menu: QMenu, window: DockedWindow, opening: Opening) -> Non
         choose = partial(tutor.choose, number)
         add_action(predict, f"choice {number}", f"Choice {number}", choose, str(number))
     add_action(menu, "close lesson", "&Close the lesson", tutor.close)
+    _hear_clicker(window, "PgDown", "forward event", tutor.go_on)
+    _hear_clicker(window, "PgUp", "back event", tutor.go_back)
+
+
+def _hear_clicker(window: DockedWindow, key: str, step: str, turn: Callable[[], None]) -> None:
+    """In a lesson, the key is the tutor's. Anywhere else it steps."""
+    action, keys = window.action(step), QKeySequence(key)
+    action.setShortcuts([each for each in action.shortcuts() if each != keys])
+    QShortcut(keys, window, lambda: turn() if window.tutor.lesson else action.trigger())

@@ -8,6 +8,8 @@ from PySide6.QtGui import QColor, QImage
 from app.panels.drawing.canvas import Sketch
 from app.state.density.heights import Heights
 from app.state.density.histogram import History, Trail
+from app.state.density.projection import Projection
+from app.state.view import Strip
 from app.theme import faded, theme
 from samplers.canvas import ACCENT, DASHED, HEAT, MUTED, pairs
 from samplers.core.weights import weighted_dots
@@ -42,6 +44,21 @@ def paint_heights(heights: Heights, sketch: Sketch) -> None:
 def paint_caption(sketch: Sketch, *parts: str) -> None:
     if text := " · ".join(filter(None, parts)):
         sketch.text((sketch.x[1], sketch.y[0]), text, MUTED, (1, 1), (-2, -2), 0.85, backed=True)
+
+
+def paint_strips(sketch: Sketch, strips: tuple[Strip, ...], projection: Projection) -> None:
+    for strip in strips:
+        if projection.sampled or strip.parameter not in projection.pair:
+            continue
+        axis, spans = projection.pair.index(strip.parameter), [sketch.x, sketch.y]
+        low, high = np.clip(strip.within, *spans[axis]).tolist()
+        if low < high:
+            spans[axis] = low, high
+            sketch.box(*spans, faded(theme.colours.force, 0.16))
+            middle = (low + high) / 2
+            at = (sketch.x[0], middle) if axis else (middle, sketch.y[0])
+            anchor, shift = ((0, 0.5), (4, 0)) if axis else ((0.5, 1), (0, -18))
+            sketch.text(at, strip.label, theme.colours.force, anchor, shift, 1.2, bold=True)
 
 
 def paint_bars(history: History, heights: Heights | None, sketch: Sketch) -> None:

@@ -26,17 +26,18 @@ def test_each_page_shows_what_its_text_asserts(path):
 
 
 def test_a_page_with_another_pages_scene_fails_its_checks():
-    timid, bold = read_lesson(LESSONS[2]).pages[-2:]
+    timid, bold = read_lesson(next(p for p in LESSONS if "balance" in p.stem)).pages[-2:]
     assert len(failed_checks(timid.model_copy(update={"scene": bold.scene}))) == 2
 
 
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
-        ("answer = 3", "answer = 4", "pages.0: answer should be from 1 to 3"),
-        ('"acceptance"', '"exec"', "pages.0.checks.0.quantity: unknown name 'exec'"),
+        ("answer = 3", "answer = 4", "page 1: answer should be from 1 to 3"),
+        ('"acceptance"', '"exec"', "page 1, check 1, quantity: unknown name 'exec'"),
         ('"acceptance"', '"tree-depth"', "does not apply to rejection"),
-        ("question =", "qestion =", "pages.0.question: this field is missing"),
+        ("question =", "qestion =", "page 1, qestion: there is no such field"),
+        ("answer = 3", "", "page 1: a quiz has .* give its answer"),
         ("draws = 4000", "draws = 2", "draws should rise"),
     ],
 )

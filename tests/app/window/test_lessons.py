@@ -1,7 +1,9 @@
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
 from app.lessons.playback import Stage
+from app.scenes.files import built_in
 
 MINE = """
 title = "<b>Mine</b>"
@@ -37,7 +39,7 @@ def test_a_learner_predicts_runs_and_is_told_why(user):
     user.click(panel.go)
     finish_page(user)
     assert panel.verdict.text() == "✗ Not so. The answer: 69%"
-    assert panel.readings[0].value.text() == f"{user.workspace.report.acceptance:.1%} ✓"
+    assert panel.readings[0].value.text() == f"{user.workspace.report.acceptance:.1%}"
     assert panel.explanation.isVisible()
 
     user.press("]", "3", "]", "]")
@@ -60,3 +62,61 @@ def test_a_lecturers_own_lesson_stays_text_and_owns_up_when_it_is_wrong(user, tm
     assert panel.readings[0].value.text().endswith("⚠")
     assert "the text expects at most 10%" in panel.readings[0].label.text()
     assert {each.textFormat() for each in panel.findChildren(QLabel)} == {Qt.TextFormat.PlainText}
+
+
+def click(user, key):
+    """Press a key of the clicker, and skip whatever then plays."""
+    user.press(key)
+    tutor = user.window.tutor
+    if tutor.stage is Stage.RUNNING:
+        user.press("PgDown")
+    user.until(lambda: tutor.stage not in (Stage.RUNNING, Stage.MEASURING))
+    user.wait()
+
+
+@pytest.mark.parametrize("name", ["nuts", "funnel"])
+def test_a_clicker_alone_gives_a_whole_lesson_at_the_projector(user, name):
+    window, tutor = user.window, user.window.tutor
+    user.press("F11")
+    window.showNormal()
+    window.resize(1280, 720)
+    tutor.open(next(path for path in built_in("lessons") if path.stem.endswith(f"-{name}")))
+    user.wait()
+    lesson, panel, explained, stepped = tutor.lesson, user.panel("lesson"), [], set()
+    while len(explained) < len(lesson.pages):
+        click(user, "PgDown")
+        assert not panel.scroller.verticalScrollBar().maximum(), tutor.page.title
+        if tutor.stage is Stage.STEPPING:
+            stepped.add(user.player.cursor)
+        if tutor.stage is Stage.EXPLAINING:
+            explained.append(tutor.number)
+            assert all(map(lambda c, value: c.holds(value), tutor.page.checks, tutor.values))
+    assert explained == list(range(len(lesson.pages)))
+    assert len(stepped) >= 3
+    user.press("F11")
+
+
+def test_page_up_retraces_steps_and_pages_and_outside_a_lesson_the_keys_step(user, tmp_path):
+    scene = 'scene.run = { target = "normal", sampler = "hmc", steps = 2, warmup = 0 }'
+    pages = [f'[[pages]]\ntitle = "Page {n}"\ntext = "Look."\n{scene}\n' for n in (1, 2, 3)]
+    pages[1] += 'play = [{ draws = 1, pace = "by event" }]\n'
+    (tmp_path / "talk.toml").write_text('version = 2\ntitle = "Talk"\n' + "".join(pages), "utf-8")
+    tutor = user.window.tutor
+    user.give_file(tmp_path / "talk.toml", user.window.action("open").trigger)
+    panel = user.panel("lesson")
+    assert not (panel.question.isVisible())
+    assert not (panel.choices[0].isVisible())
+    user.press("PgDown", "PgDown", "PgDown")
+    assert (tutor.number, user.player.cursor.event) == (1, 2)
+    user.press("PgUp")
+    assert user.player.cursor.event == 1
+    user.press("PgUp", "PgUp", "PgUp")
+    assert tutor.number == 0
+    user.press("PgDown")
+    while tutor.number == 1:
+        assert user.player.cursor.iteration == 0
+        user.press("PgDown")
+    user.press("PgDown")
+    assert tutor.lesson is None
+    user.press("PgDown", "PgDown", "PgUp")
+    assert user.player.cursor.event == 1
