@@ -66,7 +66,8 @@ class Canvas(ABC):
     @abstractmethod
     def text(self, point: Any, text: str, colour: Any = INK, *place: Any, **look: Any) -> None:
         """`anchor` is the place in the text, from its top left, that stands `shift` pixels from
-        `point`. It has a `size`, may be `bold`, and if `backed` has a plate and stays in sight."""
+        `point`. It has a `size`, may be `bold`, and if `backed` has a plate, stays in sight,
+        and keeps off the backed texts before it."""
 
     @abstractmethod
     def badge(self, point: Any, text: str, colour: Any) -> None:

@@ -54,6 +54,11 @@ def _exponent(size: float) -> int:
     return math.floor(math.log10(size))
 
 
+def logarithm(value: float) -> str:
+    """A log density or an energy. Only differences of these matter, so it has fixed decimals."""
+    return f"{value:z,.3f}".replace("-", "−") if abs(value) < 1e9 else figure(float(value))
+
+
 def from_log(log: float) -> str:
     """The figure whose natural logarithm is `log`, which may be more than a float can hold."""
     return "more than 1e+300" if log > math.log(1e300) else figure(math.exp(log))

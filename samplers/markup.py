@@ -11,11 +11,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 _INLINE, _DISPLAY, _END = "\ufdd0", "\ufdd1", "\ufdd2"
+_TIE = "\u00a0"  # a space at which no line breaks
 _FORMULA = re.compile(f"([{_INLINE}{_DISPLAY}])([^{_INLINE}-{_END}]*){_END}")
 # As in Pandoc, so that "$5 and $10" are prices.
 _DOLLARS = re.compile(r"\\\$|\$\$((?:\\.|[^$\\])+)\$\$|\$(?!\s)((?:\\.|[^$\\\n])+)(?<!\s)\$(?!\d)")
 _POWER = re.compile(r"(?<=\d)e([+−-])0*(\d+)")
-_SPECIAL = re.compile(r"[\\{}$%&#_^~]")
+_FIGURES = re.compile(r"([0-9.,()∞…–−+ -]|(?<=\d)e(?=[+−-]\d))+")
 
 
 class Piece(NamedTuple):
@@ -39,15 +40,33 @@ def with_formulas(text: str) -> str:
 
 
 def say(template: str, *values: object) -> str:
-    """`with_formulas`, with a value for each %s. Outside a formula a value stays as it is. Inside,
-    it is a figure, a point, or itself a formula."""
-    left, said = list(reversed(values)), []
+    """`with_formulas`, with a value for each %s. Within a formula, figures and points are typeset.
+    Any other value, such as a point with its parameters' names, interrupts it, and stays as it is.
+    """
+    left, said = [str(value) for value in reversed(values)], ""
     for text, is_formula, is_display in _template(template):
-        first, *rest = text.split("%s")
-        filled = first + "".join((_inside if is_formula else str)(left.pop()) + s for s in rest)
-        said.append(formula(filled, is_display) if is_formula else filled)
+        filled, *rest = text.split("%s")
+        for after in rest:
+            if not is_formula:
+                filled += left.pop() + after
+            elif is_figures(left[-1]):
+                filled += _figures(left.pop()) + after
+            else:
+                said += _ended(filled) + _TIE * filled.endswith(" ")
+                said += left.pop().replace(": ", ":" + _TIE)
+                said, filled = said + " " * after.startswith(" "), after
+        said += _ended(filled, is_display) if is_formula else filled
     assert not left, template
-    return "".join(said)
+    return said
+
+
+def listing(*lines: tuple[str, str]) -> tuple[tuple[str, str], ...]:
+    """Pseudocode: each line's name, and its text `with_formulas`."""
+    return tuple((name, with_formulas(text)) for name, text in lines)
+
+
+def is_figures(text: str) -> bool:
+    return bool(_FIGURES.fullmatch(text))
 
 
 def pieces(text: str) -> list[Piece]:
@@ -60,7 +79,7 @@ def pieces(text: str) -> list[Piece]:
 
 def plain(text: str) -> str:
     """With each formula spelt out on one line, in Unicode."""
-    return _FORMULA.sub(lambda found: _spelt(found[2]), text)
+    return _FORMULA.sub(lambda found: _spelt(found[2]), text).replace(_TIE, " ")
 
 
 @lru_cache(maxsize=512)
@@ -68,12 +87,11 @@ def _template(template: str) -> list[Piece]:
     return pieces(with_formulas(template))
 
 
-def _inside(value: object) -> str:
-    text = str(value)
-    if whole := _FORMULA.fullmatch(text):
-        return whole[2]
-    if re.search(r"[^\W\d_]{2}", text) or _SPECIAL.search(text):
-        return rf"\text{{{_SPECIAL.sub(' ', plain(text))}}}"
+def _ended(latex: str, display: bool = False) -> str:
+    return formula(latex.strip(), display) if latex.strip() else ""
+
+
+def _figures(text: str) -> str:
     text = _POWER.sub(lambda found: rf"×10^{{{found[1].strip('+')}{found[2]}}}", text)
     return re.sub(r"(?<=\d),(?=\d)", "{,}", text)
 
@@ -109,7 +127,7 @@ def _spelt(latex: str) -> str:
         if text == before:
             text = _GROUP.sub(r"\1", text)
     text = text.translate(str.maketrans("⦃⦄‗ˆ", "{}_^", "{}"))
-    return unicodedata.normalize("NFC", re.sub(" +", " ", text))
+    return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 def _symbol(command: re.Match[str]) -> str:

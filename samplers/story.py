@@ -9,9 +9,10 @@ from typing import Any, NamedTuple, Protocol, Self
 import numpy as np
 
 from samplers.canvas import Canvas, Ink, Range, pairs
-from samplers.core.records import Array, Event
-from samplers.formatting import vector
+from samplers.core.records import Array, Event, Metric
+from samplers.formatting import figure, vector
 from samplers.interface import Model
+from samplers.markup import is_figures, plain, say
 from samplers.recording import Frame, Phase, Recording
 
 Place = tuple[int, Phase]  # an event's number in its transition, and how much of it has happened
@@ -28,8 +29,12 @@ class Size(Enum):
 
 
 class Narration(NamedTuple):
-    text: str
+    words: str  # with formulas among them, as `samplers.markup` marks them
     lines: tuple[str, ...]  # the names of the lines of pseudocode that it lights
+
+    @property
+    def text(self) -> str:
+        return plain(self.words)
 
 
 class Projection(Protocol):
@@ -65,7 +70,8 @@ class Detail(ABC):
 
 
 class Story(ABC):
-    pseudocode: tuple[tuple[str, str], ...]  # each line's name, and its text
+    pseudocode: tuple[tuple[str, str], ...]  # each line's name, and its marked text
+    is_source = False  # whether the pseudocode is a program's own text, to be shown as code
     legend: tuple[tuple[str, Ink], ...]
     stages: tuple[int, ...] = (Event.ACCEPT,)  # the events before which a larger step stops
     splits = False  # whether a leapfrog step can be shown as kick, drift and kick
@@ -88,6 +94,27 @@ class Story(ABC):
     def quote_vector(self, values: Array) -> str:
         """As `quote`, for a momentum, a gradient or an offset. These stay in the sampled space."""
         return self.projection.quote_vector(values) if self.projection else vector(values)
+
+    def quote_matrix(self, symbol: str, metric: Metric, scale: float = 1.0) -> str:
+        """That `Metric`'s M⁻¹ times `scale`, in the order in which vectors are quoted."""
+        variances = metric.variances * scale
+        diagonal, dim = self.quote_vector(variances), len(variances)
+        if dim == 1:
+            return say(f"${symbol} = %s$", figure(variances[0]))
+        if len(metric.factor) == 1 and not len(metric.stretches):
+            if (variances == 1).all():
+                return say(f"${symbol} = I$")
+            return say(rf"${symbol} = \mathrm{{diag}}%s$", diagonal)
+        if dim > 2:
+            return say(f"${symbol}$ has the diagonal $%s$", diagonal)
+        entries = [figure(each) for each in scale * metric.block([0, 1]).ravel()]
+        if not is_figures(diagonal):
+            return say(f"${symbol}$ has the diagonal %s and $%s$ off it", diagonal, entries[1])
+        return say(rf"${symbol} = \begin{{bmatrix}} %s & %s \\ %s & %s \end{{bmatrix}}$", *entries)
+
+    def givens(self, recording: Recording) -> list[str]:
+        """What holds throughout a transition, and is needed to check the narration's numbers."""
+        return []
 
     @abstractmethod
     def narrate(self, frame: Frame, split: bool) -> Narration:
@@ -121,6 +148,10 @@ class Story(ABC):
     def arrow_time(self, frame: Frame, unit: Array, projection: Projection) -> float:
         """An arrow on the density is a velocity times this."""
         return float(frame.recording.draw.step_size)
+
+    def landmarks(self, recording: Recording, projection: Projection) -> Array:
+        """Points of the density that a view of the transition must hold, besides its states."""
+        return np.zeros((0, 2))
 
     def leftovers(
         self, recordings: Iterable[Recording], projection: Projection

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QWidget
 
 from app.panels.base import plain_label
+from app.panels.formula_box import FormulaBox
 from app.panels.sliders import NumberSlider
 from app.theme import theme
 from samplers.registry import SAMPLERS
@@ -59,7 +60,7 @@ class Field(QWidget):
             change(**{name: value})
 
         may_be_empty = any(each.defaults().get(name, 0) is None for each in SAMPLERS.values())
-        self.editor: QCheckBox | QComboBox | TextField
+        self.editor: QCheckBox | QComboBox | TextField | FormulaBox
         if bool in get_args(about.annotation):
             self.editor = QCheckBox(title[0].upper() + title[1:])
             self.editor.clicked.connect(commit)
@@ -70,6 +71,8 @@ class Field(QWidget):
             combo.addItems(choices_of(name))
             combo.setSizeAdjustPolicy(combo.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             combo.textActivated.connect(commit)
+        elif name == "formula":
+            self.editor = FormulaBox(commit)
         else:
             self.editor = TextField(
                 lambda text: commit(text or None) if may_be_empty else commit(text)
@@ -78,8 +81,9 @@ class Field(QWidget):
         self.editor.setAccessibleName(title)
         self.label = plain_label(title)
         grid.addWidget(self.label, 0, 0)
-        if name == "formula":
+        if isinstance(self.editor, FormulaBox):
             grid.addWidget(self.editor, 1, 0)
+            grid.addWidget(self.editor.understood, 2, 0)
             return
         grid.addWidget(self.editor, 0, 1, Qt.AlignmentFlag.AlignRight)
         if ends := extras(about).get("slider"):

@@ -1,63 +1,91 @@
-"""An algorithm's pseudocode, scrolled to keep the lit lines in sight."""
+"""An algorithm's pseudocode, or a program's source, scrolled to keep the lit lines in sight."""
 
-from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+import math
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
 
 from app.panels.drawing.paint_errors import kept_from_qt
+from app.panels.typeset.block import block
 from app.theme import faded, theme
+from samplers.markup import plain
 
-_TEXT_SIZE, _SMALLEST_PIXELS = 0.92, 10
+Lines = tuple[tuple[str, str], ...]
+_PITCH, _MARGIN, _SPACE = 1.5, 0.6, 0.4  # in ems; the last is for each space of an indent
 
 
 class Pseudocode(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self._lines: tuple[tuple[str, str], ...] = ()
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.lines: Lines = ()
+        self.pixels, self._is_source = 12, False
         self._lit: list[int] = []
-        self._size = _TEXT_SIZE
-        self._fitted: object = None
-        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Ignored)
         self.setAccessibleName("Pseudocode")
 
     @property
     def lit_text(self) -> list[str]:
-        return [self._lines[row][1].strip() for row in self._lit]
+        return [plain(self.lines[row][1]).strip() for row in self._lit]
 
     @property
-    def _font(self) -> QFont:
-        return theme.font(self._size)
+    def is_clipped(self) -> bool:
+        """A source's long line ends in an ellipsis instead."""
+        return not self._is_source and self.needs(self.pixels)[0] > self.width()
 
-    def light(self, lines: tuple[tuple[str, str], ...], names: tuple[str, ...], room: int) -> None:
-        """Large type shrinks until the lines are no wider than `room`."""
-        if (lines, room, theme.key) != self._fitted:
-            self._lines, self._fitted, self._size = lines, (lines, room, theme.key), _TEXT_SIZE
-            while self.sizeHint().width() > room and self._font.pixelSize() > _SMALLEST_PIXELS:
-                self._size -= 0.04
-            self.updateGeometry()
-        self._lit = [row for row, (name, _) in enumerate(lines) if name in names]
-        self.update()
+    def light(self, lines: Lines, names: tuple[str, ...], is_source: bool) -> None:
+        lit = [row for row, (name, _) in enumerate(lines) if name in names]
+        if (lines, lit) != (self.lines, self._lit):
+            self.lines, self._lit, self._is_source = lines, lit, is_source
+            self.setAccessibleDescription("\n".join(self.lit_text))
+            self.update()
 
-    def sizeHint(self) -> QSize:
-        metrics = QFontMetrics(self._font)
-        widths = [metrics.horizontalAdvance(text) for _, text in self._lines]
-        return QSize(max(widths, default=0) + theme.px(16), 0)
+    def needs(self, pixels: int) -> tuple[int, int]:
+        """The width of the longest line, and the height of each, in type of that size."""
+        font = self._font(pixels)
+        if self._is_source:
+            widths = [QFontMetricsF(font).horizontalAdvance(text) for _, text in self.lines]
+        else:
+            widths = [
+                _indent(text) * pixels + block(text.lstrip(), font).width for _, text in self.lines
+            ]
+        return math.ceil(max(widths, default=0) + 2 * _MARGIN * pixels), round(_PITCH * pixels)
+
+    def _font(self, pixels: int) -> QFont:
+        font = QFont(theme.font())
+        if self._is_source:
+            font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+        font.setPixelSize(pixels)
+        return font
 
     @kept_from_qt()
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, pitch = theme.colours, round(1.36 * self._font.pixelSize())
+        colours, pitch = theme.colours, round(_PITCH * self.pixels)
         room = max(self.height() // pitch, 1)
         middle = (self._lit[0] + self._lit[-1] + 1) // 2 if self._lit else 0
-        first = max(min(middle - room // 2, len(self._lines) - room), 0)
+        first = max(min(middle - room // 2, len(self.lines) - room), 0)
         with QPainter(self) as painter:
-            painter.setFont(self._font)
             painter.fillRect(self.rect(), colours.window)
-            for row, (_, text) in list(enumerate(self._lines))[first : first + room]:
+            for row, (_, text) in list(enumerate(self.lines))[first : first + room]:
                 box = QRectF(0, (row - first) * pitch, self.width(), pitch)
                 if row in self._lit:
                     painter.fillRect(box, faded(colours.path, 0.25))
                     painter.fillRect(QRectF(0, box.top(), theme.px(3), pitch), colours.path)
-                painter.setPen(colours.ink if row in self._lit else colours.muted)
-                painter.drawText(
-                    box.adjusted(theme.px(8), 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text
-                )
+                self._write(painter, box.adjusted(_MARGIN * self.pixels, 0, 0, 0), text)
+
+    def _write(self, painter: QPainter, box: QRectF, text: str) -> None:
+        font = self._font(self.pixels)
+        if self._is_source:
+            text = QFontMetricsF(font).elidedText(text, Qt.TextElideMode.ElideRight, box.width())
+            painter.setFont(font)
+            painter.setPen(theme.colours.ink)
+            painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, text)
+        else:
+            line = block(text.lstrip(), font)
+            left, drop = _indent(text) * self.pixels, 1.1 * self.pixels - line.baseline
+            line.paint(
+                painter, box.topLeft() + QPointF(round(left), round(drop)), theme.colours.ink
+            )
+
+
+def _indent(text: str) -> float:
+    return _SPACE * (len(text) - len(text.lstrip()))

@@ -1,26 +1,22 @@
 """The step-through panel: a scrubber across the transition, its narration, and the pseudocode."""
 
 import bisect
-from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QFontMetrics
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSlider, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QHBoxLayout, QSlider, QToolButton, QWidget
 
+from app.panels.account import Account
 from app.panels.base import Panel, plain_label
-from app.panels.pseudocode import Pseudocode
 from app.panels.sliders import NumberSlider
 from app.state.cursor import place_name
 from app.state.density.projection import Projection
 from app.state.workspace import Workspace
-from app.theme import theme
 from samplers.formatting import figure
 from samplers.recording import Frame, WhatIf
 from samplers.story import Size
 
-_SMALLEST_PIXELS = 11
-_Inputs = tuple[Frame | None, bool, WhatIf | None, bool, QSize, Projection]
+_Inputs = tuple[Frame | None, bool, WhatIf | None, bool, Projection]
 
 
 def _toggle(text: str, tip: str) -> QToolButton:
@@ -37,11 +33,9 @@ class StepPanel(Panel[_Inputs]):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.place, self.narration = plain_label(role="muted"), plain_label(wrap=True)
-        self.narration.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.narration.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.place.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.scrubber, self.code = QSlider(Qt.Orientation.Horizontal), Pseudocode()
+        self.account, self.scrubber = Account(), QSlider(Qt.Orientation.Horizontal)
+        self.place, self.narration = self.account.place, self.account.narration
+        self.code = self.account.code
         self.scrubber.setToolTip("Scrub through this transition")
         self.scrubber.valueChanged.connect(self._on_scrub)
         self.split = _toggle(
@@ -54,10 +48,9 @@ class StepPanel(Panel[_Inputs]):
         self.step_size.setToolTip("The preview's step size")
         self.step_size.valueChanged.connect(self._on_step_size)
 
-        self._fitted: tuple[Any, int] = None, 0
         self.controls = QWidget(self)
         self.controls.hide()
-        controls, words, below = QHBoxLayout(self.controls), QVBoxLayout(), QHBoxLayout(self)
+        controls, below = QHBoxLayout(self.controls), QHBoxLayout(self)
         controls.setContentsMargins(8, 0, 6, 0)
         controls.setSpacing(3)
         controls.addWidget(self.scrubber, 2)
@@ -65,41 +58,34 @@ class StepPanel(Panel[_Inputs]):
         controls.addWidget(self.what_if)
         controls.addWidget(self._step_label)
         controls.addWidget(self.step_size, 1)
-        words.setSpacing(1)
-        words.addWidget(self.place)
-        words.addWidget(self.narration, 1)
-        below.addLayout(words, 1)
-        below.addWidget(self.code)
+        below.addWidget(self.account)
         below.setContentsMargins(8, 2, 6, 3)
 
     def inputs(self) -> _Inputs:
         player, projection = self.workspace.player, self.workspace.projection
         assert player is not None
-        return player.frame, player.split, player.what_if, player.replaying, self.size(), projection
+        return player.frame, player.split, player.what_if, player.replaying, projection
 
     def draw(self, inputs: _Inputs) -> str | None:
-        frame, split, what_if, replaying, _, projection = inputs
+        frame, split, what_if, replaying, projection = inputs
         player = self.workspace.player
         if frame is None or player is None or player.transition is None:
             return "No transition has been made yet."
         run, transition, story = player.run, player.transition, player.run.story
         symbol = run.spec.tuning.symbols.get("step_size")
-        with np.errstate(all="ignore"):
-            told = story.seen_through(projection).narrate(frame, split)
-        self.narration.setText(told.text)
-        self.code.light(story.pseudocode, told.lines, self.width() // 2)
-        self._fit_words(run.spec.sampler)
         place = f"Chain {transition.chain + 1}, {place_name(transition.iteration, run.warmup)}"
         if self.workspace.fit:
             place = f"New path {transition.iteration + 1}, not the fit's own"
-        if symbol and "energy" in run.statistics:
-            place += f", {symbol} = {figure(frame.recording.draw.step_size)}"
         if what_if:
             place = "Preview: the chain is left alone"
         place += " (replay)" * (
             replaying and not (what_if or projection.space or self.workspace.fit)
         )
-        self.place.setText(" · ".join(filter(None, [projection.space.capitalize(), place])))
+        with np.errstate(all="ignore"):
+            seen = story.seen_through(projection)
+            told, givens = seen.narrate(frame, split), seen.givens(frame.recording)
+        place = " · ".join(filter(None, [projection.space.capitalize(), place]))
+        self.account.tell(story, told, ",  ".join([place, *givens]))
 
         stops = transition.stops(Size.EVENT, split)
         with QSignalBlocker(self.scrubber):
@@ -115,22 +101,6 @@ class StepPanel(Panel[_Inputs]):
             self.step_size.show_number(what_if.step_size)
             self._step_label.setText(f"{symbol} = {figure(what_if.step_size, 2)}")
         return None
-
-    def _fit_words(self, sampler: str) -> None:
-        """The words are as large as fits. They only ever shrink, so that the size soon settles."""
-        setting = (sampler, self.size(), theme.key)
-        pixels = self._fitted[1] if setting == self._fitted[0] else theme.px(17)
-        width = self.width() - self.code.sizeHint().width() - 24
-        room = QRect(0, 0, width, self.height() - self.place.sizeHint().height() - 6)
-        font, text = self.font(), self.narration.text()
-        for size in range(pixels, _SMALLEST_PIXELS - 1, -1):
-            font.setPixelSize(size)
-            needed = QFontMetrics(font).boundingRect(room, Qt.TextFlag.TextWordWrap, text)
-            if needed.height() <= room.height():
-                break
-        if size != self._fitted[1]:
-            self.narration.setStyleSheet(f"font-size: {size}px")
-        self._fitted = setting, size
 
     def _on_scrub(self, place: int) -> None:
         player = self.workspace.player

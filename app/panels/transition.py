@@ -2,11 +2,12 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF
-from PySide6.QtWidgets import QSizePolicy, QVBoxLayout
+from PySide6.QtWidgets import QVBoxLayout
 
-from app.panels.base import Panel, plain_label
+from app.panels.base import Panel
 from app.panels.drawing.canvas import GUTTER
 from app.panels.drawing.plot import Plot
+from app.panels.typeset.headline import Headline
 from app.state.workspace import Workspace
 from app.theme import theme
 from samplers.recording import Frame
@@ -19,8 +20,7 @@ class TransitionPanel(Panel[tuple[Frame | None, Span | None]]):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.headline, self.plot = plain_label(), Plot()
-        self.headline.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.headline, self.plot = Headline(), Plot()
         self.headline.setIndent(8)
         self.plot.plotItem.hideAxis("left")
         self.plot.margins = (GUTTER + 4, 5, 15, 3)
@@ -46,7 +46,7 @@ class TransitionPanel(Panel[tuple[Frame | None, Span | None]]):
         if self.detail is None or self._frame != frame:
             self.detail, self._frame = run.story.detail(frame), frame
         detail = self.detail
-        self.headline.setText((lit and detail.describe(lit)) or run.story.headline(frame))
+        self.headline.show_text((lit and detail.describe(lit)) or run.story.headline(frame))
         self.plot.axis("bottom").whole_numbers = detail.counts_states
         self.plot.name_axes(detail.x_name, "")
         self.plot.show_with(lambda sketch: detail.paint(sketch, lit), detail.x, (0, 1))

@@ -6,8 +6,9 @@ import numpy as np
 
 from samplers.canvas import ACCENT, BAD, GOOD, HEAT, PATH, Canvas, pairs
 from samplers.core.records import Array, Event, Record
-from samplers.formatting import chance, figure, vector
+from samplers.formatting import chance, from_log, logarithm, vector
 from samplers.interface import Model
+from samplers.markup import say
 from samplers.recording import Frame, Recording
 from samplers.story import Detail, Narration, Projection
 
@@ -17,14 +18,24 @@ Quote = Callable[[Array], str]  # a story's `quote`
 
 def proposal_words(frame: Frame, quote: Quote = vector) -> str:
     path, index = frame.recording.path, frame.event["index"]
-    return f"y = {quote(path.position[index])}, where log f = {figure(path.log_density[index])}"
+    place, value = quote(path.position[index]), logarithm(path.log_density[index])
+    return say(r"$y = %s$, where $\log f(y) = %s$", place, value)
+
+
+def ratio_words(symbols: str, above: float, below: float) -> str:
+    """A ratio, worked out from the logs of its two parts."""
+    sign = "+" if below < 0 else "-"
+    both = logarithm(above), logarithm(abs(below))
+    return say(rf"${symbols}$ is $\exp(%s {sign} %s) = %s$", *both, from_log(above - below))
 
 
 def decision_words(test: Record) -> str:
     """The rest of a sentence that begins with the ratio."""
-    text = (
-        f", so accept with probability {chance(test['probability'])}; "
-        f"u = {chance(test['uniform'])}: {'accepted' if test['outcome'] else 'rejected'}."
+    text = say(
+        ", so accept with probability $%s$; $u = %s$: %s.",
+        chance(test["probability"]),
+        chance(test["uniform"]),
+        "accepted" if test["outcome"] else "rejected",
     )
     if test["outcome"] and test["uniform"] >= test["probability"]:
         text += " A correct sampler would have rejected it, but the test is switched off."
@@ -38,15 +49,14 @@ def decision_headline(frame: Frame, skips: bool = False) -> str:
     if skips and test["outcome"]:
         return "Accepted: the test is switched off"
     verdict = "Accepted" if test["outcome"] else "Rejected"
-    return f"{verdict}: probability {chance(test['probability'])}, u = {chance(test['uniform'])}"
+    return f"{verdict}: the chance of accepting was {chance(test['probability'])}"
 
 
 def ending(recording: Recording, quote: Quote = vector) -> Narration:
-    place = quote(recording.position)
+    text = "The proposal was rejected, so the chain stays at $%s$, which counts again."
     if recording.chosen:
-        return Narration(f"The proposal was accepted, so the chain moves to {place}.", ("finish",))
-    text = f"The proposal was rejected, so the chain stays at {place}, which counts again."
-    return Narration(text, ("finish",))
+        text = "The proposal was accepted, so the chain moves to $%s$."
+    return Narration(say(text, quote(recording.position)), ("finish",))
 
 
 def draw_proposals(frame: Frame, canvas: Canvas, projection: Projection) -> None:

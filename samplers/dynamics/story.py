@@ -1,14 +1,16 @@
 """The words and marks for a momentum and its leapfrog steps."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from samplers.canvas import BAD, DASHED, FORCE, INK, MUTED, PATH, Canvas
 from samplers.core.records import Array, Event
 from samplers.dynamics.divergence import divergence_words
-from samplers.formatting import figure
-from samplers.recording import Frame, Phase
+from samplers.formatting import figure, logarithm
+from samplers.markup import say
+from samplers.recording import Frame, Phase, Recording
 from samplers.story import Narration, Projection, Span, Story, ring
 
 ARROW = 48  # pixels for a typical velocity
@@ -27,41 +29,74 @@ class HamiltonianStory(Story):
     def arrow_time(self, frame: Frame, unit: Array, projection: Projection) -> float:
         return arrow_time(frame, unit, projection)
 
+    def givens(self, recording: Recording) -> list[str]:
+        return [
+            say("$ε = %s$", figure(recording.draw.step_size)),
+            self.quote_matrix("M^{-1}", recording.before.metric),
+            say("$H_0 = %s$", logarithm(recording.path.energy[0])),
+        ]
+
     def start_words(self, frame: Frame) -> str:
         path = frame.recording.path
-        energy, potential = path.energy[0], -path.log_density[0]
-        return (
-            f"Draw a fresh momentum, p = {self.quote_vector(path.momentum[0])}. Potential "
-            f"{figure(potential)} plus kinetic {figure(energy - potential)} gives "
-            f"H₀ = {figure(energy)}."
+        return say(
+            r"At $x = %s$, draw a momentum $p = %s$, whose velocity is $M^{-1}p = %s$. Potential "
+            r"$-\log f(x) = %s$ plus kinetic $p^\top M^{-1}p / 2 = %s$%s gives $H_0 = %s$.",
+            self.quote(path.position[0]),
+            self.quote_vector(path.momentum[0]),
+            self.quote_vector(path.velocity[0]),
+            *_energies(path, 0),
+            f", over all {len(path.position[0]):,} coordinates," * (len(path.position[0]) > 2),
+            logarithm(path.energy[0]),
         )
 
     def narrate_step(self, frame: Frame, split: bool, name: str, meaning: str) -> Narration:
         """`meaning` ends the sentence, unless the step diverged."""
         path, new = frame.recording.path, int(frame.event["index"])
         old = new - 1 if new > 0 else new + 1
-        step = (new - old) * float(frame.recording.draw.step_size)
+        step, euler = (new - old) * float(frame.recording.draw.step_size), self.tuning.euler
         way = ", backward in time" * (step < 0)
+        midway = path.momentum[old] + step / 2 * path.gradient[old] * (not euler)
         if frame.phase is Phase.KICK:
-            text = (
-                f"Half kick: the gradient {self.quote_vector(path.gradient[old])} acts for ε/2 = "
-                f"{figure(abs(step) / 2)}{way}, so p becomes "
-                f"{self.quote_vector(path.momentum[old] + step / 2 * path.gradient[old])}."
+            text = say(
+                r"Half kick: the gradient $∇\log f(x) = %s$ acts for $ε/2 = %s$%s, and takes $p$ "
+                "from $%s$ to $%s$.",
+                self.quote_vector(path.gradient[old]),
+                figure(abs(step) / 2),
+                way,
+                *map(self.quote_vector, (path.momentum[old], midway)),
             )
             skipped = "Euler's method takes no half kick: it drifts on the old momentum."
-            return Narration(skipped if self.tuning.euler else text, ("kick",))
+            return Narration(skipped if euler else text, ("kick",))
         if frame.phase is Phase.DRIFT:
-            text = f"Drift: go straight for ε = {figure(abs(step))}{way}"
-            return Narration(f"{text}, to {self.quote(path.position[new])}.", ("drift",))
+            text = say(
+                "Drift: the velocity $M^{-1}p = %s$ acts for $ε = %s$%s, and takes $x$ from $%s$ "
+                "to $%s$.",
+                self.quote_vector(frame.recording.before.metric.velocity(midway)),
+                figure(abs(step)),
+                way,
+                *map(self.quote, (path.position[old], path.position[new])),
+            )
+            return Narration(text, ("drift",))
 
-        if split:
-            euler = self.tuning.euler
-            kick = "A whole kick, by the old gradient," if euler else "The second half kick"
-            name = f"{kick} makes p = {self.quote_vector(path.momentum[new])}. {name}"
+        lines = (*(() if split else ("kick", "drift")), "second kick", "weigh")
+        rise = say("$H - H_0 = %s$", figure(path.energy[new] - path.energy[0]))
         if frame.event["outcome"]:
-            meaning = f", a divergence. {divergence_words(frame.recording, self.model, new)}"
-        text = f"{name}: H − H₀ = {figure(path.energy[new] - path.energy[0])}{meaning}"
-        return Narration(text, (*(() if split else ("kick", "drift")), "second kick", "weigh"))
+            why = divergence_words(frame.recording, self.model, new)
+            return Narration(f"{name}: {rise}, a divergence. {why}", lines)
+        momentum = self.quote_vector(path.momentum[new])
+        text = say("%s: $x = %s$ and $p = %s$. ", name, self.quote(path.position[new]), momentum)
+        if split:
+            kick = "A whole kick, by the old" if euler else "The second half kick, by the"
+            gradient = self.quote_vector(path.gradient[old if euler else new])
+            text = say("%s gradient $%s$, makes $p = %s$. ", kick, gradient, momentum)
+        text += say("Potential $%s$ plus kinetic $%s$ gives ", *_energies(path, new))
+        return Narration(text + rise + meaning, lines)
+
+
+def _energies(path: Any, state: int) -> tuple[str, str]:
+    """Potential and kinetic."""
+    potential = -path.log_density[state]
+    return logarithm(potential), logarithm(path.energy[state] - potential)
 
 
 class PathDrawing:
@@ -97,7 +132,7 @@ class PathDrawing:
                 canvas.marks(last_sound, "triangle", BAD, 15)
                 canvas.text(last_sound, "diverged", BAD, shift=(0, -18), backed=True)
         if self.projection.shows_dynamics and self.frame.kind == Event.START:
-            self.arrow(self.at(0), self.frame.recording.path.velocity[0], "momentum")
+            self.arrow(self.at(0), self.frame.recording.path.velocity[0], "velocity")
         elif self.projection.shows_dynamics and self.frame.kind == Event.LEAPFROG:
             self._leapfrog(int(self.frame.event["index"]))
 
@@ -110,7 +145,7 @@ class PathDrawing:
         return tip
 
     def _leapfrog(self, new: int) -> None:
-        """A kick is drawn from the tip of the old momentum to the tip of the new one."""
+        """A kick is drawn from the tip of the old velocity to the tip of the new one."""
         canvas, recording, phase = self.canvas, self.frame.recording, self.frame.phase
         if self.frame.event["outcome"]:
             return
@@ -122,7 +157,7 @@ class PathDrawing:
         if phase is Phase.DRIFT:
             canvas.line(self.at([old, new]), PATH, 2.2)
             canvas.marks(point, "dot", PATH, 10)
-            self.arrow(point, midway, "momentum")
+            self.arrow(point, midway, "velocity")
             return
         before, after = (
             (path.velocity[old], midway) if here == old else (midway, path.velocity[new])
@@ -134,4 +169,4 @@ class PathDrawing:
         canvas.name_arrow(point, uphill, "gradient", FORCE, side=-1)
         stale = point + time * self.projection.along(before)
         canvas.arrow(point, stale, INK.faded(0.3), 1.4)
-        canvas.arrow(stale, self.arrow(point, after, "momentum"), FORCE)
+        canvas.arrow(stale, self.arrow(point, after, "velocity"), FORCE)

@@ -6,10 +6,11 @@ import numpy as np
 
 from samplers.canvas import BAD, DASHED, FORCE, GOOD, INK, PATH, Canvas
 from samplers.core.records import Array, Event, Record
-from samplers.formatting import counted, figure
+from samplers.formatting import counted, figure, logarithm
 from samplers.gibbs import MOST_TRIES
 from samplers.gibbs.detail import SliceDetail
 from samplers.gibbs.events import TAKE, Slicing, Update
+from samplers.markup import listing, say
 from samplers.recording import Frame, Recording
 from samplers.story import Detail, Narration, Projection, Story
 
@@ -18,15 +19,15 @@ _CAP = 7  # pixels to each side of an interval's end
 
 
 class GibbsStory(Story):
-    pseudocode = (
-        ("start", "for each coordinate x, the rest fixed"),
-        ("level", "   h ← log f(x) − Exponential(1)"),
-        ("place", "   lay (L, R), w wide, at random over x"),
-        ("step out", "   while an end is above h: move it out w"),
-        ("try", "   x′ ~ Uniform(L, R)"),
-        ("shrink", "   if below h: x′ is the new end; retry"),
-        ("take", "   x ← x′"),
-        ("finish", "return the point"),
+    pseudocode = listing(
+        ("start", "for each coordinate $x_i$, the rest fixed"),
+        ("level", r"   $h ← \log f(x) - \mathrm{Exponential}(1)$"),
+        ("place", "   lay $(L, R)$, $w$ wide, at random over $x_i$"),
+        ("step out", "   while an end is above $h$: move it out $w$"),
+        ("try", r"   $y \sim \mathrm{Uniform}(L, R)$"),
+        ("shrink", "   if below $h$: $y$ is the new end; retry"),
+        ("take", "   $x_i ← y$"),
+        ("finish", "return $x$"),
     )
     legend = (("■ start", INK), ("━ staircase", PATH), ("━ interval", FORCE), ("× miss", BAD))
     stages, recalls = (Slicing.LEVEL,), 200
@@ -34,16 +35,18 @@ class GibbsStory(Story):
     def narrate(self, frame: Frame, split: bool) -> Narration:
         recording = frame.recording
         if frame.kind == Event.START:
-            text = (
-                f"The chain stands at {self.quote(recording.path.position[0])}, where log f = "
-                f"{figure(recording.path.log_density[0])}. A sweep updates each coordinate in "
-                "turn, and needs no gradient."
+            text = say(
+                r"The chain stands at $x = %s$, where $\log f(x) = %s$. A sweep updates each "
+                "coordinate in turn, and needs no gradient.",
+                self.quote(recording.path.position[0]),
+                logarithm(recording.path.log_density[0]),
             )
             return Narration(text, ("start",))
         if frame.kind == Event.FINISH:
-            text = (
-                f"The sweep ends at {self.quote(recording.position)}, which is the draw. It took "
-                f"{counted(int(recording.draw.evaluations), 'evaluation')} of the density."
+            text = say(
+                "The sweep ends at $%s$, which is the draw. It took %s of the density.",
+                self.quote(recording.position),
+                counted(int(recording.draw.evaluations), "evaluation"),
             )
             return Narration(text, ("finish",))
         return self._narrate_update(frame.event, Update(frame))
@@ -51,34 +54,36 @@ class GibbsStory(Story):
     def _narrate_update(self, event: Record, update: Update) -> Narration:
         kind, name = event["kind"], self.model.sampled_parameters[update.axis]
         left, right = event["left_product"], event["right_product"]
-        interval, level = f"({figure(left)}, {figure(right)})", figure(update.level)
-        place, side = figure(event["probability"]), "left" if event["index"] < 0 else "right"
+        interval = say("$(%s, %s)$", figure(left), figure(right))
+        place = say("$%s$", figure(event["probability"]))
+        side, level = "left" if event["index"] < 0 else "right", logarithm(update.level)
         relation = "above" if event["outcome"] else "not above"
-        verdict = f"log f = {figure(event['weight'])} is {relation} h = {level}"
+        verdict = say(r"$\log f = %s$ is %s $h = %s$", logarithm(event["weight"]), relation, level)
         if kind == Slicing.LEVEL:
-            text = (
-                f"Update {name}, now {place}. Drop {figure(update.height - update.level)} from "
-                f"log f = {figure(update.height)} to the level h = {level}. The slice is every "
-                f"value of {name} at which log f is above h."
+            text = f"Update {name}, now {place}. " + say(
+                r"Drop $%s$ from $\log f = %s$ to the level $h = %s$. The slice is every value of "
+                r"%s at which $\log f > h$.",
+                *map(logarithm, (update.height - update.level, update.height, update.level)),
+                name,
             )
             return Narration(text, ("level",))
         if kind == Slicing.PLACE:
             text = (
-                f"Lay an interval of width w = {figure(right - left)} at random over {name}: "
-                f"{interval}. It may take {counted(int(event['left']), 'step')} out to the left "
-                f"and {event['right']:,} to the right."
+                say("Lay an interval of width $w = %s$ at random over ", figure(right - left))
+                + f"{name}: {interval}. It may take {counted(int(event['left']), 'step')} out to "
+                f"the left and {event['right']:,} to the right."
             )
             return Narration(text, ("place",))
         if kind == Slicing.STEP_OUT:
             then = f"step out to {interval}" if event["outcome"] else "that end stays"
             return Narration(f"At the {side} end, {place}, {verdict}, so {then}.", ("step out",))
         if kind == Slicing.MISS:
-            return Narration(f"Try {name} = {place}: {verdict}. A miss.", ("try",))
+            return Narration(f"Try {name} at {place}: {verdict}. A miss.", ("try",))
         if kind == Slicing.SHRINK:
             text = f"The miss becomes the {side} end, so the interval shrinks to {interval}."
-            return Narration(f"{text} It still holds {figure(update.value)}.", ("shrink",))
+            return Narration(text + say(" It still holds $%s$.", figure(update.value)), ("shrink",))
         if kind == TAKE:
-            text = f"Try {name} = {place}: {verdict}. It is in the slice, so {name} moves there."
+            text = f"Try {name} at {place}: {verdict}. It is in the slice, so {name} moves there."
             return Narration(text, ("try", "take"))
         return Narration(f"All {MOST_TRIES} tries missed, so {name} stays at {place}.", ("shrink",))
 
@@ -103,6 +108,16 @@ class GibbsStory(Story):
         canvas.marks(stairs[0], "square", INK, 10)
         if len(taken):
             canvas.marks(stairs[-1], "dot", GOOD, 12)
+
+    def landmarks(self, recording: Recording, projection: Projection) -> Array:
+        """The ends of each interval that is drawn, at its widest."""
+        events, ends = recording.events, [recording.position[None]]
+        laid = np.isin(events["kind"], (Slicing.PLACE, Slicing.STEP_OUT))
+        last = {int(events["other"][number]): number for number in np.flatnonzero(laid).tolist()}
+        for axis in last.keys() & set(projection.pair):
+            update = Update(Frame(recording, last[axis]))
+            ends.append(update.at(np.ravel(update.intervals)))
+        return projection.points(np.concatenate(ends))
 
     def detail(self, frame: Frame) -> Detail:
         return SliceDetail(frame, self.model)

@@ -22,7 +22,8 @@ from samplers.core import metropolis_story as shared
 from samplers.core.records import Array, Event
 from samplers.dynamics.divergence import divergence_words
 from samplers.dynamics.story import HamiltonianStory, PathDrawing
-from samplers.formatting import figure
+from samplers.formatting import figure, from_log, logarithm
+from samplers.markup import listing, say
 from samplers.recording import Frame
 from samplers.story import Detail, Narration, Projection, Span
 
@@ -30,14 +31,15 @@ _SHOWN_RISE = 30.0  # a divergent energy would flatten all the others
 
 
 class HmcStory(HamiltonianStory):
-    pseudocode = (
-        ("start", "p ~ Normal(0, M);  H₀ ← H(q, p)"),
-        ("", "repeat L times"),
-        ("kick", "   p ← p + ε/2 · ∇log f(q)"),
-        ("drift", "   q ← q + ε · M⁻¹p"),
-        ("second kick", "   p ← p + ε/2 · ∇log f(q)"),
-        ("accept", "accept with min(1, exp(H₀ − H))"),
-        ("finish", "return q, or the start if rejected"),
+    pseudocode = listing(
+        ("start", r"$p \sim \mathrm{Normal}(0, M)$;  $H_0 ← H(x, p)$"),
+        ("", "repeat $L$ times"),
+        ("kick", r"   $p ← p + (ε/2)\, ∇\log f(x)$"),
+        ("drift", r"   $x ← x + ε\, M^{-1}p$"),
+        ("second kick", r"   $p ← p + (ε/2)\, ∇\log f(x)$"),
+        ("flip", "flip: $p ← -p$"),
+        ("accept", r"accept with $\min(1, \exp(H_0 - H))$"),
+        ("finish", "return $x$, or the start if rejected"),
     )
 
     def narrate(self, frame: Frame, split: bool) -> Narration:
@@ -46,19 +48,36 @@ class HmcStory(HamiltonianStory):
             return Narration(self.start_words(frame), ("start",))
         if frame.kind == Event.LEAPFROG:
             name = f"Step {event['index']} of {event['right']}"
-            text, lines = self.narrate_step(
-                frame, split, name, ". Exact dynamics would keep H constant."
-            )
+            meaning = say(". Exact dynamics would keep $H$ constant.")
+            text, lines = self.narrate_step(frame, split, name, meaning)
             return Narration(text, tuple(line for line in lines if line != "weigh"))
         if frame.kind == Event.ACCEPT:
-            text = f"ΔH = {figure(-event['weight'])}{shared.decision_words(event)}"
-            abandoned = "A path that diverges is abandoned, and counts as rejected."
-            return Narration(abandoned if frame.recording.draw.divergent else text, ("accept",))
+            return self._test(frame)
         if frame.recording.draw.divergent:
             place = self.quote(frame.recording.position)
             why = divergence_words(frame.recording, self.model)
-            return Narration(f"The path diverged. {why} The chain stays at {place}.", ("finish",))
+            return Narration(
+                say("The path diverged. %s The chain stays at $%s$.", why, place), ("finish",)
+            )
         return shared.ending(frame.recording, self.quote)
+
+    def _test(self, frame: Frame) -> Narration:
+        if frame.recording.draw.divergent:
+            text = "A path that diverges is abandoned, and counts as rejected."
+            return Narration(text, ("accept",))
+        path, end = frame.recording.path, int(frame.event["index"])
+        effect = (
+            "Euler's steps would not lead" if self.tuning.euler else "the same steps would lead"
+        )
+        text = say(
+            r"Flip $p$ to $%s$: %s back, and $H = %s$ is unchanged. Now $\exp(H_0 - H) = %s$%s",
+            self.quote_vector(-path.momentum[end]),
+            effect,
+            logarithm(path.energy[end]),
+            from_log(frame.event["weight"]),
+            shared.decision_words(frame.event),
+        )
+        return Narration(text, ("flip", "accept"))
 
     def headline(self, frame: Frame) -> str:
         if frame.kind in (Event.START, Event.LEAPFROG):
@@ -66,7 +85,15 @@ class HmcStory(HamiltonianStory):
         return shared.decision_headline(frame, self.tuning.skip_metropolis)
 
     def draw_on_density(self, frame: Frame, canvas: Canvas, projection: Projection) -> None:
-        PathDrawing(frame, canvas, projection).path()
+        drawing, recording = PathDrawing(frame, canvas, projection), frame.recording
+        drawing.path()
+        if (
+            frame.kind == Event.ACCEPT
+            and projection.shows_dynamics
+            and not recording.draw.divergent
+        ):
+            end = int(frame.event["index"])
+            drawing.arrow(drawing.at(end), -recording.path.velocity[end], "velocity, flipped")
         for test in frame.so_far(Event.ACCEPT):
             shape, colour = ("ring", GOOD) if test["outcome"] else ("cross", BAD)
             canvas.marks(projection.states(frame.recording, test["index"]), shape, colour, 14)
@@ -119,7 +146,7 @@ class StepsDetail(Detail):
         errors = np.fmin(total - total[0], _SHOWN_RISE)
         scale = (errors.min(), errors.max())
         above = states[errors == _SHOWN_RISE]
-        with canvas.row((0.74, 1.0), span_of(errors, 0.15), "ΔH", scale, len(above) > 0) as row:
+        with canvas.row((0.74, 1.0), span_of(errors, 0.15), "H − H₀", scale, len(above) > 0) as row:
             row.off_scale(above)
             row.level(0, INK, 1, DASHED)
             row.line(pairs(states, errors), PATH, width)

@@ -5,13 +5,14 @@ import numpy as np
 from samplers.canvas import DASHED, DOTTED, FORCE, INK, PATH, Canvas, Ink
 from samplers.core import metropolis_story as shared
 from samplers.core.records import Array, Event
-from samplers.formatting import figure
+from samplers.formatting import figure, logarithm
 from samplers.interface import Model
 from samplers.mala import Mala
 from samplers.mala.detail import HastingsDetail
 from samplers.mala.events import Langevin
 from samplers.mala.proposal import Proposal, ratio_words
-from samplers.recording import Frame
+from samplers.markup import listing, say
+from samplers.recording import Frame, Recording
 from samplers.story import Detail, Narration, Projection, Story, ring
 
 _NAMED_ARROW = 14  # pixels; a shorter arrow's name would hide it
@@ -24,50 +25,53 @@ class MalaStory(Story):
     def __init__(self, tuning: Mala, model: Model) -> None:
         super().__init__(tuning, model)
         self.is_ula = tuning.skip_metropolis
-        test = "if u < f(y)/f(x) · q(x|y)/q(y|x): x ← y"
-        self.pseudocode = (
-            ("start", "x ← the last draw"),
-            ("drift", "m(x) ← x + ε²/2 · M⁻¹∇log f(x)"),
-            ("propose", "y ~ q(y|x) = Normal(m(x), ε²M⁻¹)"),
-            ("reverse", "q(x|y) = Normal(m(y), ε²M⁻¹)"),
-            ("accept", "x ← y, untested: ULA is biased" if self.is_ula else test),
-            ("finish", "return x" if self.is_ula else "return x, moved or not"),
+        test = r"if $u < f(y)\, q(x|y) / (f(x)\, q(y|x))$:  $x ← y$"
+        self.pseudocode = listing(
+            ("start", "$x ←$ the last draw"),
+            ("drift", r"$m(x) ← x + (ε^2/2)\, M^{-1} ∇\log f(x)$"),
+            ("propose", r"$y \sim q(y|x) = \mathrm{Normal}(m(x), ε^2 M^{-1})$"),
+            ("reverse", r"$q(x|y) = \mathrm{Normal}(m(y), ε^2 M^{-1})$"),
+            ("accept", "$x ← y$, untested: ULA is biased" if self.is_ula else test),
+            ("finish", "return $x$" if self.is_ula else "return $x$, moved or not"),
         )
 
     @property
     def remark(self) -> str:
         return "Without its test this is ULA, which is biased. Its step is fixed." * self.is_ula
 
+    def givens(self, recording: Recording) -> list[str]:
+        step = say("$ε = %s$", figure(recording.draw.step_size))
+        return [step, self.quote_matrix("M^{-1}", recording.before.metric)]
+
     def narrate(self, frame: Frame, split: bool) -> Narration:
         recording, proposal = frame.recording, Proposal(frame.recording)
         path = recording.path
+        here, gradient = self.quote(path.position[0]), self.quote_vector(path.gradient[0])
         if frame.kind == Event.START:
-            text = (
-                f"The chain stands at x = {self.quote(path.position[0])}, where log f = "
-                f"{figure(path.log_density[0])} and the gradient is "
-                f"{self.quote_vector(path.gradient[0])}."
-            )
-            return Narration(text, ("start",))
+            text = r"The chain stands at $x = %s$, where $\log f(x) = %s$ and $∇\log f(x) = %s$."
+            return Narration(say(text, here, logarithm(path.log_density[0]), gradient), ("start",))
         if frame.kind == Langevin.DRIFT:
             text = (
-                f"Drift uphill: with ε = {figure(proposal.step)}, the gradient moves the "
-                f"proposal's centre from x to m(x) = {self.quote(proposal.centres[0])}."
+                r"Drift uphill: the gradient $∇\log f(x) = %s$ moves the proposal's centre from "
+                "$x = %s$ to $m(x) = %s$."
             )
-            return Narration(text, ("drift",))
+            return Narration(say(text, gradient, here, self.quote(proposal.centres[0])), ("drift",))
         if frame.kind == Event.PROPOSE:
-            text = "There the log density or its gradient is not finite."
-            place = f"y = {self.quote(path.position[1])}"
+            text = "There the log density or its gradient is not finite"
+            place = say("$y = %s$", self.quote(path.position[1]))
             if proposal.is_possible:
                 place = shared.proposal_words(frame, self.quote)
-                text = f"The density ratio f(y) / f(x) = {ratio_words(proposal.log_density_ratio)}."
-            return Narration(f"Add noise to m(x), and propose {place}. {text}", ("propose",))
+                ratio = shared.ratio_words("f(y) / f(x)", *path.log_density[1::-1])
+                text = f"The density ratio {ratio}"
+            text = say("Add noise to $m(x)$, and propose %s. %s.", place, text)
+            return Narration(text, ("propose",))
         if frame.kind == Langevin.REVERSE:
             return Narration(_way_back(proposal, self.quote(proposal.centres[1])), ("reverse",))
         if frame.kind == Event.ACCEPT:
             return Narration(self._decision(frame, proposal), ("accept",))
         if self.is_ula:
             place = self.quote(recording.position)
-            moves = f"moves to {place}" if recording.chosen else "has stopped"
+            moves = say("moves to $%s$", place) if recording.chosen else "has stopped"
             return Narration(f"ULA (biased) {moves}.", ("finish",))
         return shared.ending(recording, self.quote)
 
@@ -75,9 +79,9 @@ class MalaStory(Story):
         if not proposal.is_possible:
             stops = "ULA (biased) has no test to turn it back, so the run stops here."
             return stops if self.is_ula else "A proposal with no way back is always rejected."
-        text = (
-            f"Density ratio {ratio_words(proposal.log_density_ratio)} × proposal ratio "
-            f"{ratio_words(proposal.log_proposal_ratio)} = {ratio_words(proposal.log_ratio)}"
+        logs = proposal.log_density_ratio, proposal.log_proposal_ratio, proposal.log_ratio
+        text = say(
+            "The density ratio times the proposal ratio is $%s × %s = %s$", *map(ratio_words, logs)
         )
         untested = ". ULA ignores that and always moves, which is why it is biased."
         return text + (untested if self.is_ula else shared.decision_words(frame.event))
@@ -111,6 +115,14 @@ class MalaStory(Story):
         canvas.marks(here, "square", INK, 10)
         shared.draw_proposals(frame, canvas, projection)
 
+    def landmarks(self, recording: Recording, projection: Projection) -> Array:
+        if not projection.shows_dynamics:
+            return super().landmarks(recording, projection)
+        proposal = Proposal(recording)
+        centres = projection.points(proposal.centres[: 1 + proposal.is_possible])
+        offsets = 2 * proposal.step * ring(projection, proposal.metric)
+        return (centres[:, None] + offsets).reshape(-1, 2)
+
     def detail(self, frame: Frame) -> Detail:
         return HastingsDetail(frame, self.model, self.is_ula)
 
@@ -123,10 +135,14 @@ def _drift(canvas: Canvas, tail: Array, tip: Array, name: str, colour: Ink) -> N
 
 def _way_back(proposal: Proposal, centre: str) -> str:
     if not proposal.is_possible:
-        return "From y there is no drift, and so no way back to weigh."
-    there, back = proposal.sds
-    return (
-        f"From y the drift leads to m(y) = {centre}. The way back takes noise "
-        f"of {figure(back)} sds, and the way there took {figure(there)}, so the proposal "
-        f"(Hastings) ratio q(x|y) / q(y|x) = {ratio_words(proposal.log_proposal_ratio)}."
+        return say("From $y$ there is no drift, and so no way back to weigh.")
+    there, back = map(logarithm, proposal.sds)
+    return say(
+        "From $y$ the drift leads to $m(y) = %s$. The way there took noise of $a = %s$ sds, and "
+        "the way back takes $b = %s$, so the proposal (Hastings) ratio is "
+        r"$q(x|y) / q(y|x) = \exp((a^2 - b^2) / 2) = %s$.",
+        centre,
+        there,
+        back,
+        ratio_words(proposal.log_proposal_ratio),
     )

@@ -4,41 +4,44 @@ import numpy as np
 
 from samplers.canvas import ACCENT, DASHED, DOTTED, FORCE, INK, PATH, Canvas, pairs
 from samplers.core import metropolis_story as shared
-from samplers.core.records import Event
-from samplers.formatting import figure, from_log
+from samplers.core.records import Array, Event
+from samplers.formatting import figure, from_log, logarithm
 from samplers.interface import Model
-from samplers.recording import Frame
+from samplers.markup import listing, say
+from samplers.recording import Frame, Recording
 from samplers.story import Detail, Narration, Projection, Span, Story, ring
 
 
 class MhStory(Story):
-    pseudocode = (
-        ("start", "x ← the last draw"),
-        ("propose", "y ~ Normal(x, σ²)"),
-        ("accept", "u ~ Uniform(0, 1)"),
-        ("accept", "if u < f(y) / f(x): x ← y"),
-        ("finish", "return x, moved or not"),
+    pseudocode = listing(
+        ("start", "$x ←$ the last draw"),
+        ("propose", r"$y \sim \mathrm{Normal}(x, σ^2)$"),
+        ("accept", r"$u \sim \mathrm{Uniform}(0, 1)$"),
+        ("accept", "if $u < f(y) / f(x)$:  $x ← y$"),
+        ("finish", "return $x$, moved or not"),
     )
     legend, previews = (("◌ proposal, 1 and 2 σ", FORCE),), True
 
     def narrate(self, frame: Frame, split: bool) -> Narration:
-        recording, here = frame.recording, figure(frame.recording.path.log_density[0])
+        recording, here = frame.recording, logarithm(frame.recording.path.log_density[0])
         if frame.kind == Event.START:
-            block, dim = recording.before.metric.block, len(recording.position)
-            sds = recording.draw.step_size * np.sqrt([block([at])[0, 0] for at in range(dim)])
-            adapted = f"adapted sds {self.quote_vector(sds)}"
-            width = adapted if np.ptp(sds) else f"σ = {figure(sds[0])}"
-            text = (
-                f"The chain stands at x = {self.quote(recording.path.position[0])}, where "
-                f"log f = {here}. It will propose from a normal centred here, with {width}."
+            sds = recording.draw.step_size * np.sqrt(recording.before.metric.variances)
+            adapted = say("adapted sds $%s$", self.quote_vector(sds))
+            text = say(
+                r"The chain stands at $x = %s$, where $\log f(x) = %s$. It will propose from a "
+                "normal centred here, with %s.",
+                self.quote(recording.path.position[0]),
+                here,
+                adapted if np.ptp(sds) else say("$σ = %s$", figure(sds[0])),
             )
             return Narration(text, ("start",))
         if frame.kind == Event.PROPOSE:
-            text = f"Propose {shared.proposal_words(frame, self.quote)}, against {here} here."
+            proposal = shared.proposal_words(frame, self.quote)
+            text = say(r"Propose %s, against $\log f(x) = %s$.", proposal, here)
             return Narration(text, ("propose",))
         if frame.kind == Event.ACCEPT:
-            ratio = f"f(y) / f(x) = {from_log(frame.event['weight'])}"
-            return Narration(ratio + shared.decision_words(frame.event), ("accept",))
+            ratio = shared.ratio_words("f(y) / f(x)", *recording.path.log_density[1::-1])
+            return Narration("The ratio " + ratio + shared.decision_words(frame.event), ("accept",))
         return shared.ending(recording, self.quote)
 
     def headline(self, frame: Frame) -> str:
@@ -54,6 +57,12 @@ class MhStory(Story):
         if frame.kind != Event.START:
             canvas.arrow(here, proposal, PATH)
         shared.draw_proposals(frame, canvas, projection)
+
+    def landmarks(self, recording: Recording, projection: Projection) -> Array:
+        if not projection.shows_dynamics:
+            return super().landmarks(recording, projection)
+        offsets = 2 * recording.draw.step_size * ring(projection, recording.before.metric)
+        return projection.states(recording, 0) + offsets
 
     def detail(self, frame: Frame) -> Detail:
         return WalkDetail(frame, self.model)

@@ -9,19 +9,20 @@ from samplers.canvas import ACCENT, BAD, DASHED, DOTTED, FORCE, GOOD, PATH, Canv
 from samplers.core import metropolis_story as shared
 from samplers.core.envelope import Envelope
 from samplers.core.records import Array, Event, Metric
-from samplers.formatting import counted, figure, from_log
+from samplers.formatting import counted, from_log, logarithm
+from samplers.markup import listing, say
 from samplers.recording import Frame, Recording
 from samplers.rejection import KEPT_PROPOSALS, ROUNDING
 from samplers.story import Detail, Narration, Projection, Span, Story, ring
 
 
 class RejectionStory(Story):
-    pseudocode = (
+    pseudocode = listing(
         ("", "repeat"),
-        ("propose", "   y ~ g"),
-        ("accept", "   u ~ Uniform(0, 1)"),
-        ("accept", "until u < f(y) / (M·g(y))"),
-        ("finish", "return y"),
+        ("propose", r"   $y \sim g$"),
+        ("accept", r"   $u \sim \mathrm{Uniform}(0, 1)$"),
+        ("accept", "until $u < f(y) / (M·g(y))$"),
+        ("finish", "return $y$"),
     )
     legend, recalls = (("◌ envelope g", FORCE), ("✕ rejected", BAD)), 500
 
@@ -42,21 +43,26 @@ class RejectionStory(Story):
     def narrate(self, frame: Frame, split: bool) -> Narration:
         event, recording = frame.event, frame.recording
         if frame.kind == Event.PROPOSE:
-            text = (
-                f"Proposal {event['right']:,}, from g: {shared.proposal_words(frame, self.quote)}"
+            text = say(
+                r"Proposal %s, from $g$: %s and $\log(M·g(y)) = %s$.",
+                f"{event['right']:,}",
+                shared.proposal_words(frame, self.quote),
+                logarithm(event["weight"]),
             )
-            text += f" and log M·g = {figure(event['weight'])}."
             if (hidden := event["right"] - KEPT_PROPOSALS) > 0:
                 text += f" The {hidden:,} rejections before it are not shown."
             return Narration(text, ("propose",))
         if frame.kind == Event.ACCEPT:
-            text = f"f(y) / M·g(y) = {from_log(event['weight'])}{shared.decision_words(event)}"
+            height = recording.path.log_density[event["index"]]
+            ceiling = frame.so_far(Event.PROPOSE)["weight"][-1]
+            text = "The ratio " + shared.ratio_words("f(y) / (M·g(y))", height, ceiling)
+            text += shared.decision_words(event)
             if event["weight"] > ROUNDING:
                 text += " The envelope is violated here, so this region gets too few draws."
             return Narration(text, ("accept",))
         place = self.quote(recording.position)
         tries = counted(recording.draw.proposals, "proposal")
-        text = f"The draw is {place}, after {tries}. It owes nothing to the last one."
+        text = say("The draw is $%s$, after %s. It owes nothing to the last one.", place, tries)
         return Narration(text, ("finish",))
 
     def headline(self, frame: Frame) -> str:

@@ -96,8 +96,8 @@ def test_each_event_is_narrated_lights_real_lines_and_is_drawn(sampler):
         for place in story.stops(recording, Size.EVENT, True)[:40]:
             frame = Frame(recording, *place)
             for split in (False, True):
-                text, lines = story.narrate(frame, split)
-                assert text.endswith(".")
+                words, lines = story.narrate(frame, split)
+                assert words.endswith(".")
                 assert set(lines) & names
                 lit |= set(lines)
             assert story.headline(frame)

@@ -36,3 +36,9 @@ def test_a_formula_is_spelt_out_in_unicode(latex, spelt):
 
 def test_figures_in_a_formula_have_their_thousands_and_powers_of_ten():
     assert plain(say("$%s < %s$", figure(-1.2e-7), figure(12345))) == "−1.20×10⁻⁷ < 12,345"
+
+
+def test_a_point_with_names_interrupts_a_formula_and_is_never_typeset():
+    said = say("$p = %s$.", r"(k_px: 1.5, $\beta$: 2)")
+    assert [piece.text for piece in pieces(said) if piece.is_formula] == ["p ="]
+    assert plain(said) == r"p = (k_px: 1.5, $\beta$: 2)."

@@ -41,10 +41,10 @@ def test_a_u_turn_test_quotes_the_products_that_decide_it(sampler):
 def test_mh_and_rejection_quote_their_ratios():
     for frame, text in frames(Event.ACCEPT, target="normal", sampler="mh", step_size=1):
         here, there = (frame.recording.path.position[:2] ** 2).sum(axis=1)
-        assert said("f(x) = #,", text) == [np.exp((here - there) / 2)]
+        assert said(") = #, so", text) == [np.exp((here - there) / 2)]
     for frame, text in frames(Event.ACCEPT, target="normal", sampler="rejection"):
         square = (frame.recording.path.position[frame.event["index"]] ** 2).sum()
-        assert said("M·g(y) = #,", text) == [np.exp(square / 2 * (1 / 1.2**2 - 1))]
+        assert said(") = #, so", text) == [np.exp(square / 2 * (1 / 1.2**2 - 1))]
 
 
 def test_a_ratio_too_large_for_a_float_is_told_as_a_bound():
@@ -52,7 +52,7 @@ def test_a_ratio_too_large_for_a_float_is_told_as_a_bound():
     bounded = []
     for frame, text in frames(Event.ACCEPT, target="normal", **settings):
         here, there = (frame.recording.path.position[:2] ** 2).sum(axis=1)
-        bounded.append("f(x) = more than 1e+300," in text)
+        bounded.append(") = more than 1e+300," in text)
         assert bounded[-1] == ((here - there) / 2 / np.log(10) > 300)
     assert any(bounded)
 

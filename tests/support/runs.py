@@ -1,6 +1,7 @@
 """Short ways to make a run and read it."""
 
 import re
+from unicodedata import normalize
 
 import numpy as np
 import pytest
@@ -50,6 +51,7 @@ def frames(run, *kinds):
 
 def said(pattern, text):
     """The figures at each # of `pattern`. They have three digits, so sums are good to 2%."""
+    text = re.sub("×10([⁻⁰¹²³⁴-⁹]+)", lambda power: "e" + normalize("NFKC", power[1]), text)
     found = re.search(re.escape(pattern).replace(r"\#", r"(−?[\d,.]*\d(?:e[-−+]?\d+)?)"), text)
     values = [float(each.replace("−", "-").replace(",", "")) for each in found.groups()]
     return pytest.approx(values, rel=0.02, abs=1e-3)

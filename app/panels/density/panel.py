@@ -170,7 +170,8 @@ class DensityPanel(Panel[_Inputs]):
             return None
         if player.what_if is None and self.plot.is_new("path", player.transition, sight.projection):
             usual = self.plot.usual_limits(self.workspace.draws or player.run, sight)
-            self._around_path = sight.projection.around(player.transition.recording, usual)
+            recording = player.transition.recording
+            self._around_path = sight.projection.around(recording, usual, player.run.story)
         return self._around_path
 
     def _on_zoom(self) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen, QPolygonF
 
+from app.panels.drawing.labels import clear_place
 from app.theme import Colour, faded, theme
 from samplers.canvas import BORDER, INK, MUTED, SOLID, Canvas, Dash, Range
 from samplers.core.records import Array
@@ -74,6 +75,7 @@ class Sketch(Axes, Canvas):
     def __init__(self, painter: QPainter, frame: QRectF, x: Range, y: Range) -> None:
         super().__init__(frame, x, y)
         self.painter, self.unit, self.hair = painter, self.gain / theme.scale, 1 / theme.scale
+        self.plates: list[QRectF] = []  # of the backed texts so far, which later ones keep off
 
     @contextmanager
     def inset(self, frame: QRectF, x: Range, y: Range) -> Iterator["Sketch"]:
@@ -178,12 +180,12 @@ class Sketch(Axes, Canvas):
         x, y = self.pixels(point)[0] + theme.scale * np.array(shift)
         if not math.isfinite(x + y):
             return
-        font, frame = theme.font(size, bold), self.frame
+        font = theme.font(size, bold)
         width, height = QFontMetricsF(font).horizontalAdvance(text) + 6, font.pixelSize() * 1.3
         x, y = x - anchor[0] * width, y - anchor[1] * height
         if backed:
-            x = max(min(x, frame.right() - width), frame.left())
-            y = max(min(y, frame.bottom() - height), frame.top())
+            self.plates.append(clear_place(QRectF(x, y, width, height), self.frame, self.plates))
+            x, y = self.plates[-1].x(), self.plates[-1].y()
             self.painter.setPen(Qt.PenStyle.NoPen)
             self.painter.setBrush(faded(theme.colours.paper, 0.82))
             self.painter.drawRoundedRect(QRectF(x, y, width, height), 3, 3)

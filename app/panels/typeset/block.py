@@ -11,7 +11,7 @@ from app.panels.typeset.outlines import Outline, outline
 from samplers.markup import formula, pieces, plain
 
 UNBOUNDED = 1e6
-_MATHS_SIZE = 1.16  # its letters are then as tall as the words'
+MATHS_SIZE = 1.16  # its letters are then as tall as the words'
 _LEADING, _PARAGRAPH_GAP, _CLEARANCE, _SIDE = 1.3, 0.5, 0.08, 0.04  # in ems
 _SMALLEST_SHARE = 0.6  # a formula wider than the line shrinks to fit, but no further than this
 _BLANK = "\u00a0"  # is widened to hold a formula's place, and no line breaks at it
@@ -28,6 +28,7 @@ class Block:
 
     def __init__(self, text: str, font: QFont, width: float, centred: bool) -> None:
         self.width = self.height = 0.0  # of what is drawn
+        self.baseline = 0  # of the last line
         self._font, self._room, self._metrics = font, width, QFontMetricsF(font)
         self._em = font.pixelSize() if font.pixelSize() > 0 else self._metrics.height() / 1.17
         self._layouts: list[QTextLayout] = []
@@ -75,7 +76,7 @@ class Block:
             for each in held:
                 above = max(above, (_CLEARANCE - each.outline.box.top()) * each.em)
                 below = max(below, (_CLEARANCE + each.outline.box.bottom()) * each.em)
-            baseline = round(self.height + above)
+            self.baseline = baseline = round(self.height + above)
             line.setPosition(QPointF(0, baseline - line.ascent()))
             for each in held:
                 left = min(line.cursorToX(each.at + end)[0] for end in (0, 1))  # type: ignore[index]
@@ -86,7 +87,7 @@ class Block:
         self._layouts.append(layout)
 
     def _hold_places(self, paragraph: str) -> tuple[str, list[_Set]]:
-        words, formulas, usual = "", [], _MATHS_SIZE * self._em
+        words, formulas, usual = "", [], MATHS_SIZE * self._em
         for text, is_formula, is_display in pieces(paragraph):
             if shape := is_formula and outline(text, is_display):
                 fitting = (self._room - self._em / 2) / (shape.box.width() + 2 * _SIDE)

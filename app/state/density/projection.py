@@ -12,6 +12,7 @@ from samplers.core.records import Array
 from samplers.core.weights import by_weight
 from samplers.formatting import figure, point
 from samplers.recording import Recording
+from samplers.story import Story
 from sim.draws import Draws
 
 if TYPE_CHECKING:
@@ -137,15 +138,16 @@ class Projection:
         x, y = rows.tolist()
         return (x[0], x[1]), (y[0], y[1]) if not self.is_line else CURVE_SPAN
 
-    def around(self, recording: Recording, usual: Limits) -> Limits:
-        """Limits that hold a transition's states, with room for their arrows."""
+    def around(self, recording: Recording, usual: Limits, story: Story) -> Limits:
+        """Limits that hold a transition's states and landmarks, with room for their arrows."""
         low = recording.whole.extent[0]
         points = self.states(recording, recording.whole.states)
         if not (np.abs(points[-low]) < FURTHEST).all():
             return usual
         widths = np.ptp(usual, axis=1)
-        with np.errstate(invalid="ignore"):  # a divergent state is not followed out of sight
-            points = points[(np.abs(points - points[-low]) < 2 * widths).all(axis=1)]
+        with np.errstate(all="ignore"):  # a divergent state is not followed out of sight
+            start, points = points[-low], np.vstack([points, story.landmarks(recording, self)])
+            points = points[(np.abs(points - start) < 2 * widths).all(axis=1)]
         middle = (points.min(axis=0) + points.max(axis=0)) / 2
         needed = np.maximum(0.85 * np.ptp(points, axis=0), 1000 * _FINEST * np.abs(middle))
         reach = widths * max(float((needed / widths).max()), 0.002)

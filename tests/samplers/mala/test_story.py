@@ -32,7 +32,7 @@ def test_the_two_ratios_are_told_and_drawn_apart(run):
         density = np.exp((x @ PRECISION @ x - y @ PRECISION @ y) / 2)
         ratio = proposal_from(y, frame.recording).pdf(x) / proposal_from(x, frame.recording).pdf(y)
         text = run.story.narrate(frame, False).text
-        assert said("ratio # × proposal ratio # = #,", text) == [density, ratio, density * ratio]
+        assert said("is # × # = #,", text) == [density, ratio, density * ratio]
         assert frame.event["probability"] == pytest.approx(min(1, density * ratio))
         marks = in_detail(run, frame)
         (fx, back), (fy, there) = (marks.points(shape)[:, 1] for shape in ("square", "diamond"))

@@ -1,0 +1,108 @@
+"""A transition's account: where it stands, its narration, and its pseudocode.
+
+The size of the type, and whether the pseudocode stands beside or below the words, follow from the
+room and the sampler alone, so neither changes from step to step.
+"""
+
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFont, QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from app.panels.pseudocode import Pseudocode
+from app.panels.typeset.block import block
+from app.panels.typeset.paragraph import Paragraph
+from app.theme import theme
+from samplers.markup import formula
+from samplers.story import Narration, Story
+
+_LARGEST, _SMALLEST = 17, 13  # pixels before the theme's scale, which makes 18 of 13 at a projector
+_NARROWEST = 23  # ems, for words that have the pseudocode beside them
+_ENOUGH_LINES = 7  # of pseudocode, for which the type is made smaller
+_GAP = 8
+_SPECIMEN = f"A long narration has {formula('x = (0.123, 0.456)')} and more, " * 4
+_PLACE = f"Chain 1, draw 1,000 {formula('x = 0.123')} {formula('x = (0.123, 0.456, 0.789)')} 0.1234"
+
+
+class _Plan(NamedTuple):
+    pixels: int
+    code_width: int  # if it stands beside the words
+    words_height: int  # as much as is kept for them above the pseudocode
+
+
+class Account(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.place, self.narration = Paragraph(role="muted"), Paragraph()
+        self.code = Pseudocode(self)
+        for label in (self.place, self.narration):
+            label.setParent(self)
+            label.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._setting: Any = None
+        self._plan = _Plan(0, 0, 0)
+
+    def tell(self, story: Story, told: Narration, place: str) -> None:
+        self.place.setText(place)
+        self.narration.setText(told.words)
+        self.code.light(story.pseudocode, told.lines, story.is_source)
+        self._arrange()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        if (setting := (self.size(), self.code.lines, theme.key)) != self._setting:
+            self._setting, self._plan = setting, self._planned()
+            self.code.pixels = _lesser(self._plan.pixels)
+            self.narration.setStyleSheet(f"font-size: {self._plan.pixels}px")
+            self.place.setStyleSheet(f"font-size: {self.code.pixels}px")
+            self.code.update()
+        plan, height, pitch = self._plan, self.height(), self.code.needs(self.code.pixels)[1]
+        width = self.width() - (plan.code_width and plan.code_width + theme.px(_GAP))
+        top, words = self.place.heightForWidth(width), self.narration.heightForWidth(width)
+        top += plan.pixels // 4
+        # The picture shows where the chain is, so the narration comes first.
+        self.place.setVisible(top + words <= height)
+        top *= top + words <= height
+        self.place.setGeometry(0, 0, width, top)
+        if plan.code_width:
+            rows, bottom = min(height // pitch, len(self.code.lines)), height
+            self.code.setGeometry(self.width() - plan.code_width, 0, plan.code_width, rows * pitch)
+        else:  # the words' room only ever grows, so that the pseudocode soon stands still
+            self._plan = plan._replace(words_height=max(plan.words_height, top + words))
+            start = self._plan.words_height + theme.px(_GAP) // 2
+            rows = max(min((height - start) // pitch, len(self.code.lines)), 0)
+            bottom = start if rows else height
+            self.code.setGeometry(0, start, width, rows * pitch)
+        self.code.setVisible(rows > 0)
+        self.narration.setGeometry(0, top, width, bottom - top)
+        self.narration.setToolTip(self.narration.text() * self.narration.is_clipped)
+
+    def _planned(self) -> _Plan:
+        """The largest type at which a long narration and most of the pseudocode fit."""
+        for pixels in range(theme.px(_LARGEST), theme.px(_SMALLEST) - 1, -1):
+            code_width, pitch = self.code.needs(_lesser(pixels))
+            wanted = pitch * min(len(self.code.lines), _ENOUGH_LINES)
+            below = _Plan(pixels, 0, self._long_words(pixels, self.width()))
+            if code_width <= self.width() and below.words_height + wanted + _GAP <= self.height():
+                return below
+            beside, width = _Plan(pixels, code_width, 0), self.width() - code_width - theme.px(_GAP)
+            is_beside = width >= _NARROWEST * pixels
+            is_beside = is_beside and self._long_words(pixels, width) <= self.height()
+            if is_beside and wanted <= self.height():
+                return beside
+        return beside if is_beside else below
+
+    def _long_words(self, pixels: int, width: int) -> int:
+        """The height that a place and a long narration take."""
+        font, height = QFont(theme.font()), pixels // 4
+        for text, size in ((_PLACE, _lesser(pixels)), (_SPECIMEN, pixels)):
+            font.setPixelSize(size)
+            height += int(block(text, font, width).height)
+        return height
+
+
+def _lesser(pixels: int) -> int:
+    """The size of the pseudocode and the place, when the narration has that one."""
+    return max(round(0.86 * pixels), theme.px(_SMALLEST))
