@@ -8,12 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from app.panels.film import Film, transition_script
-from app.panels.picture import offscreen_application
 from app.scenes.format import Scene
-from app.scenes.restore import rerun, stage
-from app.state.workspace import Workspace
-from app.window.render import render_scene
+from app.scenes.restore import rerun
+from app.state.slide import Slide
+from app.window.render import render_film, render_scene
 from samplers.core.records import Event
 from samplers.dynamics.tree import Growth, StopReason
 from sim.progress import Progress
@@ -40,21 +38,12 @@ def scene_at(spec: RunSpec, event: int | None = None, **wanted: int) -> dict[str
 
 def photograph(name: str, size: tuple[int, int], dark: bool = False, **values: Any) -> None:
     scene = Scene.of(**values)
-    render_scene(scene, rerun(scene), IMAGES / f"{name}.png", None, size, dark)
+    render_scene(scene, rerun(scene), IMAGES / f"{name}.png", None, Slide(*size), dark)
 
 
 def film(name: str, **values: Any) -> None:
-    """As File > Export an animation does."""
-    application, scene, workspace = offscreen_application(), Scene.of(**values), Workspace()
-    stage(workspace, scene, rerun(scene).run)
-    workspace.settle()
-    assert workspace.player
-    take = Film(workspace, transition_script(workspace.player))
-    while not take.advance():
-        application.processEvents()
-    take.reel.write(IMAGES / f"{name}.gif", Progress())
-    take.dispose()
-    workspace.close()
+    scene, out = Scene.of(**values), IMAGES / f"{name}.gif"
+    render_film(scene, rerun(scene), out, "transition", Slide(1000, 540), False, Progress())
 
 
 def schools() -> None:

@@ -1,18 +1,18 @@
 """The commands that draw."""
 
-import re
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from app.cli.terminal import progress_bar, warn
+from app.cli.terminal import progress_bar, say, warn
 from app.scenes.layouts import PANELS
+from app.state.slide import FILMS, PICTURES, Slide
 from samplers.errors import InputError
 from sim.formats.atomic import check_writable
 from sim.progress import Progress
 
-_SMALLEST, _LARGEST = 200, 4096  # pixels a side
+_FILMED = ("transition", "run")
 
 
 def open_window(
@@ -28,22 +28,36 @@ def open_window(
 
 def render(
     scene: Annotated[Path, typer.Argument(help="A scene file.")],
-    out: Annotated[Path, typer.Option(help="The picture to write, as .png or .svg.")],
+    out: Annotated[
+        Path, typer.Option(help="The file to write: .png, .svg or .pdf, or .gif for a film.")
+    ],
     panel: Annotated[
-        str | None, typer.Option(help=f"Draw only this panel: one of {', '.join(PANELS)}.")
+        str | None,
+        typer.Option(help=f"Draw only this panel, for a slide: one of {', '.join(PANELS)}."),
     ] = None,
+    film: Annotated[
+        str | None,
+        typer.Option(help="Film the transition, or the run: as a GIF, pages or numbered files."),
+    ] = None,
+    title: Annotated[str, typer.Option(help="Words to put above it.")] = "",
     size: Annotated[str, typer.Option(help="Width and height in pixels.")] = "1366x768",
     dark: Annotated[bool, typer.Option("--dark", help="Use the dark theme.")] = False,
 ) -> None:
-    """Draw a scene to a picture file. It needs no display."""
+    """Draw a scene to a picture or a film. It needs no display."""
     from app.panels.picture import check_picture_name
     from app.scenes.files import read_scene
     from app.scenes.restore import OTHER_DRAWS, rerun
 
     if panel is not None and panel not in PANELS:
         raise InputError(f"panel: unknown name {panel!r:.60}; choose from {', '.join(PANELS)}")
-    pixels = _pixels(size)
-    check_picture_name(out)
+    if film is not None and film not in _FILMED:
+        raise InputError(f"film: unknown name {film!r:.60}; choose {' or '.join(_FILMED)}")
+    if film and panel:
+        raise InputError("a film has its own panels; leave --panel out")
+    if out.suffix.lower() == ".gif" and not film:
+        raise InputError("a GIF is a film; add --film transition or --film run")
+    slide = Slide.of(size, title)
+    check_picture_name(out, FILMS if film else PICTURES)
     check_writable(out)
     wanted = read_scene(scene)
     with progress_bar("Rerunning the scene") as tell:
@@ -51,16 +65,12 @@ def render(
     if made.differs:
         warn(OTHER_DRAWS)
 
-    from app.window.render import render_scene
+    from app.window.render import render_film, render_scene
 
-    render_scene(wanted, made, out, panel, pixels, dark)
-
-
-def _pixels(size: str) -> tuple[int, int]:
-    match = re.fullmatch(r"\s*(\d{1,5})\s*[xX×,]\s*(\d{1,5})\s*", size)
-    if not match or not all(_SMALLEST <= int(side) <= _LARGEST for side in match.groups()):
-        raise InputError(
-            f"size: should be like 1366x768, with sides of {_SMALLEST} to {_LARGEST}, "
-            f"not {size!r:.60}"
-        )
-    return int(match[1]), int(match[2])
+    if not film:
+        render_scene(wanted, made, out, panel, slide, dark)
+        return
+    with progress_bar("Filming") as tell:
+        paths = render_film(wanted, made, out, film, slide, dark, Progress(tell))
+    if paths != [out]:
+        say(f"Wrote {paths[0]} to {paths[-1].name}.")

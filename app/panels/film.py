@@ -1,42 +1,37 @@
 """Films a run on panels of its own, out of sight, so that the user's cursor never moves."""
 
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from PIL import Image
-from PySide6.QtCore import QCoreApplication, QEvent, QSize, Qt
+import numpy as np
+from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from app.panels.base import Panel
+from app.panels.album import Album
+from app.panels.base import Panel, on_paper
 from app.panels.density.panel import DensityPanel
 from app.panels.diagnostics.trace import TracePanel
-from app.panels.gif import Reel
-from app.panels.picture import image_of
-from app.panels.step import StepPanel
+from app.panels.picture import room_on
 from app.panels.transition import TransitionPanel
+from app.panels.typeset.paragraph import Paragraph
 from app.state.cursor import Cursor
 from app.state.player import Player
+from app.state.slide import Slide, reading_time
 from app.state.workspace import Workspace
 from app.theme import theme
 from samplers.errors import InputError
+from samplers.recording import Frame
 from samplers.story import Size
 from sim.diagnostics.estimate import FEWEST_DRAWS
 
 MOST_FRAMES = 100
-_SIZE = QSize(1000, 540)
-_EVENT_MS, _DRAW_MS = 400, 100
+_DRAW_MS, _CAPTION_PIXELS, _MARGIN = 100, 14, 8
 
 
 class Script(NamedTuple):
     cursors: list[Cursor]
     is_transition: bool
-
-
-def picture_of(widget: QWidget) -> Image.Image:
-    """The widget as a frame for a `Reel`."""
-    image = image_of(widget)
-    size, pixels = (image.width(), image.height()), bytes(image.constBits())
-    return Image.frombytes("RGB", size, pixels, "raw", "RGB", image.bytesPerLine())
 
 
 def transition_script(player: Player) -> Script:
@@ -57,18 +52,28 @@ def run_script(player: Player) -> Script:
     return Script([Cursor(player.cursor.chain, each) for each in _spread(first, last)], False)
 
 
+SCRIPTS = {"transition": transition_script, "run": run_script}
+
+
 def _spread(first: int, last: int) -> list[int]:
     gaps = max(min(last - first, MOST_FRAMES - 1), 1)
     return [first + (last - first) * place // gaps for place in range(gaps + 1)]
 
 
 class Film(QWidget):
-    """Call `advance` until it returns True, take the `reel`, and `dispose`. No call waits."""
+    """Call `advance` until it returns True, write the `album`, and `dispose`. No call waits."""
 
-    def __init__(self, source: Workspace, script: Script, parent: QWidget | None = None) -> None:
+    def __init__(
+        self,
+        source: Workspace,
+        script: Script,
+        path: Path,
+        slide: Slide,
+        parent: QWidget | None = None,
+    ) -> None:
         super().__init__(parent, Qt.WindowType.Tool)
         assert source.player is not None
-        self.reel, self._script = Reel(), script
+        self.album, self._script, self._taken = Album(path, slide), script, 0
         workspace = self._workspace = Workspace(source.spec)
         self._player = workspace.adopt(source.player.run)  # which it only reads
         workspace.look(**source.view.model_dump())
@@ -90,20 +95,39 @@ class Film(QWidget):
         for column, panel in enumerate(self._panels):
             grid.addWidget(panel, 0, column)
             grid.setColumnStretch(column, 1)
-        grid.setRowStretch(0, 4)
-        if script.is_transition:
-            self._panels.append(StepPanel(workspace))
-            grid.addWidget(self._panels[-1], 1, 0, 1, 2)
-            grid.setRowStretch(1, 1)
+        grid.setRowStretch(0, 1)
+        size = room_on(slide, grid.minimumSize())
+        self.caption, self._captions = Paragraph(), [""] * len(script.cursors)
+        grid.addWidget(self.caption, 1, 0, 1, 2)
+        self.caption.setVisible(script.is_transition)
+        if held and script.is_transition:
+            self._player.stepping = True
+            story = held.story.seen_through(workspace.projection)
+            frames = (Frame(held.recording, at.event or 0, at.phase) for at in script.cursors)
+            with np.errstate(all="ignore"):
+                self._captions = [story.narrate(each, self._player.split).text for each in frames]
+            self._make_room_for_captions(size.width())
+        on_paper(self)
         self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
-        self.setFixedSize(_SIZE * theme.scale)
+        self.setFixedSize(size)
         self.show()
         self._cue()
 
+    def _make_room_for_captions(self, width: int) -> None:
+        """As much as the longest needs, so that nothing moves from frame to frame."""
+        caption, heights = self.caption, []
+        caption.setStyleSheet(f"font-size: {theme.px(_CAPTION_PIXELS)}px")
+        caption.setAlignment(Qt.AlignmentFlag.AlignTop)
+        caption.setContentsMargins(*[theme.px(_MARGIN)] * 4)
+        for words in self._captions:
+            caption.setText(words)
+            heights.append(caption.heightForWidth(width))
+        caption.setFixedHeight(max(heights))
+
     @property
     def share(self) -> float:
-        return len(self.reel) / len(self._script.cursors)
+        return self._taken / len(self._script.cursors)
 
     def advance(self) -> bool:
         """Take the next frame if its panels are ready, and say whether the film is finished."""
@@ -112,13 +136,18 @@ class Film(QWidget):
         QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         if any(changed) or self._workspace.jobs.busy():
             return False
-        self.reel.add(picture_of(self), _EVENT_MS if self._script.is_transition else _DRAW_MS)
+        words = self.caption.text()
+        self.album.add(self, reading_time(words) if words else _DRAW_MS)
+        self._taken += 1
         if self.share < 1:
             self._cue()
+        else:
+            self.album.close()
         return self.share == 1
 
     def _cue(self) -> None:
-        player, cursor = self._player, self._script.cursors[len(self.reel)]
+        player, cursor = self._player, self._script.cursors[self._taken]
+        self.caption.setText(self._captions[self._taken])
         if not self._script.is_transition:
             player.reached = cursor.done
         player.cursor, player.stepping = cursor, self._script.is_transition
@@ -128,5 +157,6 @@ class Film(QWidget):
         self.deleteLater()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.album.close()
         self._workspace.close()
         super().closeEvent(event)

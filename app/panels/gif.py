@@ -40,7 +40,8 @@ class Reel:
                 progress.tell(number / len(self))
                 yield self._frame(number).quantize(palette=palette, dither=Image.Dither.NONE)
 
-        frames, times = reduced(), [*self._milliseconds[:-1], _LAST_MS]
+        frames, times = reduced(), [*self._milliseconds]
+        times[-1] += _LAST_MS
         with replacing(path) as draft:
             next(frames).save(
                 draft, "GIF", save_all=True, append_images=frames, duration=times, loop=0

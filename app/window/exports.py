@@ -1,4 +1,4 @@
-"""The File menu's exports: tables, draws, pictures and animations."""
+"""The File menu's exports: tables, draws, figures and films."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,8 +9,10 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu
 
 from app.panels.dialogs import ask_to_save, may_replace
+from app.panels.export_dialog import Order, Subject, ask_for_figure
 from app.scenes.layouts import PANELS
 from app.state.player import Player
+from app.state.slide import NOT_FIGURES
 from app.state.tasks import Task
 from app.window.docked import DockedWindow
 from app.window.menus import add_action
@@ -21,9 +23,13 @@ from sim.formats.draws_csv import write_draws
 from sim.formats.stan_csv import stan_paths, write_stan
 from sim.formats.tables import tab_separated, write_rows
 from sim.progress import Progress
+from sim.targets.registry import TARGETS
 
-_CSV, _GIF = {".csv": "CSV"}, {".gif": "GIF"}
-_PICTURES = {".png": "PNG", ".svg": "SVG"}
+_CSV = {".csv": "CSV"}
+_FILMS = {
+    "transition": Subject("This transition, step by step", is_film=True),
+    "run": Subject("The run so far, draw by draw", is_film=True),
+}
 _POLL_MS = 4
 _PICTURE_POLLS = 250  # a playing run never holds still, so its picture is taken after so many
 
@@ -40,12 +46,7 @@ class Exports(QObject):
         add(menu, "export draws", "Export the &draws as CSV…", self._draws, "Ctrl+Shift+E")
         add(menu, "export stan", "Export the draws for S&tan…", self._stan)
         add(menu, "copy table", "&Copy the metrics table", self._copy, "Ctrl+Shift+C")
-        pictures = menu.addMenu("Export a &picture")
-        for name, title in ({"window": "The whole window"} | PANELS).items():
-            add(pictures, f"picture {name}", f"{title}…", partial(self._picture, name))
-        films = menu.addMenu("Export an &animation")
-        add(films, "film transition", "This &transition…", partial(self._film, True))
-        add(films, "film run", "The &run so far…", partial(self._film, False))
+        add(menu, "export figure", "Export a &figure…", self._figure, "Ctrl+P")
         add_action(
             menu, "cancel", "Cance&l the work in hand", window.tasks.cancel_newest
         ).setShortcut("Ctrl+.")
@@ -103,51 +104,67 @@ class Exports(QObject):
                 written = f"{len(paths)} files, from {paths[0]}"
                 self._write(path, partial(write_stan, path, run, stop), written)
 
-    def _picture(self, name: str) -> None:
-        from app.panels.picture import check_picture_name, save_picture
+    def _figure(self) -> None:
+        """The panels in sight are offered first."""
+        workspace, docks = self._workspace, self._window.docks
+        names = [name for name in PANELS if docks[name].toggleViewAction().isVisible()]
+        names.sort(key=lambda name: not docks[name].is_seen)
+        subjects = {name: Subject(PANELS[name]) for name in names if name not in NOT_FIGURES}
+        if workspace.player:
+            subjects |= {"transition": _FILMS["transition"]} if workspace.fit else _FILMS
+        subjects["window"] = Subject("The whole window")
+        if order := ask_for_figure(self._window, subjects, self._title()):
+            check_writable(order.path)
+            workspace.notice = None
+            (self._film if order.subject in _FILMS else self._picture)(order)
 
-        window, workspace = self._window, self._workspace
-        path = ask_to_save(window, "Export a picture", name, _PICTURES)
-        if path is None:
-            return
+    def _title(self) -> str:
+        spec = self._workspace.spec
+        if self._workspace.fit:
+            return ""
+        return (
+            f"{spec.tuning.title}: {spec.model.name if spec.model else TARGETS[spec.target].title}"
+        )
+
+    def _picture(self, order: Order) -> None:
+        from app.panels.picture import check_picture_name, save_picture
+        from app.panels.pose import Pose
+
+        (name, slide, path), window, workspace = order, self._window, self._workspace
         check_picture_name(path)
-        check_writable(path)
         if name in PANELS:  # one that was hidden has yet to work out what it shows
             window.show_panel(name)
+        subject = window.docks[name].panel if name in PANELS else window
+        pose = Pose(subject, slide) if name in PANELS else None
         polls = iter(range(_PICTURE_POLLS, 0, -1))
 
         def take() -> bool:
-            is_still = not (window.clock.refresh_all() or workspace.jobs.busy())
-            if not is_still and (not workspace.playing or next(polls, 0)):
+            changes = window.clock.refresh_all(), pose and pose.hold(), workspace.jobs.busy()
+            if any(changes) and (not workspace.playing or next(polls, 0)):
                 return False
-            save_picture(window.docks[name].panel if name in PANELS else window, path)
+            save_picture(subject, path, slide)
             workspace.tell(f"Wrote {path}")
             return True
 
-        workspace.notice = None
-        self._poll(path, take)
+        self._poll(path, take, pose.release if pose else lambda: None)
 
-    def _film(self, of_transition: bool) -> None:
-        from app.panels.film import Film, run_script, transition_script
+    def _film(self, order: Order) -> None:
+        from app.panels.album import film_paths
+        from app.panels.film import SCRIPTS, Film
 
-        script = (transition_script if of_transition else run_script)(self._player)
-        film = Film(self._workspace, script, self._window)
-        stem = "transition" if of_transition else "run"
-        path = ask_to_save(self._window, "Export an animation", stem, _GIF)
-        if path is None:
-            film.dispose()
+        script, path = SCRIPTS[order.subject](self._player), order.path
+        paths = film_paths(path, len(script.cursors))
+        if paths != [path] and not may_replace(self._window, paths):
             return
-
-        reel = film.reel
+        written = f"{len(paths)} files, from {paths[0]}" * (paths != [path])
+        film = Film(self._workspace, script, path, order.slide, self._window)
 
         def shoot() -> bool:
             if not film.isVisible():  # it closes with the window
                 return True
-            if not film.share:
-                check_writable(path)
             is_finished, task.progress.share = film.advance(), film.share
             if is_finished:
-                self._write(path, partial(reel.write, path))
+                self._write(path, film.album.write, written)
             return is_finished
 
         task = self._poll(path, shoot, film.dispose)

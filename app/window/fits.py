@@ -10,7 +10,7 @@ _OF_PATHS = (
     *("play", "faster", "slower", "rewind", "split", "what if", "follow path", "space"),
     *(f"{way} {size.value}" for way in ("back", "forward") for size in Size),
 )
-_OF_RUNS = ("reset", "skip warm-up", "newest", "next chain", "film transition", "film run")
+_OF_RUNS = ("reset", "skip warm-up", "newest", "next chain")
 
 
 def open_fit(window: DockedWindow, files: Files) -> None:
@@ -46,4 +46,3 @@ def fit_menus(window: DockedWindow) -> None:
     for names, applies in ((_OF_RUNS, is_run), (_OF_PATHS, is_run or has_player)):
         for name in names:
             window.action(name).setVisible(applies)
-    window.action("film run").parent().menuAction().setVisible(is_run)  # type: ignore[union-attr]

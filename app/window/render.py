@@ -1,25 +1,33 @@
-"""Draws a scene to a picture file, with the real window and no display."""
+"""Draws a scene to a picture or a film, with the real window and no display."""
 
 import gc
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from PySide6.QtCore import QSettings, QSize, Qt
 from PySide6.QtWidgets import QWidget
 
+from app.panels.album import film_paths
+from app.panels.film import SCRIPTS, Film
 from app.panels.picture import offscreen_application, save_picture
+from app.panels.pose import Pose
 from app.scenes.format import Scene
 from app.scenes.restore import Rerun, stage
+from app.state.slide import NOT_FIGURES, Slide
 from app.state.workspace import Workspace
 from app.window.main import MainWindow
 from samplers.errors import InputError
+from sim.formats.atomic import check_writable
+from sim.progress import Progress
 
 
 def render_scene(
-    scene: Scene, made: Rerun, out: Path, panel: str | None, size: tuple[int, int], dark: bool
+    scene: Scene, made: Rerun, out: Path, panel: str | None, slide: Slide, dark: bool
 ) -> None:
     """The window's memory is a throwaway file, so the user's own is neither read nor written."""
     application, workspace = offscreen_application(dark), Workspace(scene.run)
+    size = QSize(slide.width, slide.height)
     gc.disable()  # as in the window: a collection on a job's thread could free a plot there
     with TemporaryDirectory() as folder:
         memory = QSettings(str(Path(folder, "window.ini")), QSettings.Format.IniFormat)
@@ -30,24 +38,50 @@ def render_scene(
             if panel:
                 subject.setWindowFlag(Qt.WindowType.Window)
             subject.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-            subject.resize(*size)
+            subject.resize(size)
             subject.show()
             stage(workspace, scene, made.run)
             if not panel:
                 window.appearance.reset()
                 window.lay_out(scene.layout.model_copy(update={"floating": ()}))
+            pose = Pose(subject, slide) if panel and panel not in NOT_FIGURES else None
 
             def refresh() -> bool:
                 application.processEvents()
-                return window.docks[panel].panel.refresh() if panel else window.clock.refresh_all()
+                if not panel:
+                    return window.clock.refresh_all()
+                return any([window.docks[panel].panel.refresh(), pose and pose.hold()])
 
             workspace.settle(refresh)
-            if subject.size() != QSize(*size):
+            if not pose and subject.size() != size:
                 least = f"{subject.width()}x{subject.height()}"
                 raise InputError(f"size: this picture needs at least {least}")
-            save_picture(subject, out, scale=1.0)
+            save_picture(subject, out, slide)
         finally:
             window.close()
             window.deleteLater()
             memory.sync()
             gc.enable()
+
+
+def render_film(
+    scene: Scene, made: Rerun, out: Path, of: str, slide: Slide, dark: bool, progress: Progress
+) -> list[Path]:
+    """The files that were written."""
+    application, workspace = offscreen_application(dark), Workspace(scene.run)
+    gc.disable()
+    with ExitStack() as stack:
+        stack.callback(gc.enable)
+        stack.callback(workspace.close)
+        stage(workspace, scene, made.run)
+        workspace.settle()
+        assert workspace.player is not None
+        script = SCRIPTS[of](workspace.player)
+        check_writable(*(paths := film_paths(out, len(script.cursors))))
+        film = Film(workspace, script, out, slide)
+        stack.callback(film.dispose)
+        while not film.advance():
+            application.processEvents()
+            progress.tell(film.share)
+        film.album.write(Progress())
+    return paths

@@ -54,7 +54,7 @@ def paint_strips(sketch: Sketch, strips: tuple[Strip, ...], projection: Projecti
         low, high = np.clip(strip.within, *spans[axis]).tolist()
         if low < high:
             spans[axis] = low, high
-            sketch.box(*spans, faded(theme.colours.force, 0.16))
+            sketch.box(spans[0], spans[1], faded(theme.colours.force, 0.16))
             middle = (low + high) / 2
             at = (sketch.x[0], middle) if axis else (middle, sketch.y[0])
             anchor, shift = ((0, 0.5), (4, 0)) if axis else ((0.5, 1), (0, -18))

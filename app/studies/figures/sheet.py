@@ -6,20 +6,21 @@ from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QApplication, QGridLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from app.panels.base import plain_label
 from app.panels.drawing.plot import Plot
 from app.panels.picture import offscreen_application, save_picture
+from app.panels.pose import Pose
+from app.state.slide import Slide
 from app.theme import theme
 from samplers.core.records import Array
 from samplers.registry import SAMPLERS
 from sim.studies.catalogue import STUDIES, Outcome, texts
 
 SHRINKS = (QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-_SAVED_SIZE, _SAVED_SCALE = (1000, 440), 1.5
 SHAPES = ("dot", "square", "triangle", "diamond", "star")
 GLYPHS = dict(zip(SHAPES, "●■▲◆★", strict=True))
 # A sampler's colour is its place here, and its shape the number. Any others follow these.
@@ -44,6 +45,8 @@ class Sheet(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.result: Any = None
+        self.heading = plain_label(texts(name)["question"], "heading")
+        self.heading.setSizePolicy(*SHRINKS)
         self.caption = plain_label(role="muted")
         self.caption.setSizePolicy(*SHRINKS)
         self.grid = QGridLayout()
@@ -51,7 +54,7 @@ class Sheet(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(*map(theme.px, (12, 8, 8, 4)))
         layout.setSpacing(theme.px(2))
-        layout.addWidget(plain_label(texts(name)["question"], "heading"))
+        layout.addWidget(self.heading)
         layout.addWidget(self.caption)
         layout.addLayout(self.grid, 1)
         self.setBackgroundRole(QPalette.ColorRole.Base)
@@ -78,6 +81,18 @@ class Sheet(QWidget):
         """Draw `result` in the current theme."""
         raise NotImplementedError
 
+    def export(self, path: Path, slide: Slide) -> None:
+        """The slide's title takes the place of the question."""
+        pose = Pose(self, slide, self.heading)
+        try:
+            pose.hold()
+            self.draw()
+            self.grab()  # lays the plots out
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+            save_picture(self, path, slide)
+        finally:
+            pose.release()
+
 
 def name_ticks(plot: Plot, side: str, ticks: Any, labels: Any) -> None:
     plot.axis(side).setTicks([list(zip(map(float, ticks), labels, strict=True))])
@@ -88,13 +103,13 @@ def new_figure(name: str) -> Sheet:
     return resolve_name(f"{__package__}.{module}:{module.title()}Figure")(name)
 
 
-def save_figure(name: str, outcome: Outcome, path: Path) -> None:
+def save_figure(name: str, outcome: Outcome, path: Path, slide: Slide | None = None) -> None:
     """Draw a study's figure with no window."""
     offscreen_application()
     sheet = new_figure(name)
-    sheet.resize(*_SAVED_SIZE)
     sheet.present(outcome)
-    sheet.grab()
-    QApplication.processEvents()  # lays the plots out
-    save_picture(sheet, path, _SAVED_SCALE)
+    sheet.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    sheet.show()
+    sheet.export(path, slide or Slide(1500, 660, sheet.heading.text()))
+    sheet.close()
     sheet.deleteLater()

@@ -24,6 +24,15 @@ def test_render_draws_one_panel_as_vectors_with_its_words(qapp, command, tmp_pat
     assert "leapfrog steps from the start" in words
 
 
+def test_render_films_a_transition_as_numbered_frames_under_a_title(qapp, command, tmp_path):
+    (tmp_path / "s.leapscope").write_text('{"run": {"sampler": "mh"}}', "utf-8")
+    command("render", "s.leapscope", "--out", "f.svg", "--film", "transition", "--title", "A <b>")
+    frames = [ElementTree.parse(tmp_path / f"f-{number}.svg").getroot() for number in (0, 1)]
+    first, second = (" ".join(each.itertext()) for each in frames)
+    assert first != second
+    assert "A <b>" in first
+
+
 def test_render_warns_of_other_draws_and_still_draws(qapp, command, tmp_path):
     (tmp_path / "edited.leapscope").write_text(
         '{"run": {"sampler": "mh"}, "draws_hash": "00"}', "utf-8"
@@ -36,8 +45,9 @@ def test_render_warns_of_other_draws_and_still_draws(qapp, command, tmp_path):
 @pytest.mark.parametrize(
     ("flags", "complaint"),
     [
-        ("--out a.jpg", "must end in .png or .svg"),
+        ("--out a.jpg", "must end in .png, .svg or .pdf"),
         ("--out a.png --panel pie", "panel: unknown name 'pie'"),
+        ("--out a.gif", "add --film transition"),
         ("--out a.png --size 9x9", "size: should be like 1366x768"),
     ],
 )

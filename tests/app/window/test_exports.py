@@ -1,15 +1,35 @@
 import csv
+import re
 from xml.etree import ElementTree
 
 import numpy as np
 from PIL import Image, ImageChops
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from app.scenes.layouts import PANELS
+from app.state.slide import NOT_FIGURES
 
 
 def export(user, action, path):
     user.give_file(path, user.window.action(action).trigger)
+    user.until(lambda: user.window.tasks.newest is None and user.workspace.notice)
+
+
+def order_figure(user, subject, path, size="640x360"):
+    def fill_in():
+        dialog = QApplication.activeModalWidget()
+        user.choose(dialog.subject, subject)
+        user.choose(dialog.kind, path.suffix)
+        dialog.pixels.setEditText(size)
+        user.type_into(dialog.title, "My title")
+
+    QTimer.singleShot(0, user.window, fill_in)
+    user.give_file(path.with_suffix(""), user.window.action("export figure").trigger)
+
+
+def export_figure(user, subject, path):
+    order_figure(user, subject, path)
     user.until(lambda: user.window.tasks.newest is None and user.workspace.notice)
 
 
@@ -40,25 +60,46 @@ def test_nothing_to_export_and_nowhere_to_put_it_are_both_explained(user, tmp_pa
     assert "there is no folder" in user.notice
 
 
-def test_every_panel_exports_as_png_and_svg(user, tmp_path):
+def test_every_panel_exports_at_the_chosen_size_with_its_title(user, tmp_path):
     user.start(60)
-    for number, name in enumerate(PANELS):
+    applying = [name for name in PANELS if user.window.docks[name].toggleViewAction().isVisible()]
+    for number, name in enumerate(each for each in applying if each not in NOT_FIGURES):
         path = tmp_path / f"{name}.{'svg' if number % 2 else 'png'}"
-        export(user, f"picture {name}", path)
+        export_figure(user, name, path)
         if number % 2:
-            assert "".join(ElementTree.parse(path).getroot().itertext()).split()[1:], name
+            root = ElementTree.parse(path).getroot()
+            assert root.get("viewBox") == "0 0 640 360"
+            assert len("".join(root.itertext()).split()) > 6, name
         else:
             picture = Image.open(path)
-            assert picture.width == 2 * user.window.docks[name].panel.width()
+            assert picture.size == (640, 360)
             assert len(picture.getcolors(10**6)) > 10, name
+
+
+def test_a_figure_has_no_controls_and_its_panel_gets_them_back(user, tmp_path):
+    user.start(60)
+    panel = user.panel("trace")
+    width = panel.width()
+    export_figure(user, "trace", tmp_path / "trace.svg")
+    words = "".join(ElementTree.parse(tmp_path / "trace.svg").getroot().itertext())
+    assert "k_px" in words
+    assert not re.search("warm-up|Click", words)
+    user.wait()
+    assert (panel.width(), panel.warmup.isVisible()) == (width, True)
 
 
 def test_a_film_has_a_frame_an_event_and_leaves_the_cursor_alone(user, tmp_path):
     user.start(8, sampler="hmc", steps=3, step_size=0.5)
-    cursor = user.player.cursor
-    export(user, "film transition", tmp_path / "path")
-    assert Image.open(tmp_path / "path.gif").n_frames == len(user.player.frame.recording.events)
-    export(user, "film run", tmp_path / "run")
+    cursor, events = user.player.cursor, len(user.player.frame.recording.events)
+    export_figure(user, "transition", tmp_path / "path.pdf")
+    assert len(re.findall(rb"/Type /Page\b", (tmp_path / "path.pdf").read_bytes())) == events
+    export_figure(user, "transition", tmp_path / "path.gif")
+    film = Image.open(tmp_path / "path.gif")
+    assert film.n_frames == events
+    film.seek(events - 1)
+    words = user.player.run.story.narrate(user.player.frame, False).text.split()
+    assert film.info["duration"] > 60_000 * len(words) / 200
+    export_figure(user, "run", tmp_path / "run.gif")
     film = Image.open(tmp_path / "run.gif")
     first = film.convert("RGB")
     film.seek(4)
@@ -68,7 +109,7 @@ def test_a_film_has_a_frame_an_event_and_leaves_the_cursor_alone(user, tmp_path)
 
 def close_during_a_film(user, path, answer):
     user.start(8, sampler="hmc", steps=3)
-    user.give_file(path, user.window.action("film transition").trigger)
+    order_figure(user, "transition", path.with_suffix(".gif"))
     user.window.action("quit").trigger()
     question = QApplication.activeModalWidget()
     assert user.window.isVisible()
