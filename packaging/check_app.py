@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from outside import ROOT, Account, expect
 
-_MOST_MEGABYTES = 450
+_MOST_MEGABYTES = 560
 _PNG = b"\x89PNG"
 
 

@@ -30,8 +30,9 @@ def test_there_is_no_circle_of_imports_even_for_typing():
     assert len(list(TopologicalSorter(IMPORTS).static_order())) == len(SOURCES)
 
 
-def test_only_the_registry_and_other_samplers_import_a_sampler():
-    folders = "|".join(re.escape(sampler.__module__) for sampler in SAMPLERS.values())
-    own = re.compile(rf"({folders})\b")
+def test_only_the_registry_and_other_samplers_import_a_built_in_sampler():
+    """A student's function is also a kind of file, which is opened and graded."""
+    folders = {sampler.__module__ for sampler in SAMPLERS.values()} - {"samplers.function"}
+    own = re.compile(rf"({'|'.join(map(re.escape, folders))})\b")
     users = {module for module, used in IMPORTS.items() if any(map(own.match, used))}
     assert {module for module in users if not own.match(module)} == {"samplers.registry"}

@@ -13,20 +13,44 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QGraphicsView,
     QLineEdit,
+    QPlainTextEdit,
     QSlider,
 )
 
+from sim.formats.draws_csv import write_draws
+from sim.formats.stan_csv import write_stan
+from sim.progress import Progress
+from sim.run import sample
+from sim.spec import RunSpec
 from tests.support.user import NO_KEYS, pause
 
 KEYS = "Space Right Right Left Left Shift+Right Shift+Left Ctrl+Right Ctrl+Left + + - Esc"
-KEYS += " Home End N P C K I W Z F R 1 2 ] ["
+KEYS += " Home End N P C K I W Z F R 1 2 ] [ S PgDown PgDown PgUp Ctrl+R"
 TEXTS = ("0", "1", "2", "3", "17", "0.5", "1e-9", "5e4", "-1", "nan", "", "x", "1, 2", "-x^2-y^4")
 SLOW = ("theme", "projector", "study", "film")  # actions, which are taken less often
+FUNNEL = """parameters { real<lower=0> s; vector[3] z; }
+model { s ~ lognormal(0, 1.5); z ~ normal(0, s); }
+"""
+
+
+def openable(folder):
+    """Groups of files to drop: a model, a fit alone and with that model, a table, and rubbish."""
+    folder.mkdir()
+    model, table, rubbish = folder / "funnel.stan", folder / "draws.csv", folder / "notes.csv"
+    model.write_text(FUNNEL, "utf-8")
+    rubbish.write_text("to do\nnothing\n", "utf-8")
+    run = sample(RunSpec.of(model=model, chains=2, metric="diagonal", warmup=200), 200)
+    write_stan(folder / "fit.csv", run, run.length, Progress())
+    write_draws(table, run, run.length, Progress())
+    fit = sorted(folder.glob("fit_?.csv"))
+    return [[model], fit, [*fit, model], [table], [rubbish]]
 
 
 class Monkey:
     def __init__(self, user, seed, folder):
         self.user, self.window, self.folder = user, user.window, folder
+        self.groups = openable(folder.with_name(f"{folder.name}-given"))
+        self.window.editor.drafts = folder.with_name(f"{folder.name}-drafts")
         self.random = random.Random(seed)
         self.habits = {
             self.press_a_key: 50,
@@ -38,6 +62,8 @@ class Monkey:
             self.type_a_setting: 5,
             self.move_a_dock: 2,
             self.close_a_side_window: 1,
+            self.open_some_files: 1,
+            self.edit_the_model: 1,
         }
         self._answering = QTimer(self.window, interval=5)
         self._answering.timeout.connect(self._answer)
@@ -73,7 +99,9 @@ class Monkey:
             self.user.choose(combo, combo.itemText(self.random.randrange(combo.count())))
 
     def use_a_menu(self):
-        actions = [it for it in self.window.findChildren(QAction) if it.objectName()]
+        actions = [
+            it for it in self.window.findChildren(QAction) if it.objectName() and it.isVisible()
+        ]
         action = self.random.choice(actions)
         is_put_off = action.objectName().startswith(SLOW) and self.random.random() < 0.8
         if action.objectName() != "quit" and not is_put_off:
@@ -90,6 +118,13 @@ class Monkey:
     def type_a_setting(self):
         if field := self._any(QLineEdit):
             self.user.type_into(field, self.random.choice(TEXTS))
+
+    def open_some_files(self):
+        self.window.opening.open(self.random.choice(self.groups))
+
+    def edit_the_model(self):
+        if (editor := self._any(QPlainTextEdit)) and not editor.isReadOnly():
+            QTest.keyClicks(editor, self.random.choice([" ", "/**/", "1"]))
 
     def move_a_dock(self):
         dock = self.random.choice(list(self.window.docks.values()))
