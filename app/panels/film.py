@@ -105,7 +105,7 @@ class Film(QWidget):
             story = held.story.seen_through(workspace.projection)
             frames = (Frame(held.recording, at.event or 0, at.phase) for at in script.cursors)
             with np.errstate(all="ignore"):
-                self._captions = [story.narrate(each, self._player.split).text for each in frames]
+                self._captions = [story.narrate(each, self._player.split).words for each in frames]
             self._make_room_for_captions(size.width())
         on_paper(self)
         self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)

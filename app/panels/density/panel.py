@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QVBoxLayout
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
 from app.panels.base import Panel
 from app.panels.density.bar import DensityBar
+from app.panels.density.ground import paint_strips
 from app.panels.density.phase import PhasePlot, has_phase
 from app.panels.density.picture import DensityPicture, Layers, Sight
 from app.panels.drawing.canvas import Axes, Sketch
@@ -49,6 +50,7 @@ class _Inputs(NamedTuple):
     pinned: tuple[Point, ...]
     is_explaining: bool
     curve: Heights | None  # in the sampled space, if there is a momentum to draw against it
+    beside: Layers | None  # the sampled space, when both are shown
 
 
 class DensityPanel(Panel[_Inputs]):
@@ -58,10 +60,14 @@ class DensityPanel(Panel[_Inputs]):
         super().__init__(workspace)
         self.controls = self.bar = DensityBar(workspace)
         self.plot = DensityPicture(workspace.jobs, "density", workspace.cache)
-        column = QVBoxLayout(self)
+        self.beside = DensityPicture(workspace.jobs, "beside", workspace.cache)
+        column, row = QVBoxLayout(self), QHBoxLayout()
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
-        column.addWidget(self.plot, 2)
+        column.addLayout(row, 2)
+        row.addWidget(self.beside, 1)
+        row.addWidget(self.plot, 1)
+        self.beside.hide()
         self.phase = PhasePlot()
         column.addWidget(self.phase, 3)
         self.phase.hide()
@@ -70,6 +76,7 @@ class DensityPanel(Panel[_Inputs]):
         self._divergences: histogram.Divergences | None = None
         self._around_path: Limits | None = None
         self._was_sampled: bool | None = None
+        self._serial = workspace.serial
         self.plot.handles = self._handles
         self.plot.box.sigRangeChangedManually.connect(self._on_zoom)
         self.plot.clicked.connect(self._on_click)
@@ -83,7 +90,9 @@ class DensityPanel(Panel[_Inputs]):
     def inputs(self) -> _Inputs:
         workspace, projection, player = self.workspace, self.projection, self.workspace.player
         assert workspace.draws is not None
-        if self._was_sampled not in (None, projection.sampled):
+        is_from_scene = self._serial != workspace.serial and workspace.view.space
+        self._serial = workspace.serial
+        if self._was_sampled not in (None, projection.sampled) and not is_from_scene:
             workspace.look(limits=None)  # a zoom means nothing in the other space
         self._was_sampled, view, shown = projection.sampled, workspace.view, workspace.shown
         chain, done = 0, shown
@@ -107,10 +116,17 @@ class DensityPanel(Panel[_Inputs]):
             curve = self.plot.surveyed(
                 "phase", run, sampled, self.plot.usual_limits(workspace.draws, sampled)
             )
-        return _Inputs(layers, frame, view, workspace.lit, workspace.pinned, is_explaining, curve)
+        beside = None
+        if view.space == "both" and projection.space:
+            sampled = sight._replace(projection=projection.in_sampled_space)
+            beside = self.beside.gather(workspace.draws, run, sampled, None)
+        return _Inputs(
+            layers, frame, view, workspace.lit, workspace.pinned, is_explaining, curve, beside
+        )
 
     def draw(self, inputs: _Inputs) -> None:
-        (layers, frame, view, lit, pinned, is_explaining, curve), workspace = inputs, self.workspace
+        layers, frame, view, lit, pinned, is_explaining, curve, beside = inputs
+        workspace = self.workspace
         projection, run, self._divergences = (
             layers.sight.projection,
             workspace.run,
@@ -129,6 +145,7 @@ class DensityPanel(Panel[_Inputs]):
         legend += [("╌ exact marginal", INK)] * (any(layers.exact) and not projection.is_line)
 
         def over(sketch: Sketch) -> None:
+            paint_strips(sketch, view.strips, projection)
             for letter, pin in zip("ABC", map(projection.along, np.array(pinned)), strict=False):
                 sketch.marks(pin, "diamond", INK, 11)
                 sketch.text(pin, letter, shift=(12, 0), bold=True, backed=True)
@@ -145,6 +162,14 @@ class DensityPanel(Panel[_Inputs]):
             sketch.legend(legend)
 
         self.plot.show_layers(workspace.draws, run, layers, over, is_explaining)
+        self.beside.setVisible(beside is not None)
+        if beside:
+
+            def path(sketch: Sketch) -> None:
+                if story and frame:
+                    story.draw_on_density(frame, sketch, beside.sight.projection)
+
+            self.beside.show_layers(workspace.draws, run, beside, path, is_explaining)
 
     def _arrow_time(self, axes: Axes) -> float:
         run, frame = self.workspace.run, self.workspace.frame
@@ -231,11 +256,13 @@ class DensityPanel(Panel[_Inputs]):
     def _toggle_pin(self, pixel: QPointF, projection: Projection) -> None:
         pinned, axes = list(self.workspace.pinned), self.plot.axes
         hit = axes.nearest(projection.along(np.reshape(pinned, (-1, 2))), pixel, 8)
-        if hit is None:
+        if hit is not None:
+            del pinned[hit]
+        elif len(pinned) < _MOST_PINS:
             pinned.append(tuple(projection.along(np.array(axes.data(pixel))).tolist()))
         else:
-            del pinned[hit]
-        self.workspace.pinned = tuple(pinned[-_MOST_PINS:])
+            self.workspace.tell("Three pins is the most. Right-click one to take it away.")
+        self.workspace.pinned = tuple(pinned)
 
     def _on_hover(self, pixel: QPointF | None) -> None:
         workspace, frame, axes = self.workspace, self.workspace.frame, self.plot.axes

@@ -93,6 +93,12 @@ def test_a_clicker_alone_gives_a_whole_lesson_at_the_projector(user, name):
             assert all(map(lambda c, value: c.holds(value), tutor.page.checks, tutor.values))
     assert explained == list(range(len(lesson.pages)))
     assert len(stepped) >= 3
+    if name == "funnel":  # which ends on its cure
+        density = user.panel("density")
+        assert density.beside.isVisible()
+        x, y = density.plot.axes.x, density.plot.axes.y  # one gives way, to keep angles true
+        assert x == pytest.approx((-5, 5)) or y == pytest.approx((-10, 5))
+        assert x[1] - x[0] < 20
     user.press("F11")
 
 
