@@ -19,7 +19,7 @@ from samplers.story import Narration, Story
 
 _LARGEST, _SMALLEST = 17, 13  # pixels before the theme's scale, which makes 18 of 13 at a projector
 _NARROWEST = 23  # ems, for words that have the pseudocode beside them
-_ENOUGH_LINES = 7  # of pseudocode, for which the type is made smaller
+_ENOUGH_LINES = 5  # of pseudocode, for which the type is made smaller
 _GAP = 8
 _SPECIMEN = f"A long narration has {formula('x = (0.123, 0.456)')} and more, " * 4
 _PLACE = f"Chain 1, draw 1,000 {formula('x = 0.123')} {formula('x = (0.123, 0.456, 0.789)')} 0.1234"

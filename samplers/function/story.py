@@ -20,10 +20,11 @@ from samplers.canvas import (
     span_of,
 )
 from samplers.core.records import Array, Event
-from samplers.formatting import counted, figure
+from samplers.formatting import counted, figure, logarithm
 from samplers.function.events import Own
 from samplers.function.probe import MOST_CALLS
 from samplers.interface import Model
+from samplers.markup import say
 from samplers.recording import Frame
 from samplers.story import Detail, Narration, Projection, Span, Story
 
@@ -36,7 +37,7 @@ _HIDDEN_STATE = (
 
 class FunctionStory(Story):
     legend = (("■ start", INK), ("● evaluated", PATH), ("◆ noted", ACCENT))
-    stages = (Event.FINISH,)
+    stages, is_source = (Event.FINISH,), True
 
     def __init__(self, tuning: Any, model: Model) -> None:
         super().__init__(tuning, model)
@@ -52,25 +53,25 @@ class FunctionStory(Story):
 
     def narrate(self, frame: Frame, split: bool) -> Narration:
         path, row, line = frame.recording.path, frame.number, int(frame.event["left"])
-        place, value = self.quote(path.position[row]), figure(float(path.log_density[row]))
+        place, value = self.quote(path.position[row]), logarithm(float(path.log_density[row]))
         if frame.kind == Event.START:
-            text = f"step is called at x = {place}, where log f = {value}."
+            text = say(r"step is called at $x = %s$, where $\log f(x) = %s$.", place, value)
         elif frame.kind == Event.PROPOSE:
             rise = figure(float(path.log_density[row] - path.log_density[0]))
-            text = f"Line {line} asks for log f at {place}. It is {value}"
-            text += ", at x itself." if _is_start(frame) else f", a change of {rise} from x."
+            text = say(r"Line %s asks for $\log f$ at $%s$. It is $%s$", line, place, value)
+            change = say(", a change of $%s$ from $x$.", rise)
+            text += say(", at $x$ itself.") if _is_start(frame) else change
         elif frame.kind == Own.GRADIENT:
             gradient = self.quote_vector(path.gradient[row])
-            text = f"Line {line} asks for the gradient at {place}. It is {gradient}."
+            text = say("Line %s asks for the gradient at $%s$. It is $%s$.", line, place, gradient)
         elif frame.kind == Own.NOTE:
+            noted = float(path.log_density[row])
             text = f"Line {line} notes “{path.words[row]}”"
-            text += f" at {place}" * bool(np.isfinite(path.position[row]).all())
-            text += "." if np.isnan(path.log_density[row]) else f": {value}."
+            text += say(" at $%s$", place) * bool(np.isfinite(path.position[row]).all())
+            text += "." if np.isnan(noted) else say(": $%s$.", figure(noted))
         else:
-            ending = (
-                "the chain stays, and x counts again" if _is_start(frame) else "the chain moves"
-            )
-            text = f"step returns {place}, so {ending}."
+            ending = "stays, and $x$ counts again" if _is_start(frame) else "moves"
+            text = say(f"step returns $%s$, so the chain {ending}.", place)
             text += f" Only its first {MOST_CALLS:,} calls were shown." * (row > MOST_CALLS)
         return Narration(text + _HIDDEN_STATE * (not path.is_faithful), (str(line or self._head),))
 

@@ -24,6 +24,7 @@ from samplers.core.weights import relative
 from samplers.formatting import counted, figure, from_log
 from samplers.importance import RECALLED, Weighing
 from samplers.interface import Model
+from samplers.markup import listing, say
 from samplers.recording import Frame, Recording
 from samplers.story import Detail, Narration, Projection, Span, Story
 
@@ -31,12 +32,12 @@ _POINTS = 401
 
 
 class ImportanceStory(Story):
-    pseudocode = (
+    pseudocode = listing(
         ("start", "for each draw, independently"),
-        ("draw", "   x ~ g"),
-        ("weigh", "   w ← f(x) / g(x)"),
-        ("keep", "   keep x, with its weight w"),
-        ("finish", "estimate means by Σ w·h(x) / Σ w"),
+        ("draw", r"   $x \sim g$"),
+        ("weigh", "   $w ← f(x) / g(x)$"),
+        ("keep", "   keep $x$, with its weight $w$"),
+        ("finish", r"estimate means by $\sum w\, h(x) / \sum w$"),
     )
     legend = (("╌ g at 1 and 2 sd", FORCE), ("● area shows weight", ACCENT))
     stages = (Weighing.WEIGH,)
@@ -52,22 +53,23 @@ class ImportanceStory(Story):
         if frame.kind == Event.START:
             return Narration(f"{self.remark} A draw owes nothing to the last.", ("start",))
         if frame.kind == Event.PROPOSE:
-            text = f"Draw {self.quote(recording.position)} from g. There g = {_size(log_g)}."
+            place = self.quote(recording.position)
+            text = say("Draw $x = %s$ from $g$. There $g(x) = %s$.", place, _size(log_g))
             return Narration(text, ("draw",))
         if frame.kind == Weighing.WEIGH:
-            text = (
-                f"There f = {_size(log_f)}, so the weight is w = f / g = {_size(log_f)} / "
-                f"{_size(log_g)} = {_size(log_w)}."
-            )
+            sizes = map(_size, (log_f, log_f, log_g, log_w))
+            text = say("There $f(x) = %s$, so the weight is $w = %s ÷ %s = %s$.", *sizes)
             return Narration(text, ("weigh",))
         count, log_sum, worth = _totals(recording)
-        text = "No draw of this chain has any weight yet: f was 0 at each."
+        text = say("No draw of this chain has any weight yet: $f$ was 0 at each.")
         if worth:
-            text = (
-                f"Nothing is rejected. This draw holds {math.exp(log_w - log_sum):.1%} of the "
-                f"weight of this chain's {counted(count, 'draw')}, which together are worth "
-                f"(Σw)² / Σw² = {figure(worth)}. The mean weight is "
-                f"{_size(log_sum - math.log(count))}."
+            text = say(
+                "Nothing is rejected. This draw holds %s of the weight of this chain's %s, which "
+                r"together are worth $(\sum w)^2 / \sum w^2 = %s$. The mean weight is $%s$.",
+                f"{math.exp(log_w - log_sum):.1%}",
+                counted(count, "draw"),
+                figure(worth),
+                _size(log_sum - math.log(count)),
             )
         return Narration(text, ("keep", "finish"))
 

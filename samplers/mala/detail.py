@@ -28,6 +28,7 @@ from samplers.story import Detail, Span
 
 _POINTS = 121
 _LONGEST_BAR = 8.0  # as a log ratio
+_NAMES = 215  # pixels, for the bars' names and values
 _FURTHEST = 1e100
 
 
@@ -88,9 +89,10 @@ class HastingsDetail(Detail):
         log_uniform = math.log(max(self.frame.recording.uniform, 1e-300))
         reach = max(reach, min(-log_uniform, _LONGEST_BAR))
         left, width = self.x[0], self.x[1] - self.x[0]
+        half = float(np.clip((0.98 - _NAMES / (width * row.unit[0])) / 2, 0.08, 0.22))
 
         def at(log: float) -> float:
-            return left + width * (0.76 + 0.22 * float(np.clip(log / reach, -1, 1)))
+            return left + width * (0.98 - half + half * float(np.clip(log / reach, -1, 1)))
 
         row.line(pairs(at(0), [-0.5, 2.6]), BORDER, 1.5)
         row.text((at(0), 3), "1", INK.faded(0.7), (0.5, 0.5), size=0.8)

@@ -6,7 +6,8 @@ from samplers.canvas import FORCE, GOOD, INK, MUTED, PATH, Canvas
 from samplers.core.records import Event
 from samplers.core.reference import described
 from samplers.core.weights import kish, log_mean, relative, weighted_dots
-from samplers.formatting import counted, figure
+from samplers.formatting import counted, figure, logarithm
+from samplers.markup import listing, say
 from samplers.recording import Frame
 from samplers.smc import Staging
 from samplers.smc.detail import StagesDetail, surviving
@@ -17,14 +18,14 @@ _DOT = 3.0  # pixels, for a particle of average weight
 
 
 class SmcStory(Story):
-    pseudocode = (
-        ("start", "draw N particles from g;  β ← 0"),
-        ("loop", "until β = 1, with V = log(f/g)"),
-        ("reweight", "   w ← exp(Δ·V); Δ leaves an ESS of N/2"),
-        ("evidence", "   β ← β + Δ;  Ẑ ← Ẑ·mean(w)"),
-        ("resample", "   copy each in proportion to w"),
-        ("move", "   move each by Metropolis on g·exp(βV)"),
-        ("finish", "return the particles, each of weight Ẑ"),
+    pseudocode = listing(
+        ("start", "draw $N$ particles from $g$;  $β ← 0$"),
+        ("loop", r"until $β = 1$, with $V = \log(f/g)$"),
+        ("reweight", r"   $w ← \exp(Δβ\, V)$; $Δβ$ leaves an ESS of $N/2$"),
+        ("evidence", r"   $β ← β + Δβ$;  $\hat{Z} ← \hat{Z} · \mathrm{mean}(w)$"),
+        ("resample", "   copy each in proportion to $w$"),
+        ("move", r"   move each by Metropolis on $g \exp(βV)$"),
+        ("finish", r"return the particles, each of weight $\hat{Z}$"),
     )
     legend = (("● particle, by weight", FORCE), ("● dies", MUTED), ("━ ancestry", PATH))
     stages = (Staging.REWEIGHT,)
@@ -39,18 +40,18 @@ class SmcStory(Story):
         stage, size = population.stages[number], population.size
         logs, forebear = stage.step * stage.potentials, path.rows[number]
         if frame.kind == Event.START:
-            text = (
-                f"Draw {size:,} particles from g. We follow the one at "
-                f"{self.quote(path.position[0])}, from which this draw descends."
-            )
-            return Narration(text, ("start",))
+            text = "Draw %s particles from $g$. We follow the one at $%s$, this draw's forebear."
+            return Narration(say(text, f"{size:,}", self.quote(path.position[0])), ("start",))
         if frame.kind == Staging.REWEIGHT:
             weights = relative(logs)
-            text = (
-                f"Raise β by Δ = {figure(stage.step)} to {figure(stage.beta)}. The weights "
-                f"exp(Δ·V) are then worth {figure(kish(weights))} of the {size:,} particles; ours "
-                f"is {figure(weights[forebear] / weights.mean())} times the mean. log mean(w) = "
-                f"{figure(log_mean(logs))}, so log Ẑ is now {figure(stage.log_evidence)}."
+            before = population.stages[number - 1].log_evidence if number else 0.0
+            text = say(
+                r"Raise $β$ by $Δβ = %s$ to $%s$. The weights are then worth %s of the %s "
+                r"particles; ours is $%s$ times the mean. $\log \mathrm{mean}(w) = %s$ takes "
+                r"$\log \hat{Z}$ from $%s$ to $%s$.",
+                *map(figure, (stage.step, stage.beta, kish(weights), size)),
+                figure(weights[forebear] / weights.mean()),
+                *map(logarithm, (log_mean(logs), before, stage.log_evidence)),
             )
             return Narration(text, ("loop", "reweight", "evidence"))
         if frame.kind == Staging.RESAMPLE:
@@ -62,19 +63,25 @@ class SmcStory(Story):
             )
             return Narration(text, ("resample",))
         if frame.kind == Staging.MOVE:
-            text = (
-                f"Each particle takes {counted(population.moves, 'Metropolis step')} at β = "
-                f"{figure(stage.beta)}, which parts the copies. {stage.acceptance:.0%} are "
-                f"accepted. Ours ends at {self.quote(path.position[number + 1])}."
+            text = say(
+                "Each particle takes %s at $β = %s$, which parts the copies. %s are accepted. Ours "
+                "ends at $%s$.",
+                counted(population.moves, "Metropolis step"),
+                figure(stage.beta),
+                f"{stage.acceptance:.0%}",
+                self.quote(path.position[number + 1]),
             )
             return Narration(text, ("move",))
-        meaning = "which estimates the log of the integral of f"
+        meaning = say(r"which estimates $\log \int f$")
         if np.isnan(frame.recording.draw.log_evidence):
             meaning = "which is not the evidence, since this model drops constants"
-        text = (
-            f"After {counted(number + 1, 'stage')} the population follows f. This draw is its "
-            f"particle at {self.quote(frame.recording.position)}. log Ẑ = "
-            f"{figure(stage.log_evidence)}, {meaning}."
+        text = say(
+            "After %s the population follows $f$. This draw is its particle at $%s$. It has "
+            r"$\log \hat{Z} = %s$, %s.",
+            counted(number + 1, "stage"),
+            self.quote(frame.recording.position),
+            logarithm(stage.log_evidence),
+            meaning,
         )
         return Narration(text, ("finish",))
 

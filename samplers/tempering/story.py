@@ -3,7 +3,8 @@
 from samplers.canvas import ACCENT, BAD, DASHED, GOOD, INK, MUTED, PATH, Canvas
 from samplers.core.records import Event
 from samplers.core.reference import described
-from samplers.formatting import chance, counted, figure
+from samplers.formatting import chance, counted, figure, logarithm
+from samplers.markup import listing, say
 from samplers.recording import Frame
 from samplers.story import Detail, Narration, Projection, Story
 from samplers.tempering import Climbing
@@ -13,13 +14,13 @@ _NUMBERED = 16  # the most rungs whose states are all named
 
 
 class TemperingStory(Story):
-    pseudocode = (
-        ("start", "rung i samples g·exp(βᵢV), V = log(f/g)"),
-        ("refresh", "rung 0: x ~ g"),
+    pseudocode = listing(
+        ("start", r"rung $i$ samples $g \exp(β_i V)$,  $V = \log(f/g)$"),
+        ("refresh", r"rung 0: $x \sim g$"),
         ("sweep", "each other rung: one slice sweep"),
-        ("pairs", "for even pairs (i, i+1); next scan, odd"),
-        ("test", "   α ← min(1, exp(Δβ·(Vᵢ − Vᵢ₊₁)))"),
-        ("swap", "   if u < α: swap their states"),
+        ("pairs", "for even pairs $(i, i+1)$; next scan, odd"),
+        ("test", r"   $α ← \min(1, \exp(Δβ\, (V_i - V_{i+1})))$"),
+        ("swap", "   if $u < α$: swap their states"),
         ("finish", "return the top rung's state"),
     )
     legend = (("○ rung", PATH), ("○ one replica", ACCENT), ("━ swap", GOOD), ("╌ refused", BAD))
@@ -32,28 +33,32 @@ class TemperingStory(Story):
     def narrate(self, frame: Frame, split: bool) -> Narration:
         scan, draw = Scan(frame), frame.recording.draw
         if frame.kind == Event.START:
-            text = (
-                f"The ladder has {scan.top + 1} rungs, from g at β = 0 up to f at β = 1. The top "
-                f"one, rung {scan.top}, stands at {self.quote(scan.points[-1])}."
+            text = say(
+                "The ladder has %s rungs, from $g$ at $β = 0$ up to $f$ at $β = 1$. The top one, "
+                "rung %s, stands at $%s$.",
+                scan.top + 1,
+                scan.top,
+                self.quote(scan.points[-1]),
             )
             return Narration(text, ("start",))
         if frame.kind == Climbing.REFRESH:
             text = (
-                f"Rung 0 draws {self.quote(scan.points[0])} straight from g. It forgets where it "
-                "was, and that is how new modes enter the ladder."
+                "Rung 0 draws $%s$ straight from $g$. It forgets where it was, and that is how new "
+                "modes enter the ladder."
             )
-            return Narration(text, ("refresh",))
+            return Narration(say(text, self.quote(scan.points[0])), ("refresh",))
         if frame.kind == Climbing.SWEEP:
-            text = (
-                f"Each other rung takes a slice sweep on its own density, in "
-                f"{counted(int(draw.evaluations) - 1, 'evaluation')}. The top one moves to "
-                f"{self.quote(scan.points[-1])}."
+            text = say(
+                "Each other rung takes a slice sweep on its own density, in %s. The top one moves "
+                "to $%s$.",
+                counted(int(draw.evaluations) - 1, "evaluation"),
+                self.quote(scan.points[-1]),
             )
             return Narration(text, ("sweep",))
         if frame.kind == Climbing.SWAP:
             return self._narrate_swap(frame, scan)
         trips = int(scan.before.state.round_trips) + bool(draw.round_trip)
-        text = f"The top rung's state, {self.quote(frame.recording.position)}, is the draw."
+        text = say("The top rung's state, $%s$, is the draw.", self.quote(frame.recording.position))
         text += " A replica is back on rung 0 from the top." * bool(draw.round_trip)
         if scan.before.state.iteration >= self.tuning.warmup:
             text += f" This ladder has made {counted(trips, 'round trip')} since warm-up."
@@ -63,11 +68,15 @@ class TemperingStory(Story):
         event = frame.event
         low, swaps = int(event["index"]), bool(event["outcome"])
         gap = figure(float(scan.before.betas[low + 1] - scan.before.betas[low]))
-        below, above = figure(event["left_product"]), figure(event["right_product"])
-        text = (
-            f"Rungs {low} and {low + 1} are Δβ = {gap} apart, and have V = {below} and {above}. "
-            f"So α = min(1, exp({figure(event['weight'])})) = {chance(event['probability'])}. "
-            f"u = {event['uniform']:.3f} is {'below it: swap' if swaps else 'not below it: stay'}."
+        text = say(
+            "Rungs %s and %s are $Δβ = %s$ apart, and have $V = %s$ and $%s$. So the chance of a "
+            r"swap is $α = \min(1, \exp(%s)) = %s$. $u = %s$ is %s.",
+            low,
+            low + 1,
+            gap,
+            *map(logarithm, (event["left_product"], event["right_product"], event["weight"])),
+            *map(chance, (event["probability"], event["uniform"])),
+            "below it: swap" if swaps else "not below it: stay",
         )
         return Narration(text, ("pairs", "test", "swap")[: 2 + swaps])
 

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, fromstring
 
 _MACRO = re.compile(r"\\(def|(re)?new(command|environment)|Declare)")  # it may expand without end
 _LONGEST, _MOST_WORK = 4000, 2500
-_RELATIONS, _SIGNS, _PRODUCTS = set("=<>≤≥≈≠∼∝←→↔∈"), set("+−±∓"), set("×·⋅")
+_RELATIONS, _SIGNS, _PRODUCTS = set("=<>≤≥≈≠∼∝←→↔∈"), set("+−±∓"), set("×÷·⋅")
 _OPENINGS = set("([{,;") | _RELATIONS | _SIGNS | _PRODUCTS  # a sign after one of these is unary
 _ROWS = ("math", "mrow", "mtd", "msqrt", "mstyle")
 
@@ -23,6 +23,10 @@ def mathml(latex: str, display: bool) -> Element:
     for element in tree.iter():
         if element.tag in _ROWS and len(element) > 1:  # alone, as in 1{,}000, a sign has no space
             _space(element)
+        elif element.text in ("∑", "∏", "∫"):
+            element.set("stretchy", "false")
+        elif element.tag == "mover" and re.fullmatch(".\u0302", "".join(element.itertext())):
+            element[1].text = "ˆ"  # a letter's hat, which does not widen
         elif element.tag == "mtable":
             element.attrib.setdefault("columnspacing", "0.7em")
     return tree
@@ -46,7 +50,7 @@ def _space(row: Element) -> None:
         elif text == ",":
             left, right = 0.0, 0.2
         elif text.isalpha() and len(text) > 1:  # a function's name
-            is_called = texts[at + 1 : at + 2] == ["("]
+            is_called = any("".join(each.itertext())[:1] == "(" for each in row[at + 1 : at + 2])
             left, right = 0.0 if is_first else 0.12, 0.0 if is_called else 0.17
         else:
             continue

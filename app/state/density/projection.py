@@ -146,10 +146,15 @@ class Projection:
             return usual
         widths = np.ptp(usual, axis=1)
         with np.errstate(all="ignore"):  # a divergent state is not followed out of sight
-            start, points = points[-low], np.vstack([points, story.landmarks(recording, self)])
-            points = points[(np.abs(points - start) < 2 * widths).all(axis=1)]
-        middle = (points.min(axis=0) + points.max(axis=0)) / 2
-        needed = np.maximum(0.85 * np.ptp(points, axis=0), 1000 * _FINEST * np.abs(middle))
+            points, marks = (
+                each[(np.abs(each - points[-low]) < 2 * widths).all(axis=1)]
+                for each in (points, story.landmarks(recording, self))
+            )
+        room = 0.35 * np.ptp(points, axis=0)
+        held = np.vstack([points.min(axis=0) - room, points.max(axis=0) + room, marks])
+        middle = (held.min(axis=0) + held.max(axis=0)) / 2
+        needed = (0.55 if len(marks) else 0.5) * np.ptp(held, axis=0)
+        needed = np.maximum(needed, 1000 * _FINEST * np.abs(middle))
         reach = widths * max(float((needed / widths).max()), 0.002)
         return self._limits(np.stack([middle - reach, middle + reach], axis=1))
 

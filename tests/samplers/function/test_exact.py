@@ -40,7 +40,7 @@ def test_calls_and_notes_are_stepped_through_beside_their_lines():
     assert lit[-1] == ("return y" if shown[0].recording.draw.moved else "return x")
     proposal = shown[0].recording.path.position[1]
     np.testing.assert_array_equal(on_density(run, shown[1]).points("diamond"), [proposal])
-    assert f"{-proposal @ proposal / 2:.3g}".replace("-", "−") in told[2].text
+    assert f"{-proposal @ proposal / 2:.3f}".replace("-", "−") in told[2].text
 
 
 def test_a_replay_reports_hidden_state(tmp_path):
