@@ -92,7 +92,11 @@ class Tutor:
             self._set_scene(lambda: None)
 
     def choose(self, choice: int) -> None:
-        if self.lesson and self.stage is Stage.PREDICTING and choice <= len(self.page.choices):
+        """A first prediction may still be made while the page plays."""
+        is_open = self.stage is Stage.PREDICTING or not (
+            self.choice or self.stage is Stage.EXPLAINING
+        )
+        if self.lesson and is_open and choice <= len(self.page.choices):
             self.choice = choice
 
     def go_on(self) -> None:

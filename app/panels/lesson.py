@@ -204,7 +204,7 @@ class LessonPanel(Panel[_Inputs]):
         self.explanation.setVisible(is_explained)
         for place, choice in enumerate(self.choices):
             choice.setVisible(place < len(page.choices) and not is_over)
-            choice.setEnabled(stage is Stage.PREDICTING or place + 1 == self.tutor.choice)
+            choice.setEnabled(stage is Stage.PREDICTING or self.tutor.choice in (None, place + 1))
         for choice, words in zip(self.choices, page.choices, strict=False):
             choice.words.setText(said(words))
             choice.setAccessibleName(choice.words.text())

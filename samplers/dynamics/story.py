@@ -15,6 +15,7 @@ from samplers.story import Narration, Projection, Span, Story, ring
 
 ARROW = 48  # pixels for a typical velocity
 _HALOED_STATES = 40  # above this, the dots' halos would hide the path
+_FURTHEST_PIXELS = 1e4
 _MARKED_STATES = 128
 
 
@@ -147,8 +148,10 @@ class PathDrawing:
     def _leapfrog(self, new: int) -> None:
         """A kick is drawn from the tip of the old velocity to the tip of the new one."""
         canvas, recording, phase = self.canvas, self.frame.recording, self.frame.phase
-        if self.frame.event["outcome"]:
-            return
+        if self.frame.event["outcome"]:  # a divergent step is followed as far as it can be drawn
+            pixels = np.abs((self.at(new) - self.at(0)) * canvas.unit)
+            if phase is Phase.WHOLE or not (pixels < _FURTHEST_PIXELS).all():
+                return
         path, direction = recording.path, 1 if new > 0 else -1
         old, step = new - direction, direction * float(recording.draw.step_size)
         midway = (path.position[new] - path.position[old]) / step
