@@ -26,6 +26,16 @@ class Need(Enum):
     ENVELOPE = ("find_envelope", "an envelope that lies above the density everywhere")
 
 
+class Family(Enum):
+    """In the order that menus list them."""
+
+    INDEPENDENT = "Independent draws"
+    WALK = "Without gradients"
+    GRADIENT = "With gradients"
+    POPULATION = "Many points at once"
+    OTHER = "Others"
+
+
 class Model(Protocol):
     """A target, as samplers see it: in the space that is sampled."""
 
@@ -50,6 +60,8 @@ class Sampler(Settings):
 
     title: ClassVar[str]
     short_name: ClassVar[str]  # as it reads in a sentence
+    family: ClassVar[Family] = Family.OTHER
+    use: ClassVar[str] = ""  # when to choose it, in a line
     stepper: ClassVar[str]  # "module:class" of its `Stepper`
     story: ClassVar[str]  # and of its `Story`
     statistics: ClassVar[Mapping[str, str]]  # kept of each draw, besides `EVERY_DRAW`
@@ -72,6 +84,11 @@ class Sampler(Settings):
     @property
     def warmup_draws(self) -> int:
         return getattr(self, "warmup", 0)
+
+    def walkers_in(self, dim: int) -> int:
+        """The points of a chain. Each has a row of its own in every sweep, and `warmup_draws` and
+        the draws that a user asks for count sweeps."""
+        return 1
 
     @property
     def adapts(self) -> bool:

@@ -15,6 +15,7 @@ class Growth(IntEnum):
     SELECT = OWN + 1  # halves of `left`..`right` merge; `index` is the candidate, `other` the loser
     EXTEND = OWN + 2  # as SELECT, between the trajectory so far and a finished subtree
     U_TURN = OWN + 3  # `left`..`right` is tested; `outcome`: it has turned
+    HALT = OWN + 4  # the step to state `index` is irreversible, so its subtree is given up
 
 
 class StopReason(IntEnum):
@@ -23,6 +24,7 @@ class StopReason(IntEnum):
     SUBTREE_U_TURN = 2
     DIVERGENCE = 3
     MAX_DEPTH = 4
+    IRREVERSIBLE = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +47,8 @@ class Tree:
         tests, extensions = frame.so_far(Growth.U_TURN), frame.so_far(Growth.EXTEND)
         turned = tests[tests["outcome"]]
         discarded = None
-        if len(doublings) > len(extensions) and (len(turned) or steps["outcome"].any()):
+        has_stopped = len(turned) or steps["outcome"].any() or len(frame.so_far(Growth.HALT))
+        if len(doublings) > len(extensions) and has_stopped:
             discarded = max(int(doublings[-1]["left"]), low), min(int(doublings[-1]["right"]), high)
         return Tree(
             states=np.arange(low, high + 1),

@@ -22,12 +22,13 @@ from samplers.formatting import figure
 from samplers.recording import Frame
 from samplers.story import Detail, Span
 
-_TREE, _DOUBLINGS, _ENERGY, _CHANCE = (0.0, 0.55), (0.55, 0.63), (0.64, 0.82), (0.82, 1.0)
+_TREE, _DOUBLINGS = (0.0, 0.55), (0.55, 0.63)
 _SHOWN_RISE = 20.0  # a divergent energy would flatten all the others
 
 
 class TreeDetail(Detail):
     x_name, counts_states = "state: leapfrog steps from the start", True
+    energy_shares, chance_shares = (0.64, 0.82), (0.82, 1.0)  # of the height
 
     def __init__(self, frame: Frame, level_name: str) -> None:
         """`level_name` is for the energy that states are weighed against."""
@@ -79,7 +80,7 @@ class TreeDetail(Detail):
             self._doublings(row)
         self._energy(canvas)
         top = float(self.tree.chances.max())
-        with canvas.row(_CHANCE, (0, 1.08 * top), "chance", (0, top)) as row:
+        with canvas.row(self.chance_shares, (0, 1.08 * top), "chance", (0, top)) as row:
             self._chances(row)
 
     def _branches(self, row: Canvas, lit: Span | None) -> None:
@@ -162,7 +163,7 @@ class TreeDetail(Detail):
         energies = np.minimum(recording.path.energy[self.tree.states], level + _SHOWN_RISE)
         every = np.append(energies, level)
         above, scale = self.tree.states[energies == level + _SHOWN_RISE], (every.min(), every.max())
-        with canvas.row(_ENERGY, span_of(every, 0.18), "H", scale, len(above) > 0) as row:
+        with canvas.row(self.energy_shares, span_of(every, 0.18), "H", scale, len(above) > 0) as row:
             row.off_scale(above)
             row.level(level, INK, 1, DASHED)
             points = pairs(self.tree.states, energies)

@@ -24,9 +24,16 @@ STATE = record(DYNAMICS, max_depth="i8", has_slice="?")
 
 @inlined
 def transition(
-    density: Density, chain: ChainState, path: Path, batch: Batch, uniform: float, rng: Generator
+    grow: Any,
+    density: Density,
+    chain: ChainState,
+    path: Path,
+    batch: Batch,
+    uniform: float,
+    rng: Generator,
 ) -> tuple[int, float, int, StopReason]:
-    """The chosen state, the mean acceptance probability, the depth, and why it stopped."""
+    """The chosen state, the mean acceptance probability, the depth, and why it stopped. `grow`
+    makes each state, as `make_leaf` does."""
     start_path(chain, path, batch.noise)
     copy(path.momentum[0], path.momentum_sum[0])
     # States are weighed against H₀, or against the slice level −log u = H₀ + Exponential(1).
@@ -34,7 +41,7 @@ def transition(
     note(batch, Event.START, 0, (0, 0), level)
 
     whole = Span(0, 0, 0, 0.0)
-    depth, stop, spent_before, total_acceptance = 0, StopReason.NONE, chain.state.spent, 0.0
+    depth, stop, steps, total_acceptance = 0, StopReason.NONE, 0, 0.0
     while stop == StopReason.NONE:
         coin = rng.random()
         direction, end = (1, whole.right) if coin < 0.5 else (-1, whole.left)
@@ -42,10 +49,10 @@ def transition(
         span = (min(near, far), max(near, far))
         note(batch, Growth.DOUBLING, direction, span, chance=(0.5, coin))
 
-        subtree, stop, acceptance = build_subtree(
-            density, chain, path, batch, near, far, level, rng
+        subtree, stop, acceptance, built = build_subtree(
+            grow, density, chain, path, batch, near, far, level, rng
         )
-        depth += 1
+        depth, steps = depth + 1, steps + built
         total_acceptance += acceptance
         if stop == StopReason.NONE:  # a subtree that stopped is discarded whole
             whole, turned = merge(chain, path, batch, whole, subtree, True, rng)
@@ -53,12 +60,12 @@ def transition(
                 stop = StopReason.U_TURN
             elif depth == chain.state.max_depth:
                 stop = StopReason.MAX_DEPTH
-    steps = chain.state.spent - spent_before
     return whole.candidate, total_acceptance / steps, depth, stop
 
 
 @inlined
 def build_subtree(
+    grow: Any,
     density: Density,
     chain: ChainState,
     path: Path,
@@ -67,8 +74,8 @@ def build_subtree(
     far: int,
     level: float,
     rng: Generator,
-) -> tuple[Span, StopReason, float]:
-    """Build the states `near` to `far`. Also return their summed acceptance probability.
+) -> tuple[Span, StopReason, float, int]:
+    """Build the states `near` to `far`. Also return their summed acceptance, and their number.
 
     Finished spans wait on a stack, and two of one size merge at once: the carries of a binary
     counter. A recursive kernel would be shorter, but cannot be loaded from Numba's cache.
@@ -76,42 +83,61 @@ def build_subtree(
     direction = 1 if near > 0 else -1
     span, waiting, total_acceptance = Span(near, near, near, 0.0), 0, 0.0
     for index in range(near, far + direction, direction):
-        span, is_divergent = make_leaf(density, chain, path, batch, index, level)
-        total_acceptance += probability_of(path.energy[0] - path.energy[index])
-        if is_divergent:
-            return span, StopReason.DIVERGENCE, total_acceptance
-
+        span, stop, acceptance = grow(density, chain, path, batch, index, level)
+        total_acceptance += acceptance
         built = abs(index - near) + 1
+        if stop != StopReason.NONE:
+            return span, stop, total_acceptance, built
+
         while built % 2 == 0:
             built, waiting = built // 2, waiting - 1
             top = path.spans[waiting]
             sibling = Span(top.left, top.right, top.candidate, top.log_weight)
             span, turned = merge(chain, path, batch, sibling, span, False, rng)
             if turned:
-                return span, StopReason.SUBTREE_U_TURN, total_acceptance
+                return span, StopReason.SUBTREE_U_TURN, total_acceptance, abs(index - near) + 1
         top = path.spans[waiting]
         top.left, top.right, top.candidate, top.log_weight = span
         waiting += 1
-    return span, StopReason.NONE, total_acceptance
+    return span, StopReason.NONE, total_acceptance, abs(far - near) + 1
 
 
 @inlined
 def make_leaf(
     density: Density, chain: ChainState, path: Path, batch: Batch, index: int, level: float
-) -> tuple[Span, bool]:
-    """Step outward to state `index`. Return it as a span, and whether it diverged."""
+) -> tuple[Span, StopReason, float]:
+    """Step outward to state `index`. Return it as a span, any reason to stop, and its acceptance."""
     inner = index - 1 if index > 0 else index + 1
     leapfrog(density, chain, path, inner, index)
-    # momentum_sum[i] − momentum_sum[i − 1] = momentum[i], on both sides of state 0.
-    sign, momentum = (1.0, path.momentum[index]) if index > 0 else (-1.0, path.momentum[inner])
-    add_scaled(path.momentum_sum[inner], sign, momentum, path.momentum_sum[index])
+    sum_momenta(path, inner, index)
 
     log_weight = level - path.energy[index]
     is_divergent = not log_weight >= -DIVERGENCE
     if chain.state.has_slice:  # a state counts once if it is in the slice, and otherwise not at all
         log_weight = 0.0 if log_weight >= 0.0 else -math.inf
     note(batch, Event.LEAPFROG, index, (index, index), log_weight, is_divergent)
-    return Span(index, index, index, log_weight), is_divergent
+    stop = StopReason.DIVERGENCE if is_divergent else StopReason.NONE
+    acceptance = probability_of(path.energy[0] - path.energy[index])
+    return Span(index, index, index, log_weight), stop, acceptance
+
+
+@inlined
+def sum_momenta(path: Path, inner: int, index: int) -> None:
+    """momentum_sum[i] − momentum_sum[i − 1] = momentum[i], on both sides of state 0."""
+    sign, momentum = (1.0, path.momentum[index]) if index > 0 else (-1.0, path.momentum[inner])
+    add_scaled(path.momentum_sum[inner], sign, momentum, path.momentum_sum[index])
+
+
+@inlined
+def draw_once(
+    grow: Any, density: Density, chain: ChainState, path: Path, batch: Batch, rng: Generator
+) -> None:
+    search_step_size(density, chain, path, batch, rng)
+    uniform = draw_noise(batch, rng)
+    chosen, acceptance, depth, stop = transition(grow, density, chain, path, batch, uniform, rng)
+    draw = keep_and_adapt(chain, path, batch, chosen, acceptance)
+    draw.tree_depth, draw.stop = depth, stop.value
+    draw.divergent, draw.saturated = stop == StopReason.DIVERGENCE, stop == StopReason.MAX_DEPTH
 
 
 def advance(
@@ -119,12 +145,7 @@ def advance(
 ) -> None:
     density = Density(params, log_density)
     while wants_more(chain, batch):
-        search_step_size(density, chain, path, batch, rng)
-        uniform = draw_noise(batch, rng)
-        chosen, acceptance, depth, stop = transition(density, chain, path, batch, uniform, rng)
-        draw = keep_and_adapt(chain, path, batch, chosen, acceptance)
-        draw.tree_depth, draw.stop = depth, stop.value
-        draw.divergent, draw.saturated = stop == StopReason.DIVERGENCE, stop == StopReason.MAX_DEPTH
+        draw_once(make_leaf, density, chain, path, batch, rng)
 
 
 class NutsStepper(HamiltonianStepper):

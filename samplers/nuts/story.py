@@ -9,7 +9,7 @@ from samplers.dynamics.story import ARROW, HamiltonianStory, PathDrawing
 from samplers.dynamics.tree import Growth, StopReason, Tree
 from samplers.dynamics.tree_detail import TreeDetail
 from samplers.formatting import chance, counted, figure
-from samplers.recording import Frame
+from samplers.recording import Frame, Recording
 from samplers.story import Detail, Narration, Projection
 
 _LARGEST_LOG = 600
@@ -18,6 +18,7 @@ _STOPS = {
     StopReason.SUBTREE_U_TURN: "the new subtree turned, and was discarded",
     StopReason.DIVERGENCE: "the path diverged",
     StopReason.MAX_DEPTH: "it reached the depth limit",
+    StopReason.IRREVERSIBLE: "a step was irreversible, so its subtree was discarded",
 }
 _SLICE_LINES = {
     "start": "p ~ Normal(0, M);  level ← H₀ + Exp(1)",
@@ -131,13 +132,16 @@ class NutsStory(HamiltonianStory):
 
     def _finish(self, frame: Frame) -> Narration:
         recording, tree = frame.recording, Tree.of(frame)
-        why = f"{divergence_words(recording, self.model)} ".lstrip()
+        why = f"{self.why_diverged(recording)} ".lstrip()
         text = (
             f"After {counted(len(tree.states) - 1, 'step')} {_STOPS[recording.draw.stop]}. {why}"
             f"The draw is state {figure(recording.chosen)}, at {self.quote(recording.position)}, "
             f"which had a {tree.chances[recording.chosen - tree.states[0]]:.1%} chance."
         )
         return Narration(text, ("finish",))
+
+    def why_diverged(self, recording: Recording) -> str:
+        return divergence_words(recording, self.model)
 
     def detail(self, frame: Frame) -> Detail:
         return TreeDetail(frame, "slice level" if self.tuning.has_slice else "H₀")
