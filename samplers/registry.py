@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic.fields import FieldInfo
 
-from samplers import function, gibbs, hmc, importance, mala, mh, nuts, rejection, smc, tempering
+from samplers import ensemble, function, gibbs, hmc, importance, mala, mh, nuts, rejection, smc, tempering, walnuts
 from samplers.function.code import Code
 from samplers.interface import Sampler
 
@@ -16,8 +16,10 @@ SAMPLERS: dict[str, type[Sampler]] = {
     "hmc": hmc.Hmc,
     "nuts-slice": nuts.SliceNuts,
     "nuts": nuts.Nuts,
+    "walnuts": walnuts.Walnuts,
     "mala": mala.Mala,
     "gibbs": gibbs.Gibbs,
+    "ensemble": ensemble.Ensemble,
     "tempering": tempering.Tempering,
     "importance": importance.Importance,
     "smc": smc.Smc,

@@ -29,7 +29,8 @@ class Chain:
         self, stepper: Stepper, report: PointFunction | None, width: int, keeps_sampled: bool
     ) -> None:
         """`report` turns positions into the `width` numbers that are kept, if they differ."""
-        self.stepper, self._report, self._warmup = stepper, report, stepper.tuning.warmup_draws
+        self.stepper, self._report = stepper, report
+        self._warmup = stepper.tuning.warmup_draws * stepper.tuning.walkers_in(stepper.dim)
         rows = max(16, _CHUNK_BYTES // (8 * max(width, stepper.dim) + stepper.statistics.itemsize))
         self.reported = Store(rows, width)
         self.sampled = Store(rows, stepper.dim) if report else self.reported

@@ -21,6 +21,10 @@ from sim.formats.inference_data import inference_data
 from sim.targets.truth import UNKNOWN, Truth
 
 _READ_AT_ONCE = 1 << 19  # values
+_FLATTENED = (
+    "Each chain here is a whole ensemble, sweep after sweep, which ArviZ takes for one point's "
+    "path. Its R-hat holds, but take the ESS and errors from leapscope.metrics."
+)
 _RESAMPLED = (
     "ArviZ ignores weights, so these draws are resampled by theirs. They are no chains: take the "
     "ESS and errors from leapscope.metrics, and ignore ArviZ's R-hat."
@@ -50,6 +54,7 @@ class Draws(ABC):
     warmup: int
     statistics: frozenset[str]
     origin = Origin()
+    walkers = 1  # an ensemble's; a sweep is that many iterations in a row, one for each
     proper: int | None = None  # if known: how many of the first `names` are not derived
 
     @property
@@ -110,17 +115,18 @@ class Draws(ABC):
         )
 
     def series(self, parameter: int, start: int, stop: int) -> Series:
-        """As `values`, to be read a piece at a time."""
-        start, stop = self.clipped(start, stop)
+        """As `values`, to be read a piece at a time. Only whole sweeps count."""
+        start, stop = self.whole_sweeps(start, stop)
         return Series(
             lambda first, last: self.values(parameter, start + first, start + last),
             self.chains,
             stop - start,
+            self.walkers,
         )
 
     def each_series(self, start: int, stop: int) -> Iterator[Series]:
         """Every parameter's in turn. Neighbours lie together in memory, so are read together."""
-        start, stop = self.clipped(start, stop)
+        start, stop = self.whole_sweeps(start, stop)
         count, together = len(self.names), _READ_AT_ONCE // max(self.chains * (stop - start), 1)
         if together < 2:
             yield from (self.series(parameter, start, stop) for parameter in range(count))
@@ -130,7 +136,7 @@ class Draws(ABC):
             block = np.empty((last - first, self.chains, stop - start))
             for chain in range(self.chains):
                 block[:, chain] = self.read(chain, start, stop, slice(first, last)).T
-            yield from map(Series.of, block)
+            yield from (Series.of(each, self.walkers) for each in block)
 
     @property
     def is_weighted(self) -> bool:
@@ -157,6 +163,8 @@ class Draws(ABC):
         if self.is_weighted:
             warnings.warn(_RESAMPLED, stacklevel=2)
             return self.resampled(self.length).to_arviz()
+        if self.walkers > 1:
+            warnings.warn(_FLATTENED, stacklevel=2)
         stop, origin = self.length, self.origin
         values = np.stack([self.positions(chain, 0, stop) for chain in range(self.chains)])
         statistics = {name: self.statistic(name, 0, stop) for name in sorted(self.statistics)}
@@ -166,6 +174,12 @@ class Draws(ABC):
     def clipped(self, start: int, stop: int) -> tuple[int, int]:
         stop = min(max(typed.whole(stop, "stop"), 0), self.length)
         return min(max(typed.whole(start, "start"), 0), stop), stop
+
+    def whole_sweeps(self, start: int, stop: int) -> tuple[int, int]:
+        """As `clipped`, without a part of a sweep at either end."""
+        start, stop = self.clipped(start, stop)
+        start = min(start + (self.warmup - start) % self.walkers, stop)
+        return start, stop - (stop - start) % self.walkers
 
     def index(self, parameter: int | str) -> int:
         """Of a parameter that is given by its name or its place."""
@@ -202,6 +216,7 @@ class ArrayDraws(Draws):
         self._statistics = {name: np.atleast_2d(each) for name, each in (statistics or {}).items()}
         self.names, self.statistics = tuple(values), frozenset(self._statistics)
         self.chains, self.warmup = len(self._values), warmup
+        self.walkers = max(len(np.unique(self._statistics.get("walker", 0))), 1)
 
     @property
     def length(self) -> int:

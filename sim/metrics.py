@@ -14,7 +14,8 @@ def metrics_rows(report: Report, run: int = 1) -> list[Row]:
     given, total = report.origin.settings.get, report.total_draws
     # A fit holds no count for draws that were thinned out, or for a warm-up that was not saved.
     is_counted = "evaluations" in report.statistics and given("thin", 1) == 1
-    has_warmup = given("warmup", report.warmup or None) == report.warmup
+    warmup = report.warmup // report.walkers
+    has_warmup = given("warmup", warmup or None) == warmup
     knows_gradients = report.origin.uses_gradient or given("sampler") is not None
     warnings = "; ".join(advice.topic for advice in advise(report))
     return [
@@ -25,8 +26,8 @@ def metrics_rows(report: Report, run: int = 1) -> list[Row]:
             "parameter": parameter.name,
             "seed": given("seed"),
             "chains": report.chains,
-            "draws": report.draws,
-            "warmup": given("warmup", report.warmup or None),
+            "draws": report.sweeps,
+            "warmup": given("warmup", warmup or None),
             "step_size": report.step_size,
             "steps": given("steps"),
             "max_depth": given("max_depth"),

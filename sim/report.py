@@ -38,7 +38,7 @@ class Report:
     statistics: frozenset[str]
     chains: int
     warmup: int
-    draws: int  # kept, a chain
+    draws: int  # kept, a chain; like `warmup`, it counts every walker's
     parameters: tuple[Parameter, ...]
     truth: Truth
     acceptance: float  # the share of proposals accepted or, failing that, the mean probability
@@ -60,6 +60,12 @@ class Report:
     log_evidence_error: float = math.nan
     barrier: float = math.nan  # of a ladder: the swaps that fail in a scan, were all tried
     round_trips: int = 0
+    walkers: int = 1
+
+    @property
+    def sweeps(self) -> int:
+        """The kept draws as a user counts them: with walkers, one moves each of them once."""
+        return self.draws // self.walkers
 
     @property
     def total_draws(self) -> int:
@@ -88,7 +94,7 @@ class Report:
     def stalled(self) -> tuple[Parameter, ...]:
         """The parameters that a long run has still not explored enough to be judged on."""
         unjudged = (each for each in self.parameters if each.truth and each.check is None)
-        return tuple(unjudged) if self.draws >= _LONG_RUN and not self.weighing else ()
+        return tuple(unjudged) if self.sweeps >= _LONG_RUN and not self.weighing else ()
 
 
 def analyse(
@@ -107,6 +113,8 @@ def analyse(
     stop = run.length if stop is None else min(typed.whole(stop, "stop"), run.length)
     if stop < 0:
         raise InputError(f"stop: should be at least 0, not {stop}")
+    if stop > run.warmup:
+        _, stop = run.whole_sweeps(run.warmup, stop)
     estimator = typed.word(estimator, ("bulk", "poster"), "estimator")
     truth, progress = truth or run.truth, progress or Progress(lambda _: between())
     count, parameters = len(run.names), []
@@ -146,6 +154,7 @@ def analyse(
         mean_depth=_mean(run, "tree_depth", run.warmup, stop),
         bfmi=_lowest_bfmi(run, stop),
         proper=run.proper,
+        walkers=run.walkers,
         weighing=weights.summary if weights else None,
         log_evidence=log_evidence,
         log_evidence_error=log_evidence_error,

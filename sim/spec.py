@@ -195,14 +195,21 @@ class RunSpec(_Tunings):
         many `numbers`. By default it holds as few as this spec's target could."""
         return min(MAX_DRAWS, MAX_NUMBERS // (numbers or self.dimensions or 1)) // self.chains
 
-    def check_draws(self, draws: int, numbers: int | None = None) -> None:
+    @property
+    def sweep(self) -> int:
+        """The rows that a draw fills, one for each walker. A model's size may yet raise it."""
+        return self.tuning.walkers_in(self.dimensions or 1)
+
+    def check_draws(self, draws: int, numbers: int | None = None, walkers: int = 0) -> None:
         """Refuse, before any work, too few or too many kept draws per chain."""
+        walkers = walkers or self.sweep
         if draws < 1:
             raise InputError(f"draws: should be at least 1, not {draws}")
-        if self.tuning.warmup_draws + draws > (limit := self.draw_limit(numbers)):
+        if self.tuning.warmup_draws + draws > (limit := self.draw_limit(numbers) // walkers):
+            unit = f"sweeps of {walkers:,} walkers" if walkers > 1 else "iterations"
             raise InputError(
                 f"draws: a run holds at most {MAX_DRAWS:,} draws and {MAX_NUMBERS:,} numbers, "
-                f"which here is {limit:,} iterations per chain, warm-up included"
+                f"which here is {limit:,} {unit} per chain, warm-up included"
             )
 
     def changed(self, **changes: Any) -> "RunSpec":

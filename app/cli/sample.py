@@ -44,10 +44,10 @@ def sample(
 
     with progress_bar("Sampling") as tell:
         progress, run = Progress(tell, threads), Run(spec)
-        spec.check_draws(draws, run.numbers)
+        spec.check_draws(draws, run.numbers, run.walkers)
         for notice in run.notices:
             warn(notice, "note")
-        run.complete(run.warmup + draws, progress)
+        run.complete(run.warmup + draws * run.walkers, progress)
     with progress_bar("Diagnosing") as tell:
         report = analyse(run, progress=Progress(tell))
     rows = metrics_rows(report)
@@ -55,7 +55,7 @@ def sample(
         save(write_rows, csv, rows)
         save(write_draws, draws_csv, run, run.length, Progress())
         save(write_stan, stan_csv, run, run.length, Progress())
-        say(f"{_heading(spec, draws)}\n")
+        say(f"{_heading(spec, draws, run.walkers)}\n")
         print_parameters(report, rows)
         say(f"\n{_summary(rows[0])}")
         if extras := summary(report):
@@ -66,11 +66,12 @@ def sample(
             warn(f"{advice.problem} {advice.remedy}")
 
 
-def _heading(spec: RunSpec, draws: int) -> str:
+def _heading(spec: RunSpec, draws: int, walkers: int) -> str:
+    unit = f"sweeps of {walkers:,} walkers" if walkers > 1 else "draws"
     data = f" with {Path(spec.model.data_file).name}" if spec.model and spec.model.data_file else ""
     return (
         f"{spec.sampler} ({spec.tuning.label}) on {spec.formula or spec.target_name}{data}: "
-        f"{spec.chains} × {draws:,} draws after {spec.tuning.warmup_draws:,} of warm-up, "
+        f"{spec.chains} × {draws:,} {unit} after {spec.tuning.warmup_draws:,} of warm-up, "
         f"seed {spec.seed}"
     )
 

@@ -9,7 +9,7 @@ import numpy as np
 from sim.diagnostics.divergences import cause, cure
 from sim.diagnostics.estimate import FEWEST_DRAWS
 from sim.diagnostics.quantile_check import ESS_A_CHAIN, R_HAT_LIMIT
-from sim.diagnostics.verdict import heavy_tail, least_ess, truth_verdict
+from sim.diagnostics.verdict import FEWEST_IACTS, heavy_tail, least_bulk_ess, least_ess, too_few_sweeps, truth_verdict
 from sim.diagnostics.weighted import Weighing
 from sim.report import Report
 
@@ -124,7 +124,7 @@ def _mixing(report: Report) -> Iterator[Advice]:
     undefined = next((each for each in report.judged if each.estimate.undefined), None)
     if undefined:
         problem = f"ESS and R-hat are undefined: {undefined.estimate.undefined}."
-        if report.draws < FEWEST_DRAWS:
+        if report.sweeps < FEWEST_DRAWS:
             yield Advice("too short", problem, "Take more draws.")
         else:
             given = report.origin.settings.get
@@ -139,6 +139,14 @@ def _mixing(report: Report) -> Iterator[Advice]:
             f"R-hat is {apart.estimate.r_hat:.3f} for {apart.name}, above {R_HAT_LIMIT}: the "
             "chains do not yet agree.",
             "Run for longer. If it stays high, look for chains in separate modes.",
+        )
+    each = least_bulk_ess(report) / report.chains
+    if brief := too_few_sweeps(each, report.walkers):
+        needed = math.ceil(FEWEST_IACTS * report.draws / each / 100) * 100
+        yield Advice(
+            "too few sweeps",
+            f"The ESS may be overstated: {brief}.",
+            f"Take at least {needed:,} draws, each of which is a sweep. More walkers will not do.",
         )
     (ess, kind, name), wanted = least_ess(report), ESS_A_CHAIN * report.chains
     if ess < wanted:

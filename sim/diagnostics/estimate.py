@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from samplers.core.records import Array
+from samplers.core.records import Array, Records
 from sim.diagnostics.autocorrelation import poster_iact
 from sim.diagnostics.bulk.ess import mean_ess
 from sim.diagnostics.bulk.ranks import Ranked
@@ -33,11 +33,13 @@ class Estimate:
 
 def estimate(series: Series, estimator: str = "bulk", exact_limit: int = EXACT_LIMIT) -> Estimate:
     if series.size <= exact_limit:
-        series = Series.of(series.whole())
+        series = Series.of(series.whole(), series.walkers)
     described = _describe(series, estimator)
     if described.undefined:
         return described
     with np.errstate(all="ignore"):
+        if series.walkers > 1:
+            return _of_ensembles(series, described, estimator, exact_limit)
         if estimator == "poster":
             # A chain that never moved, among others that did, adds nothing.
             ess = float(np.nansum(series.length / poster_iact(series.whole())))
@@ -52,6 +54,48 @@ def estimate(series: Series, estimator: str = "bulk", exact_limit: int = EXACT_L
     )
 
 
+def _of_ensembles(series: Series, described: Estimate, estimator: str, limit: int) -> Estimate:
+    """Walkers are no independent chains. R-hat compares whole ensembles, and the ESS is that of the
+    series of walker means, times Var(all values) / Var(series), added over the ensembles."""
+    means = series.sweep_means()
+    if series.size > limit:
+        found = _from_blocks(series, described)
+    elif np.allclose(means.whole(), means.read(0, 1), rtol=0, atol=1e-12 * described.sd):
+        found = described
+    else:
+        draws, walkers = series.whole(), series.walkers
+        ranked = Ranked(_even_sweeps(draws, walkers))
+        tails = (_ensemble_ess(draws <= cut, walkers) for cut in np.quantile(draws, (0.05, 0.95)))
+        # The error is that of the ensembles together, and so grows if they disagree.
+        jointly = ess_from_block_means((means.whole() - described.mean) / described.sd, 1.0)
+        found = replace(
+            described,
+            ess=_ensemble_ess(ranked.scores.reshape(series.chains, -1), walkers),
+            ess_tail=float(np.fmin(*tails)),
+            r_hat=ranked.r_hat() if series.chains > 1 else math.nan,
+            mcse=described.sd / math.sqrt(jointly),
+        )
+    if math.isnan(found.ess):
+        return replace(described, undefined="the walkers never moved")
+    if estimator == "poster":
+        variances = series.whole().var(axis=1) / means.whole().var(axis=1)
+        ess = float(np.nansum(variances * means.length / poster_iact(means.whole())))
+        return replace(described, ess=ess, mcse=described.sd / math.sqrt(ess))
+    return found
+
+
+def _even_sweeps(draws: Array, walkers: int) -> Array:
+    """Without the middle sweep of an odd number, so that no half of a chain splits one."""
+    half = draws.shape[1] // walkers // 2 * walkers
+    return np.hstack([draws[:, :half], draws[:, -half:]])
+
+
+def _ensemble_ess(values: Records, walkers: int) -> float:
+    """An ensemble that never moved, among others that did, adds nothing."""
+    means = values.reshape(len(values), 1, -1, walkers).mean(axis=-1)
+    return float(np.nansum(each_ess_from_block_means(means, values.var(axis=1)))) or math.nan
+
+
 def bulk_ess(draws: Array) -> float:
     """Bulk ESS alone, of an array with a row a chain; NaN if it is undefined."""
     described = _describe(Series.of(draws), "bulk")
@@ -64,13 +108,16 @@ def r_hat(draws: Array) -> float:
     return math.nan if undefined else Ranked(draws).r_hat()
 
 
-def ranking_ess(draws: Array) -> float:
+def ranking_ess(draws: Array, walkers: int = 1) -> float:
     """The smallest bulk ESS over each parameter and its centred square, for an array of
     chain × draw × parameter. An antithetic chain estimates means well but variances badly."""
-    if draws.shape[1] < FEWEST_DRAWS or not np.isfinite(draws).all():
+    if draws.shape[1] < FEWEST_DRAWS * walkers or not np.isfinite(draws).all():
         return math.nan
     columns = np.moveaxis(draws, -1, 0)
     both = (values for column in columns for values in (column, (column - column.mean()) ** 2))
+    if walkers > 1:
+        ranked = (Ranked(_even_sweeps(values, walkers)).scores for values in both)
+        return float(np.min([_ensemble_ess(it.reshape(len(draws), -1), walkers) for it in ranked]))
     limits = [_most_effective(Series.of(column)) for column in columns]
     return float(np.min([*map(bulk_ess, both), *limits]))
 
@@ -92,7 +139,8 @@ def each_ess_from_block_means(means: Array, variances: Array) -> Array:
 
 
 def _describe(series: Series, estimator: str) -> Estimate:
-    too_few = f"fewer than {FEWEST_DRAWS} draws" if series.length < FEWEST_DRAWS else ""
+    unit = "sweeps" if series.walkers > 1 else "draws"
+    too_few = f"fewer than {FEWEST_DRAWS} {unit}" if series.sweeps < FEWEST_DRAWS else ""
     if not series.size:
         return Estimate(estimator, undefined=too_few)
     first = series.read(0, 1)

@@ -27,21 +27,22 @@ class Trace:
 
 
 def trace(run: Draws, pair: tuple[int, int], start: int, stop: int) -> Trace:
-    count, chains = stop - start, run.chains
+    """An ensemble's is the mean of its walkers, placed at the end of each sweep."""
+    start, stop = run.whole_sweeps(start, stop)
+    count, chains = (stop - start) // run.walkers, run.chains
     most = max(_TRACE_POINTS // chains, 100)
     block = 1 if count <= most else math.ceil(2 * count / most)
     values = []
     for index in pair:
-        series = run.series(index, start, stop)
+        series = run.series(index, start, stop).sweep_means()
         if block == 1:
             values.append(series.whole())
             continue
         blocks = (piece.reshape(chains, -1, block) for piece in series.pieces(block))
         extremes = [np.stack([each.min(axis=-1), each.max(axis=-1)], axis=-1) for each in blocks]
         values.append(np.concatenate(extremes, axis=1).reshape(chains, -1))
-    iterations = np.repeat(
-        start + block * np.arange(count // block) + (block - 1) / 2, 1 + (block > 1)
-    )
+    middles = block * np.arange(count // block) + (block - 1) / 2
+    iterations = np.repeat(start + (middles + 1) * run.walkers - 1, 1 + (block > 1))
     marks = [at for _, at in some_divergences(run, start, stop, 400)]
     return Trace(iterations, values, block, np.array(marks, float))
 
@@ -65,11 +66,13 @@ class Curves:
 
 
 def correlations(run: Draws, pair: tuple[int, int], stop: int) -> Curves:
-    """Each chain's autocorrelation over its latest draws, out to where it has died away."""
-    start = max(run.warmup, stop - _SAMPLE // run.chains)
+    """Each chain's autocorrelation over its latest draws, out to where it has died away. An
+    ensemble's is that of the mean of its walkers, and its lags are sweeps."""
+    start = max(run.warmup, stop - _SAMPLE // run.chains * min(run.walkers, 32))
     plots = []
     for index in pair:
-        rows = autocorrelation(run.values(index, start, stop))[:, : max((stop - start) // 2, 2)]
+        series = run.series(index, start, stop).sweep_means()
+        rows = autocorrelation(series.whole())[:, : max(series.length // 2, 2)]
         rows = rows[np.isfinite(rows[:, 0])]
         alive = np.logical_and.accumulate(rows.sum(axis=0) > 0.05 * len(rows))
         lags = min(20 * 2 ** math.ceil(math.log2(max(alive.sum() / 12, 1))), 1280)
@@ -80,7 +83,7 @@ def correlations(run: Draws, pair: tuple[int, int], stop: int) -> Curves:
 def ess_growth(run: Draws, pair: tuple[int, int], stop: int, last: Curves | None) -> Curves:
     """Rows of kept draws per chain, bulk ESS and tail ESS. Only new rungs are worked out."""
     kept = stop - run.warmup
-    rungs = [int(FEWEST_DRAWS * 1.5**rung) for rung in range(45)]
+    rungs = [int(FEWEST_DRAWS * 1.5**rung) * run.walkers for rung in range(45)]
     plots = []
     for plot, index in enumerate(pair):
         known = {int(row[0]): row for row in last.plots[plot][0]} if last else {}
@@ -162,7 +165,7 @@ def running_moments(run: Draws, index: int, stop: int, truth: Marginal) -> dict[
 
     first, second, fourth = series.block_means(powers, 300)
     counts = np.arange(1, first.shape[1] + 1)
-    draws = counts * max(series.length // 300, 1) * float(series.chains)
+    draws = counts * series.block_for(300) * float(series.chains)
     mean, square = (np.cumsum(each.mean(axis=0)) / counts for each in (first, second))
 
     def errors(means: Array, mean_squares: Array) -> Array:

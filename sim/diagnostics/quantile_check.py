@@ -58,7 +58,7 @@ def check_quantiles(
     is stuck for a while widens the joint error enough to hide another that misses a whole tail.
     The quantiles at `FAR` convict chains that have wandered off, and so have no ESS to speak of.
     """
-    if series.length < _FEWEST_DRAWS or math.isnan(ess):
+    if series.sweeps < _FEWEST_DRAWS or math.isnan(ess):
         return None
 
     def features(piece: Array) -> list[Array]:

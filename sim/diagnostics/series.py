@@ -16,15 +16,35 @@ class Series:
     read: Callable[[int, int], Array]  # the draws from `start` up to `stop`, a row a chain
     chains: int
     length: int
+    walkers: int = 1  # so many draws in a row are one sweep, and `length` holds whole sweeps
 
     @classmethod
-    def of(cls, draws: Array) -> "Series":
+    def of(cls, draws: Array, walkers: int = 1) -> "Series":
         rows = np.atleast_2d(np.asarray(draws, dtype=float))
-        return cls(lambda start, stop: rows[:, start:stop], *rows.shape)
+        return cls(lambda start, stop: rows[:, start:stop], len(rows), rows.shape[1], walkers)
 
     @property
     def size(self) -> int:
         return self.chains * self.length
+
+    @property
+    def sweeps(self) -> int:
+        return self.length // self.walkers
+
+    def sweep_means(self) -> "Series":
+        """The mean over the walkers, with one value a sweep."""
+        if (walkers := self.walkers) == 1:
+            return self
+
+        def read(start: int, stop: int) -> Array:
+            values = self.read(start * walkers, stop * walkers)
+            return values.reshape(self.chains, -1, walkers).mean(axis=-1)
+
+        return Series(read, self.chains, self.sweeps)
+
+    def block_for(self, blocks: int) -> int:
+        """The draws in each of about that many blocks. No block splits a sweep."""
+        return max(1, self.sweeps // blocks) * self.walkers
 
     def whole(self) -> Array:
         return self.read(0, self.length)
@@ -37,7 +57,7 @@ class Series:
 
     def block_means(self, features: Callable[[Array], list[Array]], blocks: int) -> Array:
         """Each feature's means over about that many blocks a chain: feature × chain × block."""
-        block = max(1, self.length // blocks)
+        block = self.block_for(blocks)
         means: Array = np.empty(0)
         done = 0
         for piece in self.pieces(block):

@@ -14,6 +14,7 @@ from sim.report import Parameter, Report
 from sim.targets.target import Target
 
 _STUCK_SHARE, _DIVERGENT_SHARE = 0.01, 0.01  # of a chain's transitions: that move, that diverge
+FEWEST_IACTS = 50  # in an ensemble's sweeps, for its ESS to be trusted
 
 
 class Verdict(NamedTuple):
@@ -44,6 +45,7 @@ class Evidence(NamedTuple):
     apart: str = ""
     divergent: str = ""
     heavy: str = ""
+    brief: str = ""
 
     @property
     def verdict(self) -> Verdict:
@@ -60,6 +62,7 @@ class Evidence(NamedTuple):
             Verdict("unconverged", self.apart, "high R-hat"),
             Verdict("divergent", self.divergent, "divergent"),
             Verdict("unconverged", short * (not self.ess >= ESS_A_CHAIN), diverged or "low ESS"),
+            Verdict("unconverged", self.brief, "too few sweeps"),
             Verdict("doubtful" if diverged else "sound", self.agreement, diverged),
         )
         return next(verdict for verdict in ladder if verdict.reason)
@@ -77,6 +80,7 @@ class Trial(NamedTuple):
     proposals: int = 0  # if it proposes until one is accepted
     places: tuple[int, ...] = ()  # among the target's parameters, if `draws` are not the first
     weighing: Weighing | None = None  # if they were weighted, and `draws` are resampled from them
+    walkers: int = 1  # if more, `draws` hold each one's path in turn
 
 
 def judge_seeds(trials: Sequence[Trial], target: Target, broken: str = "") -> Verdict:
@@ -115,6 +119,7 @@ def judge_seeds(trials: Sequence[Trial], target: Target, broken: str = "") -> Ve
         share = f"over {_DIVERGENT_SHARE:.0%} of transitions"
         faults["divergent"] = f"{share} diverged in {count} of {seeds} seeds"
     ess = float(np.median([each.ess for each in trials]))
+    faults["brief"] = too_few_sweeps(ess, trials[0].walkers)
     return Evidence(ess, divergences, "; ".join(notes), broken=broken, **faults).verdict
 
 
@@ -130,6 +135,7 @@ def judge_run(report: Report) -> Verdict:
         stuck=_stall(report) if report.stalled else "",
         broken="; ".join(report.origin.broken.values()),
         heavy=heavy_tail(report.weighing),
+        brief=too_few_sweeps(least_bulk_ess(report) / report.chains, report.walkers),
         apart="the chains disagree" * are_apart,
         divergent=_diverged(divergences) * (divergences > _DIVERGENT_SHARE * report.total_draws),
     ).verdict
@@ -173,6 +179,17 @@ def heavy_tail(weighing: Weighing | None) -> str:
         f"Pareto k is {figure(weighing.pareto_k, 2)}, above {weighing.k_limit:.2f}: a few draws "
         "hold most of the weight, so neither the estimates nor their errors can be trusted"
     )
+
+
+def too_few_sweeps(ess: float, walkers: int) -> str:
+    """A sweep's IACT is walkers × sweeps / ESS, so an ensemble runs for ESS / walkers of them."""
+    if walkers == 1 or not ess < FEWEST_IACTS * walkers:
+        return ""
+    return f"the sweeps last only {math.floor(ess / walkers * 10) / 10:g} IACTs, under {FEWEST_IACTS}"
+
+
+def least_bulk_ess(report: Report) -> float:
+    return float(np.fmin.reduce([math.nan, *(each.estimate.ess for each in report.judged)]))
 
 
 def least_ess(report: Report) -> tuple[float, str, str]:

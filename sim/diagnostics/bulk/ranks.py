@@ -41,9 +41,14 @@ class Ranked:
         total = float(means.var(ddof=1)) + within * (length - 1) / length
         return max(self._bulk[1], math.sqrt(total / within) if within else math.inf * total)
 
+    @property
+    def scores(self) -> Array:
+        """A row for each half of each chain."""
+        return self._scored(self._sorted, self._order)
+
     @cached_property
     def _bulk(self) -> tuple[float, float]:
-        return next(split_ess(self._scored(self._sorted, self._order)[None]))
+        return next(split_ess(self.scores[None]))
 
     def _scored(self, rising: Array, places: NDArray[np.int64]) -> Array:
         """Normal scores, each put in its draw's place. Ties share their mean rank."""

@@ -13,6 +13,7 @@ from sim.formats.reading import joining
 from sim.formats.reading.matching import matched_truth
 from sim.formats.reading.names import COUNTS, FLAGS
 from sim.formats.reading.parts import Part, listed
+from sim.formats.reading.sweeps import in_sweeps
 from sim.targets.truth import UNKNOWN, Truth
 
 if TYPE_CHECKING:
@@ -101,7 +102,7 @@ class Fit(Draws):
         return f"<Fit: {self.chains} × {kept:,} draws of {listed(self.names)}>"
 
     def _hold(self, parts: Sequence[Part]) -> None:
-        chains = joining.aligned(parts)
+        chains, self.walkers = in_sweeps(self.label, joining.aligned(parts))
         length = min(len(chain.rows) for chain in chains)
         flags = (chain.statistics.get("divergent", np.empty(0))[:length] for chain in chains)
         self._parts, self._chains = parts, chains
