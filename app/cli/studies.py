@@ -7,13 +7,14 @@ from typing import Annotated, Any
 
 import typer
 
-from app.cli.flags import TARGET_FLAGS, Command, CsvFlag, ThreadsFlag, spec_from, with_settings
+from app.cli.flags import TARGET_FLAGS, CsvFlag, ThreadsFlag, spec_from, with_settings
 from app.cli.terminal import print_table, progress_bar, saving, say
 from samplers.errors import InputError
 from sim.formats.atomic import check_writable
 from sim.formats.tables import write_rows
 from sim.progress import Progress
 from sim.studies.catalogue import STUDIES, conduct, texts
+from sim.studies.line_up import POSTERS, every_contestant, line_up
 
 _FLAGS = (*TARGET_FLAGS, "seed")
 _SWEEPS = ("tuning", "dimension")
@@ -31,25 +32,38 @@ FigureFlag = Annotated[Path | None, typer.Option(help="Draw the result in this P
 _BOTH_SWEEPS = tuple(f"sweep-{kind}" for kind in _SWEEPS)
 
 
-def _command(name: str, text: str) -> Command:
-    def command(
-        seeds: Annotated[int | None, _size_flag("seeds", name)] = None,
-        evaluations: Annotated[int | None, _size_flag("evaluations", name)] = None,
-        threads: ThreadsFlag = None,
-        csv: CsvFlag = None,
-        figure: FigureFlag = None,
-        **settings: Any,
-    ) -> None:
-        _conduct(name, settings, threads, csv, figure, seeds=seeds, evaluations=evaluations)
-
-    command.__doc__ = text
-    return with_settings(_FLAGS)(command)
-
-
-compare = _command(
-    "compare", "Rank seven samplers and tunings by ESS/s, on equal budgets over many seeds."
+_SAMPLERS = (
+    f"The contestants, with commas between: any of {', '.join(every_contestant())}, a FILE.py, or "
+    f"all. The default is {','.join(POSTERS)}."
 )
-audit = _command("audit", "Rerun the poster's protocol over many seeds, and test its four claims.")
+
+
+@with_settings(_FLAGS)
+def compare(
+    samplers: Annotated[str | None, typer.Option(help=_SAMPLERS, show_default=False)] = None,
+    seeds: Annotated[int | None, _size_flag("seeds", "compare")] = None,
+    evaluations: Annotated[int | None, _size_flag("evaluations", "compare")] = None,
+    threads: ThreadsFlag = None,
+    csv: CsvFlag = None,
+    figure: FigureFlag = None,
+    **settings: Any,
+) -> None:
+    """Rank samplers and tunings by ESS/s, on equal budgets over many seeds."""
+    own = {} if samplers is None else {"tunings": line_up(samplers.split(","))}
+    _conduct("compare", settings, threads, csv, figure, own, seeds=seeds, evaluations=evaluations)
+
+
+@with_settings(_FLAGS)
+def audit(
+    seeds: Annotated[int | None, _size_flag("seeds", "audit")] = None,
+    evaluations: Annotated[int | None, _size_flag("evaluations", "audit")] = None,
+    threads: ThreadsFlag = None,
+    csv: CsvFlag = None,
+    figure: FigureFlag = None,
+    **settings: Any,
+) -> None:
+    """Rerun the poster's protocol over many seeds, and test its four claims."""
+    _conduct("audit", settings, threads, csv, figure, seeds=seeds, evaluations=evaluations)
 
 
 @with_settings(["gradient"])
@@ -82,6 +96,7 @@ def _conduct(
     threads: int | None,
     csv: Path | None,
     figure: Path | None,
+    own: dict[str, Any] | None = None,
     **sizes: int | None,
 ) -> None:
     study = STUDIES[name]
@@ -97,7 +112,7 @@ def _conduct(
         check_picture_name(figure)
 
     with progress_bar(texts(name)["title"]) as tell:
-        outcome = conduct(name, target, size, Progress(tell, threads))
+        outcome = conduct(name, target, size, Progress(tell, threads), **own or {})
     with saving() as save:
         save(write_rows, csv, outcome.rows)
         say(f"{outcome.caption}\n")

@@ -44,7 +44,7 @@ class Frame(QWidget):
     redraw: Callable[[], None]  # called when the theme has changed
 
     def __init__(self, name: str, workspace: Workspace, parent: QWidget | None) -> None:
-        _, size, only_target = STUDIES.get(name, (name, RaceSize, None))
+        _, size, only_target, *_ = STUDIES.get(name, (name, RaceSize, None))
         super().__init__(parent, Qt.WindowType.Window)
         self.name, self.workspace, self._size = name, workspace, size
         self.job_name = f"study {next(self._numbers)}"

@@ -3,8 +3,9 @@
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
+from app.panels.sampler_box import SamplerBox
 from app.studies.figures.sheet import SHRINKS
 from app.studies.number_box import NumberBox
 from samplers.registry import SAMPLERS
@@ -18,11 +19,8 @@ class Picker(QWidget):
 
     def __init__(self, sampler: str, adapt: bool = False) -> None:
         super().__init__()
-        self.sampler, self.adapt, self.remove = QComboBox(), QCheckBox("Adapt"), QToolButton()
-        for name, entry in SAMPLERS.items():
-            self.sampler.addItem(entry.title, name)
+        self.sampler, self.adapt, self.remove = SamplerBox(), QCheckBox("Adapt"), QToolButton()
         self.sampler.setCurrentIndex(self.sampler.findData(sampler))
-        self.sampler.setAccessibleName("Sampler")
         self.adapt.setToolTip(RunSpec.model_fields["adapt"].description or "")
         self.remove.setText("✕")
         self.remove.setToolTip("Remove this contestant")

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.panels.base import plain_label
 from app.state.workspace import Workspace
+from app.studies.contestants import Contestants
 from app.studies.figures.sheet import Sheet, new_figure
 from app.studies.frame import Frame
 from app.studies.table import Table
@@ -14,7 +15,7 @@ from app.theme import theme
 from samplers.errors import LeapscopeError
 from sim.progress import Progress
 from sim.spec import TARGET_FIELDS, TUNING_FIELDS, RunSpec
-from sim.studies.catalogue import Outcome, conduct, texts
+from sim.studies.catalogue import STUDIES, Outcome, conduct, texts
 
 
 class StudyWindow(Frame):
@@ -23,6 +24,10 @@ class StudyWindow(Frame):
         self.outcome: Outcome | None = None
         self.sheet: Sheet | None = None  # made with the first outcome, once the engine has loaded
         self.table, self.notes = Table(), plain_label(role="muted", wrap=True)
+        self.contestants = Contestants(workspace.spec.code) if STUDIES[name].picks else None
+        if self.contestants:
+            self.bar.insertWidget(self.bar.indexOf(self.run_button), self.contestants)
+            self.setTabOrder(list(self.boxes.values())[-1], self.contestants)
         self._work = Progress()  # that of the latest job
         self._waiting = plain_label(texts(name)["question"], "empty", wrap=True)
         self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -38,9 +43,11 @@ class StudyWindow(Frame):
             self.tell(str(error), "error")
             return
 
+        own = {"tunings": self.contestants.tunings} if self.contestants else {}
+
         def work(progress: Progress) -> Outcome:
             self._work = progress
-            return conduct(self.name, target, size, progress)
+            return conduct(self.name, target, size, progress, **own)
 
         self.submit(work, self._present)
         self.set_working(True)

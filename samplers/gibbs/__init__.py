@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from samplers.interface import Family
 from samplers.interface import Sampler
 from samplers.settings import Adapt, Warmup, setting
 
@@ -12,6 +13,7 @@ _LIMIT = "An interval grows to at most m widths."
 
 class Gibbs(Sampler):
     title = short_name = "Gibbs"
+    family, use = Family.WALK, "No tuning, if the parameters are little correlated"
     stepper, story = "samplers.gibbs.kernel:GibbsStepper", "samplers.gibbs.story:GibbsStory"
     statistics = {"gave_up": "?"}
     symbols = {"slice_width": "w", "max_widths": "m"}

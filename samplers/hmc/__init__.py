@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from samplers.interface import Family
 from samplers.dynamics import STATISTICS, Hamiltonian
 from samplers.settings import SkipMetropolis, StepSize, setting
 
@@ -10,6 +11,7 @@ _STEPS = "Leapfrog steps per draw; with adaptation, each draw takes from 1 to L.
 
 class Hmc(Hamiltonian):
     title = short_name = "HMC"
+    family, use = Family.GRADIENT, "Long moves, if you tune the step and the path's length"
     stepper, story = "samplers.hmc.kernel:HmcStepper", "samplers.hmc.story:HmcStory"
     statistics = STATISTICS | {"accepted": "?"}
     symbols = {"step_size": "ε", "steps": "L"}

@@ -1,5 +1,6 @@
 """The Metropolis-adjusted Langevin algorithm. Without its test it is ULA, which is biased."""
 
+from samplers.interface import Family
 from samplers.dynamics import TargetAcceptance
 from samplers.interface import Adaptive, Need
 from samplers.settings import Adapt, SkipMetropolis, StepSize
@@ -7,6 +8,7 @@ from samplers.settings import Adapt, SkipMetropolis, StepSize
 
 class Mala(Adaptive):
     title = short_name = "MALA"
+    family, use = Family.GRADIENT, "One gradient a draw: a random walk that drifts uphill"
     stepper, story = "samplers.mala.kernel:MalaStepper", "samplers.mala.story:MalaStory"
     statistics = {"acceptance": "f8", "step_size": "f8", "energy": "f8", "accepted": "?"}
     needs, symbols = frozenset({Need.GRADIENT}), {"step_size": "ε"}

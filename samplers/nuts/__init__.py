@@ -2,6 +2,7 @@
 
 from typing import Annotated, ClassVar
 
+from samplers.interface import Family
 from samplers.dynamics import STATISTICS, Hamiltonian
 from samplers.settings import Adapt, StepSize, setting
 
@@ -11,6 +12,7 @@ MaxDepth = Annotated[int, setting("Max depth", _DEPTH, ge=1, le=12, slider=[1, 1
 
 class Nuts(Hamiltonian):
     title = short_name = "NUTS"
+    family, use = Family.GRADIENT, "The first choice for a smooth target"
     stepper, story = "samplers.nuts.kernel:NutsStepper", "samplers.nuts.story:NutsStory"
     statistics = STATISTICS | {"tree_depth": "i1", "saturated": "?", "stop": "i1"}
     symbols = {"step_size": "ε", "max_depth": "depth"}
@@ -26,6 +28,7 @@ class Nuts(Hamiltonian):
 
 class SliceNuts(Nuts):
     title, short_name, has_slice = "Slice NUTS", "slice NUTS", True
+    use = "The original NUTS, at the poster's fixed tuning"
     story = "samplers.nuts.story:SliceNutsStory"
 
     max_depth: MaxDepth = 5

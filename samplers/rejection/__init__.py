@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from samplers.interface import Family
 from samplers.interface import Need, Sampler
 from samplers.settings import setting
 
@@ -12,6 +13,7 @@ _SCALE = "Scales the envelope's bound M; below 1 the envelope may be violated."
 
 class Rejection(Sampler):
     title, short_name = "Rejection", "rejection"
+    family, use = Family.INDEPENDENT, "Exact draws, in one or two dimensions"
     stepper = "samplers.rejection.kernel:RejectionStepper"
     story = "samplers.rejection.story:RejectionStory"
     statistics = {"acceptance": "f8", "proposals": "i4", "violation": "?"}

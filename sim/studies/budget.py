@@ -57,7 +57,8 @@ def cut_to_fit(spec: RunSpec, budget: int) -> RunSpec:
 def warm_up(spec: RunSpec, budget: int, progress: Progress, judged: int = JUDGED) -> Run:
     """A run that has just ended a warm-up, which is cut to fit its share of `budget`."""
     allowance, target, tuning = int(WARMUP_SHARE * budget), spec.build_target(), spec.tuning
-    warmup = min(tuning.warmup_draws * target.dim, allowance)  # a random walk needs longer in more
+    # A random walk needs longer in more dimensions.
+    warmup = min(tuning.warmup_draws * target.dim, allowance // tuning.walkers_in(target.dim))
     if Need.GRADIENT in tuning.needs:
         warmup = min(tuning.warmup_draws, allowance // tuning.in_use.get("steps", _USUAL_PATH))
     spec, kept = cut_to_fit(spec, budget), judged_parameters(target, judged)
@@ -66,7 +67,7 @@ def warm_up(spec: RunSpec, budget: int, progress: Progress, judged: int = JUDGED
         run.complete(run.warmup, Progress(within=progress), allowance)
         if run.length == run.warmup and evaluations(run) <= allowance:
             return run
-        warmup = run.length * 2 // 3  # what a draw costs may be known only by trying
+        warmup = run.length // run.walkers * 2 // 3  # what a draw costs may be known only by trying
 
 
 def spend(spec: RunSpec, budget: int, progress: Progress, judged: int = JUDGED) -> Run:
@@ -91,13 +92,17 @@ def seconds(run: Run) -> float:
 
 
 def judged_draws(run: Run) -> Array:
-    """Weighted draws are resampled, so that every contestant's are judged alike."""
+    """Weighted draws are resampled, so that every contestant's are judged alike. Walkers' are
+    put one path after another, so that neighbours are as alike as in any other chain."""
     draws = _kept(run)
+    if run.walkers > 1:
+        walkers = run.statistic("walker", run.warmup, run.warmup + len(draws))[0]
+        return draws[walkers.argsort(kind="stable")]
     return draws[run.weights(run.length).resampled(len(draws))] if run.is_weighted else draws
 
 
 def _kept(run: Run) -> Array:
-    return run.read(0, *run.clipped(run.warmup, run.length), slice(JUDGED))
+    return run.read(0, *run.whole_sweeps(run.warmup, run.length), slice(JUDGED))
 
 
 def trial_of(run: Run) -> Trial:
@@ -105,12 +110,13 @@ def trial_of(run: Run) -> Trial:
     draws, names = judged_draws(run), ("moved", "divergent", "violation")
     moves, divergences, violations = (total(run, name, run.warmup, run.length) for name in names)
     weights = run.weights(run.length) if run.is_weighted else None
-    found = weights.ranking_ess(_kept(run).T) if weights else ranking_ess(draws[None])
+    kept = _kept(run) if weights or run.walkers > 1 else draws
+    found = weights.ranking_ess(kept.T) if weights else ranking_ess(kept[None], run.walkers)
     ess = float(np.nan_to_num(found))
     proposals = evaluations(run) * ("proposals" in run.statistics)
     places = tuple(map(run.target.parameters.index, run.names[:JUDGED]))
     trial = Trial(draws, len(draws), ess, moves, divergences, violations, proposals, places)
-    return trial._replace(weighing=weights.summary) if weights else trial
+    return trial._replace(weighing=weights.summary if weights else None, walkers=run.walkers)
 
 
 def errors(draws: Array, truth: Truth) -> dict[str, float]:

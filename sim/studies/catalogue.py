@@ -34,19 +34,22 @@ class Study(NamedTuple):
     module: str  # here and, for its figure, in `app.studies.figures`
     size: type[Settings]
     only_target: str | None = None
+    picks: bool = False  # whether the user chooses its contestants
 
 
 STUDIES = {
     "poster": Study("poster", Settings, "robot"),
-    "compare": Study("compare", ContestSize),
+    "compare": Study("compare", ContestSize, picks=True),
     "audit": Study("audit", AuditSize),
     "sweep-tuning": Study("tuning", TuningSize),
     "sweep-dimension": Study("dimension", DimensionSize, "normal"),
 }
 
 
-def conduct(name: str, target: TargetSpec, size: Settings, progress: Progress) -> Outcome:
-    outcome = resolve_name(f"{__package__}.{STUDIES[name].module}:conduct")(target, size, progress)
+def conduct(name: str, target: TargetSpec, size: Settings, progress: Progress, **own: Any) -> Outcome:
+    """A study that `picks` its contestants may be given their `tunings`."""
+    study = resolve_name(f"{__package__}.{STUDIES[name].module}:conduct")
+    outcome = study(target, size, progress, **own)
     return outcome._replace(notes=f"{texts(name)['notes']} {outcome.notes}".strip())
 
 

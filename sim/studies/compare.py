@@ -2,26 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 
+from samplers.errors import InputError
 from samplers.formatting import UNDEFINED, compact, figure
 from sim.progress import Progress
 from sim.spec import TargetSpec
 from sim.studies.budget import on_target
 from sim.studies.catalogue import Cells, Outcome, Row, contest_caption, listed, sentence, texts
 from sim.studies.contest import Entry, confidence, hold_contest
+from sim.studies.line_up import POSTERS, line_up
 from sim.studies.settings import ContestSize
 
-# A sampler's default tuning is the poster's.
-CONTESTANTS: tuple[Row, ...] = (
-    {"sampler": "rejection"},
-    *({"sampler": sampler} for sampler in ("mh", "hmc", "nuts-slice")),
-    *({"sampler": sampler, "adapt": True} for sampler in ("mh", "hmc", "nuts")),
-)
+CONTESTANTS = tuple(line_up(POSTERS))
 
 
 def conduct(
     target: TargetSpec, size: ContestSize, progress: Progress, tunings: Sequence[Row] = CONTESTANTS
 ) -> Outcome:
     """The result is the entries, each with its rank in words: the fit first, the fastest first."""
+    if not tunings:
+        raise InputError("samplers: choose at least one contestant")
     entries = hold_contest([on_target(target, **each) for each in tunings], size, progress)
     entries.sort(key=lambda each: (not each.is_fit, -each.per_second.median if each.seeds else 1))
     ranks, level = ranks_of(entries), confidence(size.seeds)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from samplers.core.records import NO_LIMIT
-from samplers.errors import InputError, SamplingError
+from samplers.errors import InputError, LeapscopeError, SamplingError
 from samplers.formatting import compact, figure
 from sim.diagnostics.verdict import judge_seeds
 from sim.progress import Progress
@@ -18,6 +18,7 @@ from sim.studies import budget
 from sim.studies.catalogue import Cells, Row, contestant_name, sentence, target_columns
 from sim.studies.poster import BURN_IN
 from sim.studies.settings import FEWEST_LANES, MOST_LANES, RaceSize
+from sim.targets.external.errors import ModelError
 
 LAPS = 200  # each a like multiple of the last, so that the start is as watchable as the end
 _FIRST_LAP = 100  # evaluations
@@ -44,6 +45,7 @@ class Standing(NamedTuple):
 
 
 Lap = tuple[Standing, ...]
+_ABSENT = Standing._make((0, False, 0, 0, *[math.nan] * 6, "cannot run"))
 
 
 class Race:
@@ -60,14 +62,23 @@ class Race:
         if size.evaluations > (most := _MAX_NUMBERS // max(built.dim, len(built.parameters))):
             raise InputError(f"evaluations: a race in {built.dim} dimensions allows {most:,}")
 
-        def line_up(tuning: Row) -> Run:
-            spec = budget.on_target(target, seed=size.seed, **tuning)
-            spec = spec.changed(warmup=_WARMUPS.get(spec.adapt))
-            return Run(budget.warm_up(spec, size.evaluations, progress).spec)
+        def line_up(lane: int) -> Run | None:
+            spec = self.specs[lane].changed(warmup=_WARMUPS.get(self.specs[lane].adapt))
+            try:
+                run = Run(budget.warm_up(spec, size.evaluations, progress).spec)
+            except ModelError:
+                raise  # the model's fault, not this lane's
+            except LeapscopeError as error:
+                self.failures[lane] = str(error)
+                return None
+            self.specs[lane] = run.spec
+            return run
 
-        self.size, self.runs = size, progress.each(line_up, tunings)
+        self.specs = [budget.on_target(target, seed=size.seed, **tuning) for tuning in tunings]
+        self.failures: dict[int, str] = {}  # why a lane could not start, or has stopped
+        self.size, self.runs = size, progress.each(line_up, range(len(tunings)))
         self.has_truth = any(map(built.truth.of, range(budget.JUDGED)))
-        self.names = [_lane_name(run.spec) for run in self.runs]
+        self.names = list(map(_lane_name, self.specs))
         self.budgets = np.geomspace(_FIRST_LAP, size.evaluations, LAPS).round().astype(int)
         self.laps: list[Lap] = []
 
@@ -92,12 +103,12 @@ class Race:
             | dict(zip(Standing._fields[2:], lap[lane][2:], strict=True))
             | {"estimator": "bulk", **{name: getattr(spec, name) for name in _SETTINGS}}
             | target_columns(spec)
-            for lane, spec in enumerate(run.spec for run in self.runs)
+            for lane, spec in enumerate(self.specs)
         ]
 
     def cells(self, lane: int, glyph: str, standing: Standing) -> Cells:
         return (
-            f"{glyph} {sentence(contestant_name(self.runs[lane].spec))}",
+            f"{glyph} {sentence(contestant_name(self.specs[lane]))}",
             standing.remark,
             figure(standing.draws),
             figure(standing.acceptance) + "*" * _accepts_along_path(self.runs[lane]),
@@ -106,10 +117,20 @@ class Race:
             figure(standing.quantile_error, 2),
         )
 
+    def excuse(self, lane: int) -> str:
+        """Why that lane is out of the race, if it is."""
+        if lane not in self.failures:
+            return ""
+        name, reason = contestant_name(self.specs[lane]), self.failures[lane]
+        what = "stopped" if self.runs[lane] else "cannot run"
+        return f"{sentence(name)} {what}: {reason.removeprefix('sampler: ').rstrip('.')}."
+
     def summary(self, lap: Lap) -> str:
         caution = "That is one seed; Compare ranks over many."
         if any(map(_accepts_along_path, self.runs)):
             caution += " * This acceptance is a mean along the path, not a rate of moves."
+        for lane in sorted(self.failures):
+            caution += f" {self.excuse(lane)}"
         fit = [each for each in zip(self.names, lap, strict=True) if each[1].is_fit]
         if not fit:
             return f"No lane gave draws that can be trusted. {caution}"
@@ -123,11 +144,15 @@ class Race:
 
     def _stand(self, lane: int, progress: Progress) -> Standing:
         run, number, failure = self.runs[lane], len(self.laps), ""
+        if run is None:
+            return _ABSENT
         tuning, last = run.spec.tuning, self.laps[-1][lane] if self.laps else None
         try:
             run.complete(NO_LIMIT, Progress(within=progress), int(self.budgets[number]))
-        except SamplingError:
-            failure = "improper density" if tuning.is_markov else "hopeless envelope"
+        except SamplingError as error:
+            self.failures[lane] = str(error)
+            failure = "improper density" if "improper" in str(error) else "stopped"
+            failure = failure if tuning.is_markov else "hopeless envelope"
             failure = "poor reference" if run.is_weighted else failure
         draws, spent = budget.judged_draws(run), budget.evaluations(run)
         seconds, errors = budget.seconds(run), budget.errors(draws, run.truth)
@@ -138,7 +163,7 @@ class Race:
             verdict = judge_seeds([trial], run.target, "; ".join(tuning.broken.values()))
             ess, speed = trial.ess, trial.ess / seconds
             is_fit, remark = verdict.is_fit, verdict.remark
-            if not ess and (len(draws) <= 100 or run.is_weighted):
+            if not ess and (len(draws) <= 100 * run.walkers or run.is_weighted):
                 remark = "warming up" if run.length < run.warmup else "too few draws"
         rate = run.length / spent if "proposals" in run.statistics else acceptance(run, run.length)
         figures = (len(draws), spent, seconds, rate, ess, speed, *errors.values())
@@ -152,5 +177,6 @@ def _lane_name(spec: RunSpec) -> str:
     return ", ".join([sentence(contestant_name(spec)), *figures])
 
 
-def _accepts_along_path(run: Run) -> bool:
-    return "acceptance" in run.statistics and not {"accepted", "proposals"} & run.statistics
+def _accepts_along_path(run: Run | None) -> bool:
+    statistics = run.statistics if run else frozenset()
+    return "acceptance" in statistics and not {"accepted", "proposals"} & statistics

@@ -12,6 +12,7 @@ from samplers.core.records import Array
 from samplers.formatting import compact, figure
 from sim.studies.catalogue import sentence
 from sim.studies.contest import Entry, Interval
+from sim.studies.line_up import POSTERS
 
 _LABELLED_ROW = 26  # pixels; a lower row has no room for its figure
 _MEASURES = {
@@ -73,5 +74,5 @@ class CompareFigure(Sheet):
 
 
 def _name(rank: str, entry: Entry) -> str:
-    is_posters = entry.spec.adapt is False
+    is_posters = entry.spec.adapt is False and entry.spec.sampler in POSTERS
     return f"{sentence(entry.name)}{', poster' * is_posters}   {rank}"

@@ -33,6 +33,7 @@ class RaceFigure(Sheet):
         super().__init__(name)
         self.titles = [plain_label(role="heading") for _ in range(MOST_LANES)]
         self.pictures = [DensityPicture(jobs, f"{job_name} lane {n}") for n in range(MOST_LANES)]
+        self.excuses = [plain_label(role="empty", wrap=True) for _ in range(MOST_LANES)]
         self.laps: list[Lap] = []
         self.table, self._target, self._lanes = Table(), "", QGridLayout()
         self._lanes.setVerticalSpacing(0)
@@ -42,6 +43,9 @@ class RaceFigure(Sheet):
             picture.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             self._lanes.addWidget(title, 0, lane)
             self._lanes.addWidget(picture, 1, lane)
+            self.excuses[lane].setAlignment(Qt.AlignmentFlag.AlignCenter)
+            self.excuses[lane].setSizePolicy(picture.sizePolicy())
+            self._lanes.addWidget(self.excuses[lane], 1, lane)
         self._show_lanes(1)
         self.grid.addLayout(self._lanes, 0, 0, 1, 2)
         self.grid.addWidget(self.table, 1, 0, Qt.AlignmentFlag.AlignVCenter)
@@ -59,12 +63,16 @@ class RaceFigure(Sheet):
     def refresh(self, running: bool) -> None:
         for lane, run in enumerate(self.result.runs if self.result else ()):
             shown = self.laps[-1][lane].length if self.laps else 0
-            self.pictures[lane].show_run(run, shown, running)
+            if run:
+                self.pictures[lane].show_run(run, shown, running)
 
     def _show_lanes(self, count: int) -> None:
         for lane in range(MOST_LANES):
             self.titles[lane].setVisible(lane < count)
-            self.pictures[lane].setVisible(lane < count)
+            is_absent = lane < count and self.result is not None and not self.result.runs[lane]
+            self.pictures[lane].setVisible(lane < count and not is_absent)
+            self.excuses[lane].setVisible(is_absent)
+            self.excuses[lane].setText(self.result.excuse(lane) if is_absent else "")
             self._lanes.setColumnStretch(lane, lane < count)
 
     def draw(self) -> None:
