@@ -6,7 +6,20 @@ from typing import Any
 
 from pydantic.fields import FieldInfo
 
-from samplers import ensemble, function, gibbs, hmc, importance, mala, mh, nuts, rejection, smc, tempering, walnuts
+from samplers import (
+    ensemble,
+    function,
+    gibbs,
+    hmc,
+    importance,
+    mala,
+    mh,
+    nuts,
+    rejection,
+    smc,
+    tempering,
+    walnuts,
+)
 from samplers.function.code import Code
 from samplers.interface import Sampler
 

@@ -51,16 +51,22 @@ class Run(Draws):
         self._kept, self._is_sampled, self.has_failed = kept, False, False
         self.names = names if kept is None else tuple(names[index] for index in kept)
         self.proper = sum(index < self.target.proper for index in kept or range(len(names)))
-        self.chains, self.warmup = spec.chains, tuning.warmup_draws
+        self.chains, self.walkers = spec.chains, tuning.walkers_in(self.target.dim)
+        self.warmup = tuning.warmup_draws * self.walkers
         self.statistics = frozenset({*EVERY_DRAW, *tuning.statistics})
         self.numbers = max(len(self.names), self.target.dim * (kept is None))  # in a draw
         self.limit = spec.draw_limit(self.numbers)
+        if self.walkers > 1:  # whose number may not have been known until now
+            spec.check_draws(1, self.numbers, self.walkers)
         self.starts = np.empty((spec.chains, self.target.dim))
         seeds = np.random.SeedSequence(spec.seed).spawn(spec.chains)
         self.each_chain = [self._new_chain(*each, script) for each in enumerate(seeds)]
         self._crossed: dict[tuple[int, int], Edge | None] = {}
         settings = spec.model_dump(include={"target", "sampler", "seed", "start"}) | tuning.in_use
-        settings |= spec.target_options | {"warmup": self.warmup, "target": spec.target_name}
+        settings |= spec.target_options | {
+            "warmup": tuning.warmup_draws,
+            "target": spec.target_name,
+        }
         has_gradient, notice = Need.GRADIENT in tuning.needs, self.target.gradient_notice
         self.notices = (notice,) if notice and has_gradient else ()
         if self.notices:
@@ -202,6 +208,6 @@ def sample(
     if spec.model and spec.model.language == "python":
         spec.build_target()  # the user's file runs in their own thread
     run = abandonably(lambda: Run(spec)) if spec.model else Run(spec)
-    spec.check_draws(draws, run.numbers)
-    run.complete(run.warmup + draws, told)
+    spec.check_draws(draws, run.numbers, run.walkers)
+    run.complete(run.warmup + draws * run.walkers, told)
     return run

@@ -23,7 +23,9 @@ class SamplerBox(QComboBox):
             for name, kind in SAMPLERS.items():
                 if kind.family is family:
                     self.addItem(kind.title, name)
-                    self.setItemData(self.count() - 1, kind.use, Qt.ItemDataRole.AccessibleDescriptionRole)
+                    self.setItemData(
+                        self.count() - 1, kind.use, Qt.ItemDataRole.AccessibleDescriptionRole
+                    )
         self.setMaxVisibleItems(self.count())
         self.setAccessibleName("Sampler")
         self._rows = _Rows(self)
@@ -49,7 +51,10 @@ class _Rows(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: Any, index: Any) -> None:
         kind, colours = SAMPLERS[self._box.itemData(index.row())], theme.colours
-        own, font = option.rect.adjusted(0, option.rect.height() - self._line(), 0, 0), self._box.font()
+        own, font = (
+            option.rect.adjusted(0, option.rect.height() - self._line(), 0, 0),
+            self._box.font(),
+        )
         painter.save()
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(own, faded(colours.accent, 0.22))

@@ -163,7 +163,9 @@ class TreeDetail(Detail):
         energies = np.minimum(recording.path.energy[self.tree.states], level + _SHOWN_RISE)
         every = np.append(energies, level)
         above, scale = self.tree.states[energies == level + _SHOWN_RISE], (every.min(), every.max())
-        with canvas.row(self.energy_shares, span_of(every, 0.18), "H", scale, len(above) > 0) as row:
+        with canvas.row(
+            self.energy_shares, span_of(every, 0.18), "H", scale, len(above) > 0
+        ) as row:
             row.off_scale(above)
             row.level(level, INK, 1, DASHED)
             points = pairs(self.tree.states, energies)

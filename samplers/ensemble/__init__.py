@@ -8,7 +8,9 @@ from samplers.errors import InputError
 from samplers.interface import Family, Sampler
 from samplers.settings import Warmup, setting
 
-_WALKERS = "The points of one chain; a draw moves each once. If empty, 4 a dimension and at least 32."
+_WALKERS = (
+    "The points of one chain; a draw moves each once. If empty, 4 a dimension, or 32."
+)
 _STRETCH = "A move multiplies the distance between two walkers by 1/a to a."
 
 
@@ -26,10 +28,12 @@ class Ensemble(Sampler):
     statistics = {"acceptance": "f8", "accepted": "?", "walker": "i2"}
     symbols = {"stretch": "a"}
 
-    walkers: Annotated[int | None, setting("Walkers", _WALKERS, ge=4, le=10_000, slider=[4, 200])] = (
-        None
+    walkers: Annotated[
+        int | None, setting("Walkers", _WALKERS, ge=4, le=10_000, slider=[4, 200])
+    ] = None
+    stretch: Annotated[float, setting("Stretch a", _STRETCH, gt=1, le=100, slider=[1.1, 10.0])] = (
+        2.0
     )
-    stretch: Annotated[float, setting("Stretch a", _STRETCH, gt=1, le=100, slider=[1.1, 10.0])] = 2.0
     warmup: Warmup = 1000
 
     def walkers_in(self, dim: int) -> int:

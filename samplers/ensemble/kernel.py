@@ -56,7 +56,10 @@ def advance(
         note(batch, Stretching.PARTNER, 0, other=partner)
 
         uniform = rng.random()
-        z, centre = (1.0 + (state.stretch - 1.0) * uniform) ** 2 / state.stretch, chain.points[partner]
+        z, centre = (
+            (1.0 + (state.stretch - 1.0) * uniform) ** 2 / state.stretch,
+            chain.points[partner],
+        )
         for i in range(dim):
             proposal[i] = centre[i] + z * (here[i] - centre[i])
         path.log_density[1] = finite_or_zero_density(log_value(proposal, params))
@@ -104,7 +107,10 @@ class EnsembleStepper(KernelStepper):
             offsets = sds * _SHRINK**tries * self.rng.standard_normal((len(waiting), self.dim))
             logs = self.model.log_values(points := position + offsets)
             fits = np.isfinite(logs)
-            chain.points[waiting[fits]], chain.log_densities[waiting[fits]] = points[fits], logs[fits]
+            chain.points[waiting[fits]], chain.log_densities[waiting[fits]] = (
+                points[fits],
+                logs[fits],
+            )
             if not len(waiting := waiting[~fits]):
                 break
         if np.linalg.matrix_rank((chain.points - position) / sds) < self.dim:

@@ -78,7 +78,9 @@ class EnsembleStory(Story):
             )
             return Narration(text + shared.decision_words(frame.event), ("accept",))
         place, name = self.quote(recording.position), f"Walker {move.walker + 1}"
-        ending = f"moves to {place}" if recording.chosen else f"stays at {place}, which counts again"
+        ending = (
+            f"moves to {place}" if recording.chosen else f"stays at {place}, which counts again"
+        )
         return Narration(f"{name} {ending}.", ("finish",))
 
     def headline(self, frame: Frame) -> str:
@@ -94,7 +96,9 @@ class EnsembleStory(Story):
         if frame.kind != Event.START:
             line = projection.points(move.at(np.linspace(0, a, 33)))
             canvas.line(line, INK.faded(0.7), 1.2, DOTTED)
-            canvas.line(projection.points(move.at(np.linspace(1 / a, a, 33))), ACCENT.faded(0.55), 6)
+            canvas.line(
+                projection.points(move.at(np.linspace(1 / a, a, 33))), ACCENT.faded(0.55), 6
+            )
         for half, shape, ink in ((move.moving, "dot", PATH), (move.resting, "diamond", FORCE)):
             if len(points) <= _MARKED:
                 canvas.marks(points[half], shape, ink, 9)

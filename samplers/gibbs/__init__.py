@@ -2,8 +2,7 @@
 
 from typing import Annotated
 
-from samplers.interface import Family
-from samplers.interface import Sampler
+from samplers.interface import Family, Sampler
 from samplers.settings import Adapt, Warmup, setting
 
 MOST_TRIES = 200  # points drawn from one interval, after which the coordinate stays

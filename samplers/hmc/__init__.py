@@ -2,8 +2,8 @@
 
 from typing import Annotated
 
-from samplers.interface import Family
 from samplers.dynamics import STATISTICS, Hamiltonian
+from samplers.interface import Family
 from samplers.settings import SkipMetropolis, StepSize, setting
 
 _STEPS = "Leapfrog steps per draw; with adaptation, each draw takes from 1 to L."

@@ -1,8 +1,7 @@
 """The Metropolis-adjusted Langevin algorithm. Without its test it is ULA, which is biased."""
 
-from samplers.interface import Family
 from samplers.dynamics import TargetAcceptance
-from samplers.interface import Adaptive, Need
+from samplers.interface import Adaptive, Family, Need
 from samplers.settings import Adapt, SkipMetropolis, StepSize
 
 

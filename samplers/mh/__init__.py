@@ -1,7 +1,6 @@
 """Metropolis–Hastings with a Gaussian random walk. Its fixed tuning is the poster's."""
 
-from samplers.interface import Family
-from samplers.interface import Adaptive
+from samplers.interface import Adaptive, Family
 from samplers.settings import SkipMetropolis, StepSize
 
 

@@ -2,8 +2,8 @@
 
 from typing import Annotated, ClassVar
 
-from samplers.interface import Family
 from samplers.dynamics import STATISTICS, Hamiltonian
+from samplers.interface import Family
 from samplers.settings import Adapt, StepSize, setting
 
 _DEPTH = "The most doublings per draw; depth d allows 2ᵈ − 1 steps."

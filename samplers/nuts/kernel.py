@@ -106,7 +106,7 @@ def build_subtree(
 def make_leaf(
     density: Density, chain: ChainState, path: Path, batch: Batch, index: int, level: float
 ) -> tuple[Span, StopReason, float]:
-    """Step outward to state `index`. Return it as a span, any reason to stop, and its acceptance."""
+    """Step outward to state `index`. Return its span, any reason to stop, and its acceptance."""
     inner = index - 1 if index > 0 else index + 1
     leapfrog(density, chain, path, inner, index)
     sum_momenta(path, inner, index)

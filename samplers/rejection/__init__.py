@@ -2,8 +2,7 @@
 
 from typing import Annotated
 
-from samplers.interface import Family
-from samplers.interface import Need, Sampler
+from samplers.interface import Family, Need, Sampler
 from samplers.settings import setting
 
 KEPT_PROPOSALS = 64  # the most proposals that a recording holds

@@ -56,11 +56,22 @@ def macro_step(
     log_weight, is_divergent = first_energy - path.energy[index], not abs(error) <= state.max_error
     rows, span = (row, path.used.rows), Span(index, index, index, log_weight)
     errors = (error, 0.0)
-    note(batch, Event.LEAPFROG, index, rows, log_weight, is_divergent, products=errors, other=halvings)
+    note(
+        batch,
+        Event.LEAPFROG,
+        index,
+        rows,
+        log_weight,
+        is_divergent,
+        products=errors,
+        other=halvings,
+    )
     if is_divergent:
         state.likely_end = 0  # it may have been this state, which warm-up must not learn from
         return span, StopReason.DIVERGENCE, acceptance
-    if not (state.skip_reverse_check or reverses(density, chain, path, batch, index, step, halvings)):
+    if not (
+        state.skip_reverse_check or reverses(density, chain, path, batch, index, step, halvings)
+    ):
         note(batch, Growth.HALT, index, other=halvings)
         return span, StopReason.IRREVERSIBLE, acceptance
     return span, StopReason.NONE, acceptance
@@ -81,7 +92,9 @@ def reverses(
         row = path.used.rows
         _, error = attempt(density, chain, path, batch, index, -step, fewer)
         passes, rows = abs(error) <= chain.state.max_error, (row, path.used.rows)
-        note(batch, Refining.REVERSE, index, rows, outcome=passes, products=(error, 0.0), other=fewer)
+        note(
+            batch, Refining.REVERSE, index, rows, outcome=passes, products=(error, 0.0), other=fewer
+        )
         if passes:
             return False
     return True

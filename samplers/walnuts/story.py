@@ -109,7 +109,10 @@ class WalnutsStory(NutsStory):
     def _ghost(
         self, frame: Frame, event: Record, is_newest: bool, canvas: Canvas, projection: Projection
     ) -> None:
-        points, is_back = _trail(frame, event, canvas, projection), event["kind"] == Refining.REVERSE
+        points, is_back = (
+            _trail(frame, event, canvas, projection),
+            event["kind"] == Refining.REVERSE,
+        )
         ink = (ACCENT if is_back else MUTED).faded(1.0 if is_newest else 0.45)
         canvas.line(points, ink, 1.8 if is_newest else 1.2, DOTTED if is_back else DASHED)
         canvas.dots(points[1:-1], ink, 4)
@@ -131,4 +134,6 @@ def _trail(frame: Frame, event: Record, canvas: Canvas, projection: Projection) 
         near = int(np.logical_and.accumulate(reach < _FAR).sum())
         if near == len(points) or not np.isfinite(reach[near]):
             return points[: max(near, 1)]
-        return np.vstack([points[:near], points[0] + (points[near] - points[0]) * _FAR / reach[near]])
+        return np.vstack(
+            [points[:near], points[0] + (points[near] - points[0]) * _FAR / reach[near]]
+        )

@@ -9,7 +9,14 @@ import numpy as np
 from sim.diagnostics.divergences import cause, cure
 from sim.diagnostics.estimate import FEWEST_DRAWS
 from sim.diagnostics.quantile_check import ESS_A_CHAIN, R_HAT_LIMIT
-from sim.diagnostics.verdict import FEWEST_IACTS, heavy_tail, least_bulk_ess, least_ess, too_few_sweeps, truth_verdict
+from sim.diagnostics.verdict import (
+    FEWEST_IACTS,
+    heavy_tail,
+    least_bulk_ess,
+    least_ess,
+    too_few_sweeps,
+    truth_verdict,
+)
 from sim.diagnostics.weighted import Weighing
 from sim.report import Report
 

@@ -185,7 +185,9 @@ def too_few_sweeps(ess: float, walkers: int) -> str:
     """A sweep's IACT is walkers × sweeps / ESS, so an ensemble runs for ESS / walkers of them."""
     if walkers == 1 or not ess < FEWEST_IACTS * walkers:
         return ""
-    return f"the sweeps last only {math.floor(ess / walkers * 10) / 10:g} IACTs, under {FEWEST_IACTS}"
+    return (
+        f"the sweeps last only {math.floor(ess / walkers * 10) / 10:g} IACTs, under {FEWEST_IACTS}"
+    )
 
 
 def least_bulk_ess(report: Report) -> float:

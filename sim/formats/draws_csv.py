@@ -35,7 +35,10 @@ def write_draws(path: Path, draws: Draws, stop: int, progress: Progress) -> None
     """Chains and draws are numbered from 1, and an ensemble's draw is its sweep. If a parameter has
     the name of one of our columns, ours are all marked as Stan marks its own."""
     labels = {"broken": "; ".join(draws.origin.broken)} if draws.origin.broken else {}
-    columns = (*_STATISTICS, *(name for name in ("log_weight", "walker") if name in draws.statistics))
+    columns = (
+        *_STATISTICS,
+        *(name for name in ("log_weight", "walker") if name in draws.statistics),
+    )
     rows = (
         (chain + 1, row // draws.walkers + 1, *values, *statistics, *labels.values())
         for chain in range(draws.chains)

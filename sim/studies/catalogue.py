@@ -46,7 +46,9 @@ STUDIES = {
 }
 
 
-def conduct(name: str, target: TargetSpec, size: Settings, progress: Progress, **own: Any) -> Outcome:
+def conduct(
+    name: str, target: TargetSpec, size: Settings, progress: Progress, **own: Any
+) -> Outcome:
     """A study that `picks` its contestants may be given their `tunings`."""
     study = resolve_name(f"{__package__}.{STUDIES[name].module}:conduct")
     outcome = study(target, size, progress, **own)
