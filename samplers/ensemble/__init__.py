@@ -8,9 +8,7 @@ from samplers.errors import InputError
 from samplers.interface import Family, Sampler
 from samplers.settings import Warmup, setting
 
-_WALKERS = (
-    "The points of one chain; a draw moves each once. If empty, 4 a dimension, or 32."
-)
+_WALKERS = "The points of one chain; a draw moves each once. If empty, 4 a dimension, or 32."
 _STRETCH = "A move multiplies the distance between two walkers by 1/a to a."
 
 

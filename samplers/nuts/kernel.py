@@ -13,7 +13,7 @@ from samplers.core.jit import inlined
 from samplers.core.mass_matrix import copy
 from samplers.core.metropolis import probability_of
 from samplers.core.recorder import note
-from samplers.core.records import Array, Batch, ChainState, Density, Event, record
+from samplers.core.records import Array, Batch, ChainState, Density, Event, Record, record
 from samplers.dynamics.leapfrog import DIVERGENCE, Path, add_scaled, leapfrog, new_path, start_path
 from samplers.dynamics.spans import Span, merge
 from samplers.dynamics.tree import Growth, StopReason
@@ -129,13 +129,7 @@ def sum_momenta(path: Path, inner: int, index: int) -> None:
 
 
 @inlined
-def draw_once(
-    grow: Any, density: Density, chain: ChainState, path: Path, batch: Batch, rng: Generator
-) -> None:
-    search_step_size(density, chain, path, batch, rng)
-    uniform = draw_noise(batch, rng)
-    chosen, acceptance, depth, stop = transition(grow, density, chain, path, batch, uniform, rng)
-    draw = keep_and_adapt(chain, path, batch, chosen, acceptance)
+def describe_tree(draw: Record, depth: int, stop: StopReason) -> None:
     draw.tree_depth, draw.stop = depth, stop.value
     draw.divergent, draw.saturated = stop == StopReason.DIVERGENCE, stop == StopReason.MAX_DEPTH
 
@@ -145,7 +139,10 @@ def advance(
 ) -> None:
     density = Density(params, log_density)
     while wants_more(chain, batch):
-        draw_once(make_leaf, density, chain, path, batch, rng)
+        search_step_size(density, chain, path, batch, rng)
+        u = draw_noise(batch, rng)
+        chosen, acceptance, depth, stop = transition(make_leaf, density, chain, path, batch, u, rng)
+        describe_tree(keep_and_adapt(chain, path, batch, chosen, acceptance), depth, stop)
 
 
 class NutsStepper(HamiltonianStepper):
