@@ -1,6 +1,7 @@
 """Runs the chosen sections, or all of them, and prints their tables as Markdown.
 
-`normal` and `robot` need the peers: pip install -e ".[bench]". CmdStan joins if CMDSTAN is set.
+`normal`, `robot` and `walkers` need the peers: pip install -e ".[bench]".
+CmdStan joins if CMDSTAN is set.
 """
 
 import argparse
@@ -13,7 +14,17 @@ from pathlib import Path
 from sim.progress import cores
 
 # Each is a module here with a `main()`.
-SECTIONS = ("normal", "robot", "threads", "poster", "models", "fits", "grading", "window")
+SECTIONS = (
+    "normal",
+    "robot",
+    "walkers",
+    "threads",
+    "poster",
+    "models",
+    "fits",
+    "grading",
+    "window",
+)
 
 
 def processor() -> str:

@@ -88,7 +88,7 @@ def with_nutpie(target: Target, draws: int) -> Contestant:
     return contestant
 
 
-def with_walnutpie(target: Target, draws: int) -> Contestant:
+def with_walnutpie(target: Target, draws: int, **tuning: Any) -> Contestant:
     callback = _callback(target, types.int32)
 
     def contestant(seed: int) -> tuple[Array, float]:
@@ -102,6 +102,7 @@ def with_walnutpie(target: Target, draws: int) -> Contestant:
             max_warmup_iter=WARMUP,
             min_sampling_iter=draws,
             max_sampling_iter=draws,
+            **tuning,
         )
         return np.asarray(chains[0]), seconds
 

@@ -124,7 +124,7 @@ class Scene(Versioned):
     @property
     def _opening(self) -> int:
         is_from_start = self.position.reached == 0 or self.run.start is not None
-        return 0 if is_from_start else self.run.tuning.warmup_draws
+        return 0 if is_from_start else self.run.tuning.warmup_draws * self.run.sweep
 
     @model_validator(mode="after")
     def _fits_its_run(self) -> Self:

@@ -38,7 +38,9 @@ class Transition:
         return self._stops[size, split]
 
 
-def place_name(iteration: int, warmup: int) -> str:
+def place_name(iteration: int, warmup: int, walkers: int = 1) -> str:
+    if walkers > 1:
+        return place_name(iteration // walkers, warmup // walkers).replace("draw", "sweep")
     if iteration < warmup:
         return f"warm-up {iteration + 1:,} of {warmup:,}"
     return f"draw {iteration - warmup + 1:,}"

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Callable
 from time import perf_counter
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QStatusBar, QToolBar, QToolButton
@@ -13,6 +14,9 @@ from app.state.workspace import Notice, Workspace
 from app.theme import theme
 from samplers.formatting import figure
 from sim.findings.finding import Diagnosis
+
+if TYPE_CHECKING:
+    from sim.draws import Draws
 
 _REFRESH_SECONDS, _RATE_SECONDS, _NOTICE_SECONDS = 0.15, 1.0, 8.0
 _UNNOTICED_LAG = 100  # draws
@@ -67,31 +71,39 @@ class Status(QStatusBar):
         if (draws := self._workspace.draws) is None:
             return ""
         if player is None or self._workspace.fit:
-            parts = [f"{draws.chains} × {max(draws.length - draws.warmup, 0):,} draws"]
+            parts = [_count(draws, draws.length)]
             if draws.warmup:
-                parts.append(f"{min(draws.warmup, draws.length):,} of warm-up, left out")
+                parts.append(
+                    f"{min(draws.warmup, draws.length) // draws.walkers:,} of warm-up, left out"
+                )
             if self._workspace.fit and self._workspace.fit.growing:
                 parts.append("following the unfinished files")
             return "  ·  ".join(parts)
         run, cursor = player.run, player.cursor
         if player.available < min(player.reached, run.warmup):
             doing = "Warm-up stopped at" if run.has_failed else "Warming up:"
-            return f"{doing} {player.available:,} of {run.warmup:,}"
+            return f"{doing} {player.available // run.walkers:,} of {run.warmup // run.walkers:,}"
         parts = ["Playing" if player.playing else "Paused"]
         if player.shown < run.warmup:
-            parts.append(f"{place_name(player.shown, run.warmup)} (W skips it)")
+            parts.append(f"{place_name(player.shown, run.warmup, run.walkers)} (W skips it)")
         else:
-            parts.append(f"{run.chains} × {player.shown - run.warmup:,} draws")
+            parts.append(_count(run, player.shown))
         if self._rate:
             parts.append(f"{figure(self._rate, 2)} draws/s")
         report, kept = self._workspace.report, player.shown - run.warmup
         if report and kept > 2 * report.draws + _UNNOTICED_LAG:
-            parts.append(f"diagnostics still at {report.draws:,}")
+            parts.append(f"diagnostics still at {report.sweeps:,}")
         if pending := self._workspace.finished_runs.pending:
             parts.append(f"measuring run {pending[0]}")
         if player.replaying:
-            parts.append(f"replaying {place_name(cursor.iteration, run.warmup)} (End returns)")
+            place = place_name(cursor.iteration, run.warmup, run.walkers)
+            parts.append(f"replaying {place} (End returns)")
         return "  ·  ".join(parts)
+
+
+def _count(draws: "Draws", stop: int) -> str:
+    unit = f"sweeps of {draws.walkers:,} walkers" if draws.walkers > 1 else "draws"
+    return f"{draws.chains} × {max(stop - draws.warmup, 0) // draws.walkers:,} {unit}"
 
 
 def _summary(diagnosis: Diagnosis) -> str:

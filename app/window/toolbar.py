@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QComboBox, QPushButton, QSizePolicy, QSlider, QToo
 
 from app.panels.base import plain_label
 from app.panels.fields import TextField
+from app.panels.sampler_box import SamplerBox
 from app.state.player import PACES
 from app.state.workspace import Workspace
 from app.theme import theme
 from app.window.icons import transport_icon
-from samplers.registry import SAMPLERS
 from sim.targets.registry import TARGETS
 
 _ANY_MODEL = "Your model…"
@@ -32,10 +32,10 @@ class Toolbar(QToolBar):
         self.toggleViewAction().setVisible(False)
         self._workspace, self._action = workspace, action
         self._shown: Any = None
-        self.target, self.sampler = (
-            self._chooser("target", TARGETS),
-            self._chooser("sampler", SAMPLERS),
-        )
+        self.target = self._chooser("target", QComboBox())
+        self.sampler = self._chooser("sampler", SamplerBox())
+        for name, entry in TARGETS.items():
+            self.target.addItem(entry.title, name)
         self.target.addItem(_ANY_MODEL, "model")
         self.target.setMaxVisibleItems(self.target.count())
         self.addSeparator()
@@ -65,13 +65,9 @@ class Toolbar(QToolBar):
         ):
             self.addWidget(widget)
 
-    def _chooser(self, field: str, entries: dict[str, Any]) -> QComboBox:
-        combo = QComboBox()
+    def _chooser(self, field: str, combo: QComboBox) -> QComboBox:
         combo.setToolTip(f"The {field}")
         combo.setAccessibleName(field.title())
-        combo.setMaxVisibleItems(len(entries))
-        for name, entry in entries.items():
-            combo.addItem(entry.title, name)
         combo.activated.connect(lambda: self._choose(field, combo.currentData()))
         self.addWidget(combo)
         return combo

@@ -39,6 +39,12 @@ def stan_paths(path: Path, chains: int) -> list[Path]:
 
 
 def check_unweighted(statistics: Collection[str]) -> None:
+    """Stan's files hold chains of one unweighted point."""
+    if "walker" in statistics:
+        raise InputError(
+            "Stan's files have no place for walkers, and its tools would overstate the ESS; "
+            "write the draws file, which has a walker column"
+        )
     if "log_weight" in statistics:
         raise InputError(
             "Stan's files have no place for weights, and these draws are wrong without theirs; "

@@ -139,7 +139,8 @@ class DensityPicture(DensityPlot):
         trails = histogram.trails(space, projection, sight.done, starts) if is_own else []
 
         def paint(sketch: Sketch) -> None:
-            ground.paint_draws(sketch, trails, is_markov, dimmed=is_markov and is_explaining)
+            is_path = is_markov and space.walkers == 1
+            ground.paint_draws(sketch, trails, is_path, dimmed=is_markov and is_explaining)
             if divergences:
                 sketch.marks(divergences.points, "triangle", BAD, 9)
             if leftovers:

@@ -47,7 +47,8 @@ class AutocorrelationPanel(ChainPanel):
             )
         for plot, (rows,), name in zip(self.plots, inputs.plots, self.names, strict=True):
             plot.axis("bottom").whole_numbers = True
-            plot.name_axes("lag (draws)", f"ρ of {name}")
+            unit, name = ("sweeps", f"mean {name}") if self.run.walkers > 1 else ("draws", name)
+            plot.name_axes(f"lag ({unit})", f"ρ of {name}")
             x, y = (-0.5, max(rows.shape[1], 21)), (-1.05 if rows.min() < -0.45 else -0.5, 1.05)
             plot.show_with(partial(self._paint, rows), x, y)
         return None

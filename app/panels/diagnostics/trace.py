@@ -70,11 +70,14 @@ class TracePanel(PlotsPanel[tuple[Trace | None, int | None, View, bool]]):
         if found is None or not len(found.iterations):
             return "No draws yet." + " Play the run, or step it on." * (not self.workspace.fit)
         first = self.run.warmup - 1  # kept draws count from 1, so warm-up ends at 0
-        x = (self._start - first - 1.0, max(found.iterations[-1] - first, self._start - first + 20))
+        walkers = self.run.walkers  # an ensemble's trace is of their mean, sweep by sweep
+        places, left = (found.iterations - first) / walkers, (self._start - first - 1) / walkers
+        x, unit = (left, max(places[-1], left + 21)), "sweep" if walkers > 1 else "draw"
         for plot, values, name in zip(self.plots, found.values, self.names, strict=True):
             is_above = self.is_stacked and plot is self.plots[0] and len(self.run.names) > 1
-            plot.name_axes("" if is_above else "draw", name)
-            plot.follow(partial(_paint, found, values, first, replayed), x, span_of(values, 0))
+            plot.name_axes("" if is_above else unit, "mean " * (walkers > 1) + name)
+            paint = partial(_paint, found, places, values, first, walkers, replayed)
+            plot.follow(paint, x, span_of(values, 0))
         return None
 
     def _on_click(self, number: int, pixel: QPointF, _event: object) -> None:
@@ -82,6 +85,9 @@ class TracePanel(PlotsPanel[tuple[Trace | None, int | None, View, bool]]):
         if shown <= self._start:
             return
         run, first = self.run, self.run.warmup - 1
+        if run.walkers > 1:
+            self._open_sweep(number, pixel)
+            return
         at, reach = axes.data(pixel)[0] + first, max(3 / axes.gain[0], 0.5)
         start = int(np.clip(np.ceil(at - reach), self._start, shown - 1))
         stop = int(np.clip(at + reach + 1, start + 1, shown))
@@ -96,9 +102,27 @@ class TracePanel(PlotsPanel[tuple[Trace | None, int | None, View, bool]]):
         chain, offset = divmod(int(distances.argmin()), len(iterations))
         self.workspace.open_draw(chain, start + offset)
 
+    def _open_sweep(self, number: int, pixel: QPointF) -> None:
+        """At its first move, in the ensemble whose mean is nearest."""
+        run, (sweep, mean) = self.run, self.plots[number].axes.data(pixel)
+        last = (
+            self.workspace.shown - run.walkers - (self.workspace.shown - run.warmup) % run.walkers
+        )
+        start = max(min(run.warmup + (round(sweep) - 1) * run.walkers, last), self._start)
+        means = run.values(self.pair[number], start, start + run.walkers).mean(axis=1)
+        self.workspace.open_draw(int(np.abs(means - mean).argmin()), start)
 
-def _paint(found: Trace, values: Any, first: int, replayed: int | None, sketch: Sketch) -> None:
-    colours, x = theme.colours, found.iterations - first
+
+def _paint(
+    found: Trace,
+    x: Any,
+    values: Any,
+    first: int,
+    walkers: int,
+    replayed: int | None,
+    sketch: Sketch,
+) -> None:
+    colours = theme.colours
     if x[0] <= 0:
         sketch.box((sketch.x[0], 0.5), sketch.y, faded(colours.muted, 0.15))
     for chain, row in enumerate(values):
@@ -120,4 +144,4 @@ def _paint(found: Trace, values: Any, first: int, replayed: int | None, sketch: 
     if x[0] <= 0:
         sketch.legend([("warm-up", colours.muted)])
     if replayed is not None:
-        sketch.rule(replayed - first, colours.path, 2)
+        sketch.rule((replayed - first) / walkers, colours.path, 2)
