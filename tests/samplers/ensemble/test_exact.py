@@ -51,9 +51,9 @@ def test_exact_draws_stay_exact(target):
 
 
 def measure():
-    positions, _, _ = stepper_on(NORMAL, sampler="ensemble").draw(32 * 21_000)
-    batches = (positions[32_000:] ** 2).reshape(40, -1).mean(axis=1)
-    return {"errors": errors_from(batches, 1.0), "variance": batches.mean()}
+    positions, _, _ = stepper_on(NORMAL, sampler="ensemble").draw(32 * 41_000)
+    squares = positions[32_000:] ** 2
+    return {"errors": errors_from(squares, 1.0), "variance": squares.mean()}
 
 
 def test_the_variance_shows_each_planted_bug(tmp_path):
@@ -98,7 +98,7 @@ def test_it_accepts_and_mixes_as_emcee_does(target):
 
 def test_it_samples_one_parameter():
     run = sampled(4000, sampler="ensemble", formula="-x^2/2")
-    assert errors_from((kept(run, 0) ** 2).reshape(40, -1).mean(axis=1), 1.0) < LIMIT
+    assert errors_from(kept(run, 0) ** 2, 1.0) < LIMIT
 
 
 def test_too_few_walkers_and_a_start_that_spans_too_little_are_refused():

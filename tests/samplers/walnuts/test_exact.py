@@ -74,7 +74,7 @@ def test_a_step_is_kept_just_when_the_way_back_halves_as_often():
 def test_it_fills_the_funnels_neck_and_never_warns_of_irreversible_stops():
     run = sampled(10_000, dim=11, step_size=0.5, chains=16, **FIXED)
     y = kept(run, 10)
-    assert errors_from((y < -5).mean(axis=1), 0.0478) < LIMIT
+    assert errors_from(y < -5, 0.0478) < LIMIT
     assert y.min() < -10
     assert 0.2 < (kept_statistic(run, "stop") == StopReason.IRREVERSIBLE).mean() < 0.5
     assert kept_statistic(run, "evaluations").mean() == pytest.approx(30, abs=5)
