@@ -72,7 +72,7 @@ def test_a_step_is_kept_just_when_the_way_back_halves_as_often():
 
 
 def test_it_fills_the_funnels_neck_and_never_warns_of_irreversible_stops():
-    run = sampled(10_000, dim=11, step_size=0.5, chains=16, **FIXED)
+    run = sampled(10_000, dim=11, step_size=0.5, chains=16, start=[0.5] * 11, **FIXED)
     y = kept(run, 10)
     assert errors_from(y < -5, 0.0478) < LIMIT
     assert y.min() < -10
