@@ -14,7 +14,7 @@ class NumberSlider(QSlider):
     def __init__(self, low: float, high: float) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self._low, self._high, self._whole = low, high, isinstance(low, int)
-        self._is_log = high / low > _WIDE
+        self._is_log = low > 0 and high / low > _WIDE
         self.setRange(0, int(high - low) if self._whole and not self._is_log else _NOTCHES)
 
     @property
