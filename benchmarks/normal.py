@@ -3,6 +3,7 @@
 from benchmarks import peers
 from benchmarks.contest import OURS, hold, leapscope, print_scores
 from benchmarks.measure import verdict
+from benchmarks.walnut_peer import named, with_walnutpie
 from sim.spec import RunSpec
 
 DRAWS = {2: 20_000, 100: 4_000}  # by dimension; enough that no sampler's set-up matters
@@ -13,9 +14,9 @@ def main() -> None:
         spec = RunSpec.of(target="normal", dim=dim)
         target = spec.build_target()
         rivals = {
-            peers.named("nutpie"): peers.with_nutpie(target, draws),
-            peers.named("walnutpie"): peers.with_walnutpie(target, draws),
-            peers.named("numpyro"): peers.with_numpyro(lambda x: x @ x / 2, target.start, draws),
+            named("nutpie"): peers.with_nutpie(target, draws),
+            named("walnutpie"): with_walnutpie(target, draws),
+            named("numpyro"): peers.with_numpyro(lambda x: x @ x / 2, target.start, draws),
         } | peers.cmdstan_on_normal(target.start, draws)
         scores = hold({OURS: leapscope(spec, draws)} | rivals, target)
         lead = scores[OURS][0] / max(scores[name][0] for name in rivals)

@@ -6,7 +6,6 @@ import os
 import re
 import shutil
 from collections.abc import Callable
-from importlib.metadata import version
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
@@ -15,43 +14,19 @@ import jax
 import numba
 import numpy as np
 import nutpie
-import walnutpie
 from numba import types
 from numpyro.infer.hmc import hmc
 from nutpie.compile_pymc import CompiledPyMCModel
-from walnutpie._ffi import logp_cfunc_type
 
 from benchmarks.contest import WARMUP, Contestant
 from benchmarks.measure import timed
+from benchmarks.walnut_peer import DOUBLES, c_density
 from samplers.core import cache
 from samplers.core.records import Array
 from sim.targets.target import Target
 
-_DOUBLES = types.CPointer(types.float64)
 
-
-def named(package: str) -> str:
-    return f"{package} {version(package)}"
-
-
-def _callback(target: Target, status: Any) -> Any:
-    """The target's own kernel behind the C signature that nutpie and walnutpie call."""
-    log_density, count = target.log_density, len(target.params)
-    signature = status(types.uint64, _DOUBLES, _DOUBLES, _DOUBLES, _DOUBLES)
-
-    @numba.cfunc(signature, error_model="numpy")
-    def callback(dim: int, position: Any, gradient: Any, value: Any, params: Any) -> int:
-        value[0] = log_density(
-            numba.carray(position, dim),
-            numba.carray(params, count),
-            numba.carray(gradient, dim),
-        )
-        return 0 if np.isfinite(value[0]) else 4  # nutpie's code for an error it can recover from
-
-    return callback
-
-
-@numba.cfunc(types.int64(types.uint64, types.uint64, _DOUBLES, _DOUBLES, types.voidptr))
+@numba.cfunc(types.int64(types.uint64, types.uint64, DOUBLES, DOUBLES, types.voidptr))
 def _store_draw(dim: int, _size: int, position: Any, out: Any, _data: Any) -> int:
     for i in range(dim):
         out[i] = position[i]
@@ -60,7 +35,7 @@ def _store_draw(dim: int, _size: int, position: Any, out: Any, _data: Any) -> in
 
 def with_nutpie(target: Target, draws: int) -> Contestant:
     """Through the door that PyMC's Numba models use: `from_pyfunc` would call Python."""
-    callback = _callback(target, types.int64)
+    callback = c_density(target, types.int64)
     model = CompiledPyMCModel(
         compiled_logp_func=callback,
         compiled_expand_func=_store_draw,
@@ -84,27 +59,6 @@ def with_nutpie(target: Target, draws: int) -> Contestant:
         )
         column = trace.get_arrow_trace()[0][0].column("x").to_pylist()
         return np.array(column[-draws:]), seconds
-
-    return contestant
-
-
-def with_walnutpie(target: Target, draws: int, **tuning: Any) -> Contestant:
-    callback = _callback(target, types.int32)
-
-    def contestant(seed: int) -> tuple[Array, float]:
-        chains, seconds = timed(
-            walnutpie.walnuts_pyfunc,
-            (logp_cfunc_type(callback.address), target.params.ctypes.data),
-            inits=target.start,
-            num_chains=1,
-            seed=seed,
-            min_warmup_iter=WARMUP,
-            max_warmup_iter=WARMUP,
-            min_sampling_iter=draws,
-            max_sampling_iter=draws,
-            **tuning,
-        )
-        return np.asarray(chains[0]), seconds
 
     return contestant
 

@@ -9,6 +9,7 @@ from numba import types
 from benchmarks import peers, rollout
 from benchmarks.contest import OURS, hold, leapscope, print_scores
 from benchmarks.measure import medians, print_table, timed, verdict
+from benchmarks.walnut_peer import named, with_walnutpie
 from samplers.core.jit import LOG_DENSITY, MATRIX, VECTOR, kernel
 from samplers.core.records import Array
 from sim.spec import RunSpec
@@ -49,9 +50,9 @@ def main() -> None:
     time_gradients(targets)
 
     contestants = {OURS: leapscope(spec, DRAWS)}
-    for package, enter in (("nutpie", peers.with_nutpie), ("walnutpie", peers.with_walnutpie)):
+    for package, enter in (("nutpie", peers.with_nutpie), ("walnutpie", with_walnutpie)):
         for method, variant in targets.items():
-            contestants[f"{peers.named(package)}, {method}"] = enter(variant, DRAWS)
+            contestants[f"{named(package)}, {method}"] = enter(variant, DRAWS)
     scores = hold(contestants, target)
-    lead = scores[OURS][0] / scores[f"{peers.named('nutpie')}, {PLAIN}"][0]
+    lead = scores[OURS][0] / scores[f"{named('nutpie')}, {PLAIN}"][0]
     print_scores("`robot`", scores, DRAWS, verdict("Over nutpie with the plain rollout", lead, 3))

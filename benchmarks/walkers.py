@@ -10,13 +10,13 @@ import numpy as np
 
 from benchmarks.contest import WARMUP
 from benchmarks.measure import REPEATS, medians, print_table, verdict
-from benchmarks.peers import named, with_walnutpie
+from benchmarks.walnut_peer import named, with_walnutpie
 from samplers.core.records import Array
 from sim.diagnostics.estimate import ranking_ess
 from sim.run import sample
 from sim.spec import RunSpec
 
-_SWEEPS, _DRAWS, _NECK = 4000, 100_000, -5.0
+_SWEEPS, _DRAWS, _NECK = 2000, 50_000, -5.0
 Contestant = Callable[[int], Array]  # from a seed to one chain's kept draws
 
 
