@@ -73,7 +73,8 @@ class StepPanel(Panel[_Inputs]):
             return "No transition has been made yet."
         run, transition, story = player.run, player.transition, player.run.story
         symbol = run.spec.tuning.symbols.get("step_size")
-        place = f"Chain {transition.chain + 1}, {place_name(transition.iteration, run.warmup)}"
+        when = place_name(transition.iteration, run.warmup, run.walkers)
+        place = f"Chain {transition.chain + 1}, {when}"
         if self.workspace.fit:
             place = f"New path {transition.iteration + 1}, not the fit's own"
         if what_if:

@@ -95,10 +95,8 @@ class EnsembleStory(Story):
         x, c = points[move.walker], points[move.partner]
         if frame.kind != Event.START:
             line = projection.points(move.at(np.linspace(0, a, 33)))
-            canvas.line(line, INK.faded(0.7), 1.2, DOTTED)
-            canvas.line(
-                projection.points(move.at(np.linspace(1 / a, a, 33))), ACCENT.faded(0.55), 6
-            )
+            canvas.line(line, INK, 1.4, DOTTED)
+            canvas.line(projection.points(move.at(np.linspace(1 / a, a, 33))), PATH.faded(0.6), 6)
         for half, shape, ink in ((move.moving, "dot", PATH), (move.resting, "diamond", FORCE)):
             if len(points) <= _MARKED:
                 canvas.marks(points[half], shape, ink, 9)
@@ -146,7 +144,7 @@ class StretchDetail(Detail):
             row.band(places, 0, heights, HEAT.faded(0.3))
             row.line(pairs(places, heights), ACCENT)
             row.line(pairs(places[within], tested), FORCE, 1.8, DASHED)
-            row.line(pairs([1 / self.a, self.a], -0.04), ACCENT.faded(0.55), 6)
+            row.line(pairs([1 / self.a, self.a], -0.04), PATH.faded(0.6), 6)
             row.marks((0, np.interp(0, places, heights)), "diamond", FORCE, 12)
             if len(frame.so_far(Event.PROPOSE)):
                 row.line(pairs([1, z], here), INK, 1, DOTTED)

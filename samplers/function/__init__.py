@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import Field, PlainSerializer, PlainValidator
 
 from samplers.function.code import Code
-from samplers.interface import Sampler
+from samplers.interface import Family, Sampler
 from samplers.settings import Warmup
 
 # Only the name of one of Leapscope's own examples can come from a file of settings.
@@ -18,6 +18,7 @@ CodeSetting = Annotated[
 
 class Function(Sampler):
     title, short_name = "Your own sampler", "your sampler"
+    family, use = Family.OTHER, "A step function that you wrote in Python"
     stepper = "samplers.function.stepper:FunctionStepper"
     story = "samplers.function.story:FunctionStory"
     statistics = {"accepted": "?"}

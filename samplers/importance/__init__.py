@@ -4,7 +4,7 @@ from enum import IntEnum
 
 from samplers.core.records import OWN
 from samplers.core.reference import ReferenceSd, label_of
-from samplers.interface import Sampler
+from samplers.interface import Family, Sampler
 
 RECALLED = 60  # weights that a recording holds of earlier draws
 
@@ -15,6 +15,7 @@ class Weighing(IntEnum):
 
 class Importance(Sampler):
     title, short_name = "Importance sampling", "importance sampling"
+    family, use = Family.INDEPENDENT, "Weighted draws, if a simple density is close to the target"
     stepper = "samplers.importance.kernel:ImportanceStepper"
     story = "samplers.importance.story:ImportanceStory"
     statistics = {"log_weight": "f8", "log_evidence": "f8"}

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from samplers.core.records import OWN, Event
 from samplers.core.reference import FAR_ALERT, ReferenceSd, label_of
-from samplers.interface import Sampler
+from samplers.interface import Family, Sampler
 from samplers.settings import setting
 
 _PARTICLES = "The size of a population. Each further population is an independent run."
@@ -24,6 +24,7 @@ class Staging(IntEnum):
 
 class Smc(Sampler):
     title, short_name = "Sequential Monte Carlo", "SMC"
+    family, use = Family.POPULATION, "Several modes, and the evidence"
     stepper, story = "samplers.smc.stepper:SmcStepper", "samplers.smc.story:SmcStory"
     statistics = {"log_weight": "f8", "log_evidence": "f8", "far_out": "?"}
     alerts, is_markov = FAR_ALERT, False

@@ -6,7 +6,7 @@ from typing import Annotated
 from samplers.core.records import OWN, Event
 from samplers.core.reference import FAR_ALERT, ReferenceSd, label_of
 from samplers.gibbs import Gibbs
-from samplers.interface import Sampler
+from samplers.interface import Family, Sampler
 from samplers.settings import Adapt, Warmup, setting
 
 RECALLED = 120  # scans that a recording holds of the past
@@ -23,6 +23,7 @@ class Climbing(IntEnum):
 
 class Tempering(Sampler):
     title, short_name = "Parallel tempering", "tempering"
+    family, use = Family.POPULATION, "Modes that lie far apart"
     stepper = "samplers.tempering.kernel:TemperingStepper"
     story = "samplers.tempering.story:TemperingStory"
     statistics = {

@@ -62,7 +62,8 @@ def test_replay_reproduces_past_transitions_and_leaves_the_run_alone(tuning, mon
             np.testing.assert_equal(recording.draw[name], run.statistic(name, *rows)[chain, 0])
 
     run.advance(1600)
-    assert_identical(run, sampled(1600 - run.warmup, chains=2, **tuning))
+    (unwatched := Run(run.spec)).advance(1600)
+    assert_identical(run, unwatched)
 
 
 @every_sampler
@@ -75,7 +76,9 @@ def test_a_recording_that_overflows_its_first_room_is_whole(sampler, monkeypatch
     assert cramped.events[-1]["kind"] == Event.FINISH
     for name in roomy.events.dtype.names:
         np.testing.assert_array_equal(cramped.events[name], roomy.events[name])
-    np.testing.assert_array_equal(stepper.draw(1)[0], run.positions(0, run.length - 1, run.length))
+    np.testing.assert_array_equal(
+        stepper.draw(1)[0], run.positions(0, run.warmup + 1, run.warmup + 2)
+    )
 
 
 def picture(run, frame):
@@ -91,7 +94,7 @@ def test_each_event_is_narrated_lights_real_lines_and_is_drawn(sampler):
     run = sampled(6, sampler=sampler, target="banana", chains=1)
     story, lit, kinds, changing = run.story, set(), set(), set()
     names = {name for name, _ in story.pseudocode}
-    for iteration in range(run.warmup, run.length):
+    for iteration in range(run.warmup, run.warmup + 6):
         recording, last = run.replay(0, iteration), None
         for place in story.stops(recording, Size.EVENT, True)[:40]:
             frame = Frame(recording, *place)
