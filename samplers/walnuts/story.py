@@ -119,7 +119,8 @@ class WalnutsStory(NutsStory):
         canvas.marks(points[-1], "ring", ink, 9)
         if is_newest and frame.kind != Growth.HALT:
             is_wanted = is_back and not event["outcome"]
-            text = f"{'back: ' if is_back else ''}|ΔH| = {figure(abs(float(event['left_product'])), 2)}"
+            error = figure(abs(float(event["left_product"])), 2)
+            text = f"{'back: ' if is_back else ''}|ΔH| = {error}"
             canvas.text(points[-1], text, GOOD if is_wanted else BAD, shift=(0, -18), backed=True)
 
 
