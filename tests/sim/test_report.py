@@ -11,6 +11,7 @@ from samplers.registry import SAMPLERS
 from sim.diagnostics.advice import advise
 from sim.diagnostics.estimate import estimate
 from sim.diagnostics.series import Series
+from sim.draws import ArrayDraws
 from sim.report import analyse
 from tests.support.runs import evaluations, kept, kept_statistic, sampled
 from tests.support.statistics import LIMIT, autoregressive
@@ -84,10 +85,8 @@ def test_a_fault_gets_its_warning(topic, settings):
 
 
 def test_a_short_slow_chain_is_flagged_as_too_short_to_trust():
-    run = sampled(300, target="normal", chains=1)
     for seed in range(10):
-        values = autoregressive(0.97, (2, 300), seed)
-        run.values = lambda index, start, stop, v=values: v[[index], start - 1000 : stop - 1000]
+        run = ArrayDraws({"x": autoregressive(0.97, (1, 300), seed)})
         assert any("too short to trust" in advice.problem for advice in advise(analyse(run)))
 
 

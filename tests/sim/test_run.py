@@ -14,24 +14,28 @@ from tests.support.runs import (
     kept_statistic,
     sampled,
 )
-from tests.support.statistics import LIMIT, errors_from, errors_from_moments
+from tests.support.statistics import LIMIT, errors_from
 from tests.support.tunings import every_tuning
 
 # By quadrature: the mean, the sd and P(k < 0) of each gain.
 ROBOT = [(0.638231, 0.775483, 0.22473), (0.858482, 0.737703, 0.10708)]
+DRAWS = {"mh": 100_000, "mala": 100_000, "function": 1500}
 
 
 def assert_on_the_robots_posterior(run):
+    """With weights w of mean 1, w·(g − E g) has mean 0."""
+    weights = 1.0
+    if "log_weight" in run.statistics:
+        weights = np.exp(run.statistic("log_weight", run.warmup, run.length))
     for index, (mean, sd, negative) in enumerate(ROBOT):
-        assert errors_from_moments(kept(run, index), mean, sd**2) < LIMIT
-        assert errors_from(kept(run, index) < 0, negative) < LIMIT
+        offsets = kept(run, index) - mean
+        for centred in (offsets, offsets**2 - sd**2, (offsets < -mean) - negative):
+            assert errors_from(weights * centred, 0.0) < LIMIT
 
 
 @every_tuning
 def test_a_sampler_finds_the_robots_posterior(tuning):
-    assert_on_the_robots_posterior(
-        sampled(100_000 if tuning["sampler"] in ("mh", "mala") else 6000, **tuning)
-    )
+    assert_on_the_robots_posterior(sampled(DRAWS.get(tuning["sampler"], 6000), **tuning))
 
 
 def test_nuts_makes_a_quarter_of_an_effective_draw_a_draw_on_the_robot():

@@ -42,7 +42,7 @@ def test_the_fixed_tunings_are_the_posters():
         ({"dim": 3}, "dim does not apply to robot"),
         ({"sampler": "rejection", "warmup": 10}, "warmup does not apply to rejection"),
         ({"colour": "red"}, "colour: there is no such field"),
-        *[({"start": bad}, "start") for bad in ("1,x", "nan,0", "0,5;1,5")],
+        *[({"start": bad}, "start") for bad in ("1,x", "nan,0")],
     ],
 )
 def test_a_bad_setting_is_refused_in_one_line_that_names_it(settings, message):

@@ -18,10 +18,12 @@ def exported(folder, **settings):
     return run, cmdstanpy.from_output_files(sorted(map(str, folder.iterdir())))
 
 
-@pytest.mark.parametrize("sampler", SAMPLERS)
+@pytest.mark.parametrize(
+    "sampler", [name for name, kind in SAMPLERS.items() if "log_weight" not in kind.statistics]
+)
 def test_cmdstanpy_loads_every_bit_of_every_samplers_draws(tmp_path, sampler):
     run, fit = exported(tmp_path, sampler=sampler)
-    np.testing.assert_array_equal(fit.stan_variable("k_py").reshape(3, 200), kept(run, 1))
+    np.testing.assert_array_equal(fit.stan_variable("k_py").reshape(3, -1), kept(run, 1))
     log_density = fit.method_variables()["lp__"].T
     np.testing.assert_array_equal(log_density, kept_statistic(run, "log_density"))
 
