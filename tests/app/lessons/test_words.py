@@ -25,7 +25,7 @@ def texts(values):
 )
 def test_dollars_hold_formulas_only_in_a_lesson_that_says_version_2(head, is_typeset):
     values = tomllib.loads(
-        files("resources").joinpath("lessons/04-repeats.toml").read_text("utf-8")
+        files("resources").joinpath("lessons/05-repeats.toml").read_text("utf-8")
     )
     lesson = Lesson.of(title="Prices", pages=values["pages"], **head)
     assert any(piece.is_formula for piece in pieces(marked(lesson, r"$\alpha$"))) == is_typeset
