@@ -38,15 +38,18 @@ class HamiltonianStory(Story):
         ]
 
     def start_words(self, frame: Frame) -> str:
-        path = frame.recording.path
-        return say(
-            r"At $x = %s$, draw a momentum $p = %s$, whose velocity is $M^{-1}p = %s$. Potential "
-            r"$-\log f(x) = %s$ plus kinetic $p^\top M^{-1}p / 2 = %s$%s gives $H_0 = %s$.",
-            self.quote(path.position[0]),
-            self.quote_vector(path.momentum[0]),
-            self.quote_vector(path.velocity[0]),
+        path, dim = frame.recording.path, len(frame.recording.position)
+        place, momentum = self.quote(path.position[0]), self.quote_vector(path.momentum[0])
+        text = "At $x = %s$, draw a momentum $p = %s$, whose velocity is $M^{-1}p = %s$. "
+        text, over = say(text, place, momentum, self.quote_vector(path.velocity[0])), ""
+        if dim > 2:  # only two coordinates are quoted, so they cannot be added up by eye
+            text = say("Draw a momentum $p = %s$. ", momentum)
+            over = f", over all {dim:,} coordinates,"
+        return text + say(
+            r"Potential $-\log f(x) = %s$ plus kinetic $p^\top M^{-1}p / 2 = %s$%s gives "
+            "$H_0 = %s$.",
             *_energies(path, 0),
-            f", over all {len(path.position[0]):,} coordinates," * (len(path.position[0]) > 2),
+            over,
             logarithm(path.energy[0]),
         )
 
@@ -86,6 +89,8 @@ class HamiltonianStory(Story):
             return Narration(f"{name}: {rise}, a divergence. {why}", lines)
         momentum = self.quote_vector(path.momentum[new])
         text = say("%s: $x = %s$ and $p = %s$. ", name, self.quote(path.position[new]), momentum)
+        if len(path.position[new]) > 2:
+            text = f"{name}. "
         if split:
             kick = "A whole kick, by the old" if euler else "The second half kick, by the"
             gradient = self.quote_vector(path.gradient[old if euler else new])
