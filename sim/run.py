@@ -13,6 +13,7 @@ import numpy as np
 from samplers import typed
 from samplers.core.learning import Learning
 from samplers.core.records import NO_LIMIT, Array, Records
+from samplers.core.warmup import MAX_DENSE_DIM
 from samplers.errors import InputError, LeapscopeError
 from samplers.interface import EVERY_DRAW, NO_SCRIPT, Need
 from samplers.recording import Recording, WhatIf
@@ -143,6 +144,11 @@ class Run(Draws):
         return gather(self._crossed[each] for each in chosen)
 
     def inverse_metric(self, chain: int) -> Array | None:
+        """A low-rank one is given whole if a dense one could be, and otherwise by its diagonal."""
+        if (learning := self.learning(chain)) and learning.refits:
+            metric, dim = learning.refits[-1].metric, self.target.dim
+            is_whole = len(metric.stretches) and dim <= MAX_DENSE_DIM
+            return metric.block([*range(dim)]) if is_whole else metric.variances[None]
         if self.origin.settings.get("metric") not in ("unit", "diagonal", "dense"):
             return None
         return self.replay(chain, self.length - 1).before.metric.inverse_mass

@@ -4,8 +4,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import leapscope
 from samplers.errors import InputError, SamplingError
 from samplers.recording import WhatIf
+from sim.formats.stan_csv import write_stan
+from sim.progress import Progress
 from sim.run import Run
 from sim.spec import RunSpec
 from tests.support.densities import (
@@ -166,3 +169,13 @@ def test_models_default_to_auto_and_its_short_warm_up_unless_told_otherwise():
     assert tuned(model.changed(sampler="mh")) == ("diagonal", 1000)
     assert tuned(model.changed(metric="dense")) == ("dense", 1000)
     assert tuned(model.changed(warmup=1000).changed(seed=1)) == ("auto", 1000)
+
+
+@pytest.mark.parametrize(("target", "kind"), [("correlated", "dense_e"), ("normal", "diag_e")])
+def test_stans_layout_holds_the_metric_that_was_chosen(target, kind, tmp_path):
+    run = sampled(5, target=target, metric="auto", chains=1)
+    write_stan(tmp_path / "fit.csv", run, run.length, Progress())
+    assert f"metric = {kind}" in (tmp_path / "fit_1.csv").read_text("utf-8")
+    expected = [1, 0.95, 0.95, 1] if kind == "dense_e" else [1, 1]
+    written = leapscope.load(tmp_path / "fit_1.csv").inverse_metric(0)
+    np.testing.assert_allclose(written.ravel(), expected, atol=1e-6)
