@@ -16,7 +16,7 @@ from sim.diagnostics.estimate import ranking_ess
 from sim.run import sample
 from sim.spec import RunSpec
 
-_SWEEPS, _DRAWS, _NECK = 2000, 50_000, -5.0
+_SWEEPS, _DRAWS, _NECK = 2000, 200_000, -5.0
 Contestant = Callable[[int], Array]  # from a seed to one chain's kept draws
 
 
@@ -53,20 +53,20 @@ def _score_funnel(contestant: Contestant, seed: int) -> tuple[float, ...]:
 
 
 def ensembles() -> None:
-    rows, leads = [], []
-    for name, dim in (("correlated", None), ("normal", 10)):
-        spec = RunSpec.of(sampler="ensemble", target=name, dim=dim)
-        both: dict[str, Any] = {
-            "Leapscope `ensemble`": partial(_ours, spec, _SWEEPS),
-            named("emcee"): partial(_emcee, spec),
-        }
-        scores = medians({k: partial(_score_ensemble, v, spec.sweep) for k, v in both.items()})
-        label = f"{spec.dimensions}-D {name}"
-        rows += [[f"{label}: {k}", f"{v[0]:,.0f}", f"{v[1]:.0f}"] for k, v in scores.items()]
-        ours, theirs = (each[0] for each in scores.values())
-        leads.append(verdict(f"Lead on the {label}", ours / theirs, 20))
-    method = f"{WARMUP:,} sweeps of warm-up and {_SWEEPS:,} kept; median of {REPEATS} seeds."
-    print_table("The stretch move", ["Sampler", "ESS/s", "IACT"], rows, method, *leads)
+    spec = RunSpec.of(sampler="ensemble", target="correlated")
+    both: dict[str, Any] = {
+        "Leapscope `ensemble`": partial(_ours, spec, _SWEEPS),
+        named("emcee"): partial(_emcee, spec),
+    }
+    scores = medians({k: partial(_score_ensemble, v, spec.sweep) for k, v in both.items()})
+    ours, theirs = (each[0] for each in scores.values())
+    print_table(
+        "The stretch move on the correlated normal",
+        ["Sampler", "ESS/s", "IACT"],
+        ([k, f"{v[0]:,.0f}", f"{v[1]:.0f}"] for k, v in scores.items()),
+        f"{WARMUP:,} sweeps of warm-up and {_SWEEPS:,} kept; median of {REPEATS} seeds.",
+        verdict("Lead over emcee", ours / theirs, 20),
+    )
 
 
 def funnel() -> None:

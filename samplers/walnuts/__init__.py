@@ -35,7 +35,7 @@ class Walnuts(Adaptive):
     step_size: StepSize = 0.5
     max_depth: MaxDepth = 10
     max_error: Annotated[
-        float, setting("Energy tolerance δ", _ERROR, gt=0, le=100, slider=[0.05, 5.0])
+        float, setting("Tolerance δ", _ERROR, gt=0, le=100, slider=[0.05, 5.0])
     ] = 0.5
     max_halvings: Annotated[
         int, setting("Most halvings K", _HALVINGS, ge=0, le=12, slider=[0, 12])
