@@ -9,15 +9,15 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QFont, QPalette, QPen
 from PySide6.QtWidgets import QApplication
 
 from samplers.canvas import SOLID, Dash, Ink
 
 Colour = str | QColor | Ink
-PROJECTOR_SCALE = 1.4
-_FONT_PIXELS = 12
+PROJECTOR_SCALE = 1.5  # the window's text is then 18 pixels, at 1280 by 720
+_FONT_PIXELS, _SMALLEST_PIXELS = 12, 10
 
 
 @dataclass(frozen=True)
@@ -76,6 +76,10 @@ class Theme:
     def key(self) -> tuple[bool, float]:
         return self.colours is DARK, self.scale
 
+    @property
+    def is_large(self) -> bool:
+        return self.scale >= PROJECTOR_SCALE
+
     def chain(self, number: int) -> str:
         return self.colours.chains[number % len(self.colours.chains)]
 
@@ -92,8 +96,9 @@ class Theme:
         return QColor(colour)
 
     def font(self, size: float = 1.0, bold: bool = False) -> QFont:
-        """`size` is relative to the window's text."""
-        return _font(self.px(_FONT_PIXELS * size), bold)
+        """`size` is relative to the window's text. On a projector, nothing is smaller than that."""
+        least = _FONT_PIXELS if self.is_large else _SMALLEST_PIXELS
+        return _font(self.px(max(_FONT_PIXELS * size, least)), bold)
 
     def apply(self, dark: bool, scale: float = 1.0) -> None:
         """Restyle the whole application."""
@@ -111,6 +116,11 @@ class Theme:
             application.setPalette(_palette(self.colours))
             application.setFont(self.font())
             application.setStyleSheet(text)
+
+
+def projector_scale(screen: QSize) -> float:
+    """A finer screen shows the same picture, more sharply."""
+    return PROJECTOR_SCALE * max(min(screen.width() / 1280, screen.height() / 720), 1.0)
 
 
 def faded(colour: str | QColor, opacity: float) -> QColor:

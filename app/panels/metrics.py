@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor, QFontMetrics
-from PySide6.QtWidgets import QTableView, QVBoxLayout
+from PySide6.QtWidgets import QTableView, QToolButton, QVBoxLayout
 
 from app.panels.base import Panel, plain_label
 from app.state.help_texts import help_table
@@ -19,15 +19,13 @@ Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
 _NEEDS_ESS = ("iact", "ess", "ess_per_s", "ess_tail", "ess_per_evaluation", "mcse", "r_hat")
-_HEALTH = ("run", "parameter", "divergences", "r_hat", "ess", "mean", "sd")
+_HEALTH = ("r_hat", "ess", "divergences")
 _WIDEST = {
     "run": "",
     "parameter": "k_px",
     "acceptance": "0.000*",
     "sampler": "nuts-slice",
     "ms_per_sample": "0.000000",
-    "target": "funnel-non…",
-    "tuning": "adapted, diagonal, depth 10, BROKEN",
     "estimator": "bulk-blocks",
 }
 
@@ -103,7 +101,7 @@ class _Table(QAbstractTableModel):
 _ANSWERED = {Role.DisplayRole, Role.TextAlignmentRole, Role.BackgroundRole, Role.ToolTipRole}
 
 
-_Inputs = tuple[int, int, frozenset[Fold]]
+_Inputs = tuple[int, int, frozenset[Fold], int, int]
 
 
 class MetricsPanel(Panel[_Inputs]):
@@ -118,10 +116,15 @@ class MetricsPanel(Panel[_Inputs]):
         self.view.setWordWrap(False)
         self.view.setTabKeyNavigation(False)
         self.view.setSelectionMode(QTableView.SelectionMode.NoSelection)
-        self.view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.view.verticalHeader().hide()
         self.view.setAccessibleName("Metrics")
         self.view.clicked.connect(self._on_click)
+        self.more = QToolButton(self)
+        self.more.setText("More ›")
+        self.more.setToolTip("The next columns. Export CSV writes them all.")
+        self.more.setProperty("role", "link")
+        self.more.clicked.connect(self._turn_page)
+        self._page, self._widths = 0, dict.fromkeys(self.table.columns, 0)
         self._sized: Any = None
         self._current: Rows | None = None
         self._opened: frozenset[Fold] = frozenset()
@@ -140,7 +143,13 @@ class MetricsPanel(Panel[_Inputs]):
             workspace.derived("rows", report, lambda *_: Rows(report, number)) if report else None
         )
         self._current, self._measured = rows, self._measured + (rows is not self._current)
-        return self._measured, workspace.finished_runs.version, self._opened
+        return (
+            self._measured,
+            workspace.finished_runs.version,
+            self._opened,
+            self._page,
+            self.width(),
+        )
 
     def draw(self, inputs: _Inputs) -> str | None:
         current = self._current.folded(self._opened) if self._current else []
@@ -149,32 +158,62 @@ class MetricsPanel(Panel[_Inputs]):
         rows = [row for row in shown if "parameter" in row]
         self._size_columns(any(row["chains"] == 1 for row in rows))
         self._widen_estimates(rows)
-        self._order_columns(rows)
+        self._show_page(*self._ordered(rows))
         self.extras.setText(summary(report) if (report := self.workspace.report) else "")
         self.extras.setVisible(bool(self.extras.text()))
         return None if rows else "Measuring…"
 
-    def _order_columns(self, rows: list[Row]) -> None:
-        """What tells one run from the next comes first. For a model or a fit, its health."""
-        is_mixed, target = len({row["target"] for row in rows}) > 1, self.workspace.target
+    def _ordered(self, rows: list[Row]) -> tuple[list[str], list[str]]:
+        """The columns that tell one row from the next, and then the rest, health first."""
+        target = self.workspace.target
         is_users = self.workspace.fit or (target and target.source)
-        leading = _HEALTH if is_users else ("run", *["target"] * is_mixed)
-        header, columns = self.view.horizontalHeader(), self.table.columns
-        for place, column in enumerate(dict.fromkeys([*leading, *columns])):
-            header.moveSection(header.visualIndex(columns.index(column)), place)
+        keys = [it for it in ("run", "target", "sampler") if len({row[it] for row in rows}) > 1]
+        if any(row["broken"] for row in rows):
+            keys.append("sampler")
+        keys = list(dict.fromkeys([*keys[: 1 if is_users else None], "parameter"]))
+        rest = dict.fromkeys([*_HEALTH, *["mean", "sd"] * bool(is_users), *self.table.columns])
+        return keys, [column for column in rest if column not in keys]
+
+    def _show_page(self, keys: list[str], rest: list[str]) -> None:
+        """As many columns as fit. The table never scrolls sideways: More turns to the next."""
+        self.more.adjustSize()
+        self.more.move(self.width() - self.more.width(), 0)
+        self.more.raise_()
+        widths, whole = self._widths, self.width() - self.more.width()
+
+        def width(columns: list[str]) -> int:
+            return sum(widths[column] for column in columns)
+
+        while len(keys) > 1 and width([*keys, *rest[:2]]) > whole:
+            rest.insert(len(_HEALTH), keys.pop(-2))
+        pages: list[list[str]] = [[]]
+        for column in rest:
+            if pages[-1] and width([*keys, *pages[-1], column]) > whole:
+                pages.append([])
+            pages[-1].append(column)
+        self.more.setVisible(len(pages) > 1)
+        shown, header = [*keys, *pages[self._page % len(pages)]], self.view.horizontalHeader()
+        for number, column in enumerate(self.table.columns):
+            self.view.setColumnHidden(number, column not in shown)
+        spare = min((whole - width(shown)) // len(shown), theme.px(16))
+        for place, column in enumerate(shown):
+            number = self.table.columns.index(column)
+            header.moveSection(header.visualIndex(number), place)
+            self.view.setColumnWidth(number, widths[column] + spare)
+
+    def _turn_page(self) -> None:
+        self._page += 1
 
     def _on_click(self, index: QModelIndex) -> None:
         if fold := self.table.rows[index.row()].get("fold"):
             self._opened ^= {fold}
 
     def _widen_estimates(self, rows: list[Row]) -> None:
-        """A precise figure is never cut short. A column never narrows, and so keeps still."""
+        """A cell is never cut short. A column never narrows, and so keeps still."""
         measure = QFontMetrics(theme.font()).horizontalAdvance
-        for number, column in enumerate(self.table.columns):
-            if (column in ESTIMATES or column == "parameter") and rows:
-                longest = max((cell_text(row, column) for row in rows[:500]), key=len)
-                if (width := measure(longest) + theme.px(10)) > self.view.columnWidth(number):
-                    self.view.setColumnWidth(number, width)
+        for column in self.table.columns if rows else ():
+            longest = max((cell_text(row, column) for row in rows[:200]), key=len)
+            self._widths[column] = max(self._widths[column], measure(longest) + theme.px(12))
 
     def _size_columns(self, has_single_chain: bool) -> None:
         """Widths are fixed, so that the table keeps still while its figures change."""
@@ -184,8 +223,7 @@ class MetricsPanel(Panel[_Inputs]):
         widest = _WIDEST | {"r_hat": "needs two chains" if has_single_chain else "0.000"}
         self.view.verticalHeader().setMinimumSectionSize(1)
         self.view.verticalHeader().setDefaultSectionSize(theme.px(19))
-        for number, column in enumerate(self.table.columns):
+        for column in self.table.columns:
             usual = "0,000" if column in ("iact", "ess", "ess_per_s", "divergences") else "−0.0000"
             texts = (help_table("metrics")[column][0], widest.get(column, usual))
-            width = max(map(metrics.horizontalAdvance, texts)) + theme.px(10)
-            self.view.setColumnWidth(number, width)
+            self._widths[column] = max(map(metrics.horizontalAdvance, texts)) + theme.px(12)

@@ -1,7 +1,7 @@
 """The settings form. It follows from the settings record, and any change starts a new run."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QToolButton, QVBoxLayout, QWidget
 
 from app.panels.base import Panel, plain_label
 from app.panels.fields import Field, TextField
@@ -10,6 +10,7 @@ from app.theme import theme
 from samplers.interface import Need
 from samplers.settings import extras
 from sim.spec import TARGET_FIELDS, TUNING_FIELDS, RunSpec
+from sim.targets.registry import TARGETS
 
 _SWITCHES = [name for name in TUNING_FIELDS if "breaks" in extras(RunSpec.model_fields[name])]
 _GROUPS = {
@@ -18,6 +19,14 @@ _GROUPS = {
     "Chains": ["chains", "start"],
     "Break it": _SWITCHES,
 }
+_RARE = {"gradient", "envelope_sd", "max_depth", "max_widths", "warmup", "start", *_SWITCHES}
+_Inputs = tuple[RunSpec, Notice | None, bool]
+
+
+def _is_folded(name: str, spec: RunSpec) -> bool:
+    """A setting that is rarely used stays in sight once it has been changed."""
+    usual = TARGETS[spec.target].defaults | spec.tuning.defaults()
+    return name in _RARE and getattr(spec, name) == usual.get(name)
 
 
 def _applies(name: str, spec: RunSpec) -> bool:
@@ -32,7 +41,7 @@ def _applies(name: str, spec: RunSpec) -> bool:
     return getattr(spec, name) is not None
 
 
-class SettingsPanel(Panel[tuple[RunSpec, Notice | None]]):
+class SettingsPanel(Panel[_Inputs]):
     needs = "run"
 
     def __init__(self, workspace: Workspace) -> None:
@@ -43,15 +52,20 @@ class SettingsPanel(Panel[tuple[RunSpec, Notice | None]]):
         form, self._scroll = QWidget(), QScrollArea()
         self._rows = QVBoxLayout(form)
         self._rows.setContentsMargins(8, 2, 8, 6)
-        self._rows.setSpacing(3)
+        self._rows.setSpacing(5)
         for heading, names in _GROUPS.items():
             self._headings[heading] = plain_label(heading, "heading")
-            self._headings[heading].setContentsMargins(0, 5, 0, 0)
+            self._headings[heading].setContentsMargins(0, 8, 0, 0)
             self._rows.addWidget(self._headings[heading])
             for name in names:
                 self.fields[name] = Field(name, workspace.change)
                 self._rows.addWidget(self.fields[name])
         self._rows.insertWidget(self._rows.indexOf(self._headings["Chains"]), self.remark)
+        self.more = QToolButton()
+        self.more.setCheckable(True)
+        self.more.setProperty("role", "link")
+        self._rows.addSpacing(6)
+        self._rows.addWidget(self.more)
         self._rows.addStretch()
         start = self.fields["start"].editor
         assert isinstance(start, TextField)
@@ -68,16 +82,16 @@ class SettingsPanel(Panel[tuple[RunSpec, Notice | None]]):
         column.addWidget(self._scroll)
         self._formula: str | None = None
 
-    def inputs(self) -> tuple[RunSpec, Notice | None]:
-        return self.workspace.spec, self.workspace.notice
+    def inputs(self) -> _Inputs:
+        return self.workspace.spec, self.workspace.notice, self.more.isChecked()
 
-    def draw(self, inputs: tuple[RunSpec, Notice | None]) -> None:
-        spec, notice = inputs
+    def draw(self, inputs: _Inputs) -> None:
+        spec, notice, is_unfolded = inputs
         run, was_refused = self.workspace.run, notice is not None and notice.is_error
         assert run is not None
         self._scroll.setMinimumWidth(theme.px(190))
         for name, field in self.fields.items():
-            field.setVisible(_applies(name, spec))
+            field.setVisible(_applies(name, spec) and (is_unfolded or not _is_folded(name, spec)))
             # A refused formula stays as it was typed, to be corrected.
             is_kept = name == "formula" and was_refused and self._formula is not None
             if _applies(name, spec) and not is_kept:
@@ -85,6 +99,7 @@ class SettingsPanel(Panel[tuple[RunSpec, Notice | None]]):
         self._formula = spec.formula
         self.fields["step_size"].label.setText("First step" if spec.tuning.adapts else "Step size")
         for heading, names in _GROUPS.items():
-            self._headings[heading].setVisible(any(_applies(name, spec) for name in names))
+            self._headings[heading].setVisible(any(not self.fields[it].isHidden() for it in names))
+        self.more.setText("Fewer settings" if is_unfolded else "More settings")
         self.remark.setText(run.story.remark)
         self.remark.setVisible(bool(self.remark.text()))

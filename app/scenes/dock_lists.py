@@ -7,11 +7,11 @@ run down, and so on by turns. A list may open with a number, its share of the ro
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from app.scenes.layouts import PANELS, Layout, Split, row
+from app.scenes.layouts import PANELS, Layout, Split, column, row
 
 _DEEPEST = 16
 _USUAL_SHARE = 50
-_LESSON_SHARE = 28  # of 100
+_LESSON_SHARE, _PROJECTED_SHARE, _STEP_SHARE = 28, 34, 32  # of 100
 
 
 class Box(NamedTuple):
@@ -82,18 +82,24 @@ def _cut(boxes: Sequence[Box], across: bool) -> list[list[Box]]:
     return groups
 
 
-def beside_lesson(layout: Layout) -> Layout:
-    """The same panels, to the right of a column that is wide enough to read a lesson in."""
-    rest = _without(layout, ("settings", "lesson")) or "density"
-    parts = rest.parts if isinstance(rest, Split) and rest.across else ((1.0, rest),)
-    scale = (100 - _LESSON_SHARE) / sum(share for share, _ in parts)
-    return row(
-        (_LESSON_SHARE, "lesson settings"), *((share * scale, part) for share, part in parts)
-    )
+def beside_lesson(layout: Layout, is_projected: bool = False) -> Layout:
+    """The same panels, to the right of a column that is wide enough to read a lesson in. The
+    narration runs under all the pictures, since a narrow one could not be read."""
+    rest = without(layout, ("settings", "lesson")) or "density"
+    if _stands_alone(rest, "step") and (pictures := without(rest, ["step"])):
+        rest = column((100 - _STEP_SHARE, pictures), (_STEP_SHARE, "step"))
+    share = _PROJECTED_SHARE if is_projected else _LESSON_SHARE
+    return row((share, "lesson settings"), (100 - share, rest))
 
 
-def _without(layout: Layout, names: Collection[str]) -> Layout:
+def _stands_alone(layout: Layout, name: str) -> bool:
+    if isinstance(layout, str):
+        return layout == name
+    return any(_stands_alone(part, name) for _, part in layout.parts)
+
+
+def without(layout: Layout, names: Collection[str]) -> Layout:
     if isinstance(layout, str):
         return " ".join(name for name in layout.split() if name not in names)
-    parts = tuple((share, left) for share, part in layout.parts if (left := _without(part, names)))
+    parts = tuple((share, left) for share, part in layout.parts if (left := without(part, names)))
     return Split(layout.across, parts) if len(parts) > 1 else parts[0][1] if parts else ""

@@ -40,38 +40,55 @@ def column(*parts: tuple[float, Layout]) -> Split:
     return Split(False, parts)
 
 
-_SIDE = "settings lesson"
+SIDE, SIDE_SHARE = "settings lesson", 16  # in a preset, it is folded away until it is called
 _PLOTS = "trace autocorrelation ess rank energy warmup truth"
+
+
+def _beside_side(layout: Layout) -> Split:
+    return row((SIDE_SHARE, SIDE), (100 - SIDE_SHARE, layout))
+
 
 FIT = row(
     (28, "warnings"),
-    (38, column((74, "density pairs evidence"), (26, "step"))),
-    (34, column((42, _PLOTS), (34, "tree"), (24, "metrics"))),
+    (
+        72,
+        column(
+            (72, row((54, "density pairs evidence"), (46, f"tree {_PLOTS}"))), (28, "step metrics")
+        ),
+    ),
 )
-PRESETS: dict[str, Layout] = {
+_PRESETS = {
     "overview": row(
-        (15, _SIDE),
-        (48, column((56, "density pairs"), (17, "step"), (27, _PLOTS))),
-        (37, column((45, "tree model"), (35, "robot"), (20, "metrics warnings"))),
-    ),
-    "teach": row(
-        (15, _SIDE),
         (43, "density pairs"),
-        (42, column((62, "tree trace truth model"), (38, "step"))),
+        (
+            57,
+            column(
+                (58, row((60, "tree model"), (40, "robot"))),
+                (42, "trace step truth metrics warnings"),
+            ),
+        ),
     ),
+    "teach": column((69, row((48, "density pairs"), (52, "tree trace truth model"))), (31, "step")),
     "diagnose": row(
-        (15, _SIDE),
-        (43, column((56, "density pairs tree model"), (20, "warnings step"), (24, "metrics"))),
-        (42, column((34, "trace"), (34, "truth warmup"), (32, "rank autocorrelation ess energy"))),
+        (38, column((62, "density pairs tree model"), (38, "warnings step"))),
+        (
+            62,
+            column(
+                (40, "trace"),
+                (38, "rank autocorrelation ess energy truth warmup"),
+                (22, "metrics"),
+            ),
+        ),
     ),
     "robot": row(
-        (15, _SIDE),
-        (38, column((72, "density pairs"), (28, "trace metrics warnings"))),
-        (47, "robot model"),
+        (44, column((62, "density pairs"), (38, "trace metrics warnings"))), (56, "robot model")
     ),
     "model": row(
-        (31, column((66, "model settings lesson"), (34, "metrics warnings"))),
-        (38, column((72, "density"), (28, "step"))),
-        (31, column((56, "pairs trace rank energy"), (44, "tree"))),
+        (33, column((66, "model"), (34, "metrics warnings"))),
+        (
+            67,
+            column((72, row((54, "density"), (46, "pairs tree trace rank energy"))), (28, "step")),
+        ),
     ),
 }
+PRESETS: dict[str, Layout] = {name: _beside_side(layout) for name, layout in _PRESETS.items()}

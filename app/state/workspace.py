@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+from app.state.cursor import Cursor
 from app.state.density.projection import Projection
 from app.state.finished_runs import FinishedRuns, measure, rows_later
 from app.state.job_cache import JobCache
@@ -148,15 +149,24 @@ class Workspace:
             if spec != self.spec:
                 self.start(spec)
 
-    def start(self, spec: RunSpec, then: Callable[[Player], None] | None = None) -> None:
-        """Build a run off this thread. The current one goes on until the new one is ready."""
+    def start(
+        self, spec: RunSpec, then: Callable[[Player], None] | None = None, draws: int = 0
+    ) -> None:
+        """Build a run off this thread, with that many kept `draws` already seen. The current one
+        goes on until the new one is ready."""
 
         def build(_: Progress) -> "Run":
             spec.check_draws(1)
-            return _build(spec)
+            run = _build(spec)
+            if draws:
+                run.advance(run.warmup + draws)
+            return run
 
         def built(run: "Run") -> None:
             player = self.adopt(run)
+            if draws:
+                player.available = player.reached = run.length
+                player.cursor = Cursor(0, run.length - 1)
             if then:
                 then(player)
 

@@ -1,9 +1,8 @@
 """A window of docked panels, with their clock and their layout. Its menus build on this."""
 
-from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer
+from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow, QTabBar, QTabWidget
 
@@ -12,31 +11,16 @@ from app.panels.dialogs import may_run
 from app.scenes.dock_lists import Box, beside_lesson, from_lists, lists_of
 from app.scenes.format import SceneLayout
 from app.scenes.layouts import FIT, PANELS, PRESETS
+from app.state.applying import applying
 from app.state.editor import Editor
 from app.state.fits import Fits
 from app.state.tasks import Tasks
 from app.state.workspace import Workspace
-from app.window.docks import Dock, arrange, tidy_tabs
+from app.window.docks import Dock, tidy_tabs
 from app.window.frames import FrameClock
-from sim.draws import Draws
+from app.window.seating import Seating, Seats
 
-# These panels take room only while they apply.
-_APPLIES: dict[str, Callable[[Workspace, Editor], bool]] = {
-    "model": lambda _, editor: editor.is_in_use,
-    "pairs": lambda workspace, _: bool(
-        workspace.draws and (len(workspace.draws.names) > 2 or workspace.view.pairs)
-    ),
-    "evidence": lambda workspace, _: workspace.finding is not None,
-}
-# And these, while a fit is open.
-_APPLIES_TO_FIT: dict[str, Callable[[Workspace, Draws], object]] = {
-    **dict.fromkeys(("settings", "robot"), lambda *_: False),
-    **dict.fromkeys(("step", "tree"), lambda workspace, _: workspace.player),
-    "truth": lambda workspace, fit: fit.truth.known and not workspace.player,
-    "rank": lambda _, fit: fit.chains > 1,
-    "energy": lambda _, fit: "energy" in fit.statistics,
-    "warmup": lambda _, fit: fit.warmup and "step_size" in fit.statistics,
-}
+_NEWER = ("model", "pairs", "evidence")  # than release 1.0
 
 
 class DockedWindow(QMainWindow):
@@ -47,14 +31,15 @@ class DockedWindow(QMainWindow):
         self.tutor = Tutor(workspace, self.tasks, self._lay_out_lesson)
         self.editor = Editor(workspace)
         self.fits = Fits(workspace, self.tasks, self.lay_out_fit)
-        self._before_fit: tuple[QByteArray, str, dict[str, bool]] | None = None
+        self._before_fit: tuple[Seats, str] | None = None
         workspace.ask_to_run = partial(may_run, self)
-        self._withheld = dict.fromkeys(_APPLIES, False)  # and whether each was in front
-        self._before_lesson: SceneLayout | None = None
+        self._before_lesson: tuple[Seats, str] | None = None
+        self.is_projected = False
         self.setDockOptions(self.DockOption.AllowNestedDocks | self.DockOption.AllowTabbedDocks)
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         more: dict[str, list[object]] = {"lesson": [self.tutor], "model": [self.editor]}
         self.docks = {name: Dock(name, self, workspace, *more.get(name, ())) for name in PANELS}
+        self.seating = Seating(self, self.docks)
         self.clock = FrameClock(workspace, self.docks.values(), self.each_frame, self)
 
         tidy = QTimer(self, singleShot=True, interval=0)
@@ -73,22 +58,20 @@ class DockedWindow(QMainWindow):
             self._seat_evidence()
         self._fit_panels()
         self._bring_forward()
+        self.seating.keep_shares()
 
     def lay_out_fit(self) -> None:
         """The layout from before comes back when the fit is left."""
         self.tutor.close()
-        self._before_fit = self._before_fit or (self.saveState(), self.preset, self._withheld)
-        arrange(self, self.docks, FIT)
-        self._withheld = {}
+        self._before_fit = self._before_fit or (self.seating.save(), self.preset)
+        self.seating.arrange(FIT, folded=True)
         self._fit_panels()
-        self._withheld["evidence"] = True
+        self.seating.withheld["evidence"] = True
 
     def leave_fit_layout(self) -> None:
         if self._before_fit:
-            (state, self.preset, self._withheld), self._before_fit = self._before_fit, None
-            self.restoreState(state)
-        for name in self._withheld.keys() & _APPLIES_TO_FIT:
-            self.docks[name].show()
+            (seats, self.preset), self._before_fit = self._before_fit, None
+            self.seating.restore(seats)
 
     def _seat_evidence(self) -> None:
         """It opens beside the density, where it has room and hides no finding."""
@@ -109,24 +92,7 @@ class DockedWindow(QMainWindow):
         self.lay_out(SceneLayout.of(preset=name))
 
     def _fit_panels(self) -> None:
-        workspace, fit = self.workspace, self.workspace.fit
-        wanted = {name: applies(workspace, self.editor) for name, applies in _APPLIES.items()}
-        wanted |= {
-            name: not fit or bool(it(workspace, fit)) for name, it in _APPLIES_TO_FIT.items()
-        }
-        for name, is_wanted in wanted.items():
-            dock = self.docks[name]
-            dock.toggleViewAction().setVisible(is_wanted)
-            if is_wanted and name in self._withheld:
-                fronts = [each for each in self.docks.values() if each.is_seen]
-                dock.show()
-                for front in [dock] if self._withheld.pop(name) else fronts:
-                    front.raise_()
-            elif not (is_wanted or dock.isHidden()):
-                is_awaited = dock.is_seen and workspace.building and name != "evidence"
-                if not is_awaited:  # or the layout would jump twice
-                    self._withheld[name] = dock.is_seen and self.isVisible()
-                    dock.hide()
+        self.seating.fit(applying(self.workspace, self.editor), self.workspace.building)
 
     def action(self, name: str) -> QAction:
         found = self.findChild(QAction, name)
@@ -136,6 +102,21 @@ class DockedWindow(QMainWindow):
     def show_panel(self, name: str) -> None:
         self.docks[name].show()
         self.docks[name].raise_()
+
+    def toggle_settings(self) -> None:
+        if self.docks["settings"].is_seen:
+            self.docks["settings"].hide()
+        else:
+            self.show_panel("settings")
+
+    def show_narration(self) -> None:
+        """For a step that the user took. A closed panel stays closed, and a lesson as it is."""
+        if not (self.docks["step"].isHidden() or self.tutor.lesson):
+            self.docks["step"].raise_()
+
+    def reseat_lesson(self) -> None:
+        if self.tutor.lesson:
+            self.lay_out(self.tutor.page.scene.layout, with_lesson=True)
 
     def current_layout(self) -> SceneLayout:
         docks = self.docks
@@ -149,7 +130,7 @@ class DockedWindow(QMainWindow):
                 tabs = [key for key, each in docks.items() if each in group and each.isVisible()]
                 top = at.top() - tab_height * (len(tabs) > 1)
                 if self.workspace.spec.model is None:  # release 1.0 can then open the scene
-                    tabs = [key for key in tabs if key == name or key not in _APPLIES]
+                    tabs = [key for key in tabs if key == name or key not in _NEWER]
                 if not (
                     tabs := [key for key in tabs if key != "evidence"]
                 ):  # a scene has no finding
@@ -169,8 +150,9 @@ class DockedWindow(QMainWindow):
         if preset:
             self.preset = preset
         if layout:
-            self._withheld, self._before_fit = {}, None
-            arrange(self, self.docks, beside_lesson(layout) if with_lesson else layout)
+            self._before_fit = None
+            layout = beside_lesson(layout, self.is_projected) if with_lesson else layout
+            self.seating.arrange(layout, folded=not (wanted.docks or with_lesson))
         for name in wanted.floating:
             self.docks[name].setFloating(True)
         for name in (*wanted.floating, *wanted.front):
@@ -179,8 +161,8 @@ class DockedWindow(QMainWindow):
     def _lay_out_lesson(self, page: SceneLayout | None) -> None:
         """The layout from before a lesson comes back when it closes."""
         if page is not None:
-            self._before_lesson = self._before_lesson or self.current_layout()
+            self._before_lesson = self._before_lesson or (self.seating.save(), self.preset)
             self.lay_out(page, with_lesson=True)
         elif self._before_lesson is not None:
-            self.lay_out(self._before_lesson)
-            self._before_lesson = None
+            (seats, self.preset), self._before_lesson = self._before_lesson, None
+            self.seating.restore(seats)

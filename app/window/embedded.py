@@ -18,6 +18,7 @@ from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from app.state.cursor import Cursor
+from app.state.guide import ENOUGH_DRAWS
 from app.state.help_texts import help_text
 from app.state.imports import import_packages_before_their_parts
 from app.state.workspace import Workspace
@@ -63,7 +64,7 @@ def _until_closed(stage: Stage) -> None:
     try:
         window.show()
         stage(window)
-        window.begin()
+        window.begin(ENOUGH_DRAWS)
         window.raise_()
         loop.exec()
     finally:

@@ -8,6 +8,7 @@ from platformdirs import user_log_path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
+from app.state.guide import ENOUGH_DRAWS
 from app.state.workspace import Workspace
 from app.window.crash_report import CrashReport
 from app.window.display import start_application
@@ -49,5 +50,5 @@ def open_window(paths: Sequence[Path] | None) -> MainWindow:
     window.show()
     if paths:
         window.opening.open(paths)
-    window.begin()
+    window.begin(ENOUGH_DRAWS)
     return window

@@ -15,6 +15,7 @@ from app.window.docked import DockedWindow
 from app.window.docks import focus_by_keyboard_only
 from app.window.exports import Exports
 from app.window.fit_bar import FitBar
+from app.window.guide import Guide
 from app.window.help import fill_help_menu
 from app.window.lessons import fill_lesson_menu
 from app.window.menus import add_action, fill_run_menu, fill_study_menu
@@ -30,6 +31,10 @@ from samplers.errors import InputError
 _SIZE, _FRAME = QSize(1560, 940), QSize(8, 40)
 _Key = Qt.Key
 _CONTROL_KEYS = {_Key.Key_Space, _Key.Key_Left, _Key.Key_Right, _Key.Key_Home, _Key.Key_End}
+_NARRATED = (
+    *(f"{way} {size}" for way in ("forward", "back") for size in ("event", "doubling")),
+    *("next divergence", "previous divergence", "rewind", "what if"),
+)
 
 
 class MainWindow(DockedWindow):
@@ -66,28 +71,37 @@ class MainWindow(DockedWindow):
         )
         self.progress = ProgressStrip(self.tasks, self.status)
         self.fit_bar = FitBar(self)
+        self.toolbar.insertAction(self.toolbar.actions()[2], self.action("settings"))
         self.addToolBar(self.toolbar)
         self.addToolBar(self.fit_bar)
+        self.addToolBarBreak()
+        self.guide = Guide(self)
+        self.addToolBar(self.guide)
         self.addToolBar(Qt.ToolBarArea.BottomToolBarArea, self.notices)
         self.setStatusBar(self.status)
-        for strip in (self.toolbar, self.fit_bar, self.notices, self.status):
+        for strip in (self.toolbar, self.fit_bar, self.guide, self.notices, self.status):
             focus_by_keyboard_only(strip)
+        for name in _NARRATED:
+            self.action(name).triggered.connect(self.show_narration)
         QShortcut(QKeySequence("Esc"), self, self._on_escape)
 
         self.appearance.recall()
         self.each_frame()
         self.setFocus()
 
-    def begin(self) -> None:
-        """Start the clock, and the workspace's run unless one is on its way."""
+    def begin(self, draws: int = 0) -> None:
+        """Start the clock, and the workspace's run, with a head start of `draws`, unless one
+        is on its way."""
         if self.workspace.draws is None and not self.workspace.building:
-            self.workspace.start(self.workspace.spec)
+            self.workspace.start(self.workspace.spec, draws=draws)
         self.clock.start()
 
     def each_frame(self) -> None:
         super().each_frame()
-        for strip in (self.toolbar, self.fit_bar, self.notices, self.status, self.progress):
+        for strip in (self.toolbar, self.fit_bar, self.guide, self.notices, self.status):
             strip.refresh()
+        self.progress.refresh()
+        self.appearance.projector.tick()
 
     def _on_escape(self) -> None:
         player = self.workspace.player
@@ -100,7 +114,7 @@ class MainWindow(DockedWindow):
         elif self.fits.paths:
             self.fits.go_back()
         elif self.appearance.is_projector:
-            self.appearance.toggle_projector()
+            self.appearance.projector.toggle()
         self.setFocus()
 
     def event(self, event: QEvent) -> bool:

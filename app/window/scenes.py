@@ -17,6 +17,7 @@ def open_scene_file(window: DockedWindow, files: Files) -> None:
 
     def staged() -> None:
         window.tutor.close()
+        window.action("guide").setChecked(False)
         window.lay_out(scene.layout)
 
     open_scene(window.workspace, window.tasks, scene, path.name, staged)

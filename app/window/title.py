@@ -1,7 +1,7 @@
 """A dock's title bar. It carries the panel's own controls, since height is scarce on a laptop."""
 
 from PySide6.QtCore import QPoint, QSize, Qt
-from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QLabel, QToolButton, QWidget
 
 from app.panels.base import on_paper, plain_label
 
@@ -20,7 +20,7 @@ class TitleBar(QWidget):
         super().__init__()
         on_paper(self)
         self._controls: QWidget | None = None
-        self._is_tab = False
+        self._is_tab = self._is_bare = False
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(8, 1, 2, 0)
         self._row.setSpacing(0)
@@ -43,16 +43,26 @@ class TitleBar(QWidget):
     def carry(self, controls: QWidget) -> None:
         self._controls = controls
         self._row.insertWidget(1, controls, 1)
-        controls.show()
-        self.updateGeometry()
+        self._show_parts()
 
     def set_tabbed(self, is_tab: bool) -> None:
         """A tab already names its panel."""
         if is_tab != self._is_tab:
             self._is_tab = is_tab
-            for widget in self._own:
-                widget.setVisible(not is_tab)
-            self.updateGeometry()
+            self._show_parts()
+
+    def set_bare(self, is_bare: bool) -> None:
+        """On a projector, only a headline stays."""
+        self._is_bare = is_bare
+        self._show_parts()
+
+    def _show_parts(self) -> None:
+        for widget in self._own:
+            widget.setVisible(not (self._is_tab or self._is_bare))
+        if self._controls:
+            self._controls.setVisible(not self._is_bare or isinstance(self._controls, QLabel))
+        self.updateGeometry()
 
     def sizeHint(self) -> QSize:
-        return QSize(0, 0) if self._is_tab and not self._controls else self._row.sizeHint()
+        is_empty = self._own[0].isHidden() and (not self._controls or self._controls.isHidden())
+        return QSize(0, 0) if is_empty else self._row.sizeHint()

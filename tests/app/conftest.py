@@ -14,13 +14,13 @@ def open_window(qapp, qtbot, tmp_path):
     """Opens windows that share one memory. It fails a test that leaves a thread running."""
     before, windows = set(threading.enumerate()), []
 
-    def open_window():
+    def open_window(draws=0):
         memory = QSettings(str(tmp_path / "window.ini"), QSettings.Format.IniFormat)
         window = MainWindow(Workspace(), memory)
         windows.append(window)
         window.resize(1366, 768)
         window.show()
-        window.begin()
+        window.begin(draws)
         return User(window)
 
     yield open_window

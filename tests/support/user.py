@@ -53,6 +53,8 @@ class User:
 
     def panel(self, name):
         self.window.show_panel(name)
+        if name == "settings":
+            self.window.docks[name].panel.more.setChecked(True)
         self.wait()
         return self.window.docks[name].panel
 

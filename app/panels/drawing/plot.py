@@ -1,22 +1,23 @@
 """A pyqtgraph plot whose contents are painted by functions, given a `Sketch`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 import PySide6  # noqa: F401  (so that pyqtgraph picks this binding)
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication, QGraphicsItem, QWidget
 
 from app.panels.drawing.canvas import Axes, Sketch
 from app.panels.drawing.paint_errors import kept_from_qt
-from app.theme import theme
+from app.theme import Colour, theme
 from samplers.canvas import Range
 from samplers.formatting import compact
 
 Paint = Callable[[Sketch], None]
+_LEGEND_SIZE, _LEGEND_PITCH = 0.92, 16
 
 
 def steady(old: Range, new: Range) -> Range:
@@ -42,7 +43,7 @@ class _Axis(pg.AxisItem):
             return []
         if self.logarithmic and high - low < 300:
             return self._decades(low, high, size)
-        steps = (40 if self.orientation == "left" else 85) * theme.scale
+        steps = (52 if self.orientation == "left" else 85) * theme.scale
         rough = max((high - low) / max(size / steps, 2.5), 1.0 if self.whole_numbers else 1e-300)
         power = 10.0 ** np.floor(np.log10(rough))
         step = power * min((1, 2, 5, 10), key=lambda nice: abs(np.log(nice * power / rough)))
@@ -82,6 +83,32 @@ def _tick(number: float) -> str:
     return f"{number:.6g}".replace("-", "−")
 
 
+class _Framed(Sketch):
+    """A plot's own sketch. Its legend stands above the axes, clear of the data."""
+
+    def __init__(self, plot: "Plot", painter: QPainter, axes: Axes) -> None:
+        super().__init__(painter, axes.frame, axes.x, axes.y)
+        self._plot = plot
+
+    def legend(self, entries: Sequence[tuple[str, Colour]], right: bool = False) -> None:
+        measure, gap = QFontMetricsF(theme.font(_LEGEND_SIZE)).horizontalAdvance, theme.px(10)
+        widths, edge = [measure(text) + gap for text, _ in entries], self._plot.width()
+        x = left = max(min(self.frame.left(), edge - sum(widths)), 2)
+        places, line = [], 0
+        for width in widths:
+            if x > left and x + width > edge:
+                x, line = left, line + 1
+            places.append((x, theme.px(_LEGEND_PITCH) * (line + 0.5) + 2))
+            x += width
+        if not entries or not self._plot.keep_legend_lines(line + 1):
+            super().legend(entries, right)
+            return
+        whole = QRectF(self._plot.rect())
+        with self.inset(whole, (0, whole.width()), (whole.height(), 0)) as band:
+            for (text, colour), place in zip(entries, places, strict=True):
+                band.text(place, text, colour, (0, 0.5), size=_LEGEND_SIZE)
+
+
 class Layer(QGraphicsItem):
     """A `cached` layer is kept as pixels until it is shown something new."""
 
@@ -111,9 +138,13 @@ class Layer(QGraphicsItem):
         if self._paint is None or min(axes.frame.width(), axes.frame.height()) < 8:
             return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        place = (axes.frame, axes.x, axes.y)
-        with Sketch(painter, *place).inset(*place) as sketch, np.errstate(all="ignore"):
-            self._paint(sketch)
+        painter.save()
+        painter.setClipRect(axes.frame)
+        try:
+            with np.errstate(all="ignore"):
+                self._paint(_Framed(self._plot, painter, axes))
+        finally:
+            painter.restore()
 
 
 class Plot(pg.PlotWidget):
@@ -134,8 +165,10 @@ class Plot(pg.PlotWidget):
         self.setAcceptDrops(False)
         self.setMinimumSize(60, 50)
         self.margins = (3, 6, 15, 3)  # left, top, right, bottom
-        self._names, self._styled = (x_name, y_name), None
+        self._names = x_name, y_name
+        self._styled: tuple[Any, ...] = ()
         self._pressed = QPointF()
+        self._legend_lines, self._legend_setting = 0, (0, theme.key)
         self._layers: list[Layer] = []
         self._front = self.add_layer()
         self.box.sigResized.connect(self._fit_layers)
@@ -175,13 +208,24 @@ class Plot(pg.PlotWidget):
         """As `show_with`, for ranges that change as a run grows."""
         self.show_with(paint, steady(self.axes.x, x), steady(self.axes.y, y))
 
+    def keep_legend_lines(self, lines: int) -> bool:
+        """Whether there is room for them above the axes. If not, there soon will be. The room
+        only grows while the plot keeps its width, so that the axes keep still."""
+        has_room, setting = lines <= self._styled[-1], (self.width(), theme.key)
+        if lines > self._legend_lines or setting != self._legend_setting:
+            self._legend_lines, self._legend_setting = lines, setting
+            QTimer.singleShot(0, self, self._restyle)
+        return has_room
+
     def _restyle(self) -> None:
-        style: Any = (theme.key, self._names, self.margins)
+        style = (theme.key, self._names, self.margins, self._legend_lines)
         if style == self._styled:
             return
         self._styled, colours = style, theme.colours
         self.setBackground(colours.paper)
-        self.plotItem.layout.setContentsMargins(*map(theme.px, self.margins))
+        left, top, right, bottom = map(theme.px, self.margins)
+        top += theme.px(_LEGEND_PITCH) * self._legend_lines
+        self.plotItem.layout.setContentsMargins(left, top, right, bottom)
         for side, name in zip(("bottom", "left"), self._names, strict=True):
             axis = self.axis(side)
             axis.enableAutoSIPrefix(False)
@@ -192,7 +236,7 @@ class Plot(pg.PlotWidget):
             axis.label.setFont(theme.font(0.92))
             axis.setLabel(name, color=colours.ink)
         self.axis("left").setWidth(theme.px(54 if self._names[1] else 38))
-        self.axis("bottom").setHeight(theme.px(32 if self._names[0] else 18))
+        self.axis("bottom").setHeight(theme.px(34 if self._names[0] else 19))
         self.setAccessibleName(" against ".join(self._names[::-1]))
         self._fit_layers()
 

@@ -24,6 +24,7 @@ _TEXTS = tomllib.loads(files("resources").joinpath("robot.toml").read_text("utf-
 _PAGES = {"Arm": 13, "Fans": 9, "Plots": 8}  # with each one's share of the height
 # The heights from which the panel has a caption, every page at once, and the whole caption.
 _CAPTIONED, _ROOMY, _WORDY = 150, 400, 500
+_WIDE = 340  # the width from which it has a caption, and a close-up beside the arm
 _HOLD, _GLIDE = 0.7, 0.25  # seconds: the least time on one draw, and the move to the next
 _MILLION = 1e6
 _Inputs = tuple[Point, str, tuple[Point, ...], Fan | None, Fan | None]
@@ -142,12 +143,14 @@ class RobotPanel(Panel[_Inputs | None]):
         outer.addWidget(self._body)
 
     def _arrange(self) -> None:
-        roomy = self.height() >= theme.px(_ROOMY)
+        roomy, is_wide = self.height() >= theme.px(_ROOMY), self.width() >= theme.px(_WIDE)
         self.tabs.setVisible(not roomy)
         for number, page in enumerate(self._pages):
-            page.setVisible(roomy or number == self.tabs.currentIndex())
+            is_spared = theme.is_large and page is self._pages[-1]
+            page.setVisible(not is_spared if roomy else number == self.tabs.currentIndex())
+        self.close_up.setVisible(is_wide or roomy)
         self.caption.setText(" ".join(self._caption[: 1 + (self.height() >= theme.px(_WORDY))]))
-        self.caption.setVisible(self.height() >= theme.px(_CAPTIONED))
+        self.caption.setVisible(is_wide and self.height() >= theme.px(_CAPTIONED))
         self.caption.setToolTip(" ".join(self._caption))
         self._show_step()
 

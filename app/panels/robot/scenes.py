@@ -160,7 +160,7 @@ def _note(
 ) -> None:
     """`corner` counts from the top left, and `line` inward from it."""
     right, low = corner
-    shift = (-2 if right else 2, (2 + 13 * line) * (-1 if low else 1))
+    shift = (-2 if right else 2, (2 + 16 * line) * (-1 if low else 1))
     sketch.text((sketch.x[right], sketch.y[1 - low]), text, colour, corner, shift, 0.85, bold, True)
 
 

@@ -65,12 +65,11 @@ def test_every_diagnostics_panel_works_on_plain_arrays(user, marks_in):
     assert "6 of 1,200 transitions diverged" in user.panel("warnings").text.toPlainText()
 
 
-def test_a_panel_says_what_the_draws_lack(user):
+def test_a_panel_that_needs_what_the_draws_lack_takes_no_room(user):
     user.workspace.show(arrays(ArrayDraws, "a", known=False))
-    said = {name: text for name in PANELS if (text := user.panel(name).empty_message)}
-    assert set(said) == {"settings", "step", "tree", "robot", "energy", "warmup", "truth"}
-    assert "replay" in said["step"]
-    assert "no energy" in said["energy"]
+    idle = {name for name in PANELS if not user.panel(name).isVisible()}
+    assert idle >= {"settings", "step", "tree", "robot", "energy", "warmup", "truth"}
+    assert not any(user.panel(name).empty_message for name in PANELS.keys() - idle)
 
 
 @pytest.mark.parametrize("dim", [1, 5])
@@ -81,5 +80,5 @@ def test_a_target_with_only_a_density_is_stepped_through(user, marks_in, dim):
     user.press(*["Ctrl+Right"] * 6, "Right", "Right", "Right")
     assert "Leapfrog to state" in user.panel("step").narration.text()
     assert ("square", 1) in marks_in(user.panel("density"))
-    empty = {name for name in PANELS if user.panel(name).empty_message}
-    assert empty == {"robot", "truth"}
+    assert not any(user.panel(name).isVisible() for name in ("robot", "truth"))
+    assert not any(user.panel(name).empty_message for name in PANELS)

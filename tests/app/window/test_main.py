@@ -56,12 +56,15 @@ def test_it_says_that_it_is_compiling_until_the_run_is_built(open_window):
 
 
 @pytest.mark.parametrize("sampler", SAMPLERS)
-def test_every_panel_draws_or_says_why_not(user, sampler):
+def test_every_panel_draws_or_takes_no_room(user, sampler):
     user.start(60, target="mixture", sampler=sampler)
-    tuning, empty = user.workspace.spec.tuning, {"robot"}
-    empty |= set() if "energy" in tuning.statistics else {"energy"}
-    empty |= set() if tuning.adapts and "step_size" in tuning.statistics else {"warmup"}
-    assert {name for name in PANELS if user.panel(name).empty_message} == empty
+    tuning, idle = user.workspace.spec.tuning, {"robot", "model", "pairs", "evidence"}
+    idle |= set() if "energy" in tuning.statistics else {"energy"}
+    idle |= set() if tuning.adapts and "step_size" in tuning.statistics else {"warmup"}
+    idle |= {"autocorrelation", "ess", "rank"} if user.player.run.is_weighted else set()
+    for name in PANELS:
+        panel = user.panel(name)
+        assert (panel.isVisible(), panel.empty_message) == (name not in idle, ""), name
 
 
 def test_every_target_can_be_chosen(user):

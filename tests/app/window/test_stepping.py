@@ -24,6 +24,7 @@ def seen(user):
 @pytest.mark.parametrize("sampler", SAMPLERS)
 def test_going_back_shows_what_going_forward_showed(user, sampler):
     user.start(sampler=sampler, chains=1)
+    user.panel("step")
     forward = []
     for _ in range(30):
         forward.append(seen(user))
@@ -196,7 +197,7 @@ def test_a_pair_is_picked_above_two_dimensions(user):
     density = user.panel("density")
     user.type_into(density.bar.pair[1], "7")
     user.wait()
-    assert density.projection.names == ("x1", "x7")
+    assert density.projection.names(user.workspace.draws) == ("x1", "x7")
     assert user.panel("trace").names == ["x1", "x7"]
 
 

@@ -1,0 +1,32 @@
+"""Which panels have something to show. The others take no room."""
+
+from app.state.editor import Editor
+from app.state.workspace import Workspace
+
+
+def applying(workspace: Workspace, editor: Editor) -> dict[str, bool]:
+    """A panel is left out if it always applies, or if it is too early to tell."""
+    draws, fit, target = workspace.draws, workspace.fit, workspace.target
+    found = {
+        "settings": not fit and (workspace.player or draws is None),
+        "model": editor.is_in_use,
+        "pairs": draws and (len(draws.names) > 2 or workspace.view.pairs),
+        "evidence": workspace.finding is not None,
+    }
+    if draws is not None:
+        adapts = draws.warmup and draws.origin.settings.get("adapt") is not False
+        found |= {
+            "robot": target and target.plant and not fit,
+            "step": workspace.player,
+            "tree": workspace.player,
+            "autocorrelation": not draws.is_weighted,
+            "ess": not draws.is_weighted,
+            "rank": not draws.is_weighted and draws.chains > 1,
+            "energy": "energy" in draws.statistics,
+            "warmup": adapts and "step_size" in draws.statistics,
+        }
+    if fit:
+        found["truth"] = fit.truth.known and not workspace.player
+    elif truth := workspace.truth:
+        found["truth"] = truth.known
+    return {name: bool(applies) for name, applies in found.items()}

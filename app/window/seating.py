@@ -1,0 +1,111 @@
+"""Gives the room to the panels that apply, in the shares that their layout asks for."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QByteArray, QEvent, QObject, Qt
+from PySide6.QtWidgets import QDockWidget, QMainWindow
+
+from app.scenes.dock_lists import panels_in, without
+from app.scenes.layouts import SIDE, SIDE_SHARE, Layout, row
+from app.theme import theme
+from app.window.docks import Dock, arrange
+
+_VERSION = 2  # of saved states: an older one knows nothing of the panels that fold away
+
+
+class Seats(NamedTuple):
+    state: QByteArray
+    shape: Layout | None
+    withheld: dict[str, bool]
+
+
+class Seating(QObject):
+    def __init__(self, window: QMainWindow, docks: dict[str, Dock]) -> None:
+        super().__init__(window)
+        self._window, self._docks = window, docks
+        self.shape: Layout | None = None  # None once the user has moved or resized a panel
+        self.withheld: dict[str, bool] = {}  # and whether each was in front
+        self._shared: Any = None
+        self._is_arranging = False
+        window.installEventFilter(self)
+        for dock in docks.values():
+            dock.topLevelChanged.connect(self._let_go)
+
+    def arrange(self, layout: Layout, folded: bool) -> None:
+        """If `folded`, the side is closed until it is called, as it is if it has no place."""
+        missing = [name for name in SIDE.split() if name not in panels_in(layout)]
+        if missing:
+            layout = row((SIDE_SHARE, " ".join(missing)), (100 - SIDE_SHARE, layout))
+        self._is_arranging = True
+        arrange(self._window, self._docks, layout)
+        self._is_arranging = False
+        for name in SIDE.split() if folded else missing:
+            self._docks[name].hide()
+        self.shape, self.withheld, self._shared = layout, {}, None
+
+    def save(self) -> Seats:
+        return Seats(self._window.saveState(_VERSION), self.shape, dict(self.withheld))
+
+    def restore(self, seats: Seats) -> None:
+        if self._window.restoreState(seats.state, _VERSION):
+            self.shape, self.withheld, self._shared = seats.shape, dict(seats.withheld), None
+
+    def fit(self, applying: dict[str, bool], is_building: bool) -> None:
+        """Close the panels that do not apply, and reopen them when they do."""
+        docks = self._docks
+        for name, applies in applying.items():
+            dock = docks[name]
+            dock.toggleViewAction().setVisible(applies)
+            if applies and name in self.withheld:
+                fronts = [each for each in docks.values() if each.is_seen]
+                dock.show()
+                for front in [dock] if self.withheld.pop(name) else fronts:
+                    front.raise_()
+            elif not (applies or dock.isHidden()):
+                is_awaited = dock.is_seen and is_building and name != "evidence"
+                if not is_awaited:  # or the layout would jump twice
+                    self.withheld[name] = dock.is_seen and self._window.isVisible()
+                    dock.hide()
+                    if all(each.isHidden() for each in docks.values()):
+                        docks["density"].show()
+
+    def keep_shares(self) -> None:
+        """Qt would give a closed panel's room to one neighbour, and never take it back."""
+        docks = {name: dock for name, dock in self._docks.items() if not dock.isHidden()}
+        least = [dock.minimumSizeHint() for dock in docks.values()]
+        state = (self._window.size(), theme.key, list(docks), least)
+        if state == self._shared or self.shape is None:
+            return
+        self._shared, shape = state, without(self.shape, self._docks.keys() - docks.keys())
+        if not shape:
+            return
+        places = list(_places(shape, self._window.width(), self._window.height()))
+        fronts: list[QDockWidget] = [docks[tabs.split()[0]] for tabs, _, _ in places]
+        for side, along in ((1, Qt.Orientation.Horizontal), (2, Qt.Orientation.Vertical)):
+            self._window.resizeDocks(fronts, [int(place[side]) for place in places], along)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.MouseButtonPress and self._is_on_separator():
+            self._let_go()
+        return False
+
+    def _is_on_separator(self) -> bool:
+        splits = (Qt.CursorShape.SplitHCursor, Qt.CursorShape.SplitVCursor)
+        return self._window.cursor().shape() in splits
+
+    def _let_go(self) -> None:
+        if not self._is_arranging:
+            self.shape = None
+
+
+def _places(layout: Layout, width: float, height: float) -> Iterator[tuple[str, float, float]]:
+    if isinstance(layout, str):
+        yield layout, width, height
+        return
+    total = sum(weight for weight, _ in layout.parts)
+    for weight, part in layout.parts:
+        share = weight / total
+        yield from _places(
+            part, *((width * share, height) if layout.across else (width, height * share))
+        )
