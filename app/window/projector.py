@@ -1,4 +1,4 @@
-"""Projector mode: the pictures and their words fill the screen, and the controls come when called."""
+"""Projector mode: pictures and words fill the screen, and the controls come when called."""
 
 from collections.abc import Callable
 from time import monotonic
