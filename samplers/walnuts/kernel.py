@@ -70,7 +70,8 @@ def refine(
 ) -> StopReason:
     """Make state `index` again, in ever more steps, and then check the way back."""
     step, error = (index - inner) * state.step_size, path.energy[index] - path.energy[inner]
-    used, halvings, row = path.used, np.int64(0), path.used.rows
+    used, row = path.used, path.used.rows
+    halvings: Any = np.int64(0)  # a literal 0 would compile `attempt` twice
     _leave_mark(path.trail, used, path.position[index])
     while not abs(error) <= state.max_error and halvings < state.max_halvings:
         note(batch, Refining.GHOST, index, (row, used.rows), products=(error, 0.0), other=halvings)

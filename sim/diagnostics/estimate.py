@@ -71,7 +71,7 @@ def _of_ensembles(series: Series, described: Estimate, estimator: str, limit: in
         found = replace(
             described,
             ess=_ensemble_ess(ranked.scores.reshape(series.chains, -1), walkers),
-            ess_tail=float(np.fmin(*tails)),
+            ess_tail=float(np.fmin.reduce(list(tails))),
             r_hat=ranked.r_hat() if series.chains > 1 else math.nan,
             mcse=described.sd / math.sqrt(jointly),
         )
