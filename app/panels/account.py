@@ -6,6 +6,7 @@ room and the sampler alone, so neither changes from step to step.
 
 from typing import Any, NamedTuple
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QResizeEvent
 from PySide6.QtWidgets import QWidget
@@ -14,15 +15,15 @@ from app.panels.pseudocode import Pseudocode
 from app.panels.typeset.block import block
 from app.panels.typeset.paragraph import Paragraph
 from app.theme import theme
-from samplers.markup import formula
+from samplers.markup import say
 from samplers.story import Narration, Story
 
 _LARGEST, _SMALLEST = 17, 13  # pixels before the theme's scale, which makes 18 of 13 at a projector
 _NARROWEST = 23  # ems, for words that have the pseudocode beside them
 _ENOUGH_LINES = 5  # of pseudocode, for which the type is made smaller
 _GAP = 8
-_SPECIMEN = f"A long narration has {formula('x = (0.123, 0.456)')} and more, " * 4
-_PLACE = f"Chain 1, draw 1,000 {formula('x = 0.123')} {formula('x = (0.123, 0.456, 0.789)')} 0.1234"
+_LONG_PLACE = "Chain 1, draw 1,000, $x = 0.123$, $M^{-1} = %s$, $H = 0.123$"
+_LONG_CLAUSE = "A long narration has $x = %s$ and more, "
 
 
 class _Plan(NamedTuple):
@@ -40,11 +41,13 @@ class Account(QWidget):
             label.setParent(self)
             label.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._setting: Any = None
+        self._point = "0"  # as the story quotes one, which takes more room with names
         self._plan = _Plan(0, 0, 0)
 
     def tell(self, story: Story, told: Narration, place: str) -> None:
         self.place.setText(place)
         self.narration.setText(told.words)
+        self._point = story.quote_vector(np.full(len(story.model.sampled_parameters), 0.123))
         self.code.light(story.pseudocode, told.lines, story.is_source)
         self._arrange()
 
@@ -52,7 +55,7 @@ class Account(QWidget):
         self._arrange()
 
     def _arrange(self) -> None:
-        if (setting := (self.size(), self.code.lines, theme.key)) != self._setting:
+        if (setting := (self.size(), self.code.lines, self._point, theme.key)) != self._setting:
             self._setting, self._plan = setting, self._planned()
             self.code.pixels = _lesser(self._plan.pixels)
             self.narration.setStyleSheet(f"font-size: {self._plan.pixels}px")
@@ -89,7 +92,8 @@ class Account(QWidget):
                 return below
             beside, width = _Plan(pixels, code_width, 0), self.width() - code_width - theme.px(_GAP)
             is_beside = width >= _NARROWEST * pixels
-            is_beside = is_beside and self._long_words(pixels, width) <= self.height()
+            # Beside the words, the pseudocode has no room to give up, so a line is kept spare.
+            is_beside = is_beside and self._long_words(pixels, width) + pitch <= self.height()
             if is_beside and wanted <= self.height():
                 return beside
         return beside if is_beside else below
@@ -97,7 +101,8 @@ class Account(QWidget):
     def _long_words(self, pixels: int, width: int) -> int:
         """The height that a place and a long narration take."""
         font, height = QFont(theme.font()), pixels // 4
-        for text, size in ((_PLACE, _lesser(pixels)), (_SPECIMEN, pixels)):
+        place, words = say(_LONG_PLACE, self._point), 4 * say(_LONG_CLAUSE, self._point)
+        for text, size in ((place, _lesser(pixels)), (words, pixels)):
             font.setPixelSize(size)
             height += int(block(text, font, width).height)
         return height

@@ -86,7 +86,7 @@ class StepPanel(Panel[_Inputs]):
             seen = story.seen_through(projection)
             told, givens = seen.narrate(frame, split), seen.givens(frame.recording)
         place = " · ".join(filter(None, [projection.space.capitalize(), place]))
-        self.account.tell(story, told, ",  ".join([place, *givens]))
+        self.account.tell(seen, told, ",  ".join([place, *givens]))
 
         stops = transition.stops(Size.EVENT, split)
         with QSignalBlocker(self.scrubber):

@@ -8,8 +8,9 @@ from samplers.canvas import ACCENT, BAD, DASHED, DOTTED, FORCE, GOOD, HEAT, INK,
 from samplers.core import metropolis_story as shared
 from samplers.core.records import Array, Event
 from samplers.ensemble import Stretching
-from samplers.formatting import chance, figure, from_log
+from samplers.formatting import chance, figure, from_log, logarithm
 from samplers.interface import Model
+from samplers.markup import listing, say
 from samplers.recording import Frame, Recording
 from samplers.story import Detail, Narration, Projection, Span, Story
 
@@ -35,14 +36,14 @@ class Move:
 
 
 class EnsembleStory(Story):
-    pseudocode = (
+    pseudocode = listing(
         ("split", "each sweep: split the walkers in two"),
-        ("start", "for each walker x, half by half"),
-        ("partner", "   c ← any walker of the other half"),
-        ("propose", "   z ← (1 + (a − 1)u)² / a"),
-        ("propose", "   y ← c + z(x − c)"),
-        ("accept", "   if a new u < zᴰ⁻¹ f(y) / f(x): x ← y"),
-        ("finish", "   return x, moved or not"),
+        ("start", "for each walker $x$, half by half"),
+        ("partner", "   $c ←$ any walker of the other half"),
+        ("propose", r"   $z ← (1 + (a - 1)\, u)^2 / a$"),
+        ("propose", r"   $y ← c + z\, (x - c)$"),
+        ("accept", "   if a new $u < z^{D-1} f(y) / f(x)$:  $x ← y$"),
+        ("finish", "   return $x$, moved or not"),
     )
     legend = (("● moving half", PATH), ("◆ resting half", FORCE))
 
@@ -52,36 +53,42 @@ class EnsembleStory(Story):
         if frame.kind == Event.START:
             count = len(recording.before.order)
             text = f"A new sweep splits the {count:,} walkers at random. " * (not move.turn)
-            text += (
-                f"Move {move.turn + 1:,} of {count:,} is that of walker {move.walker + 1}, at "
-                f"x = {self.quote(move.x)}, where log f = {figure(here)}."
-            )
+            text += f"Move {move.turn + 1:,} of {count:,} is that of walker {move.walker + 1}, at "
+            text += say(r"$x = %s$, where $\log f(x) = %s$.", self.quote(move.x), logarithm(here))
             return Narration(text, ("split", "start")[bool(move.turn) :])
         if frame.kind == Stretching.PARTNER:
-            text = (
-                f"Pick walker {move.partner + 1} of the resting half, at c = {self.quote(move.c)}. "
-                f"The move stays on the line from c through x, at {1 / a:.3g} to {a:.3g} times "
-                "their distance."
+            text = say(
+                "Pick walker %s of the resting half, at $c = %s$. The move stays on the line from "
+                "$c$ through $x$, at $1/a = %s$ to $a = %s$ times their distance.",
+                move.partner + 1,
+                self.quote(move.c),
+                *(f"{each:.3g}" for each in (1 / a, a)),
             )
             return Narration(text, ("partner",))
         if frame.kind == Event.PROPOSE:
-            text = (
-                f"u = {chance(frame.event['uniform'])} gives z = {figure(move.z)}, so "
-                f"{'stretch away from' if move.z > 1 else 'shrink toward'} c, to "
-                f"{shared.proposal_words(frame, self.quote)}."
+            text = say(
+                "$u = %s$ gives $z = %s$, so %s $c = %s$, from $x = %s$ to %s.",
+                chance(frame.event["uniform"]),
+                figure(move.z),
+                "stretch away from" if move.z > 1 else "shrink toward",
+                *map(self.quote, (move.c, move.x)),
+                shared.proposal_words(frame, self.quote),
             )
             return Narration(text, ("propose",))
         if frame.kind == Event.ACCEPT:
-            text = (
-                f"zᴰ⁻¹ = {from_log(move.power * math.log(move.z))} times f(y) / f(x) = "
-                f"{from_log(there - here)} is {from_log(frame.event['weight'])}"
-            )
+            logs = move.power * math.log(move.z), there - here, frame.event["weight"]
+            text = say("$z^{D-1} = %s$ times $f(y) / f(x) = %s$ is $%s$", *map(from_log, logs))
             return Narration(text + shared.decision_words(frame.event), ("accept",))
-        place, name = self.quote(recording.position), f"Walker {move.walker + 1}"
-        ending = (
-            f"moves to {place}" if recording.chosen else f"stays at {place}, which counts again"
-        )
-        return Narration(f"{name} {ending}.", ("finish",))
+        ending = "moves to $%s$" if recording.chosen else "stays at $%s$, which counts again"
+        text = say(f"Walker %s {ending}.", move.walker + 1, self.quote(recording.position))
+        return Narration(text, ("finish",))
+
+    def givens(self, recording: Recording) -> list[str]:
+        return [
+            say("$a = %s$", f"{self.tuning.stretch:.3g}"),
+            say("$D = %s$", len(recording.position)),
+            say(r"$\log f(x) = %s$", logarithm(recording.path.log_density[0])),
+        ]
 
     def headline(self, frame: Frame) -> str:
         return f"Walker {Move(frame.recording).walker + 1}. {shared.decision_headline(frame)}"

@@ -8,7 +8,8 @@ from samplers.dynamics.divergence import divergence_words
 from samplers.dynamics.story import ARROW, HamiltonianStory, PathDrawing
 from samplers.dynamics.tree import Growth, StopReason, Tree
 from samplers.dynamics.tree_detail import TreeDetail
-from samplers.formatting import chance, counted, figure
+from samplers.formatting import chance, counted, figure, logarithm
+from samplers.markup import listing, say
 from samplers.recording import Frame, Recording
 from samplers.story import Detail, Narration, Projection
 
@@ -20,26 +21,28 @@ _STOPS = {
     StopReason.MAX_DEPTH: "it reached the depth limit",
     StopReason.IRREVERSIBLE: "a step was irreversible, so its subtree was discarded",
 }
-_SLICE_LINES = {
-    "start": "p ~ Normal(0, M);  level ← H₀ + Exp(1)",
-    "weigh": "      n ← 1 if H ≤ level, else 0",
-    "select": "      halves merge: n₂ / (n₁ + n₂)",
-    "extend": "   take it with min(1, n new / n old)",
-}
+_SLICE_LINES = dict(
+    listing(
+        ("start", r"$p \sim \mathrm{Normal}(0, M)$;  level $← H_0 + \mathrm{Exp}(1)$"),
+        ("weigh", "      $n ← 1$ if $H ≤$ level, else $0$"),
+        ("select", "      halves merge: $n_2 / (n_1 + n_2)$"),
+        ("extend", r"   take it with $\min(1, n_\text{new} / n_\text{old})$"),
+    )
+)
 
 
 class NutsStory(HamiltonianStory):
-    pseudocode: tuple[tuple[str, str], ...] = (
-        ("start", "p ~ Normal(0, M);  H₀ ← H(q, p)"),
-        ("doubling", "for d = 0, 1, …: toss for a direction"),
-        ("", "   2ᵈ times, from that end"),
-        ("kick", "      p ← p ± ε/2 · ∇log f(q)"),
-        ("drift", "      q ← q ± ε · M⁻¹p"),
-        ("second kick", "      p ← p ± ε/2 · ∇log f(q)"),
-        ("weigh", "      W ← exp(H₀ − H)"),
-        ("select", "      halves merge: W₂ / (W₁ + W₂)"),
+    pseudocode = listing(
+        ("start", r"$p \sim \mathrm{Normal}(0, M)$;  $H_0 ← H(x, p)$"),
+        ("doubling", "for $d = 0, 1, …$: toss for a direction"),
+        ("", "   $2^d$ times, from that end"),
+        ("kick", r"      $p ← p ± (ε/2)\, ∇\log f(x)$"),
+        ("drift", r"      $x ← x ± ε\, M^{-1}p$"),
+        ("second kick", r"      $p ← p ± (ε/2)\, ∇\log f(x)$"),
+        ("weigh", r"      $W ← \exp(H_0 - H)$"),
+        ("select", "      halves merge: $W_2 / (W_1 + W_2)$"),
         ("inner test", "      if they turn: discard, stop"),
-        ("extend", "   take it with min(1, W new / W old)"),
+        ("extend", r"   take it with $\min(1, W_\text{new} / W_\text{old})$"),
         ("outer test", "   if the whole path turns: stop"),
         ("finish", "return the candidate"),
     )
@@ -48,10 +51,12 @@ class NutsStory(HamiltonianStory):
     def narrate(self, frame: Frame, split: bool) -> Narration:
         event, has_slice = frame.event, self.tuning.has_slice
         if frame.kind == Event.START:
-            level = f" Only states with H ≤ {figure(event['weight'])}, the slice level, count."
+            level = say(
+                " Only states with $H ≤ %s$ count: the slice level.", logarithm(event["weight"])
+            )
             return Narration(self.start_words(frame) + level * has_slice, ("start",))
         if frame.kind == Event.LEAPFROG:
-            meaning = f", so it weighs exp(H₀ − H) = {figure(float(np.exp(event['weight'])))}."
+            meaning = say(", so it weighs $W = %s$.", figure(float(np.exp(event["weight"]))))
             if has_slice and event["weight"] == 0:
                 meaning = ", inside the slice, so it counts."
             elif has_slice:
@@ -74,11 +79,14 @@ class NutsStory(HamiltonianStory):
     def _doubling(self, frame: Frame) -> Narration:
         event = frame.event
         steps = counted(int(event["right"] - event["left"] + 1), "step")
-        text = (
-            f"Doubling {len(frame.so_far(Growth.DOUBLING))}: the coin shows u = "
-            f"{chance(event['uniform'])}, so take {steps} "
-            f"{'forward' if event['index'] > 0 else 'backward'} in time. Going both ways at random "
-            "means that any state could have built this same tree."
+        text = say(
+            "Doubling %s: the coin shows $u = %s$, %s a half, so take %s %s in time. Going both "
+            "ways at random means that any state could have built this same tree.",
+            len(frame.so_far(Growth.DOUBLING)),
+            chance(event["uniform"]),
+            "under" if event["uniform"] < 0.5 else "over",
+            steps,
+            "forward" if event["index"] > 0 else "backward",
         )
         return Narration(text, ("doubling",))
 
@@ -95,33 +103,37 @@ class NutsStory(HamiltonianStory):
         if self.tuning.has_slice:
             old, new = int(old), int(new)
         rival, holder = (event["index"], event["other"])[:: 1 if event["outcome"] else -1]
-        ending = (
-            f"= {chance(event['probability'])}; u = {chance(event['uniform'])}: state "
-            f"{figure(int(event['index']))} {'takes over' if event['outcome'] else 'stays'}."
-        )
+        contest = f"{figure(int(rival))}, would replace {figure(int(holder))} with probability "
         if frame.kind == Growth.SELECT:
-            text = (
-                f"States {_span(event)} merge. The newer half's candidate, {figure(int(rival))}, "
-                f"would replace {figure(int(holder))} with probability "
-                f"{figure(new)} / ({figure(old)} + {figure(new)}) "
-            )
-            return Narration(text + ending, ("select",))
-        text = (
-            f"The subtree joins the path. Its candidate, {figure(int(rival))}, would replace "
-            f"{figure(int(holder))} with probability min(1, {figure(new)} / {figure(old)}) "
+            text = f"States {_span(event)} merge. The newer half's candidate, {contest}"
+            line, odds, weights = "select", "%s / (%s + %s)", (new, old, new)
+        else:
+            text = f"The subtree joins the path. Its candidate, {contest}"
+            line, odds, weights = "extend", r"\min(1, %s / %s)", (new, old)
+        text += say(
+            f"${odds} = %s$; $u = %s$: state %s %s.",
+            *map(figure, weights),
+            *map(chance, (event["probability"], event["uniform"])),
+            figure(int(event["index"])),
+            "takes over" if event["outcome"] else "stays",
         )
-        return Narration(text + ending, ("extend",))
+        return Narration(text, (line,))
 
     def _u_turn(self, frame: Frame) -> Narration:
         event, merge = frame.event, Tree.of(frame).merges[-1]
         is_whole = merge["kind"] == Growth.EXTEND
         across = (event["left"], event["right"]) != (merge["left"], merge["right"])
-        line = "(q⁺ − q⁻)" if self.tuning.has_slice else "the summed momentum ρ"
-        text = (
-            f"U-turn test{' across the seam,' * bool(across)} on states {_span(event)}: {line} "
-            f"times each end's velocity gives {figure(event['left_product'])} and "
-            f"{figure(event['right_product'])}. "
-        )
+        path, left, right = frame.recording.path, int(event["left"]), int(event["right"])
+        line, vector = "the summed momentum $ρ", path.momentum[np.arange(left, right + 1)].sum(0)
+        if self.tuning.has_slice:
+            line, vector = "$x^+ - x^-", path.position[right] - path.position[left]
+        vectors = map(self.quote_vector, (vector, path.velocity[left], path.velocity[right]))
+        product = say(f"{line} = %s$ times each end's velocity, $%s$ and $%s$,", *vectors)
+        if len(vector) > 2:  # too many coordinates to check by eye
+            product = say(f"{line}$ times each end's velocity")
+        text = f"U-turn test{' across the seam,' * bool(across)} on states {_span(event)}: "
+        products = map(figure, (event["left_product"], event["right_product"]))
+        text += say("%s gives $%s$ and $%s$. ", product, *products)
         if not event["outcome"]:
             text += "Both are positive, so the ends are still moving apart."
         elif is_whole:
@@ -132,10 +144,11 @@ class NutsStory(HamiltonianStory):
 
     def _finish(self, frame: Frame) -> Narration:
         recording, tree = frame.recording, Tree.of(frame)
+        place = say("$%s$", self.quote(recording.position))
         why = f"{self.why_diverged(recording)} ".lstrip()
         text = (
             f"After {counted(len(tree.states) - 1, 'step')} {_STOPS[recording.draw.stop]}. {why}"
-            f"The draw is state {figure(recording.chosen)}, at {self.quote(recording.position)}, "
+            f"The draw is state {figure(recording.chosen)}, at {place}, "
             f"which had a {tree.chances[recording.chosen - tree.states[0]]:.1%} chance."
         )
         return Narration(text, ("finish",))
@@ -177,7 +190,7 @@ class NutsStory(HamiltonianStory):
         span = np.arange(left, right + 1)
         canvas.line(at(span), ACCENT.faded(0.5), drawing.width(7))
         if self.tuning.has_slice:
-            name, along = "q⁺ − q⁻", at(right) - at(left)
+            name, along = "x⁺ − x⁻", at(right) - at(left)
             canvas.line(at([left, right]), ACCENT, 1.2, DOTTED)
         else:
             name, along = "ρ", drawing.projection.along(path.momentum[span].sum(axis=0))

@@ -8,7 +8,8 @@ from samplers.canvas import ACCENT, BAD, DASHED, DOTTED, FORCE, GOOD, MUTED, Can
 from samplers.core.records import Array, Event, Record
 from samplers.dynamics.divergence import divergence_words
 from samplers.dynamics.tree import Growth
-from samplers.formatting import counted, figure
+from samplers.formatting import counted, figure, logarithm
+from samplers.markup import listing, say
 from samplers.nuts.story import NutsStory
 from samplers.recording import Frame, Recording
 from samplers.story import Detail, Narration, Projection
@@ -17,11 +18,11 @@ from samplers.walnuts.detail import AttemptsDetail, LevelsDetail, attempts_in_ha
 
 _MOST_REFINED = 64  # steps whose micro steps are drawn; the newest come first
 _FAR = 1e4  # pixels, beyond which a ghost is cut short
-_STEP_LINES = (
-    ("attempt", "      for k = 0, 1, …: 2ᵏ steps of ε/2ᵏ"),
-    ("keep", "         until |ΔH| ≤ δ"),
-    ("reverse", "      go back with each j < k"),
-    ("halt", "         if |ΔH| ≤ δ: discard, stop"),
+_STEP_LINES = listing(
+    ("attempt", "      for $k = 0, 1, …$: $2^k$ steps of $ε/2^k$"),
+    ("keep", "         until $|ΔH| ≤ δ$"),
+    ("reverse", "      go back with each $j < k$"),
+    ("halt", "         if $|ΔH| ≤ δ$: discard, stop"),
 )
 
 
@@ -35,7 +36,8 @@ class WalnutsStory(NutsStory):
             text = f"{self._attempt(frame)} Start again, with steps half as long."
             return Narration(text, ("attempt",))
         if frame.kind == Event.LEAPFROG:
-            meaning = f"It weighs exp(H₀ − H) = {figure(float(np.exp(event['weight'])))}."
+            rise, weight = logarithm(-event["weight"]), figure(float(np.exp(event["weight"])))
+            meaning = say("It has $H - H_0 = %s$, so it weighs $W = %s$.", rise, weight)
             if event["outcome"]:
                 meaning = f"That is a divergence. {self.why_diverged(frame.recording)}"
             return Narration(f"{self._attempt(frame)} {meaning}", ("attempt", "keep", "weigh"))
@@ -64,10 +66,8 @@ class WalnutsStory(NutsStory):
         count, error = 2 ** int(frame.event["other"]), abs(float(frame.event["left_product"]))
         steps = counted(count, "micro step" if count > 1 else "step")
         side = "within" if error <= self.tuning.max_error else "over"
-        return (
-            f"{steps} of {figure(frame.recording.draw.step_size / count)}: "
-            f"|ΔH| = {figure(error)}, {side} δ = {self.tuning.max_error:.3g}"
-        )
+        size, most = figure(frame.recording.draw.step_size / count), f"{self.tuning.max_error:.3g}"
+        return say("%s of $%s$: $|ΔH| = %s$, %s $δ = %s$", steps, size, figure(error), side, most)
 
     def why_diverged(self, recording: Recording) -> str:
         last = recording.of_kind(Event.LEAPFROG)[-1]
@@ -75,7 +75,7 @@ class WalnutsStory(NutsStory):
             return ""
         if math.isinf(last["left_product"]):
             return divergence_words(recording, self.model)
-        return f"No more than K = {self.tuning.max_halvings} halvings are allowed."
+        return say("No more than $K = %s$ halvings are allowed.", self.tuning.max_halvings)
 
     def headline(self, frame: Frame) -> str:
         if not len(attempts := attempts_in_hand(frame)):

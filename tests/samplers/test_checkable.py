@@ -5,6 +5,7 @@ import pytest
 
 from app.state.density.projection import Projection
 from samplers.core.records import Event
+from samplers.dynamics.tree import Growth
 from samplers.gibbs.events import Slicing
 from samplers.mala.events import Langevin
 from samplers.markup import plain
@@ -116,3 +117,12 @@ def test_a_slice_s_level_follows_from_its_drop():
     for frame in frames(run, Slicing.LEVEL):
         screen = Screen(run, frame)
         assert abs(screen["log f = #"] - screen["Drop #"] - screen["h = #"]) < 0.002
+
+
+@pytest.mark.parametrize("sampler", ["nuts", "nuts-slice"])
+def test_a_u_turn_test_s_products_follow_from_its_vectors(sampler):
+    run = sampled(6, target="banana", sampler=sampler, chains=1)
+    for frame in frames(run, Growth.U_TURN):
+        screen = Screen(run, frame)
+        velocities = screen["velocity, (#, #) and (#, #)"].reshape(2, 2)
+        assert agrees(screen["gives # and #"], *products(velocities, screen["= (#, #) times"]))
