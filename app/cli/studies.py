@@ -9,6 +9,7 @@ import typer
 
 from app.cli.flags import TARGET_FLAGS, CsvFlag, ThreadsFlag, spec_from, with_settings
 from app.cli.terminal import print_table, progress_bar, saving, say
+from app.state.slide import Slide
 from samplers.errors import InputError
 from sim.formats.atomic import check_writable
 from sim.formats.tables import write_rows
@@ -18,7 +19,7 @@ from sim.studies.line_up import POSTERS, every_contestant, line_up
 
 _FLAGS = (*TARGET_FLAGS, "seed")
 _SWEEPS = ("tuning", "dimension")
-_CELL_WIDTH = 60
+_CELL_WIDTH, _FIGURE_SIZE = 60, "1500x660"
 
 
 def _size_flag(field: str, *studies: str) -> Any:
@@ -28,7 +29,13 @@ def _size_flag(field: str, *studies: str) -> Any:
     return typer.Option(help=text, show_default=False)
 
 
-FigureFlag = Annotated[Path | None, typer.Option(help="Draw the result in this PNG or SVG file.")]
+FigureFlag = Annotated[
+    Path | None, typer.Option(help="Draw the result in this PNG, SVG or PDF file.")
+]
+SizeFlag = Annotated[str, typer.Option(help="The figure's width and height in pixels.")]
+TitleFlag = Annotated[
+    str | None, typer.Option(help="The figure's title, in place of the question.")
+]
 _BOTH_SWEEPS = tuple(f"sweep-{kind}" for kind in _SWEEPS)
 
 
@@ -46,11 +53,22 @@ def compare(
     threads: ThreadsFlag = None,
     csv: CsvFlag = None,
     figure: FigureFlag = None,
+    size: SizeFlag = _FIGURE_SIZE,
+    title: TitleFlag = None,
     **settings: Any,
 ) -> None:
     """Rank samplers and tunings by ESS/s, on equal budgets over many seeds."""
     own = {} if samplers is None else {"tunings": line_up(samplers.split(","))}
-    _conduct("compare", settings, threads, csv, figure, own, seeds=seeds, evaluations=evaluations)
+    _conduct(
+        "compare",
+        settings,
+        threads,
+        csv,
+        (figure, size, title),
+        own,
+        seeds=seeds,
+        evaluations=evaluations,
+    )
 
 
 @with_settings(_FLAGS)
@@ -60,16 +78,20 @@ def audit(
     threads: ThreadsFlag = None,
     csv: CsvFlag = None,
     figure: FigureFlag = None,
+    size: SizeFlag = _FIGURE_SIZE,
+    title: TitleFlag = None,
     **settings: Any,
 ) -> None:
     """Rerun the poster's protocol over many seeds, and test its four claims."""
-    _conduct("audit", settings, threads, csv, figure, seeds=seeds, evaluations=evaluations)
+    _conduct(
+        "audit", settings, threads, csv, (figure, size, title), seeds=seeds, evaluations=evaluations
+    )
 
 
 @with_settings(["gradient"])
 def poster(csv: CsvFlag = None, **settings: Any) -> None:
     """Reproduce the poster's table, beside its printed figures."""
-    _conduct("poster", settings, None, csv, None)
+    _conduct("poster", settings, None, csv, (None, _FIGURE_SIZE, None))
 
 
 @with_settings(_FLAGS)
@@ -80,6 +102,8 @@ def sweep(
     threads: ThreadsFlag = None,
     csv: CsvFlag = None,
     figure: FigureFlag = None,
+    size: SizeFlag = _FIGURE_SIZE,
+    title: TitleFlag = None,
     **settings: Any,
 ) -> None:
     """Measure efficiency across tunings of MH and HMC, or across dimensions on normal."""
@@ -87,7 +111,15 @@ def sweep(
         raise InputError(f"there is no sweep named {kind!r:.60}; choose {' or '.join(_SWEEPS)}")
     if kind == "dimension" and settings["dim"] is not None:
         raise InputError("dim: this sweep tries every dimension from 2 to 256; leave --dim out")
-    _conduct(f"sweep-{kind}", settings, threads, csv, figure, seeds=seeds, evaluations=evaluations)
+    _conduct(
+        f"sweep-{kind}",
+        settings,
+        threads,
+        csv,
+        (figure, size, title),
+        seeds=seeds,
+        evaluations=evaluations,
+    )
 
 
 def _conduct(
@@ -95,11 +127,12 @@ def _conduct(
     settings: dict[str, Any],
     threads: int | None,
     csv: Path | None,
-    figure: Path | None,
+    drawing: tuple[Path | None, str, str | None],
     own: dict[str, Any] | None = None,
     **sizes: int | None,
 ) -> None:
-    study = STUDIES[name]
+    study, (figure, pixels, title) = STUDIES[name], drawing
+    slide = Slide.of(pixels, texts(name)["question"] if title is None else title)
     if settings.get("target") is None and settings.get("formula") is None:
         settings["target"] = study.only_target
     target = spec_from(settings)
@@ -122,4 +155,4 @@ def _conduct(
         if figure:
             from app.studies.figures.sheet import save_figure
 
-            save(partial(save_figure, name, outcome), figure)
+            save(partial(save_figure, name, outcome, slide), figure)

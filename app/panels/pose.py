@@ -1,6 +1,6 @@
 """Holds a widget at the shape of a slide, without its controls, while its picture is taken."""
 
-from PySide6.QtCore import QCoreApplication, QEvent
+from PySide6.QtCore import QCoreApplication, QEvent, QSize
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QSlider, QWidget
 
 from app.panels.picture import room_on
@@ -21,7 +21,7 @@ class Pose:
         if self._layout is not None:
             self._layout.setEnabled(False)
 
-    def hold(self) -> bool:
+    def hold(self, least: QSize | None = None) -> bool:
         """Call it before each redraw. It says whether anything had to move."""
         widget = self._widget
         shown = [
@@ -34,7 +34,7 @@ class Pose:
         self._hidden.update(shown)
         QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         before = widget.size()
-        widget.resize(room_on(self._slide, widget.minimumSizeHint()))
+        widget.resize(room_on(self._slide, widget.minimumSizeHint().expandedTo(least or QSize())))
         return bool(shown) or widget.size() != before
 
     def release(self) -> None:

@@ -9,7 +9,6 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QComboBox,
-    QFileDialog,
     QFrame,
     QHBoxLayout,
     QProgressBar,
@@ -19,8 +18,10 @@ from PySide6.QtWidgets import (
 )
 
 from app.panels.base import plain_label
-from app.panels.picture import save_picture
+from app.panels.dialogs import ask_to_save
+from app.panels.export_dialog import Subject, ask_for_figure
 from app.state.workspace import Workspace
+from app.studies.figures.sheet import Sheet
 from app.studies.number_box import NumberBox
 from app.theme import theme
 from samplers.errors import LeapscopeError
@@ -32,6 +33,11 @@ from sim.studies.settings import RaceSize
 from sim.targets.registry import TARGETS
 
 _SIZE, _FRAME_MILLISECONDS, _NOTCHES = (1240, 690), 33, 1000
+
+
+def as_control(widget: QWidget) -> None:
+    """At the projector, it then comes only when called."""
+    widget.setProperty("control", True)
 
 
 class Frame(QWidget):
@@ -49,7 +55,7 @@ class Frame(QWidget):
         self.name, self.workspace, self._size = name, workspace, size
         self.job_name = f"study {next(self._numbers)}"
         self.rows: list[dict[str, Any]] = []  # what Export CSV writes
-        self.picture: QWidget | None = None  # what Save figure draws
+        self.picture: Sheet | None = None  # what Export figure draws
         self._look = theme.key
         self.setWindowTitle(f"{texts(name)['title']} – Leapscope")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -67,12 +73,13 @@ class Frame(QWidget):
         self.run_button, self.cancel_button = QPushButton("&Run"), QPushButton("&Cancel")
         self.run_button.setProperty("primary", True)
         self.csv_button = QPushButton("&Export CSV…")
-        self.figure_button = QPushButton("Save &figure…")
+        self.figure_button = QPushButton("Export &figure…")
         self.progress = QProgressBar(textVisible=False, maximum=_NOTCHES)
         self.progress.setFixedHeight(theme.px(4))
         self.progress.setAccessibleName("Progress")
         self.message, self._banner = plain_label(wrap=True), QFrame()
         self.body = QVBoxLayout()
+        self._settings = QWidget()
         self._lay_out()
 
         for box in self.boxes.values():
@@ -82,6 +89,7 @@ class Frame(QWidget):
         self.csv_button.clicked.connect(self._export_csv)
         self.figure_button.clicked.connect(self._save_figure)
         QShortcut(QKeySequence(Qt.Key.Key_Escape), self, self.cancel_button.click)
+        QShortcut(QKeySequence("Ctrl+Return"), self, self.run_button.click)
         QShortcut(QKeySequence("Ctrl+W"), self, self.close)
         self._timer = QTimer(self, interval=_FRAME_MILLISECONDS)
         self._timer.timeout.connect(self._tick)
@@ -90,7 +98,8 @@ class Frame(QWidget):
         self.resize(min(theme.px(_SIZE[0]), room.width()), min(theme.px(_SIZE[1]), room.height()))
 
     def _lay_out(self) -> None:
-        self.bar = bar = QHBoxLayout()
+        self.bar = bar = QHBoxLayout(self._settings)
+        bar.setContentsMargins(0, 0, 0, 0)
         fields = {box.accessibleName(): box for box in self.boxes.values()}
         for title, widget in ({"Target": self.target_box} | fields).items():
             label = plain_label(title, "muted")
@@ -101,8 +110,12 @@ class Frame(QWidget):
         for button in (self.run_button, self.cancel_button):
             bar.addWidget(button)
         bar.addStretch()
+        foot, exports = QHBoxLayout(), QVBoxLayout()
+        foot.addWidget(self._banner, 1)
+        foot.addLayout(exports)
         for button in (self.csv_button, self.figure_button):
-            bar.addWidget(button)
+            exports.addWidget(button)
+            as_control(button)
         inside = QHBoxLayout(self._banner)
         inside.setContentsMargins(*map(theme.px, (10, 5, 8, 5)))
         inside.addWidget(self.message)
@@ -110,10 +123,10 @@ class Frame(QWidget):
         column = QVBoxLayout(self)
         column.setContentsMargins(*[theme.px(8)] * 4)
         column.setSpacing(theme.px(6))
-        column.addLayout(bar)
+        column.addWidget(self._settings)
         column.addWidget(self.progress)
         column.addLayout(self.body, 1)
-        column.addWidget(self._banner)
+        column.addLayout(foot)
 
     @property
     def target(self) -> TargetSpec:
@@ -124,6 +137,10 @@ class Frame(QWidget):
         for box in self.boxes.values():
             box.interpretText()
         return self._size.of(**{name: int(box.value()) for name, box in self.boxes.items()})
+
+    def wait_for_run(self) -> None:
+        self.set_working(False)
+        self.tell("Choose the target and the budget, and press Run.")
 
     def refuse(self, reason: str) -> None:
         self.tell(reason, "error")
@@ -148,6 +165,7 @@ class Frame(QWidget):
     def set_working(self, working: bool) -> None:
         if working:  # its sampling and painting would take the cores, and spoil the timings
             self.workspace.play(False)
+            as_control(self._settings)  # until now, it was all that there was to see
         had_focus = self.cancel_button.hasFocus()
         self.cancel_button.setEnabled(working)
         if had_focus and not working:
@@ -172,19 +190,17 @@ class Frame(QWidget):
 
     def _export_csv(self) -> None:
         rows = self.rows
-        self._save("csv", "CSV (*.csv)", lambda path: write_rows(path, rows))
+        if path := ask_to_save(self, "Export the results", self.name, {".csv": "CSV"}):
+            self._save(path, lambda: write_rows(path, rows))
 
     def _save_figure(self) -> None:
-        if picture := self.picture:
-            self._save("png", "PNG (*.png);;SVG (*.svg)", lambda path: save_picture(picture, path))
+        sheet, subjects = self.picture, {self.name: Subject("This study")}
+        if sheet and (order := ask_for_figure(self, subjects, sheet.heading.text())):
+            self._save(order.path, lambda: sheet.export(order.path, order.slide))
 
-    def _save(self, suffix: str, kinds: str, write: Any) -> None:
-        name, kind = QFileDialog.getSaveFileName(self, "Save", f"{self.name}.{suffix}", kinds)
-        if not name:
-            return
-        path = Path(name if Path(name).suffix else f"{name}.{kind[:3].lower() or suffix}")
+    def _save(self, path: Path, write: Callable[[], None]) -> None:
         try:
-            write(path)
+            write()
         except LeapscopeError as error:
             self.tell(str(error), "error")
         else:

@@ -10,6 +10,7 @@ from app.studies.figures.sheet import SHRINKS
 from app.studies.number_box import NumberBox
 from samplers.registry import SAMPLERS
 from sim.spec import RunSpec
+from sim.studies.catalogue import sentence
 
 
 class Picker(QWidget):
@@ -20,6 +21,8 @@ class Picker(QWidget):
     def __init__(self, sampler: str, adapt: bool = False) -> None:
         super().__init__()
         self.sampler, self.adapt, self.remove = SamplerBox(), QCheckBox("Adapt"), QToolButton()
+        for row in range(self.sampler.count()):  # five lanes leave no room for whole titles
+            self.sampler.setItemText(row, sentence(SAMPLERS[self.sampler.itemData(row)].short_name))
         self.sampler.setCurrentIndex(self.sampler.findData(sampler))
         self.adapt.setToolTip(RunSpec.model_fields["adapt"].description or "")
         self.remove.setText("✕")
@@ -30,13 +33,17 @@ class Picker(QWidget):
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(3)
-        for *stretched, last in (self.controls[:2], self.controls[2:]):
-            column.addLayout(row := QHBoxLayout())
+        top, bottom = QHBoxLayout(), QHBoxLayout()
+        for row, stretched in ((top, [self.sampler]), (bottom, [*self.boxes.values()])):
+            column.addLayout(row)
             for widget in stretched:
                 row.addWidget(widget, 1)
                 widget.setSizePolicy(*SHRINKS)
-            row.addWidget(last)
+        top.addWidget(self.remove)
+        bottom.addWidget(self.adapt)
+        self._numbers = bottom
         for box in self.boxes.values():
+            box.setButtonSymbols(box.ButtonSymbols.NoButtons)
             box.valueChanged.connect(self.changed)
             box.refused.connect(self.refused)
         self.setSizePolicy(*SHRINKS)
@@ -68,5 +75,6 @@ class Picker(QWidget):
                 box.setPrefix(f"{kind.symbols.get(name)} ")
                 box.setValue(defaults.get(name, 0))
             box.setVisible(name in kind.symbols)
+            self._numbers.setStretchFactor(box, len(box.text()) + 1)
         self.adapt.setEnabled("adapt" in defaults)
         self.adapt.setChecked(adapt or defaults.get("adapt", False))

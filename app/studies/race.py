@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
 
 from app.state.workspace import Workspace
 from app.studies.figures.race import RaceFigure
-from app.studies.frame import Frame
+from app.studies.frame import Frame, as_control
 from app.studies.picker import Picker
 from app.theme import theme
 from samplers.registry import SAMPLERS
@@ -33,17 +33,20 @@ class RaceWindow(Frame):
         self._running, self._hurried, self._due = False, False, 0.0
         self.sheet = self.picture = RaceFigure(name, workspace.jobs, self.job_name)
         self.pause_button, self.finish_button = QPushButton("&Pause"), QPushButton("Fini&sh")
-        self.add_button = QPushButton("&Add contestant")
+        self.add_button = QPushButton("&Add")
+        self.add_button.setToolTip("Add a contestant")
         self.pause_button.setCheckable(True)
-        self.run_button.setText("&Restart")
+        self._has_started = False
         extra = (self.pause_button, self.finish_button, self.add_button)
         for button in reversed(extra):
             self.bar.insertWidget(self.bar.indexOf(self.cancel_button) + 1, button)
         for first, second in pairwise((self.cancel_button, *extra)):
             self.setTabOrder(first, second)
-        self._picker_row = QHBoxLayout()
+        self._line_up = QWidget()
+        self._picker_row = QHBoxLayout(self._line_up)
+        self._picker_row.setContentsMargins(0, 0, 0, 0)
         self._picker_row.setSpacing(theme.px(14))
-        self.body.addLayout(self._picker_row)
+        self.body.addWidget(self._line_up)
         self.body.addWidget(self.sheet, 1)
         for entry in _LINE_UP[:_STARTERS]:
             self._add_picker(*entry)
@@ -52,14 +55,23 @@ class RaceWindow(Frame):
 
         self.finish_button.clicked.connect(self._hurry)
         self.add_button.clicked.connect(self._on_add)
-        self.target_box.currentIndexChanged.connect(self.start)
+        self.target_box.currentIndexChanged.connect(self._on_change)
         for box in self.boxes.values():
-            box.valueChanged.connect(self.start)
+            box.valueChanged.connect(self._on_change)
+        self._on_change()
 
-    def start(self) -> None:
+    def _on_change(self) -> None:
+        """Before the first race, changes wait for Run."""
         self.add_button.setEnabled(len(self.pickers) < MOST_LANES)
         for picker in self.pickers:
             picker.remove.setEnabled(len(self.pickers) > FEWEST_LANES)
+        if self._has_started:
+            self.start()
+
+    def start(self) -> None:
+        self._has_started = True
+        self.run_button.setText("&Restart")
+        as_control(self._line_up)
         target, size = self.target, self.study_size()
         tunings, code = [picker.tuning for picker in self.pickers], self.workspace.spec.code
         for tuning in tunings:  # a student's lane runs the file that the main window has open
@@ -122,11 +134,11 @@ class RaceWindow(Frame):
 
     def _add_picker(self, sampler: str, adapt: bool) -> None:
         picker = Picker(sampler, adapt)
-        picker.changed.connect(self.start)
+        picker.changed.connect(self._on_change)
         picker.refused.connect(self.refuse)
         picker.remove.clicked.connect(partial(self._on_remove, picker))
         self._picker_row.addWidget(picker, 1)
-        last = self.pickers[-1].controls[-1] if self.pickers else self.figure_button
+        last = self.pickers[-1].controls[-1] if self.pickers else self.add_button
         for first, second in pairwise((last, *picker.controls)):
             self.setTabOrder(first, second)
         self.pickers.append(picker)
@@ -134,10 +146,10 @@ class RaceWindow(Frame):
     def _on_add(self) -> None:
         taken = {(each.tuning["sampler"], each.adapt.isChecked()) for each in self.pickers}
         self._add_picker(*next(entry for entry in _LINE_UP if entry not in taken))
-        self.start()
+        self._on_change()
 
     def _on_remove(self, picker: Picker, *_: object) -> None:
         self.pickers.remove(picker)
         picker.hide()
         picker.deleteLater()
-        self.start()
+        self._on_change()

@@ -1,9 +1,11 @@
 """The window of a study that runs to its end and then shows a figure, a table and a summary."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QTabBar, QWidget
 
 from app.panels.base import plain_label
 from app.state.workspace import Workspace
@@ -31,10 +33,17 @@ class StudyWindow(Frame):
         self._work = Progress()  # that of the latest job
         self._waiting = plain_label(texts(name)["question"], "empty", wrap=True)
         self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.body.addWidget(self._waiting, 1)
-        for widget in (self.table, self.notes):
-            self.body.addWidget(widget)
-            widget.hide()
+        self.tabs = QTabBar(expanding=False)  # for a window with no room for both
+        for title in ("Figure", "Table"):
+            self.tabs.addTab(title)
+        self.tabs.setAccessibleName("Results")
+        self.tabs.setCurrentIndex(int(name == "poster"))
+        for key, tab in (("PgUp", 0), ("PgDown", 1)):
+            QShortcut(QKeySequence(key), self, partial(self.tabs.setCurrentIndex, tab))
+        self.notes.setAlignment(Qt.AlignmentFlag.AlignTop)
+        for widget in (self.tabs, self._waiting, self.table, self.notes):
+            self.body.addWidget(widget, int(widget is self._waiting))
+            widget.setVisible(widget is self._waiting)
 
     def start(self) -> None:
         try:
@@ -64,6 +73,18 @@ class StudyWindow(Frame):
 
     def refresh(self) -> None:
         self.show_progress(0 if self._work.cancelled else self._work.share)
+        if self.sheet:
+            self._share_room(self.sheet)
+
+    def _share_room(self, sheet: Sheet) -> None:
+        room = self.body.geometry()
+        below = self.table.sizeHint().height() + self.notes.heightForWidth(room.width())
+        fits = sheet.least_height + below <= room.height()
+        is_table = bool(self.tabs.currentIndex())
+        self.tabs.setVisible(not fits)
+        sheet.setVisible(fits or not is_table)
+        for widget in (self.table, self.notes):
+            widget.setVisible(fits or is_table)
 
     def redraw(self) -> None:
         if self.outcome and self.sheet:
@@ -84,6 +105,7 @@ class StudyWindow(Frame):
         self.outcome, self.rows = outcome, outcome.rows
         self.notes.setText(f"{self.sheet.hint} {outcome.notes}".strip())
         self.redraw()
+        self._share_room(self.sheet)
         self.set_working(False)
         added = " These runs are now in the main metrics table."
         self.tell(outcome.summary + added * bool(outcome.reports))
@@ -92,9 +114,7 @@ class StudyWindow(Frame):
         sheet = new_figure(self.name)
         self.body.replaceWidget(self._waiting, sheet)
         self._waiting.hide()
-        for widget in (self.table, self.notes):
-            widget.show()
-        self.setTabOrder(self.figure_button, sheet)
+        self.setTabOrder(self.cancel_button, sheet)
         sheet.chosen.connect(self._load)
         return sheet
 

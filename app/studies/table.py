@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from app.theme import theme
 
 Align = Qt.AlignmentFlag
-_TALLEST = 250
 
 
 class Table(QTableWidget):
     def __init__(self) -> None:
         super().__init__()
+        self._wordy: int | None = None  # the column that wraps
         self.setEditTriggers(self.EditTrigger.NoEditTriggers)
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.setTabKeyNavigation(False)
@@ -24,13 +24,14 @@ class Table(QTableWidget):
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(theme.px(20))
         self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
 
     def fill(self, header: Sequence[str], lines: Sequence[Sequence[str]], labels: int) -> None:
         """The first `labels` columns hold words. The wordiest takes the spare width, and wraps."""
         self.setColumnCount(len(header))
         self.setRowCount(len(lines))
         lengths = [max((len(line[c]) for line in lines), default=0) for c in range(len(header))]
-        is_wordy, mode = max(lengths) > 30, QHeaderView.ResizeMode
+        self._wordy = lengths.index(max(lengths)) if max(lengths) > 30 else None
         for column, title in enumerate(header):
             align = Align.AlignVCenter | (Align.AlignLeft if column < labels else Align.AlignRight)
             for row, text in enumerate([title, *(line[column] for line in lines)], start=-1):
@@ -40,9 +41,6 @@ class Table(QTableWidget):
                     self.setHorizontalHeaderItem(column, item)
                 else:
                     self.setItem(row, column, item)
-            fitted = column != lengths.index(max(lengths)) if is_wordy else column < labels
-            resize = mode.ResizeToContents if fitted else mode.Stretch
-            self.horizontalHeader().setSectionResizeMode(column, resize)
         self._fit()
 
     def tint(self, row: int, colour: str, columns: Sequence[int] | None = None) -> None:
@@ -50,10 +48,37 @@ class Table(QTableWidget):
             if item := self.item(row, column):
                 item.setForeground(QColor(colour))
 
+    @property
+    def needs(self) -> list[int]:
+        """The width at which each column is whole, on one line."""
+        advance, margin = self.fontMetrics().horizontalAdvance, theme.px(9)
+        return [
+            margin + max(advance(item.text()) for item in self._items(column) if item)
+            for column in range(self.columnCount())
+        ]
+
+    def _items(self, column: int) -> list[QTableWidgetItem | None]:
+        cells = (self.item(row, column) for row in range(self.rowCount()))
+        return [self.horizontalHeaderItem(column), *cells]
+
     def _fit(self) -> None:
+        self.ensurePolished()
+        widths = self.needs
+        spare = self.viewport().width() - sum(widths)
+        for column, width in enumerate(widths):
+            share = (
+                max(spare, 0) // len(widths)
+                if self._wordy is None
+                else spare * (column == self._wordy)
+            )
+            self.setColumnWidth(column, max(width + share, min(width, theme.px(90))))
         self.resizeRowsToContents()
+        self.setMaximumHeight(self.sizeHint().height())
+        self.updateGeometry()
+
+    def sizeHint(self) -> QSize:
         height = self.verticalHeader().length() + self.horizontalHeader().sizeHint().height() + 2
-        self.setFixedHeight(min(height, theme.px(_TALLEST)))
+        return QSize(super().sizeHint().width(), height)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -12,10 +12,13 @@ NAMES = ("race", *STUDIES)
 
 
 def open_study(name: str, workspace: Workspace, parent: QWidget | None) -> QWidget:
-    """Show a new window, which sets to work at once. Closing it stops the work."""
+    """Show a new window, which waits for Run if there is anything to set. Closing it stops it."""
     if name not in NAMES:
         raise InputError(f"there is no study named {name!r}; choose from {', '.join(NAMES)}")
     window = (RaceWindow if name == "race" else StudyWindow)(name, workspace, parent)
     window.show()
-    window.start()
+    if window.boxes:
+        window.wait_for_run()
+    else:
+        window.start()
     return window

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from app.panels.base import plain_label
 from app.panels.drawing.canvas import Sketch
 from app.panels.drawing.plot import Plot
-from app.studies.figures.sheet import Sheet, logs, look_of, name_ticks
+from app.studies.figures.sheet import SHRINKS, Sheet, logs, look_of, name_ticks
 from app.theme import faded, theme
 from samplers.canvas import DASHED, span_of
 from samplers.core.records import Array
@@ -37,7 +38,7 @@ def _metrics(parameters: tuple[str, ...]) -> list[Metric]:
             Metric(f"IACT, {name}", lambda m, _: m.iact[..., index], lambda p: p.iact[index]),
             Metric(f"ESS, {name}", lambda m, _: DRAWS / m.iact[..., index], lambda p: p.ess[index]),
             Metric(
-                f"ESS/s at the poster's times, {name}",
+                f"ESS/s, {name}",
                 lambda m, p: 1000 / float(p.ms_per_sample) / m.iact[..., index],
                 lambda p: p.ess_per_s[index],
             ),
@@ -52,9 +53,14 @@ class AuditFigure(Sheet):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._plots = [self.add_plot(*divmod(place, 4)) for place in range(8)]
+        self._key = plain_label(role="muted")
+        self._key.setSizePolicy(*SHRINKS)
+        self.grid.addWidget(self._key, 2, 0, 1, 4)
 
     def draw(self) -> None:
         audit: Audit = self.result
+        quoted = "★ as printed on the poster     " * audit.on_poster_target
+        self._key.setText(f"{quoted}┆ a long run     ESS/s is charged at the poster's times")
         for plot, metric in zip(self._plots, _metrics(audit.parameters), strict=True):
             scale = logs if metric.logarithmic else np.asarray
             shown = [
@@ -84,9 +90,9 @@ class AuditFigure(Sheet):
             heights = side * counts / max(counts.max(), 1)
             sketch.band(edges.repeat(2)[1:-1], 0, heights.repeat(2), faded(colour, 0.6))
 
-            marks = [("long run", float(metric.measure(audit.long_run[sampler], printed)), "")]
+            marks = [("┆", float(metric.measure(audit.long_run[sampler], printed)), "")]
             if audit.on_poster_target and (quoted := metric.quotation(printed)):
-                marks.append(("poster", float(quoted), quoted))
+                marks.append(("★", float(quoted), quoted))
             marks.sort(key=lambda mark: mark[1])
             for _, value, quoted in marks:
                 x, top = float(scale(value)), side * 1.12
@@ -97,7 +103,6 @@ class AuditFigure(Sheet):
                     sketch.line([(x, 0), (x, top)], colours.ink, 1.2, DASHED)
             words = "   ".join(f"{label} {text or figure(value)}" for label, value, text in marks)
             centre = np.nanmean([*(scale(mark[1]) for mark in marks), np.mean(sketch.x)])
-            words = words.replace("poster", "★ poster").replace("long run", "┆ long run")
             sketch.text([centre, side * 1.5], words, size=0.85, backed=True)
         sketch.level(0, colours.muted)
 

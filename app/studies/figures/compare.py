@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from PySide6.QtGui import QFontMetrics
 
 from app.panels.drawing.canvas import Sketch
 from app.studies.figures.sheet import Sheet, logs, look_of, name_ticks
@@ -31,16 +32,21 @@ class CompareFigure(Sheet):
         for column, stretch in enumerate((9, 4, 4)):
             self.grid.setColumnStretch(column, stretch)
 
+    @property
+    def least_height(self) -> int:
+        return theme.px(110 + _LABELLED_ROW * len(self.result or ()))
+
     def draw(self) -> None:
         ranks, entries = zip(*self.result, strict=True)
         for plot, measure in zip(self._plots, _MEASURES.values(), strict=True):
             values, leading = [entry.each(measure) for entry in entries], plot is self._plots[0]
             x, y = span_of(logs(np.concatenate(values)), 0.12), (0.5 - len(entries), 0.9)
             plot.show_with(partial(self._paint, values, leading), x, y)
-            names = map(_name, ranks, entries) if leading else [""] * len(values)
+            names = list(map(_name, ranks, entries)) if leading else [""] * len(values)
             name_ticks(plot, "left", -np.arange(len(entries)), names)
             axis = plot.axis("left")
-            axis.setWidth(theme.px(152 if leading else 16))
+            widest = max(map(QFontMetrics(theme.font()).horizontalAdvance, names))
+            axis.setWidth(widest + theme.px(16))
             axis.setStyle(tickFont=theme.font(), tickLength=0)
             axis.setTextPen(theme.colours.ink)
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy
 
 from app.panels.base import plain_label
@@ -46,10 +47,13 @@ class RaceFigure(Sheet):
             self.excuses[lane].setAlignment(Qt.AlignmentFlag.AlignCenter)
             self.excuses[lane].setSizePolicy(picture.sizePolicy())
             self._lanes.addWidget(self.excuses[lane], 1, lane)
-        self._show_lanes(1)
+        self._show_lanes(0)
+        self.table.hide()
+        self.table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.grid.addLayout(self._lanes, 0, 0, 1, 2)
         self.grid.addWidget(self.table, 1, 0, Qt.AlignmentFlag.AlignVCenter)
         self.plot = self.add_plot(1, 1, "evaluations", log="xy")
+        self.plot.hide()
         self.grid.setSpacing(theme.px(8))
         for place, (height, width) in enumerate(((3, 6), (2, 5))):
             self.grid.setRowStretch(place, height)
@@ -58,6 +62,11 @@ class RaceFigure(Sheet):
     def enter(self, race: "Race", target: str) -> None:
         self.result, self._target, self.laps = race, target, []
         self._show_lanes(len(race.runs))
+        self.table.show()
+        self.plot.show()
+        self.draw()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
         self.draw()
 
     def refresh(self, running: bool) -> None:
@@ -86,11 +95,14 @@ class RaceFigure(Sheet):
         )
         glyphs = list(GLYPHS.values())
         for lane, (title, name) in enumerate(zip(self.titles, race.names, strict=False)):
-            title.setText(f"{glyphs[lane]} {name}")
+            words, room = f"{glyphs[lane]} {name}", self.width() / len(race.names) - theme.px(12)
+            is_long = title.fontMetrics().horizontalAdvance(words) > room
+            title.setText(words.replace(", ", "\n", is_long))
             if title.styleSheet() != (style := f"color: {_colour(lane)}"):
                 title.setStyleSheet(style)
         lines = list(map(race.cells, range(MOST_LANES), glyphs, laps[-1] if laps else ()))
         self.table.fill(race.header, lines, 2)
+        self.table.setMinimumSize(sum(self.table.needs), self.table.sizeHint().height())
         for number in range(len(lines)):
             self.table.tint(number, _colour(number), [0])
             self.table.tint(number, theme.colours.bad, [1])

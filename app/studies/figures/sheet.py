@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QApplication, QGridLayout, QSizePolicy, QVBoxLayout, QWidget
 
@@ -21,6 +21,7 @@ from samplers.registry import SAMPLERS
 from sim.studies.catalogue import STUDIES, Outcome, texts
 
 SHRINKS = (QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+_LEAST_WIDTH = 800
 SHAPES = ("dot", "square", "triangle", "diamond", "star")
 GLYPHS = dict(zip(SHAPES, "●■▲◆★", strict=True))
 # A sampler's colour is its place here, and its shape the number. Any others follow these.
@@ -72,6 +73,11 @@ class Sheet(QWidget):
         self.grid.setColumnStretch(column, 1)
         return plot
 
+    @property
+    def least_height(self) -> int:
+        """In less, its words would collide."""
+        return theme.px(330)
+
     def present(self, outcome: Outcome) -> None:
         self.result = outcome.result
         self.caption.setText(outcome.caption)
@@ -83,14 +89,17 @@ class Sheet(QWidget):
 
     def export(self, path: Path, slide: Slide) -> None:
         """The slide's title takes the place of the question."""
-        pose = Pose(self, slide, self.heading)
+        pose, was_hidden = Pose(self, slide, self.heading), self.isHidden()
         try:
-            pose.hold()
+            self.show()
+            self.clearFocus()  # which a figure may mark
+            pose.hold(QSize(theme.px(_LEAST_WIDTH), self.least_height))
             self.draw()
             self.grab()  # lays the plots out
             QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
             save_picture(self, path, slide)
         finally:
+            self.setHidden(was_hidden)
             pose.release()
 
 
@@ -103,13 +112,12 @@ def new_figure(name: str) -> Sheet:
     return resolve_name(f"{__package__}.{module}:{module.title()}Figure")(name)
 
 
-def save_figure(name: str, outcome: Outcome, path: Path, slide: Slide | None = None) -> None:
+def save_figure(name: str, outcome: Outcome, slide: Slide, path: Path) -> None:
     """Draw a study's figure with no window."""
     offscreen_application()
     sheet = new_figure(name)
     sheet.present(outcome)
     sheet.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-    sheet.show()
-    sheet.export(path, slide or Slide(1500, 660, sheet.heading.text()))
+    sheet.export(path, slide)
     sheet.close()
     sheet.deleteLater()

@@ -48,6 +48,7 @@ def test_a_lane_that_cannot_run_says_why_and_the_others_race(user):
     for picker in window.pickers[1:3]:
         user.click(picker.remove)
     window.boxes["evaluations"].setValue(2000)
+    user.click(window.run_button)
     user.until(lambda: window.rows)
     user.click(window.finish_button)
     user.until(lambda: window.race.finished and "cannot run" in window.message.text())

@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 
 from samplers.registry import SAMPLERS
 from sim.studies import race as racing
+from tests.support.figures import order_figure
 from tests.support.user import pause
 
 
@@ -33,7 +34,7 @@ def test_the_chosen_tunings_race_to_an_equal_budget_and_export(user, window, tmp
     slow, quick = csv.DictReader((tmp_path / "race.csv").read_text("utf-8").splitlines())
     assert slow["evaluations"] == quick["evaluations"] == "3000"
     assert float(quick["ess"]) > 3 * float(slow["ess"])
-    user.give_file(tmp_path / "race.svg", lambda: user.click(window.figure_button))
+    order_figure(user, "race", tmp_path / "race.svg", window.figure_button.click)
     assert "quantile error" in (tmp_path / "race.svg").read_text("utf-8")
 
 

@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 from app.panels.picture import image_of
 from app.theme import DARK, theme
 from sim.studies import tuning
+from tests.support.figures import order_figure
 
 
 def column(table, number):
@@ -43,10 +44,9 @@ def test_a_comparison_takes_the_main_target_and_exports_what_it_shows(user, open
     rows = list(csv.DictReader((tmp_path / "ranks.csv").read_text("utf-8").splitlines()))
     assert [row["verdict"] for row in rows] == column(window.table, 3)
     assert {row["dim"] for row in rows} == {"3"}
-    user.give_file(tmp_path / "ranks.png", lambda: user.click(window.figure_button))
-    assert Image.open(tmp_path / "ranks.png").width == 2 * window.sheet.width()
-    user.give_file(tmp_path / "ranks.txt", lambda: user.click(window.figure_button))
-    assert "must end in .png or .svg" in window.message.text()
+    order_figure(user, "compare", tmp_path / "ranks.png", window.figure_button.click)
+    assert Image.open(tmp_path / "ranks.png").size == (640, 360)
+    assert window.sheet.heading.isVisibleTo(window.sheet)
 
 
 def test_a_study_can_be_cancelled_and_refuses_too_much_work(user, open_study):

@@ -4,28 +4,16 @@ from xml.etree import ElementTree
 
 import numpy as np
 from PIL import Image, ImageChops
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from app.scenes.layouts import PANELS
 from app.state.slide import NOT_FIGURES
+from tests.support.figures import order_figure
 
 
 def export(user, action, path):
     user.give_file(path, user.window.action(action).trigger)
     user.until(lambda: user.window.tasks.newest is None and user.workspace.notice)
-
-
-def order_figure(user, subject, path, size="640x360"):
-    def fill_in():
-        dialog = QApplication.activeModalWidget()
-        user.choose(dialog.subject, subject)
-        user.choose(dialog.kind, path.suffix)
-        dialog.pixels.setEditText(size)
-        user.type_into(dialog.title, "My title")
-
-    QTimer.singleShot(0, user.window, fill_in)
-    user.give_file(path.with_suffix(""), user.window.action("export figure").trigger)
 
 
 def export_figure(user, subject, path):
