@@ -49,7 +49,7 @@ def test_audit_writes_a_row_for_each_claim(leapscope, qapp, tmp_path):
     _, rows = leapscope("audit", "--figure", tmp_path / "audit.svg")
     assert list(rows[0])[:5] == ["claim", "statement", "seeds", "share_holding", "verdict"]
     assert [(row["claim"], row["seeds"]) for row in rows] == [(n, "2") for n in "1234"]
-    assert "poster 75.5" in (tmp_path / "audit.svg").read_text("utf-8")
+    assert "★ 75.5" in (tmp_path / "audit.svg").read_text("utf-8")
 
 
 def test_a_bare_sweep_varies_the_tuning_on_the_robot(leapscope, monkeypatch):
@@ -73,7 +73,7 @@ def test_the_dimension_sweep_draws_its_figure(leapscope, qapp, tmp_path):
         ("compare --evaluations 999999999", "evaluations"),
         ("compare --threads 0", "threads"),
         ("compare --target nowhere", "unknown name"),
-        ("compare --figure plot.gif", ".png or .svg"),
+        ("compare --figure plot.gif", ".png, .svg or .pdf"),
         ("audit --seeds 1000000", "seeds"),
         ("audit --csv missing/audit.csv", "no folder"),
         ("audit --target funnel --gradient exact", "does not apply"),
