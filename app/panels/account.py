@@ -18,7 +18,7 @@ from app.theme import theme
 from samplers.markup import say
 from samplers.story import Narration, Story
 
-_LARGEST, _SMALLEST = 17, 13  # pixels before the theme's scale, which makes 18 of 13 at a projector
+_LARGEST, _SMALLEST = 17, 12  # pixels before the scale, which makes 18 of 12 at a projector
 _NARROWEST = 23  # ems, for words that have the pseudocode beside them
 _ENOUGH_LINES = 5  # of pseudocode, for which the type is made smaller
 _GAP = 8
