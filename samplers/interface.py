@@ -90,6 +90,10 @@ class Sampler(Settings):
         the draws that a user asks for count sweeps."""
         return 1
 
+    def rows_for(self, draws: int, dim: int) -> int:
+        """The rows that a chain keeps when that many draws are asked for."""
+        return draws * self.walkers_in(dim)
+
     @property
     def adapts(self) -> bool:
         return bool(getattr(self, "adapt", False) and self.warmup_draws)

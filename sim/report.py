@@ -124,7 +124,8 @@ def analyse(
         marginal, check = truth.of(index), None
         if weights:
             found = weights.estimate(values := series.whole())
-            check = marginal and weights.check(values, marginal.quantile(SHARES), count)
+            if marginal:
+                check = weights.check(values, marginal.quantile(SHARES), count)
         else:
             found = estimate(series, estimator, exact_limit)
             if marginal:

@@ -114,6 +114,12 @@ class Run(Draws):
             self.has_failed = True
             raise
 
+    def length_for(self, draws: int) -> int:
+        """Its length with that many kept draws, which is refused if it cannot hold them."""
+        rows = self.spec.tuning.rows_for(draws, self.target.dim)
+        self.spec.check_draws(rows // self.walkers, self.numbers, self.walkers)
+        return self.warmup + rows
+
     def complete(self, until: int, progress: Progress, evaluations: int = NO_LIMIT) -> None:
         """Advance on all cores, in rounds between which `progress` is told and may cancel."""
         source = self.target.source
@@ -214,6 +220,5 @@ def sample(
     if spec.model and spec.model.language == "python":
         spec.build_target()  # the user's file runs in their own thread
     run = abandonably(lambda: Run(spec)) if spec.model else Run(spec)
-    spec.check_draws(draws, run.numbers, run.walkers)
-    run.complete(run.warmup + draws * run.walkers, told)
+    run.complete(run.length_for(draws), told)
     return run

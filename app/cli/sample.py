@@ -44,10 +44,9 @@ def sample(
 
     with progress_bar("Sampling") as tell:
         progress, run = Progress(tell, threads), Run(spec)
-        spec.check_draws(draws, run.numbers, run.walkers)
         for notice in run.notices:
             warn(notice, "note")
-        run.complete(run.warmup + draws * run.walkers, progress)
+        run.complete(run.length_for(draws), progress)
     with progress_bar("Diagnosing") as tell:
         report = analyse(run, progress=Progress(tell))
     rows = metrics_rows(report)
@@ -55,7 +54,7 @@ def sample(
         save(write_rows, csv, rows)
         save(write_draws, draws_csv, run, run.length, Progress())
         save(write_stan, stan_csv, run, run.length, Progress())
-        say(f"{_heading(spec, draws, run.walkers)}\n")
+        say(f"{_heading(spec, report.draws // run.walkers, run.walkers)}\n")
         print_parameters(report, rows)
         say(f"\n{_summary(rows[0])}")
         if extras := summary(report):

@@ -12,7 +12,7 @@ from samplers.settings import Warmup
 CodeSetting = Annotated[
     Code,
     PlainValidator(lambda value: value if isinstance(value, Code | None) else Code.example(value)),
-    PlainSerializer(lambda code: getattr(code, "example_name", "") or code),
+    PlainSerializer(lambda code: code and (code.example_name or code)),
 ]
 
 
@@ -23,7 +23,9 @@ class Function(Sampler):
     story = "samplers.function.story:FunctionStory"
     statistics = {"accepted": "?"}
 
-    code: Annotated[CodeSetting, Field(json_schema_extra={"hidden": True})] = "starter"  # type: ignore[assignment]
+    code: Annotated[CodeSetting, Field(json_schema_extra={"hidden": True})] = Code.example(
+        "starter"
+    )
     warmup: Warmup = 1000
 
     @property

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from samplers.core.records import Array
-from samplers.formatting import figure
+from samplers.formatting import figure, to_error
 from sim.diagnostics.quantile_check import ESS_A_CHAIN, R_HAT_LIMIT, Replicates, share_below
 from sim.diagnostics.weighted import Weighing
 from sim.report import Parameter, Report
@@ -52,6 +53,7 @@ class Evidence(NamedTuple):
         """The gravest that applies."""
         diverged = f"{self.divergences:,} diverged" * bool(self.divergences)
         short = f"an ESS of {self.ess:.0f} a chain is too small to trust"
+        doubt = f"no bias is proven, but {_diverged(self.divergences)}, which can hide one"
         ladder = (
             Verdict("biased", self.biased, "biased"),
             Verdict("biased", self.violated, "envelope violated"),
@@ -63,7 +65,8 @@ class Evidence(NamedTuple):
             Verdict("divergent", self.divergent, "divergent"),
             Verdict("unconverged", short * (not self.ess >= ESS_A_CHAIN), diverged or "low ESS"),
             Verdict("unconverged", self.brief, "too few sweeps"),
-            Verdict("doubtful" if diverged else "sound", self.agreement, diverged),
+            Verdict("doubtful", doubt * bool(diverged), diverged),
+            Verdict("sound", self.agreement),
         )
         return next(verdict for verdict in ladder if verdict.reason)
 
@@ -92,7 +95,7 @@ def judge_seeds(trials: Sequence[Trial], target: Target, broken: str = "") -> Ve
     tallies = [(each.divergences, each.violations, each.proposals) for each in trials]
     divergences, violations, proposals = np.sum(tallies, axis=0).tolist()
     is_known = any(map(target.truth.of, range(trials[0].draws.shape[1])))
-    counts = {"divergence": divergences, "envelope violation": violations, "stuck seed": stuck}
+    counts = {"envelope violation": violations, "stuck seed": stuck}
     notes = ["agrees with the truth" if is_known else "the seeds agree; truth unknown"]
     notes += [f"{count:,} {name}{'s' * (count > 1)}" for name, count in counts.items() if count]
 
@@ -252,10 +255,11 @@ def _beside(parameters: Sequence[Parameter]) -> str:
     known = [(each.name, each.estimate, each.truth) for each in parameters if each.truth]
     misses = [math.hypot(a.mean - b.mean, a.sd - b.sd) / b.sd for _, a, b in known]
     name, found, exact = known[int(np.nan_to_num(misses, nan=-1).argmax())]
-    truth = f"the truth is {exact.mean:.3g} and {exact.sd:.3g}"
+    shown = partial(to_error, error=found.mcse, spread=found.sd or exact.sd)
+    truth = f"the truth is {shown(exact.mean)} and {shown(exact.sd)}"
     if math.isnan(exact.mean + exact.sd):
-        truth = f"the true median is {exact.quantile(np.array(0.5)):.3g}"
-    return f"{name} has mean {found.mean:.3g} and sd {found.sd:.3g}, where {truth}"
+        truth = f"the true median is {shown(float(exact.quantile(np.array(0.5))))}"
+    return f"{name} has mean {shown(found.mean)} and sd {shown(found.sd)}, where {truth}"
 
 
 def _bias(parameter: Parameter) -> str:

@@ -51,9 +51,8 @@ def attempt(spec: RunSpec, draws: int, progress: Progress) -> Run:
     """As much of a run as can be made: one that stops is itself a finding."""
     spec.check_draws(draws)
     run = Run(spec)
-    spec.check_draws(draws, run.numbers)
     with suppress(SamplingError):
-        run.complete(run.warmup + draws, progress)
+        run.complete(run.length_for(draws), progress)
     return run
 
 

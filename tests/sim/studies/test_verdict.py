@@ -86,7 +86,8 @@ def test_several_still_chains_are_stuck(count):
 def test_frequent_divergences_disqualify_unless_in_one_seed_or_at_an_edge():
     assert verdict(chains(), divergences=range(6)).word == "divergent"
     rare = verdict(chains(), divergences=[0])
-    assert (str(rare), rare.is_fit) == ("doubtful: agrees with the truth; 100 divergences", True)
+    reason = "no bias is proven, but 100 transitions diverged, which can hide one"
+    assert (str(rare), rare.is_fit) == (f"doubtful: {reason}", True)
     cut_off = replace(
         SPEC.build_target(), vectorised=lambda rows: np.where(rows[:, 0] > 4, -np.inf, 0.0)
     )
