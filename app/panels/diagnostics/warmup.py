@@ -37,7 +37,8 @@ class WarmupPanel(PlotsPanel[Learnt | None]):
         chain = workspace.player.cursor.chain if workspace.player else 0
 
         def learnt(*_: object) -> Learnt:
-            return plot_data.adaptation(draws, pair, stop), run and account(run, chain, pair, stop)
+            told = account(run, chain, pair, stop) if run else None
+            return plot_data.adaptation(draws, pair, stop), told
 
         return workspace.derived("adaptation", (stop, chain), learnt, (workspace.serial, pair))
 
