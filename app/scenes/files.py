@@ -63,7 +63,8 @@ def write_scene(path: Path, scene: Scene) -> None:
 
 def _as_newest(scene: Scene) -> dict[str, Any]:
     """A Stan model is held whole, so it need not tell where on the author's disk it came from."""
-    values = scene.model_dump(mode="json", exclude_none=True) | {"version": VERSION}
+    values: dict[str, Any] = scene.model_dump(mode="json", exclude_none=True)
+    values["version"] = VERSION
     if model := values["run"].get("model"):
         del model["read_at"]
         model["data_file"] = Path(model["data_file"]).name

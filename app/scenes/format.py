@@ -84,13 +84,13 @@ class Scene(Versioned):
     @classmethod
     def _model_as_written(cls, run: Any) -> Any:
         """A model's language may go without saying, and its data may be a table."""
-        model = run.get("model") if isinstance(run, dict) else None
+        model: Any = run.get("model") if isinstance(run, dict) else None
         if not isinstance(model, dict):
             return run
         if language := SUFFIXES.get(PurePath(str(model.get("file"))).suffix.lower()):
             model = {"language": language} | model
-        if isinstance(model.get("data"), dict):
-            model = model | {"data": as_text(model["data"])}
+        if isinstance(table := model.get("data"), dict):
+            model = model | {"data": as_text(table)}
         return run | {"model": model}
 
     @property

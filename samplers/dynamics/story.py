@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from samplers.canvas import BAD, DASHED, FORCE, INK, MUTED, PATH, Canvas
+from samplers.canvas import BAD, DASHED, FORCE, INK, MUTED, PATH, Canvas, Ink
 from samplers.core.records import Array, Event
 from samplers.dynamics.divergence import divergence_words
 from samplers.formatting import figure, logarithm
@@ -25,7 +25,8 @@ def arrow_time(frame: Frame, unit: Array, projection: Projection) -> float:
 
 
 class HamiltonianStory(Story):
-    legend, splits, previews = (("■ start", INK), ("● path", PATH)), True, True
+    legend: tuple[tuple[str, Ink], ...] = (("■ start", INK), ("● path", PATH))
+    splits = previews = True
 
     def arrow_time(self, frame: Frame, unit: Array, projection: Projection) -> float:
         return arrow_time(frame, unit, projection)

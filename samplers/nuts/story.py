@@ -104,6 +104,7 @@ class NutsStory(HamiltonianStory):
             old, new = int(old), int(new)
         rival, holder = (event["index"], event["other"])[:: 1 if event["outcome"] else -1]
         contest = f"{figure(int(rival))}, would replace {figure(int(holder))} with probability "
+        weights: tuple[float, ...]
         if frame.kind == Growth.SELECT:
             text = f"States {_span(event)} merge. The newer half's candidate, {contest}"
             line, odds, weights = "select", "%s / (%s + %s)", (new, old, new)

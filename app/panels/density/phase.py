@@ -55,7 +55,8 @@ class PhasePlot(Plot):
             self._surveyed = curve, inverse_mass, self._styled
             heights, self._energy = energy_heights(curve, momenta, inverse_mass)
             self._ground.show_with(lambda sketch: ground.paint_heights(heights, sketch))
-        level, story = contours(*self._energy, recording.path.energy[:1]), run.story
+        *places, energies = self._energy
+        level, story = contours(places, energies, recording.path.energy[:1]), run.story
 
         def paint(sketch: Sketch) -> None:
             for line in level:

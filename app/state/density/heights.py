@@ -1,6 +1,7 @@
 """The density under the draws: a grid of heights, its contours, and where a sampler fails."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -71,17 +72,17 @@ def survey(
         return Heights(limits, label, None, [], peak, marked, pairs(places[0], heights[0]))
     with np.errstate(invalid="ignore"):
         depths = np.clip(np.nan_to_num(peak - heights, nan=50.0), 0.0, 50.0)
-    return Heights(limits, label, shaded(depths), contours(*places, depths, _DROPS), peak, marked)
+    return Heights(limits, label, shaded(depths), contours(places, depths, _DROPS), peak, marked)
 
 
 def shaded(depths: Array) -> NDArray[np.uint8]:
     return (255 * np.exp(-0.45 * depths)).astype(np.uint8)[::-1].copy()
 
 
-def contours(x: Array, y: Array, depths: Array, levels: Array) -> list[Array]:
+def contours(places: Sequence[Array], depths: Array, levels: Array) -> list[Array]:
     from contourpy import contour_generator
 
-    lines = contour_generator(x, y, depths, line_type="Separate")
+    lines = contour_generator(places[0], places[1], depths, line_type="Separate")
     return [np.asarray(line) for level in levels for line in lines.lines(level)]
 
 
@@ -91,7 +92,7 @@ def energy_heights(heights: Heights, momenta: Range, inverse_mass: float) -> tup
     (q, logs), p = heights.curve.T, _centres(momenta, _ROWS)
     depths = np.nan_to_num(heights.peak - logs, nan=1e3) + inverse_mass * p[:, None] ** 2 / 2
     depths = np.clip(depths, 0.0, 1e3)
-    lines = contours(q, p, depths, _DROPS)
+    lines = contours((q, p), depths, _DROPS)
     grid = np.stack([*np.meshgrid(q, p), depths - heights.peak])
     return Heights((heights.limits[0], momenta), "", shaded(depths), lines), grid
 

@@ -1,5 +1,6 @@
 """The density over two parameters, with all the others held at one point."""
 
+from collections.abc import Callable
 from time import perf_counter
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -46,13 +47,11 @@ def log_slice(
     parameters cannot be moved one at a time, as when one is worked out from others."""
     target = projection.target
     assert target is not None
-    transform, evaluate = None if projection.sampled else target.transform, target.log_values
+    transform = None if projection.sampled else target.transform
+    evaluate: Callable[[Array], Array] = target.log_values
     if transform and transform.reported_log_density:
-        through, evaluate, transform = (
-            target.reported(through),
-            transform.reported_log_density,
-            None,
-        )
+        through, evaluate = target.reported(through), transform.reported_log_density
+        transform = None
     axes = []
     for index, values in zip(projection.pair, places, strict=False):
         plain = _Axis(index, values, np.zeros(len(values)))
