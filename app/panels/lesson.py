@@ -23,7 +23,9 @@ from app.lessons.words import marked
 from app.panels.base import Panel, plain_label
 from app.panels.typeset.paragraph import Paragraph
 from app.state.workspace import Workspace
+from app.theme import theme
 
+_NARROWEST = 190
 _Inputs = tuple[Lesson | None, int, Stage, int | None, tuple[float, ...], str]
 
 
@@ -182,6 +184,7 @@ class LessonPanel(Panel[_Inputs]):
 
     def draw(self, inputs: _Inputs) -> None:
         lesson, number, stage, _, values, next_step = inputs
+        self.setMinimumWidth(theme.px(_NARROWEST))
         self.contents.setVisible(lesson is None)
         self._page.setVisible(lesson is not None)
         self._foot.setVisible(lesson is not None)

@@ -1,9 +1,9 @@
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QLabel
 
 from app.lessons.playback import Stage
-from app.scenes.files import built_in
+from app.scenes.files import built_in, read_lesson
 
 MINE = """
 title = "<b>Mine</b>"
@@ -45,10 +45,10 @@ def test_a_learner_predicts_runs_and_is_told_why(user):
     user.press("]", "3", "]", "]")
     finish_page(user)
     assert panel.verdict.text().startswith("✓ Yes")
-    assert not user.window.docks["robot"].is_seen
+    assert not user.window.docks["metrics"].is_seen
     user.click(panel.leave)
     user.wait()
-    assert user.window.docks["robot"].is_seen
+    assert user.window.docks["metrics"].is_seen
 
 
 def test_a_lecturers_own_lesson_stays_text_and_owns_up_when_it_is_wrong(user, tmp_path):
@@ -74,12 +74,42 @@ def click(user, key):
     user.wait()
 
 
-@pytest.mark.parametrize("name", ["nuts", "funnel"])
-def test_a_clicker_alone_gives_a_whole_lesson_at_the_projector(user, name):
-    window, tutor = user.window, user.window.tutor
+@pytest.fixture
+def lecturer(user, monkeypatch):
+    """At a projector of 1280 by 720."""
+    monkeypatch.setattr(user.window.appearance.projector, "screen_size", lambda: QSize(1280, 720))
     user.press("F11")
-    window.showNormal()
-    window.resize(1280, 720)
+    user.window.showNormal()
+    user.window.resize(1280, 720)
+    yield user
+    user.press("F11")
+
+
+def test_no_page_needs_scrolling_at_the_projector(lecturer):
+    tutor, scrolled = lecturer.window.tutor, []
+    tutor.open(built_in("lessons")[0])
+    panel = lecturer.panel("lesson")
+    for lesson in map(read_lesson, built_in("lessons")):
+        for number, page in enumerate(lesson.pages):
+            readings = tuple(check.least or check.most or 0 for check in page.checks)
+            for stage, values in ((Stage.PREDICTING, ()), (Stage.EXPLAINING, readings)):
+                tutor.lesson, tutor.number, tutor.stage, tutor.values = (
+                    lesson,
+                    number,
+                    stage,
+                    values,
+                )
+                panel.refresh()
+                needed = panel.scroller.widget().heightForWidth(panel.width())
+                scrolled += [page.title] * (needed > panel.scroller.height())
+    assert not scrolled
+    assert panel.text.font().pixelSize() >= 18
+    assert lecturer.window.size() == QSize(1280, 720)
+
+
+@pytest.mark.parametrize("name", ["nuts", "funnel"])
+def test_a_clicker_alone_gives_a_whole_lesson_at_the_projector(lecturer, name):
+    user, tutor = lecturer, lecturer.window.tutor
     tutor.open(next(path for path in built_in("lessons") if path.stem.endswith(f"-{name}")))
     user.wait()
     lesson, panel, explained, stepped = tutor.lesson, user.panel("lesson"), [], set()
@@ -99,7 +129,6 @@ def test_a_clicker_alone_gives_a_whole_lesson_at_the_projector(user, name):
         x, y = density.plot.axes.x, density.plot.axes.y  # one gives way, to keep angles true
         assert x == pytest.approx((-5, 5)) or y == pytest.approx((-10, 5))
         assert x[1] - x[0] < 20
-    user.press("F11")
 
 
 def test_page_up_retraces_steps_and_pages_and_outside_a_lesson_the_keys_step(user, tmp_path):
