@@ -45,10 +45,10 @@ def test_a_learner_predicts_runs_and_is_told_why(user):
     user.press("]", "3", "]", "]")
     finish_page(user)
     assert panel.verdict.text().startswith("✓ Yes")
-    assert not user.window.docks["metrics"].is_seen
+    assert not user.window.docks["tree"].is_seen
     user.click(panel.leave)
     user.wait()
-    assert user.window.docks["metrics"].is_seen
+    assert user.window.docks["tree"].is_seen
 
 
 def test_a_lecturers_own_lesson_stays_text_and_owns_up_when_it_is_wrong(user, tmp_path):
