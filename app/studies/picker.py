@@ -21,8 +21,8 @@ class Picker(QWidget):
     def __init__(self, sampler: str, adapt: bool = False) -> None:
         super().__init__()
         self.sampler, self.adapt, self.remove = SamplerBox(), QCheckBox("Adapt"), QToolButton()
-        for row in range(self.sampler.count()):  # five lanes leave no room for whole titles
-            self.sampler.setItemText(row, sentence(SAMPLERS[self.sampler.itemData(row)].short_name))
+        for at in range(self.sampler.count()):  # five lanes leave no room for whole titles
+            self.sampler.setItemText(at, sentence(SAMPLERS[self.sampler.itemData(at)].short_name))
         self.sampler.setCurrentIndex(self.sampler.findData(sampler))
         self.adapt.setToolTip(RunSpec.model_fields["adapt"].description or "")
         self.remove.setText("✕")
