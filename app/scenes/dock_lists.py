@@ -11,7 +11,7 @@ from app.scenes.layouts import PANELS, Layout, Split, column, row
 
 _DEEPEST = 16
 _USUAL_SHARE = 50
-_LESSON_SHARE, _PROJECTED_SHARE, _STEP_SHARE = 28, 34, 32  # of 100
+_LESSON_SHARE, _PROJECTED_SHARE, _STEP_SHARE = 28, 31, 34  # of 100
 
 
 class Box(NamedTuple):

@@ -68,7 +68,7 @@ _PRESETS = {
             ),
         ),
     ),
-    "teach": column((69, row((48, "density pairs"), (52, "tree trace truth model"))), (31, "step")),
+    "teach": column((66, row((48, "density pairs"), (52, "tree trace truth model"))), (34, "step")),
     "diagnose": row(
         (38, column((62, "density pairs tree model"), (38, "warnings step"))),
         (

@@ -7,7 +7,7 @@ from app.state.workspace import Workspace
 def applying(workspace: Workspace, editor: Editor) -> dict[str, bool]:
     """A panel is left out if it always applies, or if it is too early to tell."""
     draws, fit, target = workspace.draws, workspace.fit, workspace.target
-    found = {
+    found: dict[str, object] = {
         "settings": not fit and (workspace.player or draws is None),
         "model": editor.is_in_use,
         "pairs": draws and (len(draws.names) > 2 or workspace.view.pairs),

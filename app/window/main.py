@@ -71,7 +71,6 @@ class MainWindow(DockedWindow):
         )
         self.progress = ProgressStrip(self.tasks, self.status)
         self.fit_bar = FitBar(self)
-        self.toolbar.insertAction(self.toolbar.actions()[2], self.action("settings"))
         self.addToolBar(self.toolbar)
         self.addToolBar(self.fit_bar)
         self.addToolBarBreak()

@@ -38,6 +38,7 @@ class Toolbar(QToolBar):
             self.target.addItem(entry.title, name)
         self.target.addItem(_ANY_MODEL, "model")
         self.target.setMaxVisibleItems(self.target.count())
+        self.addAction(action("settings"))
         self.addSeparator()
         self.addActions([action(name) for name in (*TRANSPORT, "reset")])
         self.addSeparator()
@@ -55,15 +56,10 @@ class Toolbar(QToolBar):
         self.export.setToolTip("Write the metrics table to a file")
         self.export.clicked.connect(lambda: action("export metrics").trigger())
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        for widget in (
-            self.speed,
-            self._pace,
-            gap,
-            plain_label("Seed", "muted"),
-            self.seed,
-            self.export,
-        ):
+        for widget in (self.speed, self._pace, gap):
             self.addWidget(widget)
+        desk = (plain_label("Seed", "muted"), self.seed, self.export)
+        self._desk_only = [self.addWidget(widget) for widget in desk]
 
     def _chooser(self, field: str, combo: QComboBox) -> QComboBox:
         combo.setToolTip(f"The {field}")
@@ -78,6 +74,8 @@ class Toolbar(QToolBar):
             self._action("rerun").trigger()
         else:
             self._workspace.change(**{field: name})
+            if name == "formula":
+                self._workspace.front = "settings"
 
     def refresh(self) -> None:
         workspace = self._workspace
@@ -93,8 +91,11 @@ class Toolbar(QToolBar):
         self.seed.show_value(spec.seed)
         self.speed.setValue(PACES.index(workspace.pace))
         self._pace.setText(str(workspace.pace))
-        for widget, width in ((self.speed, 96), (self._pace, 104), (self.seed, 44)):
+        for widget, width in ((self._pace, 104), (self.seed, 44)):
             widget.setFixedWidth(theme.px(width))
+        for slot in self._desk_only:
+            slot.setVisible(not theme.is_large)
+        self.speed.setFixedWidth(theme.px(56 if theme.is_large else 96))
         self.setIconSize(QSize(theme.px(18), theme.px(18)))
         for name in TRANSPORT:
             shape = "pause" if name == "play" and workspace.playing else name.split()[-1]

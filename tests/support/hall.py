@@ -3,19 +3,37 @@
 import os
 from pathlib import Path
 
+from PySide6.QtCore import QSize
+
 from tests.support.legibility import faults
 from tests.support.user import pause
 
 HALLS = [(size, is_on) for size in ((1280, 720), (1366, 768)) for is_on in (False, True)]
+TIGHTEST = HALLS[1]
+SHOTS = os.environ.get("LEAPSCOPE_SHOTS")  # a folder, for a screenshot of all that is looked at
 _BACK_ROW = 18  # pixels, at 720 lines
 
 
 class Hall:
-    """Set LEAPSCOPE_SHOTS to a folder to keep a screenshot of everything that is looked at."""
+    def __init__(self, user):
+        self.user, self.found = user, []
+        self.size, self._smallest = HALLS[0][0], 0
+        self._projector = user.window.appearance.projector
+        self._projector.screen_size = lambda: QSize(*self.size)
 
-    def __init__(self, user, size, is_projected):
-        self.user, self.size, self.found = user, size, []
-        self._smallest = _BACK_ROW * size[1] // 720 * is_projected
+    def each(self, halls=HALLS):
+        """Takes the window to each in turn."""
+        for self.size, is_projected in halls:
+            self._smallest = _BACK_ROW * self.size[1] // 720 * is_projected
+            if is_projected:
+                self._projector.toggle()
+            self.user.window.resize(*self.size)
+            yield self.size, is_projected
+            self.leave()
+
+    def leave(self):
+        if self._projector.is_on:
+            self._projector.toggle()
 
     def look(self, name, panel=None):
         self.user.wait()
@@ -35,7 +53,7 @@ class Hall:
             pause(40)
         window.repaint()  # a legend then asks for its room
         pause(1)
+        name = f"{self.size[0]} {'projector' if self._smallest else 'desk'} {name}"
         self.found += [f"{name}: {it}" for it in faults(window, self.size, self._smallest, part)]
-        if folder := os.environ.get("LEAPSCOPE_SHOTS"):
-            mode = "projector" if self._smallest else "desk"
-            window.grab().save(str(Path(folder, f"{self.size[0]} {mode} {name}.png")))
+        if SHOTS:
+            window.grab().save(str(Path(SHOTS, f"{name}.png")))

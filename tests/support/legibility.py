@@ -121,6 +121,9 @@ def faults(window, size, smallest=0, part=None):
             found.append(f"clipped: {widget.text()[:60]!r} in {_place(widget)}")
         is_prose = not isinstance(widget, QPlainTextEdit | QGraphicsView)  # code is never wrapped
         if isinstance(widget, QAbstractScrollArea) and is_prose:
+            is_out_of_reach = smallest and _place(widget) == "lesson"  # a clicker cannot scroll
+            if is_out_of_reach and (more := widget.verticalScrollBar().maximum()):
+                found.append(f"clipped: {more} pixels of the lesson")
             found += [f"scrolls sideways: {_place(widget)}"] * bool(
                 widget.horizontalScrollBar().maximum()
             )

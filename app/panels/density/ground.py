@@ -17,10 +17,10 @@ from sim.targets.truth import Marginal
 
 STRIP = 26  # the depth of a marginal, in pixels
 _LINKED_DRAWS = 8
-_DOT, _HEAVIEST_DOT = 4, 18  # pixels
+_DOT, _HEAD, _HEAVIEST_DOT = 4, 17, 18  # pixels
 
 
-def _tinted(shades: NDArray[np.uint8], colour: str, opacity: float) -> QImage:
+def tinted(shades: NDArray[np.uint8], colour: str, opacity: float) -> QImage:
     rows, columns = shades.shape
     image = QImage(shades.data, columns, rows, columns, QImage.Format.Format_Indexed8)
     rgb = QColor(colour).rgb() & 0xFFFFFF
@@ -31,7 +31,7 @@ def _tinted(shades: NDArray[np.uint8], colour: str, opacity: float) -> QImage:
 def paint_heights(heights: Heights, sketch: Sketch) -> None:
     colours = theme.colours
     if heights.shades is not None:
-        sketch.image(_tinted(heights.shades, colours.heat, 0.5), *heights.limits)
+        sketch.image(tinted(heights.shades, colours.heat, 0.5), *heights.limits)
     if heights.curve is not None:
         x, y = heights.curve[:, 0], np.exp(heights.curve[:, 1] - heights.peak)
         sketch.band(x, 0, y, HEAT.faded(0.16))
@@ -42,7 +42,7 @@ def paint_heights(heights: Heights, sketch: Sketch) -> None:
 
 
 def paint_caption(sketch: Sketch, *parts: str) -> None:
-    if text := " · ".join(filter(None, parts)):
+    for text in filter(None, parts):
         sketch.text((sketch.x[1], sketch.y[0]), text, MUTED, (1, 1), (-2, -2), 0.85, backed=True)
 
 
@@ -73,7 +73,7 @@ def paint_bars(history: History, heights: Heights | None, sketch: Sketch) -> Non
 
 def paint_history(history: History, exact: list[Marginal | None], sketch: Sketch) -> None:
     colours, frame, depth = theme.colours, sketch.frame, theme.px(STRIP - 3)
-    sketch.image(_tinted(history.shades, theme.chain(0), 0.75), *history.limits)
+    sketch.image(tinted(history.shades, theme.chain(0), 0.75), *history.limits)
     top = QRectF(frame.left(), frame.top() - depth - 1, frame.width(), depth)
     right = QRectF(frame.right() + 1, frame.top(), depth, frame.height())
     for axis, strip in enumerate((top, right)[: len(exact)]):
@@ -113,10 +113,23 @@ def paint_draws(sketch: Sketch, trails: list[Trail], linked: bool, dimmed: bool)
 
 
 def paint_heads(sketch: Sketch, trails: list[Trail], small: bool) -> None:
-    is_numbered = 1 < len(trails) <= 16 and not small
+    """Where heads crowd, only the first is numbered."""
+    is_numbered, side = 1 < len(trails) <= 16 and not small, theme.px(_HEAD)
+    numbered = []
     for chain, trail in enumerate(trails):
         if not len(trail.points) or trail.weights is not None:  # a head would look like a weight
             continue
-        sketch.marks(trail.points[-1:], "dot", theme.chain(chain), 15 if is_numbered else 8)
-        if is_numbered:
-            sketch.text(trail.points[-1], str(chain + 1), theme.colours.paper, size=0.8, bold=True)
+        x, y = sketch.pixels(trail.points[-1])[0] - side / 2
+        place = QRectF(x, y, side, side)
+        if (
+            is_numbered
+            and sketch.frame.contains(place)
+            and not any(map(place.intersects, sketch.plates))
+        ):
+            sketch.plates.append(place)
+            numbered.append((chain, trail.points[-1]))
+        else:
+            sketch.marks(trail.points[-1:], "dot", theme.chain(chain), 8)
+    for chain, head in numbered:
+        sketch.marks(head, "dot", theme.chain(chain), _HEAD)
+        sketch.text(head, str(chain + 1), theme.colours.paper, size=0.8, bold=True)

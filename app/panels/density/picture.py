@@ -130,7 +130,7 @@ class DensityPicture(DensityPlot):
         projection, is_markov = sight.projection, run is None or run.spec.tuning.is_markov
         self.margins = (3, 6, 15, 3) if projection.is_line else MARGINS
         if self.is_new("history", history, exact, projection.is_line and heights):
-            painter = history and partial(ground.paint_history, history, exact)
+            painter = partial(ground.paint_history, history, exact) if history else None
             if history and projection.is_line:
                 painter = partial(ground.paint_bars, history, heights)
             self.history.show_with(painter)
@@ -141,7 +141,9 @@ class DensityPicture(DensityPlot):
         def paint(sketch: Sketch) -> None:
             is_path = is_markov and space.walkers == 1
             ground.paint_draws(sketch, trails, is_path, dimmed=is_markov and is_explaining)
-            if divergences:
+            if divergences and is_explaining:  # out of the way of the path in hand
+                sketch.dots(divergences.points, BAD.faded(0.3), 3)
+            elif divergences:
                 sketch.marks(divergences.points, "triangle", BAD, 9)
             if leftovers:
                 leftovers(sketch)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Literal, TypeVar
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QVBoxLayout
 
@@ -10,11 +11,13 @@ from app.panels.base import Inputs, Panel, plain_label
 from app.panels.drawing.plot import Plot
 from app.state.density.projection import Projection
 from app.state.workspace import Workspace
+from app.theme import theme
 from sim.diagnostics.estimate import FEWEST_DRAWS
 from sim.draws import Draws
 
 Pair = tuple[int, int]
 Value = TypeVar("Value")
+_TALL = 320
 
 
 class PlotsPanel(Panel[Inputs]):
@@ -33,7 +36,10 @@ class PlotsPanel(Panel[Inputs]):
         self.column.setSpacing(0)
         self.column.addLayout(self._strip, 1)
         self.caption = plain_label(role="muted")
-        self.caption.setParent(self)
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.caption.setIndent(6)
+        self.caption.hide()
+        self.column.addWidget(self.caption)
 
     @property
     def is_sampled(self) -> bool:
@@ -51,13 +57,8 @@ class PlotsPanel(Panel[Inputs]):
         if changed := super().refresh():
             name = self.workspace.space_name(self.is_sampled)
             self.caption.setText("" if self.space == "neither" or self.empty_message else name)
-            self._place_caption()
+            self.caption.setVisible(bool(self.caption.text()))
         return changed
-
-    def _place_caption(self) -> None:
-        self.caption.adjustSize()
-        corner = self.size() - self.caption.size()
-        self.caption.move(corner.width() - 6, corner.height() - 2)
 
     @property
     def run(self) -> Draws:
@@ -84,7 +85,11 @@ class PlotsPanel(Panel[Inputs]):
 
     @property
     def is_stacked(self) -> bool:
-        return self.width() < self.stacks_below * self.height()
+        """Slivers are worse than narrow plots."""
+        ratio = (
+            self.stacks_below if self.height() >= theme.px(_TALL) else min(self.stacks_below, 1.4)
+        )
+        return self.width() < ratio * self.height()
 
     def of_kept(
         self, name: str, compute: Callable[[Draws, Pair, int, Value | None], Value]
@@ -103,5 +108,4 @@ class PlotsPanel(Panel[Inputs]):
         self._strip.setDirection(
             direction.TopToBottom if self.is_stacked else direction.LeftToRight
         )
-        self._place_caption()
         super().resizeEvent(event)

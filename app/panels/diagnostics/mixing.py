@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from app.panels.density.ground import tinted
 from app.panels.diagnostics.base import PlotsPanel
 from app.panels.drawing.canvas import Sketch
 from app.theme import faded, theme
@@ -16,6 +17,7 @@ _NO_CHAIN = (
     "These draws are weighted, and are no chain, so this does not apply. The metrics give what "
     "they are worth."
 )
+_MOST_HISTOGRAMS = 8
 
 
 class ChainPanel(PlotsPanel[Curves | None]):
@@ -119,8 +121,20 @@ class RankPanel(ChainPanel):
 
     @staticmethod
     def _paint(rows: Array, sketch: Sketch) -> None:
+        if len(rows) > _MOST_HISTOGRAMS:
+            _paint_rank_map(rows, sketch)
+            return
         edges, unit = np.linspace(0, 100, plot_data.RANK_BINS + 1), 0.9 / max(rows.max(), 1.6)
         for chain, row in enumerate(rows):
             sketch.histogram(edges, unit * row, faded(theme.chain(chain), 0.7), chain + 0.55)
-            if len(rows) <= 16:
-                sketch.level(chain + 0.55 + unit, theme.colours.ink, 1 / theme.scale, DASHED)
+            sketch.level(chain + 0.55 + unit, theme.colours.ink, 1 / theme.scale, DASHED)
+
+
+def _paint_rank_map(rows: Array, sketch: Sketch) -> None:
+    """A row of cells for each chain, shaded by how far each is from an even share."""
+    colours = theme.colours
+    for sign, colour in ((1, colours.bad), (-1, colours.accent)):
+        shades = (255 * np.clip(sign * (rows[::-1] - 1), 0, 1)).astype(np.uint8)
+        cells = np.ascontiguousarray(shades.repeat(8, axis=0).repeat(16, axis=1))
+        sketch.image(tinted(cells, colour, 0.9), (0, 100), (0.5, len(rows) + 0.5))
+    sketch.legend([("■ too many", colours.bad), ("■ too few", colours.accent)])

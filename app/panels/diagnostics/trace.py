@@ -5,24 +5,26 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QSizePolicy
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QWidget
 
-from app.panels.base import plain_label
+from app.panels.base import Aside
 from app.panels.diagnostics.base import PlotsPanel
 from app.panels.drawing.canvas import Sketch
 from app.state.view import View
 from app.state.workspace import Workspace
 from app.theme import faded, theme
 from samplers.canvas import pairs, span_of
+from samplers.formatting import compact, figure
 from sim.diagnostics.plot_data import Trace, trace
 
 _HINT = "Click a trace to replay that transition."
 _UNWEIGHTED = "These are shown without their weights. "
 _SMOOTH_POINTS = 60  # above this a trace is noise, and is drawn one pixel wide
 _RUG = 12  # pixels at the foot of the plot, where divergences are marked
+_Inputs = tuple[Trace | None, int | None, View, bool, tuple[str, ...]]
 
 
-class TracePanel(PlotsPanel[tuple[Trace | None, int | None, View, bool]]):
+class TracePanel(PlotsPanel[_Inputs]):
     interval = 0.1
     stacks_below = 2.8
 
@@ -30,13 +32,12 @@ class TracePanel(PlotsPanel[tuple[Trace | None, int | None, View, bool]]):
         super().__init__(workspace)
         self.warmup = QCheckBox("Show warm-up")
         self.warmup.clicked.connect(lambda on: workspace.look(show_warmup=on))
-        self.hint = hint = plain_label(role="muted")
-        hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        row = QHBoxLayout()
+        self.hint, self.controls = Aside("muted"), QWidget(self)
+        self.controls.hide()
+        row = QHBoxLayout(self.controls)
         row.setContentsMargins(8, 1, 8, 0)
-        row.addWidget(hint, 1)
+        row.addWidget(self.hint, 1)
         row.addWidget(self.warmup)
-        self.column.insertLayout(0, row)
         for number, plot in enumerate(self.plots):
             plot.axis("bottom").whole_numbers = True
             plot.clicked.connect(partial(self._on_click, number))
@@ -45,7 +46,7 @@ class TracePanel(PlotsPanel[tuple[Trace | None, int | None, View, bool]]):
     def _start(self) -> int:
         return 0 if self.workspace.view.show_warmup or self.kept <= 0 else self.run.warmup
 
-    def inputs(self) -> tuple[Trace | None, int | None, View, bool]:
+    def inputs(self) -> _Inputs:
         workspace, run, start = self.workspace, self.run, self._start
         pair, stop = self.pair, workspace.shown
         player = None if workspace.fit else workspace.player
@@ -56,10 +57,25 @@ class TracePanel(PlotsPanel[tuple[Trace | None, int | None, View, bool]]):
             player.cursor.iteration if player and player.replaying else None,
             workspace.view,
             self.is_stacked,
+            tuple(map(self._health, self.names)),
         )
 
-    def draw(self, inputs: tuple[Trace | None, int | None, View, bool]) -> str | None:
-        found, replayed, view, _ = inputs
+    def _health(self, name: str) -> str:
+        if self.run.is_weighted:
+            return "unweighted"
+        report = None if self.is_sampled else self.workspace.report
+        found = (
+            next((it.estimate for it in report.parameters if it.name == name), None)
+            if report
+            else None
+        )
+        if found is None or np.isnan(found.ess):
+            return ""
+        r_hat = f"R-hat {figure(found.r_hat, 4)} · " * (not np.isnan(found.r_hat))
+        return f"{r_hat}ESS {compact(found.ess)}"
+
+    def draw(self, inputs: _Inputs) -> str | None:
+        found, replayed, view, _, healths = inputs
         self.warmup.setChecked(view.show_warmup)
         hint = _HINT if self.workspace.player else ""
         hint = "Click a draw for new paths." if self.workspace.fit_target else hint
@@ -73,10 +89,11 @@ class TracePanel(PlotsPanel[tuple[Trace | None, int | None, View, bool]]):
         walkers = self.run.walkers  # an ensemble's trace is of their mean, sweep by sweep
         places, left = (found.iterations - first) / walkers, (self._start - first - 1) / walkers
         x, unit = (left, max(places[-1], left + 21)), "sweep" if walkers > 1 else "draw"
-        for plot, values, name in zip(self.plots, found.values, self.names, strict=True):
+        each = zip(self.plots, found.values, self.names, healths, strict=True)
+        for plot, values, name, health in each:
             is_above = self.is_stacked and plot is self.plots[0] and len(self.run.names) > 1
             plot.name_axes("" if is_above else unit, "mean " * (walkers > 1) + name)
-            paint = partial(_paint, found, places, values, first, walkers, replayed)
+            paint = partial(_paint, found, places, values, first, walkers, replayed, health)
             plot.follow(paint, x, span_of(values, 0))
         return None
 
@@ -113,6 +130,19 @@ class TracePanel(PlotsPanel[tuple[Trace | None, int | None, View, bool]]):
         self.workspace.open_draw(int(np.abs(means - mean).argmin()), start)
 
 
+def _number_ends(sketch: Sketch, x: float, ends: Any) -> None:
+    """Pushed apart where they would collide, if there is room for them all."""
+    pitch, (low, high) = -0.9 * theme.font(0.75).pixelSize() / sketch.gain[1], sketch.y
+    has_room = (sketch.x[1] - x) * sketch.gain[0] > theme.px(12) and len(ends) * pitch < high - low
+    floor = low - pitch / 2
+    for above, chain in zip(range(len(ends), 0, -1), ends.argsort().tolist(), strict=True):
+        floor = min(max(ends[chain], floor + pitch), high - (above - 0.5) * pitch)
+        if has_room and len(ends) <= 8:
+            sketch.text(
+                (x, floor), str(chain + 1), theme.chain(chain), (0, 0.5), (0, 0), 0.75, True
+            )
+
+
 def _paint(
     found: Trace,
     x: Any,
@@ -120,6 +150,7 @@ def _paint(
     first: int,
     walkers: int,
     replayed: int | None,
+    health: str,
     sketch: Sketch,
 ) -> None:
     colours = theme.colours
@@ -133,15 +164,10 @@ def _paint(
             sketch.band(x[::2], row[::2], row[1::2], faded(colour, 0.5 / len(values)))
         else:
             sketch.line(pairs(x, row), colour, 1.2 if len(x) <= _SMOOTH_POINTS else 0)
-    if len(values) <= 8:  # number the chains' ends, pushed apart where they would collide
-        ends, floor = values[:, -min(found.block, 2) :].mean(axis=1), -np.inf
-        for chain in ends.argsort().tolist():
-            floor = max(ends[chain], floor - theme.px(8) / sketch.gain[1])
-            end, number = (x[-1], floor), str(chain + 1)
-            sketch.text(end, number, theme.chain(chain), (0, 0.5), size=0.75, bold=True)
+    _number_ends(sketch, x[-1], values[:, -min(found.block, 2) :].mean(axis=1))
     foot = sketch.y[0] - theme.px(_RUG / 2) / sketch.gain[1]
     sketch.marks(pairs(found.divergences - first, foot), "triangle", colours.bad, 8)
-    if x[0] <= 0:
-        sketch.legend([("warm-up", colours.muted)])
+    keys = [(health, colours.ink)] * bool(health) + [("■ warm-up", colours.muted)] * int(x[0] <= 0)
+    sketch.legend(keys)
     if replayed is not None:
         sketch.rule((replayed - first) / walkers, colours.path, 2)

@@ -12,11 +12,11 @@ from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen, QPolygo
 
 from app.panels.drawing.labels import clear_place
 from app.theme import Colour, faded, theme
-from samplers.canvas import BORDER, INK, MUTED, SOLID, Canvas, Dash, Range
+from samplers.canvas import BAD, BORDER, INK, MUTED, SOLID, Canvas, Dash, Range
 from samplers.core.records import Array
 from samplers.formatting import figure
 
-GUTTER = 58  # pixels to the left of a canvas's rows, for their names
+GUTTER = 64  # pixels to the left of a canvas's rows, for their names
 _FAR = 20_000  # pixels; Qt is slow to draw, or fails, much further out than this
 _TURN = np.linspace(0, 2 * math.pi, 11)
 _SHAPES = {
@@ -159,6 +159,10 @@ class Sketch(Axes, Canvas):
         self.painter.drawPolygon(
             polygon(np.array([tip, tip - along + across, tip - along - across]))
         )
+
+    def off_scale(self, places: Array) -> None:
+        for x in np.asarray(places).tolist():
+            self.arrow((x, self.y[1] + 10 / self.unit[1]), (x, self.y[1]), BAD, 1)
 
     def image(self, image: QImage, x: Range, y: Range) -> None:
         """Stretch `image`, whose first row is its top, over those ranges."""

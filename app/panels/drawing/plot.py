@@ -1,6 +1,8 @@
 """A pyqtgraph plot whose contents are painted by functions, given a `Sketch`."""
 
+import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -44,7 +46,8 @@ class _Axis(pg.AxisItem):
         if self.logarithmic and high - low < 300:
             return self._decades(low, high, size)
         steps = (52 if self.orientation == "left" else 85) * theme.scale
-        rough = max((high - low) / max(size / steps, 2.5), 1.0 if self.whole_numbers else 1e-300)
+        count = max(size / steps, min(2.5, size / (26 * theme.scale)), 1.0)
+        rough = max((high - low) / count, 1.0 if self.whole_numbers else 1e-300)
         power = 10.0 ** np.floor(np.log10(rough))
         step = power * min((1, 2, 5, 10), key=lambda nice: abs(np.log(nice * power / rough)))
         first, last = np.ceil(low / step), np.floor(high / step)
@@ -74,6 +77,15 @@ class _Axis(pg.AxisItem):
             needed = round(widest) + theme.px(20 if self.labelText else 6)
             if needed > self.fixedWidth:
                 self.setWidth(needed)
+
+
+@lru_cache(maxsize=256)
+def _shortened(name: str, room: int, _look: object) -> str:
+    """An axis's name, less its last clauses if it would not fit."""
+    measure = QFontMetricsF(theme.font(0.92)).horizontalAdvance
+    while measure(name) + 8 > room and (clause := re.match(r"(.+)(?:[,;:] | \()", name)):
+        name = clause[1]
+    return name
 
 
 def _tick(number: float) -> str:
@@ -172,6 +184,7 @@ class Plot(pg.PlotWidget):
         self._layers: list[Layer] = []
         self._front = self.add_layer()
         self.box.sigResized.connect(self._fit_layers)
+        self.box.sigResized.connect(lambda _: QTimer.singleShot(0, self, self._restyle))
         self.box.sigRangeChanged.connect(self._fit_layers)
         self._restyle()
 
@@ -218,15 +231,20 @@ class Plot(pg.PlotWidget):
         return has_room
 
     def _restyle(self) -> None:
-        style = (theme.key, self._names, self.margins, self._legend_lines)
+        left, top, right, bottom = map(theme.px, self.margins)
+        top += theme.px(_LEGEND_PITCH) * self._legend_lines
+        rooms = (
+            self.width() - left + right - theme.px(54) * self.axis("left").isVisible(),
+            self.height() - abs(top - bottom - theme.px(34)),
+        )
+        names = tuple(map(_shortened, self._names, rooms, [theme.key] * 2))
+        style = (theme.key, names, self.margins, self._legend_lines)
         if style == self._styled:
             return
         self._styled, colours = style, theme.colours
         self.setBackground(colours.paper)
-        left, top, right, bottom = map(theme.px, self.margins)
-        top += theme.px(_LEGEND_PITCH) * self._legend_lines
         self.plotItem.layout.setContentsMargins(left, top, right, bottom)
-        for side, name in zip(("bottom", "left"), self._names, strict=True):
+        for side, name in zip(("bottom", "left"), names, strict=True):
             axis = self.axis(side)
             axis.enableAutoSIPrefix(False)
             axis.setStyle(tickFont=theme.font(0.85), tickLength=theme.px(3), maxTickLevel=0)

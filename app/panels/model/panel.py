@@ -9,12 +9,11 @@ from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
     QPushButton,
-    QSizePolicy,
     QToolButton,
     QVBoxLayout,
 )
 
-from app.panels.base import Panel, plain_label
+from app.panels.base import Aside, Panel, plain_label
 from app.panels.dialogs import ask_to_open
 from app.panels.model.code import Code
 from app.panels.model.saving import RERUN_KEYS, save_model
@@ -54,8 +53,7 @@ class ModelPanel(Panel[tuple[Any, ...]]):
 
     def __init__(self, workspace: Workspace, editor: Editor) -> None:
         super().__init__(workspace)
-        self.editor, self.code, self.name = editor, Code(), plain_label(role="heading")
-        self.name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.editor, self.code, self.name = editor, Code(), Aside("heading")
         self.data, self.save, self.rerun = QToolButton(), QToolButton(), QPushButton("Run")
         self.data.clicked.connect(self._ask_for_data)
         self.data.setMinimumWidth(30)

@@ -24,6 +24,7 @@ _TEXTS = tomllib.loads(files("resources").joinpath("robot.toml").read_text("utf-
 _PAGES = {"Arm": 13, "Fans": 9, "Plots": 8}  # with each one's share of the height
 # The heights from which the panel has a caption, every page at once, and the whole caption.
 _CAPTIONED, _ROOMY, _WORDY = 150, 400, 500
+_SPARE = 160  # a desk shows the plots too
 _WIDE = 340  # the width from which it has a caption, and a close-up beside the arm
 _HOLD, _GLIDE = 0.7, 0.25  # seconds: the least time on one draw, and the move to the next
 _MILLION = 1e6
@@ -127,7 +128,7 @@ class RobotPanel(Panel[_Inputs | None]):
             row(self.error, self.reward),
         ]
         self._body = QWidget()
-        column = QVBoxLayout(self._body)
+        column = self._column = QVBoxLayout(self._body)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(3)
         column.addWidget(row(self.headline, self.pins, stretches=(1, 0)))
@@ -143,12 +144,19 @@ class RobotPanel(Panel[_Inputs | None]):
         outer.addWidget(self._body)
 
     def _arrange(self) -> None:
-        roomy, is_wide = self.height() >= theme.px(_ROOMY), self.width() >= theme.px(_WIDE)
+        roomy, is_wide = (
+            self.height() >= theme.px(_ROOMY) + _SPARE * (not theme.is_large),
+            self.width() >= theme.px(_WIDE),
+        )
         self.tabs.setVisible(not roomy)
         for number, page in enumerate(self._pages):
             is_spared = theme.is_large and page is self._pages[-1]
             page.setVisible(not is_spared if roomy else number == self.tabs.currentIndex())
-        self.close_up.setVisible(is_wide or roomy)
+        self.close_up.setVisible(is_wide)
+        fans, way = self._pages[1].layout(), QHBoxLayout.Direction
+        assert isinstance(fans, QHBoxLayout)
+        fans.setDirection(way.LeftToRight if is_wide else way.TopToBottom)
+        self._column.setStretch(2, _PAGES["Fans"] * (1 if is_wide else 2))
         self.caption.setText(" ".join(self._caption[: 1 + (self.height() >= theme.px(_WORDY))]))
         self.caption.setVisible(is_wide and self.height() >= theme.px(_CAPTIONED))
         self.caption.setToolTip(" ".join(self._caption))
