@@ -33,9 +33,9 @@ COMMANDS: dict[str, Command] = {
 def _leapscope(
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
-    """Watch, step through and compare rejection sampling, Metropolis-Hastings, HMC and NUTS.
+    """Watch, step through, compare and debug MCMC samplers.
 
-    With no command, or with a scene file, leapscope opens the window.
+    With no command, leapscope opens the window, on any model, fit, lesson or scene that follows.
     """
     if show_version:
         print(f"Leapscope {version('leapscope')}")

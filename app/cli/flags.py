@@ -23,7 +23,7 @@ ThreadsFlag = Annotated[int | None, typer.Option(help="Threads to use; by defaul
 
 _HELP = {
     "target": f"One of {', '.join(TARGETS)}. The default is robot.",
-    "sampler": f"One of {', '.join(SAMPLERS)}. The default is nuts.",
+    "sampler": f"One of {', '.join(SAMPLERS)}, or your own FILE.py. The default is nuts.",
     "start": "Where every chain starts, as X,Y and so on. By default they are dispersed.",
 }
 _FILES = {
