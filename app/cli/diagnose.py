@@ -32,7 +32,7 @@ def diagnose(
     csv: CsvFlag = None,
     findings_csv: Annotated[Path | None, typer.Option(help="Write the findings here.")] = None,
     figure: Annotated[
-        Path | None, typer.Option(help="Draw the first finding's evidence, as .png or .svg.")
+        Path | None, typer.Option(help="Draw the first finding's evidence: PNG, SVG or PDF.")
     ] = None,
     draws_csv: Annotated[Path | None, typer.Option(help="Write the draws to this file.")] = None,
     stan_csv: Annotated[

@@ -9,4 +9,4 @@ def test_diagnose_draws_the_first_finding_though_warm_up_stopped(qapp, command, 
 def test_a_figure_of_another_kind_is_refused_before_sampling(command):
     outcome = command("diagnose", "--target", "normal", "--figure", "why.jpg")
     assert (outcome.status, outcome.out) == (2, "")
-    assert ".png or .svg" in outcome.err
+    assert ".png, .svg or .pdf" in outcome.err

@@ -110,7 +110,7 @@ from PySide6.QtCore import QCoreApplication
 from PySide6.QtGui import QFileOpenEvent
 from app.window import scenes
 from app.window.launch import MainWindow, open_window
-MainWindow.begin = lambda _: None  # so that nothing is sampled
+MainWindow.begin = lambda *_: None  # so that nothing is sampled
 window = open_window(None)
 scenes.open_scene = lambda _, __, scene, *___: print(scene.run.sampler, flush=True)
 QCoreApplication.sendEvent(QCoreApplication.instance(), QFileOpenEvent(sys.argv[1]))
