@@ -94,10 +94,11 @@ def test_a_short_slow_chain_is_flagged_as_too_short_to_trust():
 @pytest.mark.parametrize("draws", [0, 1, 3])
 def test_a_run_that_has_hardly_begun_is_reported_as_too_short(sampler, draws):
     run = sampled(3, sampler=sampler, target="normal")
-    report = analyse(run, stop=run.warmup + draws)
+    rows = draws * run.walkers
+    report = analyse(run, stop=run.warmup + rows)
     assert "too short" in topics(report)
     assert math.isnan(report.parameters[0].estimate.ess)
-    assert report.evaluations == kept_statistic(run, "evaluations")[:, :draws].sum()
+    assert report.evaluations == kept_statistic(run, "evaluations")[:, :rows].sum()
 
 
 def test_only_the_violations_among_the_measured_draws_are_counted():

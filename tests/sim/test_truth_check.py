@@ -65,7 +65,7 @@ def test_a_long_run_that_has_stalled_is_set_beside_the_truth():
     report = analyse(sampled(20_000, target="normal", sampler="hmc", euler=True))
     sd = max(each.estimate.sd for each in report.parameters)
     assert sd > 2
-    assert f"sd {sd:.3g}, where the truth is 0 and 1" in truth_verdict(report)
+    assert f"sd {sd:.1f}, where the truth is 0.0 and 1.0" in truth_verdict(report)
 
 
 def test_a_bias_too_small_to_see_is_not_called_agreement():
@@ -80,7 +80,7 @@ def test_a_run_with_many_divergences_is_never_said_to_agree():
 
 def test_a_short_chain_in_one_mode_is_not_said_to_agree():
     verdict = truth_verdict(analyse(sampled(1000, target="mixture", sampler="mh", chains=1)))
-    assert "where the truth is -0.4 and 1.88" in verdict
+    assert "where the truth is −0.40 and 1.88" in verdict
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,8 @@ def exported(folder, **settings):
 
 
 @pytest.mark.parametrize(
-    "sampler", [name for name, kind in SAMPLERS.items() if "log_weight" not in kind.statistics]
+    "sampler",
+    [name for name, kind in SAMPLERS.items() if not {"log_weight", "walker"} & {*kind.statistics}],
 )
 def test_cmdstanpy_loads_every_bit_of_every_samplers_draws(tmp_path, sampler):
     run, fit = exported(tmp_path, sampler=sampler)
