@@ -48,3 +48,8 @@ def test_a_file_that_hides_one_of_our_packages_is_named(tmp_path, name):
     (tmp_path / f"{name}.py").touch()
     last_line = script(tmp_path, "import leapscope").stderr.splitlines()[-1]
     assert f"{name}.py hides Leapscope's own package" in last_line
+
+
+def test_the_package_runs_as_the_command():
+    command = [sys.executable, "-m", "leapscope", "--version"]
+    assert subprocess.check_output(command, cwd=ROOT).startswith(b"Leapscope ")

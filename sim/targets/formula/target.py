@@ -17,7 +17,7 @@ from sim.targets.formula.slopes import differentiate
 from sim.targets.formula.stable import stabilise
 from sim.targets.plane.envelopes import fit_envelope
 from sim.targets.plane.landmarks import Landmarks, Part
-from sim.targets.plane.marginals import find_truth
+from sim.targets.plane.marginals import find_truth, survey
 from sim.targets.plane.peaks import (
     REACH,
     climb_from,
@@ -33,6 +33,7 @@ from sim.targets.truth import Truth
 
 _LEAST_FALL = 5.0  # in log density, from the peak to the rim of the search
 _MOST_HEIGHT = 1e12  # beyond this, rounding swamps the differences that samplers act on
+_MOST_AT_RIM = 0.25  # of the mass; more is taken for an infinite tail
 _VIEW_TAIL, _VIEW_SPREADS = 0.002, 3.0
 _ENDS = np.array([[-REACH], [REACH]])
 _IMPROPER = "the density appears improper"
@@ -66,18 +67,27 @@ def build(formula: str) -> Target:
     if reason := _why_it_does_not_fall(target, peak, rim):
         tried = np.array([peak, 1.01 * peak, rim])
         _refuse(audit().fault_at(tried, float(target.log_values(peak))) or reason)
-    grid = Grid(on_plane, peaks)
-    typical = _typical(grid)[:, : target.dim]
+    grid, landmarks = Grid(on_plane, peaks), cache(lambda: Landmarks(parts, peaks))
+    axes, typical = grid.axes[: target.dim], _typical(grid)[:, : target.dim]
+    independent = separates(tape, typed)
+    far = [name for name, axis in zip(names, axes, strict=True) if axis.rim_share > _MOST_AT_RIM]
+    if far and not independent:  # a grid overweighs a ridge that runs through its nodes
+        axes, typical = survey(on_plane, landmarks()) or (axes, typical)
 
     @cache
     def truth() -> Truth:
         if fault := audit().fault_around(typical):
             return Truth((), fault)
-        landmarks = Landmarks(parts, peaks)
-        return find_truth(target.log_values, names, landmarks, typical, separates(tape, typed))
+        return find_truth(target.log_values, names, landmarks(), typical, independent)
 
-    _check_mass_is_finite(names, grid, peaks[0], truth)
-    view = rounded_out(np.array([_range(axis) for axis in grid.axes[: target.dim]]))
+    if far and (
+        max(axis.rim_share for axis in axes) > _MOST_AT_RIM
+        or not (truth().known or TOO_FINE in truth().method)
+    ):
+        reason = f"it falls too slowly as |{far[0]}| grows, or lies beyond {RIM:g}"
+        _refuse(f"{_IMPROPER}: {reason}. {_ADVICE}")
+    _check_poles(names, grid, peaks[0], truth)
+    view = rounded_out(np.array([_range(axis) for axis in axes]))
     return replace(target, view=view, start=_start(target, typical), find_truth=lambda _: truth())
 
 
@@ -122,14 +132,11 @@ def _why_it_does_not_fall(target: Target, peak: Array, rim: Array) -> str:
     return f"the density is all but zero everywhere, even at {place}" if top < -_MOST_HEIGHT else ""
 
 
-def _check_mass_is_finite(
+def _check_poles(
     names: tuple[str, ...], grid: Grid, peak: Array, truth: Callable[[], Truth]
 ) -> None:
-    """Infinite mass shows as a heap at the grid's rim, or as an unresolved one on a pole."""
+    """Infinite mass on a pole shows as a heap that the grid cannot resolve."""
     for index, (name, axis, at) in enumerate(zip(names, grid.axes, peak, strict=False)):
-        if axis.rim_share > 0.25:
-            reason = f"it falls too slowly as |{name}| grows, or lies beyond {RIM:g}"
-            _refuse(f"{_IMPROPER}: {reason}. {_ADVICE}")
         is_heaped = axis.shares[np.abs(axis.nodes - at) < 1e-6].sum() > 0.3
         if is_heaped and not grid.truth().known and not truth().of(index):
             heap = f"the mass piles up at {name} = {round(at, 5) + 0:g}, too tightly to follow"

@@ -30,6 +30,7 @@ from sim.targets.truth import Marginal, Truth
 
 _MOST_PANELS, _MOST_INNER_PANELS, _MOST_VALUES = 4000, 2000, 14_000_000
 _SHARES = 1 / (1 + np.exp(np.sinh(np.linspace(-3.3, 3.3, 48))))  # reach well into both tails
+_SURVEYED = 40
 _MOST_GAP = 3e-4  # between two estimates of the mass, as a share of it
 
 
@@ -116,6 +117,36 @@ def find_truth(
     return Truth(tuple(finding.marginal for finding in findings), "; ".join([SEARCHED, *notes]))
 
 
+@np.errstate(all="ignore")
+def survey(log_values: PointFunction, landmarks: Landmarks) -> tuple[list[Axis], Array] | None:
+    """Both marginals, unchecked, and some points of the bulk. None if they cannot be found."""
+    try:
+        axes = [
+            _rough(_Integrated(log_values, axis, landmarks, np.zeros(0)), landmarks.across(axis))
+            for axis in range(2)
+        ]
+    except _NoTruth:
+        return None
+    shares = np.random.default_rng(0).uniform(0.05, 0.95, (_SURVEYED, 2))
+    points = np.column_stack([axes[0].quantile(shares[:, 0]), np.zeros(_SURVEYED)])
+    for point, share, marks in zip(points, shares, landmarks.along(1, points[:, 0]), strict=True):
+        point[1] = _rough(_Section(log_values, 1, point), marks).quantile(share)[1]
+    return (axes, points) if np.isfinite(log_values(points)).all() else None
+
+
+def _rough(curve: _Section | _Integrated, landmarks: Array) -> Axis:
+    return _as_axis(integrate_lines(lambda _, along: curve(along), landmarks[None], _MOST_PANELS))
+
+
+def _as_axis(found: Integrals) -> Axis:
+    nodes, values = _in_order(found.nodes), _in_order(found.values)
+    return Axis(nodes, np.exp(values - found.log_masses[0]) * boole_weights(nodes))
+
+
+def _in_order(panels: Array) -> Array:
+    return np.append(panels[:4].T, panels[4, -1])
+
+
 def _check_slanting_edges(
     log_values: PointFunction, names: tuple[str, ...], landmarks: Landmarks, points: Array
 ) -> None:
@@ -157,11 +188,7 @@ def _examine(curve: _Section | _Integrated, name: str, landmarks: Array) -> _Fin
         raise _NoTruth(fault)
     found = integrate_lines(lambda _, along: curve(along), landmarks[None], _MOST_PANELS, True)
     log_mass = float(found.log_masses[0])
-    nodes, values, doubts = (
-        np.append(each[:4].T, each[4, -1])
-        for each in (found.nodes, found.values, curve.doubts(found.nodes))
-    )
-    axis = Axis(nodes, np.exp(values - log_mass) * boole_weights(nodes))
+    axis, doubts = _as_axis(found), _in_order(curve.doubts(found.nodes))
     low, middle, high = axis.quantile(np.array([0.25, 0.5, 0.75]))
     powers = tail_powers(where_known, middle, high - low)
     power, end = powers.min(), f"{name} = {'−+'[powers.argmin()]}∞"
@@ -186,7 +213,9 @@ def _examine(curve: _Section | _Integrated, name: str, landmarks: Array) -> _Fin
         """Of the mean, if `order` is 1, or of the variance."""
         terms, again = (each.shares * (each.nodes - middle) ** order for each in (axis, second))
         sizes = np.abs(terms)
-        unsure = sizes @ np.maximum(doubts, np.abs(nodes) > RIM) + abs(again.sum() - terms.sum())
+        unsure = sizes @ np.maximum(doubts, np.abs(axis.nodes) > RIM) + abs(
+            again.sum() - terms.sum()
+        )
         return bool(power > order + 1 + SLACK and unsure < TOLERANCE * sizes.sum())
 
     marginal = tabulated(axis)

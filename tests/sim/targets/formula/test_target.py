@@ -63,6 +63,7 @@ def test_a_formula_in_x_alone_is_a_target_of_one_parameter(sampler):
         ("exp(-x^2 - y^2)", "improper.*A log density must fall"),
         ("-(y - x^2)^2", r"improper: it does not fall as y → \+∞"),
         ("-0.4 log(1 + x^2) - y^2", r"improper: it falls too slowly as \|x\|"),
+        ("-log(1+|x|) - (y-x)^2", r"improper: it falls too slowly as \|x\|"),
         ("exp(x) - y^2", "improper: it grows without bound"),
         ("-log(x) - x - y^2", "improper: its mass piles up at x = 0"),
         ("-0.999log(x) - 0.001x - y^2/2", "is proper, but its mass is piled at x = 0"),
@@ -98,3 +99,11 @@ def test_the_verdict_says_what_was_searched_and_what_has_no_truth():
     assert "numerical quadrature out to ±10⁸" in verdict
     assert "x's tails are too heavy" in verdict
     assert np.ptp(run.target.view[0]) < 100
+
+
+def test_a_heavy_tail_along_a_diagonal_ridge_is_framed_and_started_in_its_bulk():
+    """P(|x| > d) = (1 + d)^(-1/2), so four fifths of the mass lie within 24 of the origin."""
+    target = built("-1.5log(1+|x|) - (y-x)^2")
+    assert (np.abs(target.view) > 24).all()
+    assert (np.abs(target.view) < 1000).all()
+    assert np.abs(target.start).max() < 24
