@@ -10,12 +10,14 @@ from tempfile import TemporaryDirectory
 from outside import ROOT, Account
 
 
-def check(requirement: str, folder: Path) -> None:
+def check(requirement: str, folder: Path, kernels: Path) -> None:
     print(f"Installing {requirement}", flush=True)
     subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-    install = ["install", "--quiet", "--constraint", ROOT / "requirements.lock", requirement]
+    options = ["--quiet", "--disable-pip-version-check", "--no-compile"]
+    install = ["install", *options, "--constraint", ROOT / "requirements.lock", requirement]
     subprocess.run([folder / "bin" / "python", "-m", "pip", *install], cwd=folder, check=True)
     program, account = folder / "bin" / "leapscope", Account(folder / "home")
+    account.environment["LEAPSCOPE_CACHE"] = str(kernels)
     with account.launch(program, folder / "elsewhere") as window:
         window.check_sampling("robot")
     account.check_poster(program)
@@ -26,8 +28,9 @@ def main(scratch: Path) -> None:
     build = ["wheel", "--quiet", "--no-deps", "--wheel-dir", scratch, ROOT]
     subprocess.run([sys.executable, "-m", "pip", *build], check=True)
     (wheel,) = scratch.glob("*.whl")
-    check(str(wheel), scratch / "from-wheel")
-    check(f"git+{ROOT.as_uri()}", scratch / "from-git")
+    kernels = scratch / "kernels"  # stamped with their sources, so they need compiling only once
+    check(str(wheel), scratch / "from-wheel", kernels)
+    check(f"git+{ROOT.as_uri()}", scratch / "from-git", kernels)
 
 
 if __name__ == "__main__":
