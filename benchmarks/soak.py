@@ -50,6 +50,7 @@ def main(actions: int = 20_000, seed: int = 0) -> None:
                 hear(None, error, None)
             if done % _BETWEEN_READINGS == 0:
                 print(f"{done:,} actions: {len(raised)} faults, {megabytes():.0f} MB", flush=True)
+        print("In sight:", ", ".join(f"{name} {n:,}" for name, n in monkey.seen.most_common()))
         window.close_now()
 
 

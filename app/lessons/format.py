@@ -62,8 +62,11 @@ class Page(Settings):
 
     @property
     def stops(self) -> list[int]:
-        """The iteration at which each stretch ends."""
-        return [self.scene.run.tuning.warmup_draws + stretch.draws for stretch in self.play]
+        return self.stops_of(self.scene.run.sweep)
+
+    def stops_of(self, walkers: int) -> list[int]:
+        """The iteration at which each stretch ends. An ensemble's draws are its sweeps."""
+        return [(self.scene.run.tuning.warmup_draws + each.draws) * walkers for each in self.play]
 
     @model_validator(mode="after")
     def _fits_its_scene(self) -> Self:

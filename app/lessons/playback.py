@@ -46,6 +46,12 @@ class Tutor:
         return self.lesson.pages[self.number]
 
     @property
+    def _stops(self) -> list[int]:
+        """Only its run knows how many walkers a model has."""
+        run = self._workspace.run
+        return self.page.stops_of(run.walkers) if run else self.page.stops
+
+    @property
     def is_last_page(self) -> bool:
         return self.lesson is not None and self.number + 1 == len(self.lesson.pages)
 
@@ -55,7 +61,7 @@ class Tutor:
         player = self._workspace.player
         if self.lesson is None or self.stage is not Stage.STEPPING or player is None:
             return None
-        is_over = player.cursor.done >= self.page.stops[self._stretch]
+        is_over = player.cursor.done >= self._stops[self._stretch]
         return None if is_over else self.page.play[self._stretch].step
 
     @property
@@ -117,7 +123,7 @@ class Tutor:
             play = self.page.play
             while self._stretch + 1 < len(play) and not play[self._stretch + 1].step:
                 self._stretch += 1
-            player.go(Cursor(player.cursor.chain, self.page.stops[self._stretch] - 1))
+            player.go(Cursor(player.cursor.chain, self._stops[self._stretch] - 1))
 
     def go_back(self) -> None:
         """A step back; failing that, to the top of this page; and from there to the one before."""
@@ -126,7 +132,7 @@ class Tutor:
             return
         if self.stage is Stage.STEPPING and player:
             page, at = self.page, player.cursor
-            first = page.stops[self._stretch - 1] if self._stretch else page.scene.cursor.done
+            first = self._stops[self._stretch - 1] if self._stretch else page.scene.cursor.done
             step = page.play[self._stretch].step
             if step and (at.iteration > first or (at.iteration == first and at.event != 0)):
                 player.step(step, -1)
@@ -135,7 +141,7 @@ class Tutor:
 
     def run(self) -> None:
         """The page's text is about the page's scene, so one that was changed is set again."""
-        player, stops = self._workspace.player, self.page.stops
+        player, stops = self._workspace.player, self._stops
         is_ours = self._serial == self._workspace.serial and not self._workspace.building
         if not stops or (player and is_ours and player.cursor.done < stops[0]):
             self._begin(0)
@@ -146,7 +152,7 @@ class Tutor:
         workspace, player = self._workspace, self._workspace.player
         if self.lesson is None or self.stage not in (Stage.RUNNING, Stage.STEPPING) or not player:
             return
-        stop = self.page.stops[self._stretch]
+        stop = self._stops[self._stretch]
         if self._serial != workspace.serial or player.run.has_failed:
             self.stage = Stage.PREDICTING  # the learner may have started another run
         elif player.cursor.done < stop:
@@ -194,14 +200,14 @@ class Tutor:
             workspace.player.step(step, 1)
 
     def _measure(self) -> None:
-        page, run = self.page, self._workspace.run
+        page, run, stops = self.page, self._workspace.run, self._stops
         self._workspace.play(False)
         if run is None or not page.checks:
             self.stage = Stage.EXPLAINING
             return
 
         def work(progress: Progress) -> tuple[float, ...]:
-            return tuple(map(Evidence(run, page.stops[-1], progress).measure, page.checks))
+            return tuple(map(Evidence(run, stops[-1], progress).measure, page.checks))
 
         def done(values: tuple[float, ...]) -> None:
             self.stage, self.values = Stage.EXPLAINING, values

@@ -41,7 +41,8 @@ def column(*parts: tuple[float, Layout]) -> Split:
 
 
 SIDE, SIDE_SHARE = "settings lesson", 16  # in a preset, it is folded away until it is called
-_PLOTS = "trace autocorrelation ess rank energy warmup truth"
+_OF_DRAWS = "density pairs evidence energy warmup"
+_OF_CHAINS = "tree trace autocorrelation ess rank truth"
 
 
 def _beside_side(layout: Layout) -> Split:
@@ -52,9 +53,7 @@ FIT = row(
     (28, "warnings"),
     (
         72,
-        column(
-            (72, row((54, "density pairs evidence"), (46, f"tree {_PLOTS}"))), (28, "step metrics")
-        ),
+        column((72, row((50, _OF_DRAWS), (50, _OF_CHAINS))), (28, "step metrics")),
     ),
 )
 _PRESETS = {

@@ -48,7 +48,7 @@ def prompt(workspace: Workspace) -> Prompt:
             "could not follow the density, so its answer may be wrong.",
             ("divergence", "step", "lesson"),
         )
-    if player.reached - player.run.warmup < _FEW_DRAWS:
+    if player.reached - player.run.warmup < _FEW_DRAWS * player.run.walkers:
         return Prompt(
             f"A new run of {workspace.spec.tuning.short_name} has begun: each dot is a draw, and "
             "the diagnostics need some hundreds of them to mean much.",

@@ -111,6 +111,6 @@ class Guide(QToolBar):
     def _add_draws(self) -> None:
         if player := self._workspace.player:
             run, playing = player.run, player.playing
-            until = min(max(player.reached, run.warmup) + ENOUGH_DRAWS, run.limit)
+            until = min(max(player.reached, run.warmup) + ENOUGH_DRAWS * run.walkers, run.limit)
             player.go(Cursor(player.cursor.chain, until - 1))
             player.play(playing)

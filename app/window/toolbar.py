@@ -84,7 +84,9 @@ class Toolbar(QToolBar):
         if state == self._shown:
             return
         self._shown, spec = state, workspace.spec
-        name = f"{spec.model.name:.28}" if spec.model else _ANY_MODEL
+        name = spec.model.name if spec.model else _ANY_MODEL
+        room = self.target.sizeHint().width() - theme.px(34)
+        name = self.target.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, room)
         self.target.setItemText(self.target.findData("model"), name)
         self.target.setCurrentIndex(self.target.findData(spec.target))
         self.sampler.setCurrentIndex(self.sampler.findData(spec.sampler))

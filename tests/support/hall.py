@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QCoreApplication, QSize
+from PySide6.QtWidgets import QWidget
 
 from tests.support.legibility import faults
 from tests.support.user import pause
@@ -12,6 +13,14 @@ HALLS = [(size, is_on) for size in ((1280, 720), (1366, 768)) for is_on in (Fals
 TIGHTEST = HALLS[1]
 SHOTS = os.environ.get("LEAPSCOPE_SHOTS")  # a folder, for a screenshot of all that is looked at
 _BACK_ROW = 18  # pixels, at 720 lines
+
+
+def _settle(widget):
+    """Until nothing moves: a legend asks for its room on being painted, and layouts in turn."""
+    before, parts = None, [each for each in widget.findChildren(QWidget) if each.isVisible()]
+    while before != (before := [each.geometry() for each in parts]):
+        for _ in range(3):
+            QCoreApplication.processEvents()
 
 
 class Hall:
@@ -48,11 +57,11 @@ class Hall:
 
     def look_at(self, name, window, part=None):
         self.user.window.each_frame()
-        if window.size().toTuple() != self.size:
-            window.resize(*self.size)
-            pause(40)
-        window.repaint()  # a legend then asks for its room
-        pause(1)
+        for _ in range(5):  # the screen of the tests is larger, and F11 fills it in its own time
+            if window.size().toTuple() != self.size:
+                window.resize(*self.size)
+                pause(40)
+        _settle(part or window)
         name = f"{self.size[0]} {'projector' if self._smallest else 'desk'} {name}"
         self.found += [f"{name}: {it}" for it in faults(window, self.size, self._smallest, part)]
         if SHOTS:

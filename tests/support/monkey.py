@@ -1,12 +1,14 @@
 """A user who does anything at all, and never waits for the last thing to finish."""
 
 import random
+from collections import Counter
 
 from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QAction, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
+    QAbstractScrollArea,
     QApplication,
     QComboBox,
     QDialog,
@@ -15,8 +17,12 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QPlainTextEdit,
     QSlider,
+    QTabBar,
+    QTextEdit,
 )
 
+from app.panels.export_dialog import ExportDialog
+from samplers.function.code import Code
 from sim.formats.draws_csv import write_draws
 from sim.formats.stan_csv import write_stan
 from sim.progress import Progress
@@ -27,6 +33,7 @@ from tests.support.user import NO_KEYS, pause
 KEYS = "Space Right Right Left Left Shift+Right Shift+Left Ctrl+Right Ctrl+Left + + - Esc"
 KEYS += " Home End N P C K I W Z F R 1 2 ] [ S PgDown PgDown PgUp Ctrl+R"
 TEXTS = ("0", "1", "2", "3", "17", "0.5", "1e-9", "5e4", "-1", "nan", "", "x", "1, 2", "-x^2-y^4")
+FORMULAS = ("-x^2/2", "-abs(x) - y^2", r"-\frac{x^2}{2} - \log(1 + y^2)", "x^2", "log(", "")
 SLOW = ("theme", "projector", "study", "film")  # actions, which are taken less often
 FUNNEL = """parameters { real<lower=0> s; vector[3] z; }
 model { s ~ lognormal(0, 1.5); z ~ normal(0, s); }
@@ -34,16 +41,18 @@ model { s ~ lognormal(0, 1.5); z ~ normal(0, s); }
 
 
 def openable(folder):
-    """Groups of files to drop: a model, a fit alone and with that model, a table, and rubbish."""
+    """Groups of files to drop: a model, a fit alone and with that model, a table, a student's
+    sampler, and rubbish."""
     folder.mkdir()
     model, table, rubbish = folder / "funnel.stan", folder / "draws.csv", folder / "notes.csv"
     model.write_text(FUNNEL, "utf-8")
     rubbish.write_text("to do\nnothing\n", "utf-8")
+    (sampler := folder / "mine.py").write_text(Code.example("starter").text, "utf-8")
     run = sample(RunSpec.of(model=model, chains=2, metric="diagonal", warmup=200), 200)
     write_stan(folder / "fit.csv", run, run.length, Progress())
     write_draws(table, run, run.length, Progress())
     fit = sorted(folder.glob("fit_?.csv"))
-    return [[model], fit, [*fit, model], [table], [rubbish]]
+    return [[model], fit, [*fit, model], [table], [sampler], [rubbish]]
 
 
 class Monkey:
@@ -52,6 +61,7 @@ class Monkey:
         self.groups = openable(folder.with_name(f"{folder.name}-given"))
         self.window.editor.drafts = folder.with_name(f"{folder.name}-drafts")
         self.random = random.Random(seed)
+        self.seen = Counter()  # the actions taken with each panel, and each kind of draws, in sight
         self.habits = {
             self.press_a_key: 50,
             self.use_the_mouse_on_a_plot: 14,
@@ -60,10 +70,12 @@ class Monkey:
             self.move_a_slider: 6,
             self.click_a_button: 6,
             self.type_a_setting: 5,
+            self.click_a_tab_or_a_table: 6,
             self.move_a_dock: 2,
             self.close_a_side_window: 1,
-            self.open_some_files: 1,
+            self.open_some_files: 2,
             self.edit_the_model: 1,
+            self.type_a_formula: 1,
         }
         self._answering = QTimer(self.window, interval=5)
         self._answering.timeout.connect(self._answer)
@@ -73,6 +85,9 @@ class Monkey:
         (habit,) = self.random.choices(list(self.habits), list(self.habits.values()))
         habit()
         pause(1)
+        workspace = self.user.workspace
+        self.seen.update(name for name, dock in self.window.docks.items() if dock.is_seen)
+        self.seen["a fit" if workspace.fit else f"target {workspace.spec.target}"] += 1
 
     def press_a_key(self):
         self.window.activateWindow()
@@ -119,6 +134,19 @@ class Monkey:
         if field := self._any(QLineEdit):
             self.user.type_into(field, self.random.choice(TEXTS))
 
+    def click_a_tab_or_a_table(self):
+        """Or a finding, or a place in some text."""
+        if widget := self._any(self.random.choice([QTabBar, QAbstractScrollArea])):
+            widget = widget if isinstance(widget, QTabBar) else widget.viewport()
+            QTest.mouseClick(widget, Qt.LeftButton, NO_KEYS, self._place(widget))
+
+    def type_a_formula(self):
+        """Half the time that there is no box to type in, it asks for one."""
+        if (box := self._any(QTextEdit)) and not box.isReadOnly():
+            self.user.type_into(box, self.random.choice([*FORMULAS, *TEXTS[-3:]]))
+        elif self.window.toolbar.isVisible() and self.random.random() < 0.5:
+            self.user.choose(self.window.toolbar.target, "formula")
+
     def open_some_files(self):
         self.window.opening.open(self.random.choice(self.groups))
 
@@ -147,6 +175,11 @@ class Monkey:
     def _answer(self):
         """Give every file dialog a name: a new one to save to, or an earlier one to open."""
         dialog, files = QApplication.activeModalWidget(), sorted(self.folder.iterdir())
+        if isinstance(dialog, ExportDialog) and self.random.random() < 0.7:
+            for box in (dialog.subject, dialog.kind):
+                box.setCurrentIndex(self.random.randrange(box.count()))
+            dialog.pixels.setEditText("400x300")
+            return dialog.accept()
         if not isinstance(dialog, QFileDialog):
             return dialog and QDialog.reject(dialog)
         if dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave:

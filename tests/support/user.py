@@ -5,6 +5,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialogButtonBox, QFileDialog, QLineEdit
 
+from app.scenes.format import SceneLayout
 from app.state.cursor import Cursor
 
 LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -62,10 +63,15 @@ class User:
         """A short cut for setting a scene: a new paused run with that many kept draws."""
         self.workspace.play(False)
         self.workspace.start(type(self.workspace.spec).of(**settings))
-        self.wait()
+        self.until(lambda: not self.workspace.building)
         if draws:
-            self.player.go(Cursor(0, self.player.run.warmup + draws - 1))
-            self.wait()
+            run = self.player.run
+            self.player.go(Cursor(0, run.warmup + draws * run.walkers - 1))
+        self.wait()
+
+    def keep_only(self, *panels):
+        """A short cut for a long test: the panels that it does not look at would only slow it."""
+        self.window.lay_out(SceneLayout.of(docks=list(panels)))
 
     def press(self, *keys):
         for key in keys:

@@ -15,10 +15,15 @@ from app.theme import theme
 CLICKS = {"start": "Click: start", "replay": "Click: replay", "pin": "Click: pin"}
 
 
+def _room_for(control: QWidget) -> int:
+    return control.sizeHint().width() + 3
+
+
 class DensityBar(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
+        self._wanted: list[QWidget] = []
         self.click, self.layer, self.fit = QComboBox(), QComboBox(), QToolButton()
         self.click.setToolTip(
             "What a plain click does. Ctrl+click always replays the nearest draw, and a "
@@ -67,6 +72,7 @@ class DensityBar(QWidget):
     def follow(self, names: tuple[str, ...], projection: Projection) -> None:
         view, target = self._workspace.view, projection.target
         is_robot, has_choice = bool(target and target.log_prior), len(names) > 2
+        is_fit = self._workspace.fit is not None
         self.space.setVisible(bool(projection.space))
         self.space.setCurrentIndex(int(projection.sampled))
         self.layer.setVisible(is_robot)
@@ -77,24 +83,26 @@ class DensityBar(QWidget):
             widget.setVisible(has_choice and not projection.is_line)
         for box, index in zip(self.pair, projection.pair, strict=True):
             box.offer(names, index)
-        self.click.setVisible(target is not None and not self._workspace.fit)
-        self.follow_path.setVisible(target is not None)
-        self._fit_words()
+        self._wanted = [self.follow_path, self.click][: (target is not None) * (2 - is_fit)]
         clicks = list(CLICKS)[: 2 + is_robot]
         if self.click.count() != len(clicks):
             self.click.clear()
             for click in clicks:
                 self.click.addItem(CLICKS[click], click)
+        self._fit_words()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_words()
 
     def _fit_words(self) -> None:
-        self.follow_path.setText(
-            "Zoom to path"
-            if self.width() > theme.px(350 + 200 * (not self.pair[0].isHidden()))
-            else "Zoom"
-        )
+        """The last two controls have keys too, and so give way where there is no room for them."""
+        first = (self.layer, *self.pair, self._pair_label, self.space, self.fit)
+        room = self.width() - 12 - sum(_room_for(it) for it in first if not it.isHidden())
+        is_wide = self.width() > theme.px(350 + 200 * (not self.pair[0].isHidden()))
+        self.follow_path.setText("Zoom to path" if is_wide else "Zoom")
+        for control in (self.follow_path, self.click):
+            room -= _room_for(control)
+            control.setVisible(control in self._wanted and room >= 0)
 
     def _pick(self, axis: int, index: int) -> None:
         projection = self._workspace.projection

@@ -24,6 +24,7 @@ class PlotsPanel(Panel[Inputs]):
     interval = 0.2
     stacks_below = 1.7  # the ratio of width to height under which the plots are stacked
     space: Literal["either", "reported", "sampled", "neither"] = "either"  # that it plots
+    has_plot_each = True  # for each parameter in view; otherwise it shows and hides its own
 
     def __init__(self, workspace: Workspace, count: int = 2) -> None:
         super().__init__(workspace)
@@ -71,17 +72,19 @@ class PlotsPanel(Panel[Inputs]):
 
     @property
     def kept(self) -> int:
-        return self.workspace.shown - self.run.warmup
+        """The draws of each chain or, of an ensemble, its sweeps."""
+        return (self.workspace.shown - self.run.warmup) // self.run.walkers
 
     @property
     def waiting(self) -> str:
         """Why there is no plot yet."""
         if self.kept >= FEWEST_DRAWS:
             return "Working it out…"
+        need = f"This needs {FEWEST_DRAWS} kept {'sweeps' if self.run.walkers > 1 else 'draws'}."
         if self.workspace.fit:
-            return f"This needs {FEWEST_DRAWS} kept draws."
+            return need
         how = "Press W to skip the warm-up." if self.kept < 0 else "Play the run, or step it on."
-        return f"This needs {FEWEST_DRAWS} kept draws. {how}"
+        return f"{need} {how}"
 
     @property
     def is_stacked(self) -> bool:
@@ -98,7 +101,8 @@ class PlotsPanel(Panel[Inputs]):
         if self.kept < FEWEST_DRAWS:
             return None
         workspace, run = self.workspace, self.run
-        self.plots[1].setVisible(len(run.names) > 1 or name == "energies")
+        if self.has_plot_each:
+            self.plots[1].setVisible(len(run.names) > 1)
         pair, stop = self.pair, workspace.shown
         scope = (workspace.serial, pair, self.is_sampled)
         return workspace.derived(name, stop, lambda _, last: compute(run, pair, stop, last), scope)

@@ -16,6 +16,7 @@ from sim.report import Report
 
 class EnergyPanel(PlotsPanel[tuple[Curves | None, Report | None]]):
     space = "neither"
+    has_plot_each = False
 
     def inputs(self) -> tuple[Curves | None, Report | None]:
         if "energy" not in self.run.statistics:

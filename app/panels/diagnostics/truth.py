@@ -42,6 +42,7 @@ def _distance(running: plot_data.Running) -> float:
 
 class TruthPanel(PlotsPanel[tuple[_Found | None, Report | None, str]]):
     space = "reported"
+    has_plot_each = False
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, count=3)
@@ -71,9 +72,8 @@ class TruthPanel(PlotsPanel[tuple[_Found | None, Report | None, str]]):
             return self.waiting
         (moments, modes), is_biased = found, bool(report.biased or report.stalled)
         self.verdict.setText("⚠ " * is_biased + truth_verdict(report))
-        if (
-            is_biased and moments and not self._was_biased
-        ):  # turn to the estimate that shows it best
+        self.moment.setVisible(bool(moments))
+        if is_biased and moments and not self._was_biased:  # turn to the estimate that shows it
             miss = attrgetter("surprise") if report.biased else _distance
             misses = [(miss(it), name) for each in moments.values() for name, it in each.items()]
             self.moment.setCurrentText(max(misses)[1])

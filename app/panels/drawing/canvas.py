@@ -201,11 +201,16 @@ class Sketch(Axes, Canvas):
         height = 16 * theme.scale
         width = max(QFontMetricsF(theme.font(0.75)).horizontalAdvance(text) + height / 2.5, height)
         outline = QRectF(0, 0, width, height)
-        outline.moveCenter(QPointF(*self.pixels(point)[0]))
+        outline.moveCenter(at := QPointF(*self.pixels(point)[0]))
+        others = [each for each in self.plates if each != outline]  # one may be drawn anew
+        if self.frame.contains(at) and any(map(outline.intersects, others)):
+            outline = clear_place(outline, self.frame, others)
+        self.plates.append(outline)
         self.painter.setPen(theme.pen(colour, 1.6))
+        self.painter.drawLine(at, outline.center())  # which shows if it had to stand aside
         self.painter.setBrush(QColor(theme.colours.paper))
         self.painter.drawRoundedRect(outline, height / 2, height / 2)
-        self.text(point, text, size=0.75)
+        self.text(self.data(outline.center()), text, size=0.75)
 
     def legend(self, entries: Sequence[tuple[str, Colour]], right: bool = False) -> None:
         metrics, x, y = QFontMetricsF(theme.font(0.85)), 2.0, 1.0

@@ -50,6 +50,9 @@ class _Axis(pg.AxisItem):
         rough = max((high - low) / count, 1.0 if self.whole_numbers else 1e-300)
         power = 10.0 ** np.floor(np.log10(rough))
         step = power * min((1, 2, 5, 10), key=lambda nice: abs(np.log(nice * power / rough)))
+        is_alone = np.floor(high / step) <= np.ceil(low / step)  # one tick gives no scale
+        if is_alone and count > 2 and (step > 1 or not self.whole_numbers):
+            step *= 0.4 if np.isclose(step, 5 * power) else 0.5
         first, last = np.ceil(low / step), np.floor(high / step)
         return [(step, (step * np.arange(first, min(last, first + 50) + 1)).tolist())]
 
@@ -255,6 +258,8 @@ class Plot(pg.PlotWidget):
             axis.setLabel(name, color=colours.ink)
         self.axis("left").setWidth(theme.px(54 if self._names[1] else 38))
         self.axis("bottom").setHeight(theme.px(34 if self._names[0] else 19))
+        for side in ("bottom", "left"):
+            self.axis(side).resizeEvent()  # which alone centres a new name
         self.setAccessibleName(" against ".join(self._names[::-1]))
         self._fit_layers()
 

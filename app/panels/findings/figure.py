@@ -7,11 +7,12 @@ from PySide6.QtCore import Qt
 from app.panels.findings.picture import EvidencePicture, heading
 from app.panels.picture import offscreen_application, save_picture
 from app.state.evidence import evidence, trace
+from app.state.slide import Slide
 from app.theme import theme
 from sim.draws import Draws
 from sim.findings.finding import Axis, Diagnosis, Trace
 
-_SIZE = (820, 560)
+_SIZE, _SLIDE = (820, 560), Slide(1640, 1120)
 
 
 def save_evidence(draws: Draws, diagnosis: Diagnosis, path: Path) -> None:
@@ -32,7 +33,7 @@ def save_evidence(draws: Draws, diagnosis: Diagnosis, path: Path) -> None:
         picture.show_evidence(title, colour, words, found)
         for _ in range(3):  # the widget's layout settles, and then the plot's
             application.processEvents()
-        save_picture(picture, path)
+        save_picture(picture, path, _SLIDE)
     finally:
         picture.close()
         picture.deleteLater()

@@ -20,12 +20,12 @@ def test_the_marginals_and_the_fitted_view_follow_the_weights():
 
 
 @pytest.mark.parametrize("sampler", ["importance", "smc"])
-def test_the_window_steps_through_weighted_draws_and_says_what_does_not_apply(user, sampler):
+def test_the_window_steps_through_weighted_draws_and_drops_what_does_not_apply(user, sampler):
     user.start(20, sampler=sampler, target="mixture-far")
     user.press("Right", "Right", "Right", "Left")
     assert user.player.frame.number == 1
     for name in ("autocorrelation", "ess", "rank"):
-        assert "are no chain" in user.panel(name).empty_message
+        assert not user.panel(name).isVisible()
     assert "without their weights" in user.panel("trace").hint.text()
     assert user.panel("metrics").extras.text().startswith("Log evidence")
     user.set("reference_sd", "7")

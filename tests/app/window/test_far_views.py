@@ -27,34 +27,34 @@ def test_zoom_to_path_follows_a_chain_that_runs_away(user):
     assert max(reached) > 1e17  # where neighbouring numbers are further apart than a usual view
 
 
-@pytest.mark.parametrize("x", [(-1e30, -0.9999999999999999e30), (1e60, 2e60), (0, 1e-320)])
-def test_limits_that_cannot_be_drawn_give_the_whole_target(user, x):
-    plot = user.panel("density").plot
-    whole = plot.axes.x, plot.axes.y
-    user.workspace.look(limits=(x, x))
-    user.wait()
-    plot.grab()
-    assert (plot.axes.x, plot.axes.y) == whole
+def test_limits_that_cannot_be_drawn_give_the_whole_target(user):
+    for x in ((-1e30, -0.9999999999999999e30), (1e60, 2e60), (0, 1e-320)):
+        plot = user.panel("density").plot
+        whole = plot.axes.x, plot.axes.y
+        user.workspace.look(limits=(x, x))
+        user.wait()
+        plot.grab()
+        assert (plot.axes.x, plot.axes.y) == whole
 
 
-@pytest.mark.parametrize("y", [(-1345.73, -1345.70), (20000.0, 20004.0), (-9e40, -1e40)])
-def test_every_tick_of_a_deep_or_far_view_is_shown_with_its_value(user, y):
-    plot = user.panel("density").plot
-    user.workspace.look(limits=(y, y))
-    user.wait()
-    axis, picture = plot.axis("left"), QPicture()
-    with QPainter(picture) as painter:
-        shown = [text for *_, text in axis.generateDrawSpecs(painter)[2]]
-    [(_, values)] = axis.tickValues(*axis.range, axis.height())
-    assert len(values) > 1
-    assert [float(text.replace("−", "-")) for text in shown] == pytest.approx(values, rel=1e-12)
+def test_every_tick_of_a_deep_or_far_view_is_shown_with_its_value(user):
+    for y in ((-1345.73, -1345.70), (20000.0, 20004.0), (-9e40, -1e40)):
+        plot = user.panel("density").plot
+        user.workspace.look(limits=(y, y))
+        user.wait()
+        axis, picture = plot.axis("left"), QPicture()
+        with QPainter(picture) as painter:
+            shown = [text for *_, text in axis.generateDrawSpecs(painter)[2]]
+        [(_, values)] = axis.tickValues(*axis.range, axis.height())
+        assert len(values) > 1
+        assert [float(text.replace("−", "-")) for text in shown] == pytest.approx(values, rel=1e-12)
 
 
-@pytest.mark.parametrize("logarithmic", [False, True])
-def test_an_axis_of_no_length_has_no_ticks(user, logarithmic):
-    axis = user.panel("density").plot.axis("bottom")
-    axis.logarithmic = logarithmic
-    assert axis.tickValues(-6e38, -6e38, 500.0) == []
+def test_an_axis_of_no_length_has_no_ticks(user):
+    for logarithmic in (False, True):
+        axis = user.panel("density").plot.axis("bottom")
+        axis.logarithmic = logarithmic
+        assert axis.tickValues(-6e38, -6e38, 500.0) == []
 
 
 def test_an_error_in_painting_an_axis_is_reported_once_and_kept_from_qt(user, monkeypatch):
@@ -68,20 +68,18 @@ def test_an_error_in_painting_an_axis_is_reported_once_and_kept_from_qt(user, mo
     assert reported == ["division by zero"]
 
 
-@pytest.mark.parametrize(
-    ("name", "module", "kind"),
-    [
+def test_an_error_in_painting_a_widget_is_kept_from_qt(user, monkeypatch):
+    reported = []
+    for name, module, kind in (
         ("robot", "robot.stage", "Stage"),
         ("robot", "robot.header", "Headline"),
         ("robot", "robot.playback", "_PlayButton"),
         ("step", "pseudocode", "Pseudocode"),
-    ],
-)
-def test_an_error_in_painting_a_widget_is_kept_from_qt(user, monkeypatch, name, module, kind):
-    module, reported = import_module(f"app.panels.{module}"), []
-    widget = user.panel(name).findChild(getattr(module, kind))
-    with monkeypatch.context() as patch:
-        patch.setattr(sys, "excepthook", lambda _, error, __: reported.append(str(error)))
-        patch.setattr(module, "QPainter", lambda _: 1 / 0)
-        widget.grab()
-    assert reported == ["division by zero"]
+    ):
+        module = import_module(f"app.panels.{module}")
+        widget = user.panel(name).findChild(getattr(module, kind))
+        with monkeypatch.context() as patch:
+            patch.setattr(sys, "excepthook", lambda _, error, __: reported.append(str(error)))
+            patch.setattr(module, "QPainter", lambda _: 1 / 0)
+            widget.grab()
+    assert reported == ["division by zero"] * 4

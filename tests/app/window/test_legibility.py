@@ -31,9 +31,9 @@ def test_every_layout_can_be_read(hall, tmp_path):
         for name in PRESETS:
             window.use_preset(name)
             hall.look(name)
-    user.start(200, target="eight-schools", warmup=100)
-    user.press("N")
     for _ in hall.each(HALLS if SHOTS else [TIGHTEST]):
+        user.start(200, target="eight-schools", warmup=100)
+        user.press("N")
         window.use_preset("diagnose")
         hall.look_behind_tabs("a divergence")
         window.use_preset("teach")
@@ -45,7 +45,6 @@ def test_every_layout_can_be_read(hall, tmp_path):
         hall.look("64 chains")
         window.opening.open(stan_files(schools_run(), tmp_path))
         hall.look("a fit")
-        user.start(200, target="eight-schools", warmup=100)
     assert not hall.found, "\n".join(hall.found)
 
 

@@ -3,7 +3,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QLabel
 
 from app.lessons.playback import Stage
-from app.scenes.files import built_in, read_lesson
+from app.scenes.files import built_in
 
 MINE = """
 title = "<b>Mine</b>"
@@ -64,6 +64,14 @@ def test_a_lecturers_own_lesson_stays_text_and_owns_up_when_it_is_wrong(user, tm
     assert {each.textFormat() for each in panel.findChildren(QLabel)} == {Qt.TextFormat.PlainText}
 
 
+def test_a_lesson_counts_an_ensembles_draws_in_sweeps(user, tmp_path):
+    (tmp_path / "mine.toml").write_text(MINE.replace('"mh"', '"ensemble"'), "utf-8")
+    user.window.opening.open([tmp_path / "mine.toml"])
+    user.wait()
+    click(user, "PgDown")
+    assert user.workspace.report.sweeps == 100
+
+
 def click(user, key):
     """Press a key of the clicker, and skip whatever then plays."""
     user.press(key)
@@ -83,28 +91,6 @@ def lecturer(user, monkeypatch):
     user.window.resize(1280, 720)
     yield user
     user.press("F11")
-
-
-def test_no_page_needs_scrolling_at_the_projector(lecturer):
-    tutor, scrolled = lecturer.window.tutor, []
-    tutor.open(built_in("lessons")[0])
-    panel = lecturer.panel("lesson")
-    for lesson in map(read_lesson, built_in("lessons")):
-        for number, page in enumerate(lesson.pages):
-            readings = tuple(check.least or check.most or 0 for check in page.checks)
-            for stage, values in ((Stage.PREDICTING, ()), (Stage.EXPLAINING, readings)):
-                tutor.lesson, tutor.number, tutor.stage, tutor.values = (
-                    lesson,
-                    number,
-                    stage,
-                    values,
-                )
-                panel.refresh()
-                needed = panel.scroller.widget().heightForWidth(panel.width())
-                scrolled += [page.title] * (needed > panel.scroller.height())
-    assert not scrolled
-    assert panel.text.font().pixelSize() >= 18
-    assert lecturer.window.size() == QSize(1280, 720)
 
 
 @pytest.mark.parametrize("name", ["nuts", "funnel"])

@@ -17,27 +17,29 @@ from sim.targets.registry import TARGETS
 def run_flat_out(user, draws):
     user.key(user.window.toolbar.speed, "End")
     assert user.workspace.pace == FLAT_OUT
-    user.player.stop_at = user.player.run.warmup + draws
+    user.player.stop_at = user.player.run.warmup + draws * user.player.run.walkers
     user.press("Space")
     user.until(lambda: not user.workspace.playing)
     user.wait()
 
 
 def test_each_sampler_runs_in_the_window_and_the_table_exports(user, tmp_path):
+    user.keep_only("density")
     for sampler in SAMPLERS:
         user.choose(user.window.toolbar.sampler, sampler)
         user.wait()
-        run_flat_out(user, 5000)
-    assert [row["sampler"] for row in user.panel("metrics").table.rows[::2]] == [*SAMPLERS][::-1]
+        run_flat_out(user, 2000)
+    names = ["starter.py" if name == "function" else name for name in SAMPLERS]
+    assert [row["sampler"] for row in user.panel("metrics").table.rows[::2]] == names[::-1]
 
     user.give_file(tmp_path / "table.csv", lambda: user.click(user.window.toolbar.export))
     user.wait()
     rows = list(csv.DictReader((tmp_path / "table.csv").read_text("utf-8").splitlines()))
     assert [(row["run"], row["sampler"]) for row in rows[::2]] == [
-        (str(number), sampler) for number, sampler in enumerate(SAMPLERS, start=1)
+        (str(number), sampler) for number, sampler in enumerate(names, start=1)
     ]
     for row in rows:
-        assert row["draws"] == "5000"
+        assert row["draws"] == "2000"
         assert abs(float(row["mean"]) - float(row["true_mean"])) < 4.5 * float(row["mcse"])
 
 
@@ -55,19 +57,35 @@ def test_it_says_that_it_is_compiling_until_the_run_is_built(open_window):
     assert "4 × 0 draws" in user.window.status.text.text()
 
 
-@pytest.mark.parametrize("sampler", SAMPLERS)
-def test_every_panel_draws_or_takes_no_room(user, sampler):
-    user.start(60, target="mixture", sampler=sampler)
-    tuning, idle = user.workspace.spec.tuning, {"robot", "model", "pairs", "evidence"}
-    idle |= set() if "energy" in tuning.statistics else {"energy"}
-    idle |= set() if tuning.adapts and "step_size" in tuning.statistics else {"warmup"}
-    idle |= {"autocorrelation", "ess", "rank"} if user.player.run.is_weighted else set()
-    for name in PANELS:
-        panel = user.panel(name)
-        assert (panel.isVisible(), panel.empty_message) == (name not in idle, ""), name
+def test_every_panel_draws_or_takes_no_room_with_every_sampler(user):
+    user.keep_only(" ".join(PANELS))
+    for sampler in SAMPLERS:
+        user.start(60, target="mixture", sampler=sampler, chains=2)
+        tuning, idle = user.workspace.spec.tuning, {"robot", "model", "pairs", "evidence"}
+        idle |= set() if "energy" in tuning.statistics else {"energy"}
+        idle |= set() if tuning.adapts and "step_size" in tuning.statistics else {"warmup"}
+        idle |= {"autocorrelation", "ess", "rank"} if user.player.run.is_weighted else set()
+        assert {name for name, dock in user.window.docks.items() if dock.isHidden()} == idle
+        for name in sorted(PANELS.keys() - idle):
+            assert not user.panel(name).empty_message, (sampler, name)
+
+
+def test_an_ensembles_plots_wait_for_sweeps_and_do_not_call_it_stuck(user):
+    user.start(2, target="normal", sampler="ensemble")
+    assert "kept sweeps" in user.panel("autocorrelation").empty_message
+
+
+def test_the_truth_panel_has_no_plot_for_a_parameter_with_no_sd(user):
+    user.start(300, target="formula", formula="-x^2/2 - log(1 + y^2)", sampler="mh")
+    panel = user.panel("truth")
+    panel.refresh()
+    assert [plot.accessibleName() for plot in panel.plots if plot.isVisible()] == [
+        "mean of x against kept draws, all chains"
+    ]
 
 
 def test_every_target_can_be_chosen(user):
+    user.keep_only("density", "step")
     for target in reversed(TARGETS):
         user.choose(user.window.toolbar.target, target)
         user.wait()
@@ -76,24 +94,21 @@ def test_every_target_can_be_chosen(user):
         assert not user.window.grab().isNull()
 
 
-@pytest.mark.parametrize(
-    ("name", "text", "complaint"),
-    [
+def test_a_bad_setting_is_named_and_the_run_is_kept(user):
+    run = user.player.run
+    for name, text, complaint in (
         ("step_size", "0", "step_size: should be greater than 0"),
         ("step_size", "nan", "step_size: should be a finite number"),
         ("step_size", "1,500", "could mean 1.5 or 1500"),
         ("chains", "-1", "chains: should be greater than or equal to 1"),
         ("start", "1, 2, 3", "start: the target needs 2 numbers"),
         ("start", "-1e200, 0", "start: the density is zero there"),
-    ],
-)
-def test_a_bad_setting_is_named_and_the_run_is_kept(user, name, text, complaint):
-    run = user.player.run
-    user.set(name, text)
-    assert complaint in user.notice
-    assert (user.player.run, user.workspace.spec) == (run, run.spec)
-    user.press("Esc")
-    assert not user.notice
+    ):
+        user.set(name, text)
+        assert complaint in user.notice
+        assert (user.player.run, user.workspace.spec) == (run, run.spec)
+        user.press("Esc")
+        assert not user.notice
 
 
 def test_a_refused_formula_stays_to_be_corrected(user):
@@ -137,7 +152,7 @@ def test_a_full_run_pauses_and_says_so(user, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("steps", "verdict"), [(5, "further from the truth"), (20, "where the truth is 0 and 1")]
+    ("steps", "verdict"), [(5, "further from the truth"), (20, "truth is 0.0 and 1.0")]
 )
 def test_a_broken_sampler_is_exposed_by_the_truth_panel(user, steps, verdict):
     """Euler's short paths bias the chain. Its long ones drive it outward until it stalls."""

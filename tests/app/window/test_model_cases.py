@@ -59,8 +59,11 @@ def test_missing_data_is_asked_for(user, tmp_path):
 
 def test_a_divergence_gives_the_models_own_message(user, tmp_path):
     opened(user, tmp_path / "edge.stan", UNBOUNDED, 200)
-    user.press("N", "Left")
-    assert "Scale parameter" in user.panel("step").narration.text()
+    narration, told = user.panel("step").narration, []
+    for _ in range(10):  # some diverge in their energy, short of the edge
+        user.press("N", "Left")
+        told.append(narration.text())
+    assert any("Scale parameter" in text for text in told)
 
 
 def test_closing_the_window_ends_a_program_whose_model_never_returns(tmp_path, monkeypatch):

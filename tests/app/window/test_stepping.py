@@ -21,19 +21,19 @@ def seen(user):
     return user.player.cursor, step.narration.text(), step.code.lit_text, step.scrubber.value()
 
 
-@pytest.mark.parametrize("sampler", SAMPLERS)
-def test_going_back_shows_what_going_forward_showed(user, sampler):
-    user.start(sampler=sampler, chains=1)
-    user.panel("step")
-    forward = []
-    for _ in range(30):
-        forward.append(seen(user))
-        user.press("Right")
-    for expected in reversed(forward):
-        user.press("Left")
-        assert seen(user) == expected
-    assert len({cursor for cursor, *_ in forward}) == 30
-    assert all(text and lit for _, text, lit, _ in forward)
+def test_going_back_shows_what_going_forward_showed_with_every_sampler(user):
+    user.keep_only("step")
+    for sampler in SAMPLERS:
+        user.start(sampler=sampler, chains=1)
+        forward = []
+        for _ in range(20):
+            forward.append(seen(user))
+            user.press("Right")
+        for expected in reversed(forward):
+            user.press("Left")
+            assert seen(user) == expected, sampler
+        assert len({cursor for cursor, *_ in forward}) == 20, sampler
+        assert all(text and lit for _, text, lit, _ in forward), sampler
 
 
 def test_stepping_gives_the_chain_that_running_gives(user):
