@@ -11,8 +11,9 @@ from samplers.interface import Stepper
 from sim.store import Store
 from sim.targets.target import PointFunction
 
-BATCH_SECONDS = 0.008  # also bounds the work between checkpoints, and so the cost of a replay
-_CHECKPOINT_SECONDS = 0.004
+# A batch also bounds the work between checkpoints, and so the cost of a replay. A model's is
+# longer, since its data push Python out of the processor's caches, which makes each pause dear.
+BATCH_SECONDS, MODEL_BATCH_SECONDS = 0.008, 0.025
 _CHUNK_BYTES = 1 << 20
 
 
@@ -26,10 +27,15 @@ class Totals(NamedTuple):
 
 class Chain:
     def __init__(
-        self, stepper: Stepper, report: PointFunction | None, width: int, keeps_sampled: bool
+        self,
+        stepper: Stepper,
+        report: PointFunction | None,
+        width: int,
+        keeps_sampled: bool,
+        batch_seconds: float,
     ) -> None:
         """`report` turns positions into the `width` numbers that are kept, if they differ."""
-        self.stepper, self._report = stepper, report
+        self.stepper, self._report, self._batch_seconds = stepper, report, batch_seconds
         self._warmup = stepper.tuning.warmup_draws * stepper.tuning.walkers_in(stepper.dim)
         rows = max(16, _CHUNK_BYTES // (8 * max(width, stepper.dim) + stepper.statistics.itemsize))
         self.reported = Store(rows, width)
@@ -44,7 +50,7 @@ class Chain:
     def advance(self, until: int, seconds: float = math.inf, evaluations: int = NO_LIMIT) -> None:
         """Sample up to iteration `until`, or until the time or the evaluations are spent."""
         while self.totals.length < until and seconds > 0 and self.stepper.evaluations < evaluations:
-            seconds -= self._batch(until, min(seconds, BATCH_SECONDS), evaluations)
+            seconds -= self._batch(until, min(seconds, self._batch_seconds), evaluations)
             self.stepper.raise_if_failed()
 
     def stepper_before(self, iteration: int) -> Stepper:
@@ -76,7 +82,7 @@ class Chain:
         self.totals = Totals(first + rows, *spent)
 
         self._unsaved_seconds += took
-        if rows and self._unsaved_seconds >= _CHECKPOINT_SECONDS:
+        if rows and self._unsaved_seconds >= self._batch_seconds / 2:
             # A checkpoint may hold a whole metric, and must not outweigh the draws.
             unsaved = first + rows - self._checkpoints[-1].iteration
             if unsaved * (positions[0].nbytes + statistics.itemsize) >= stepper.copy_bytes:

@@ -18,7 +18,7 @@ from samplers.errors import InputError, LeapscopeError
 from samplers.interface import EVERY_DRAW, NO_SCRIPT, Need
 from samplers.recording import Recording, WhatIf
 from samplers.story import Story
-from sim.chain import Chain
+from sim.chain import BATCH_SECONDS, MODEL_BATCH_SECONDS, Chain
 from sim.diagnostics.edges import Edge, Edges, crossed, gather
 from sim.draws import Draws, Origin
 from sim.progress import Progress
@@ -198,9 +198,10 @@ class Run(Draws):
         stepper.script, report, transform = script, self.target.reported, self.target.transform
         if transform and transform.seeded:
             report = transform.seeded(int(seed.spawn(1)[0].generate_state(1)[0]))
+        seconds = MODEL_BATCH_SECONDS if self.target.source else BATCH_SECONDS
         if kept is not None:
-            return Chain(stepper, lambda rows: report(rows)[:, kept], len(kept), False)
-        return Chain(stepper, report if transform else None, len(self.names), True)
+            return Chain(stepper, lambda rows: report(rows)[:, kept], len(kept), False, seconds)
+        return Chain(stepper, report if transform else None, len(self.names), True, seconds)
 
 
 def sample(

@@ -1,5 +1,6 @@
 """How kernels are compiled, and the signatures that join a target to a sampler."""
 
+import functools
 import sys
 from collections.abc import Callable
 from time import perf_counter_ns
@@ -38,9 +39,17 @@ def kernel(
             for each in signature if isinstance(signature, list) else [signature]:
                 compiled.compile(each)
             compiled.disable_compile()
+            _remember_addresses(compiled)
         return cast(Function, compiled)
 
     return compile_now
+
+
+def _remember_addresses(compiled: Any) -> None:
+    """Numba looks a function up in LLVM, twice, each time that it is passed to a kernel."""
+    compiled.get_compile_result = functools.cache(compiled.get_compile_result)
+    for each in compiled.overloads.values():
+        each.library.get_pointer_to_function = functools.cache(each.library.get_pointer_to_function)
 
 
 def inlined(function: Function) -> Function:

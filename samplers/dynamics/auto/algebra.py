@@ -13,7 +13,7 @@ from samplers.core.jit import Function
 from samplers.core.mass_matrix import add_multiple, dot
 from samplers.core.records import Array
 
-_SWEEPS = 30
+_SWEEPS, _TOLERANCE = 30, 1e-14
 
 
 def allocating(function: Function) -> Function:
@@ -50,11 +50,24 @@ def scale_rows(rows: Array, values: Array, power: float) -> None:
 
 
 @allocating
-def decompose(rows: Array, tolerance: float) -> Array:
+def orthonormalise(rows: Array) -> None:
+    """Gram and Schmidt's method, twice over. A row that adds no direction becomes zero."""
+    for i in range(len(rows)):
+        row, before = rows[i], dot(rows[i], rows[i])
+        for j in range(2 * i):
+            add_multiple(-dot(row, rows[j % i]), rows[j % i], row)
+        left = dot(row, row)
+        factor = left**-0.5 if left > _TOLERANCE**2 * before else 0.0
+        for k in range(len(row)):
+            row[k] *= factor
+
+
+@allocating
+def decompose(rows: Array) -> Array:
     """Turn the rows into their right singular vectors, and return the singular values, in no
     order. For a positive definite matrix those are its eigenvectors and eigenvalues.
 
-    This is Hestenes' method: rotate pairs of rows until no cosine between two exceeds `tolerance`.
+    This is Hestenes' method: rotate pairs of rows until all are orthogonal.
     """
     squares = np.empty(len(rows))
     is_done = False
@@ -68,7 +81,7 @@ def decompose(rows: Array, tolerance: float) -> Array:
             for j in range(i):
                 first, second = rows[i], rows[j]
                 overlap = dot(first, second)
-                if overlap**2 > tolerance**2 * abs(squares[i] * squares[j]):
+                if overlap**2 > _TOLERANCE**2 * abs(squares[i] * squares[j]):
                     is_done = False
                     gap = (squares[j] - squares[i]) / (2.0 * overlap)
                     tangent = math.copysign(1.0, gap) / (abs(gap) + math.sqrt(1.0 + gap**2))

@@ -13,9 +13,16 @@ from numba import types
 from samplers.core.jit import MATRIX, VECTOR, kernel
 from samplers.core.mass_matrix import add_multiple, copy, dot
 from samplers.core.records import Array
-from samplers.dynamics.auto.algebra import allocating, combine, decompose, products, scale_rows
+from samplers.dynamics.auto.algebra import (
+    allocating,
+    combine,
+    decompose,
+    orthonormalise,
+    products,
+    scale_rows,
+)
 
-_EXACT, _ROUGH = 1e-14, 0.05  # how nearly orthogonal vectors are made
+_POWERS = 3  # steps of subspace iteration
 _RIDGE = 1e-12  # of a matrix's trace, added to its diagonal
 _FEWEST = 6  # points from which directions are sought
 # The gradient does not see a wall, such as the edge of a truncated density. So once there are
@@ -59,16 +66,13 @@ def _worst_fitted(x: Array, g: Array, count: int) -> Array:
     for row in range(len(x)):
         copy(x[row], misfit[row])
         add_multiple(1.0, g[row], misfit[row])
-    components = products(misfit, misfit)
-    sizes, leading = decompose(components, _ROUGH), np.zeros((count, len(x)))
+    basis = np.zeros((count, x.shape[1]))
     for row in range(len(x)):
-        place = 0
-        for other in range(len(x)):
-            place += sizes[other] > sizes[row]
-        if place < count:
-            copy(components[row], leading[place])
-    basis = combine(leading, misfit)
-    decompose(basis, _EXACT)
+        add_multiple(1.0, misfit[row], basis[row % count])
+    for _ in range(_POWERS):
+        orthonormalise(basis)
+        basis = combine(products(basis, misfit), misfit)
+    orthonormalise(basis)
     return basis
 
 
@@ -83,13 +87,13 @@ def _directions(x: Array, g: Array, count: int) -> tuple[Array, Array]:
         basis = _worst_fitted(x, g, count)
     # With Cov(g) = RᵀR, S = R⁻¹(R·Cov(x)·Rᵀ)^½ R⁻ᵀ.
     root = _scatter(basis, g)
-    stiffness = decompose(root, _EXACT)
+    stiffness = decompose(root)
     scale_rows(root, stiffness, 0.5)
     middle = products(products(root, _scatter(basis, x)), root)
-    scale_rows(middle, decompose(middle, _EXACT), 0.25)
+    scale_rows(middle, decompose(middle), 0.25)
     scale_rows(root, stiffness, -1.0)
     factor = combine(middle, root)
-    widths = decompose(factor, _EXACT)
+    widths = decompose(factor)
     return combine(factor, basis), widths
 
 

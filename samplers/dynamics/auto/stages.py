@@ -11,7 +11,7 @@ from samplers.dynamics.auto.shape import fit_shape
 _FIRST, _CLOSING, _FORGOTTEN = 5, 0.2, 0.4
 _GROWTH, _GROWTH_IF_SMALL, _SMALL_DIM = 1.5, 2.0, 10  # from one stage's end to the next
 _MOST_KEPT = 300  # iterations whose points are kept; a longer warm-up is thinned
-_FULL_DIM, _MOST_DIRECTIONS = 100, 32
+_FULL_DIM, _MOST_DIRECTIONS, _FEWEST_SOUGHT, _SOUGHT_PER_FOUND = 100, 32, 12, 3
 # A direction costs two passes over the coordinates at every step, so among many it must earn more.
 _FEW_DIMENSIONS, _WORTHWHILE_AMONG_FEW, _WORTHWHILE = 24, 1.2, 2.0
 _MOST_STRETCH = 1e10  # beyond which rounding would spoil the products
@@ -47,6 +47,8 @@ def refit(chain: ChainState) -> Refit:
     if len(rows) < 3:
         return Refit(now, chain.metric, len(rows))
     scales, most = chain.metric.factor[0].copy(), dim if dim <= _FULL_DIM else _MOST_DIRECTIONS
+    if dim > _FEW_DIMENSIONS:  # seeking costs the cube of their number
+        most = min(most, _FEWEST_SOUGHT + _SOUGHT_PER_FOUND * len(chain.metric.stretches))
     directions, stretches = fit_shape(visits.position[rows], visits.gradient[rows], scales, most)
     if not scales.max() * state["step_size"] < _IMPROPER:
         state["failed"] = True

@@ -11,6 +11,7 @@ import numpy as np
 
 from samplers.core.records import Array
 from sim.targets.external import bridgestan, pointer
+from sim.targets.external.bounds import Bounds
 from sim.targets.external.bridgestan import Generator, Program, StanError
 from sim.targets.external.errors import ModelError, check_size
 from sim.targets.external.labels import sampled_name
@@ -42,13 +43,15 @@ def build(source: Source) -> Target:
     names = tuple(map(_bracketed, program.names))
     sampled = tuple(_label(name, declared[_variable(name)]) for name in free)
     reporter = _Reporter(program, text, data)
+    coordinates = _coordinates(program.names[: program.proper], free, declared)
+    bounds = _bounds(program, declared, reporter.shorter)
     transform = Transform(
-        to_reported=lambda positions: reporter.report(positions, Generator(0)),
+        to_reported=_shortcut(text, coordinates, bounds)
+        or (lambda positions: reporter.report(positions, Generator(0))),
         to_sampled=reporter.to_sampled,
         sampled_parameters=sampled,
         seeded=reporter.seeded if len(names) > program.ungenerated else None,
     )
-    coordinates = _coordinates(program.names[: program.proper], free, declared)
 
     def find_fault(point: Array, with_line: bool) -> ModelError | None:
         try:
@@ -69,7 +72,7 @@ def build(source: Source) -> Target:
         constants_dropped=True,
         coordinates=coordinates,
         generated=len(names) - program.ungenerated,
-        bounds=_bounds(program, declared, reporter.shorter),
+        bounds=bounds,
         find_fault=find_fault,
         printed=printed,
     )
@@ -85,6 +88,22 @@ def _refuse_huge(text: StanText, data: dict[str, Any]) -> None:
     ]
     if sum(counts) > 10**6:
         check_size(sum(counts), text.file)
+
+
+def _shortcut(
+    text: StanText, coordinates: tuple[range, ...], bounds: Array
+) -> PointFunction | None:
+    """Stan takes 2 µs to report any draw, which is longer than a small model takes to make one.
+    It need not be asked where there is nothing to report but parameters with fixed bounds."""
+    is_plain = all(
+        each.kind in _ELEMENTWISE and each.limits.keys() <= {"lower", "upper"}
+        for each in text.declarations("parameters")
+    )
+    derives = text.before("transformed parameters", "generated quantities") != text.text
+    if derives or not is_plain or np.isnan(bounds).any():
+        return None
+    order, constrain = np.array([span.start for span in coordinates]), Bounds(bounds).constrain
+    return np.errstate(over="ignore")(lambda positions: constrain(np.take(positions, order, -1)))
 
 
 class _Reporter:

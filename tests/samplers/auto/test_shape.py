@@ -23,7 +23,7 @@ def mismatch(metric, covariance):
 def test_singular_values_and_vectors_rebuild_the_scatter(seed):
     rows = np.random.default_rng(seed).normal(size=(4, 6))
     vectors = rows.copy()
-    values = decompose(vectors, 1e-14)
+    values = decompose(vectors)
     np.testing.assert_allclose(np.sort(values)[::-1], np.linalg.svd(rows)[1])
     np.testing.assert_allclose((vectors.T * values**2) @ vectors, rows.T @ rows, atol=1e-12)
 
