@@ -20,6 +20,16 @@ class Refit(NamedTuple):
     points: int  # that it was fitted to
 
 
+class Overtime(NamedTuple):
+    """Iterations that came before the last refit, and left no draws."""
+
+    rounds: int
+    iterations: int
+    drifted: bool  # why it began: the log density was still moving, or else paths were long
+    length: float  # the gradients in a path, before the latest round
+    stiffness: Array | None = None  # of that round's paths, once it is over
+
+
 class Settled(NamedTuple):
     steered: float  # the step size that met the target acceptance
     step_size: float
@@ -29,4 +39,5 @@ class Settled(NamedTuple):
 class Learning(NamedTuple):
     search: Search | None = None
     refits: tuple[Refit, ...] = ()
+    overtime: Overtime | None = None
     settled: Settled | None = None

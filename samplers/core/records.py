@@ -136,6 +136,10 @@ class Windows(NamedTuple):
     history: Array  # the diagonal of M⁻¹ after each window
 
 
+# `stiffness` is the highest frequency that the path met.
+VISIT = record(stiffness="f8", log_density="f8", evaluations="f8")
+
+
 class Visits(NamedTuple):
     """What the warm-up of `auto` or `low-rank` has seen, at every `stride`-th iteration. A row is
     written once, so the copies of a chain share these arrays."""
@@ -144,7 +148,7 @@ class Visits(NamedTuple):
     position: Array  # two rows an iteration: its draw, and a state at an end of its path
     gradient: Array
     is_new: NDArray[np.bool_]  # whether a row adds a point
-    stiffness: Array  # the highest frequency that each iteration's path met
+    paths: Records  # a `VISIT` each
 
     def kept_before(self, iteration: float) -> int:
         return math.ceil(iteration / self.stride)
@@ -158,7 +162,9 @@ class ChainState(NamedTuple):
     gradient: Array
     metric: Metric
     windows: Windows
-    visits: Visits = Visits(1, np.zeros((0, 0)), np.zeros((0, 0)), np.zeros(0, bool), np.zeros(0))
+    visits: Visits = Visits(
+        1, np.zeros((0, 0)), np.zeros((0, 0)), np.zeros(0, bool), np.zeros(0, VISIT)
+    )
 
 
 class Points(NamedTuple):

@@ -18,7 +18,7 @@ Euler = Annotated[
 
 
 class Hamiltonian(Adaptive):
-    needs, auto_warmup = frozenset({Need.GRADIENT}), 200
+    needs, auto_warmup = frozenset({Need.GRADIENT}), 150
 
     target_acceptance: TargetAcceptance = 0.8
     euler: Euler = False

@@ -65,7 +65,7 @@ def keep_and_adapt(
     draw.acceptance, draw.step_size = acceptance, chain.state.step_size
     draw.energy = path.energy[chosen]
     if chain.state.is_learning:
-        keep_visit(chain, path, chosen)
+        keep_visit(chain, path, chosen, draw)
         steer(chain.state, acceptance)
     elif learn_from_draw(chain, acceptance, SHRINKAGE):
         learn_inverse_mass(chain)

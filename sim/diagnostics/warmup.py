@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from samplers.core.learning import Refit, Search, Settled
+from samplers.core.learning import Overtime, Refit, Search, Settled
 from samplers.core.records import Array
 from samplers.formatting import figure
 from sim.run import Run
@@ -41,13 +41,15 @@ def account(run: Run, chain: int, pair: tuple[int, int], stop: int) -> Account |
         sizes, directions = np.linalg.eigh(refit.metric.block(columns))
         circle = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
         ellipses.append(centre + SDS * circle * np.sqrt(np.abs(sizes)) @ directions.T)
+    last = learning.refits[-1]
     sentences = [
         _of_search(learning.search) if learning.search else "",
+        _of_overtime(learning.overtime) if learning.overtime and refits[-1] is last else "",
         _of_metric(refits[-1], names),
         _of_step(learning.settled) if learning.settled and stop == run.warmup else "",
     ]
     return Account(
-        " ".join([f"Chain {chain + 1}:" * (run.chains > 1), *sentences]).strip(),
+        " ".join(filter(None, [f"Chain {chain + 1}:" * (run.chains > 1), *sentences])),
         chain,
         [it.search.trail[:, columns] for it in every if it and it.search],
         values[stop // 3 :: 1 + stop // _MOST_POINTS],
@@ -66,6 +68,11 @@ def _of_search(search: Search) -> str:
         return f"Its own start led where there is almost no mass. From another, {climb}."
     rivals = f"; {_counted(search.rivals, 'other start')} did no better" if search.rivals else ""
     return f"{climb}{rivals}."
+
+
+def _of_overtime(overtime: Overtime) -> str:
+    why = "log density was still drifting" if overtime.drifted else "paths were still long"
+    return f"The {why}, so warm-up took {overtime.iterations:,} more iterations, not shown."
 
 
 def _of_metric(refit: Refit, names: Sequence[str]) -> str:

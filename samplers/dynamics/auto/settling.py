@@ -41,8 +41,10 @@ def _frequencies(chain: ChainState, learning: Learning) -> tuple[float, float]:
     is, over the last few metrics."""
     visits, usual, relative = chain.visits, 1e-300, []
     ends = [*(fit.iteration for fit in learning.refits[-3:]), int(chain.state.iteration)]
-    for first, last in pairwise(map(visits.kept_before, ends)):
-        seen = visits.stiffness[first:last]
+    stages = [visits.paths["stiffness"][a:b] for a, b in pairwise(map(visits.kept_before, ends))]
+    if learning.overtime and learning.overtime.stiffness is not None:
+        stages = [learning.overtime.stiffness, stages[-1]]
+    for seen in stages:
         if len(seen := np.sort(seen[(seen > 0) & (seen < np.inf)])) >= 5:
             usual = float(seen[len(seen) // 2])
             relative += (seen / usual).tolist()

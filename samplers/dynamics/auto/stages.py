@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from samplers.core.learning import Refit
-from samplers.core.records import ChainState, Metric, Visits
+from samplers.core.records import VISIT, ChainState, Metric, Records, Visits
 from samplers.dynamics.auto.shape import fit_shape
 
 _FIRST, _CLOSING, _FORGOTTEN = 5, 0.2, 0.4
@@ -35,7 +35,12 @@ def new_visits(warmup: int, dim: int) -> Visits:
     stride = _stride(warmup)
     kept = math.ceil(warmup / stride)
     position, gradient = np.empty((2, 2 * kept, dim))
-    return Visits(stride, position, gradient, np.zeros(2 * kept, bool), np.zeros(kept))
+    return Visits(stride, position, gradient, np.zeros(2 * kept, bool), np.zeros(kept, VISIT))
+
+
+def recent_paths(chain: ChainState) -> Records:
+    now, visits = int(chain.state["iteration"]), chain.visits
+    return visits.paths[visits.kept_before(_FORGOTTEN * now) : visits.kept_before(now)]
 
 
 def refit(chain: ChainState) -> Refit:

@@ -12,7 +12,7 @@ _GAIN, _DECAY, _SMALLEST_STEP, _LONGEST_STEP = 1.5, 0.75, 1e-100, 1e100
 
 
 @inlined
-def keep_visit(chain: ChainState, path: Path, chosen: int) -> None:
+def keep_visit(chain: ChainState, path: Path, chosen: int, draw: Record) -> None:
     state, visits = chain.state, chain.visits
     kept = (state.iteration - 1) // visits.stride
     if kept * visits.stride == state.iteration - 1:
@@ -21,7 +21,9 @@ def keep_visit(chain: ChainState, path: Path, chosen: int) -> None:
             copy(path.gradient[index], visits.gradient[row])
         visits.is_new[2 * kept] = chosen != 0
         visits.is_new[2 * kept + 1] = state.likely_end != 0 and state.likely_end != chosen
-        visits.stiffness[kept] = state.stiffness
+        seen = visits.paths[kept]
+        seen.stiffness, seen.log_density = state.stiffness, draw.log_density
+        seen.evaluations = draw.evaluations
     state.likely_end, state.stiffness = 0, 0.0
 
 

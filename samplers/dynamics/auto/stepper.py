@@ -3,7 +3,7 @@
 import bisect
 import math
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from samplers.core.learning import Learning, Refit
 from samplers.core.records import NO_LIMIT, Array, ChainState, Metric, Records, Visits
 from samplers.core.stepper import thread_clock
 from samplers.core.warmup import AdaptiveStepper
+from samplers.dynamics.auto.overtime import another_round
 from samplers.dynamics.auto.settling import settle
 from samplers.recording import Recording, WhatIf
 from samplers.settings import STAGED_METRICS
@@ -18,11 +19,21 @@ from samplers.settings import STAGED_METRICS
 _FIRST_DEPTH = 5  # while the metric is poor, long paths teach no more than short ones
 
 
+class _Paused(NamedTuple):
+    """Where the chain's own count stands while it works overtime, which counts from 0."""
+
+    iteration: int
+    evaluations: int
+    visits: Visits
+    until: int  # by the count of this round
+
+
 class StagedStepper(AdaptiveStepper):
     """With any other metric, this is just an `AdaptiveStepper`."""
 
     # Whether ε is cut for the stiffest paths. A sampler that refines its own steps needs no cut.
     guards_step = True
+    _paused: _Paused | None = None
 
     def chain_with(self, layout: np.dtype[Any], **values: Any) -> ChainState:
         chain = super().chain_with(layout, **values)
@@ -37,6 +48,21 @@ class StagedStepper(AdaptiveStepper):
         # The windows stay shut, and a new metric replaces the old whole, so copies share both.
         chain.state["is_learning"], chain.state["adapt_until"] = True, 0
         return chain._replace(visits=self._stages.new_visits(self.tuning.warmup, self.dim))
+
+    @property
+    def iteration(self) -> int:
+        return self._paused.iteration if self._paused else super().iteration
+
+    @property
+    def unfinished(self) -> int:
+        paused, state = self._paused, self.chain.state
+        return super().unfinished + (
+            int(state["evaluations"]) - paused.evaluations if paused else 0
+        )
+
+    @property
+    def evaluations(self) -> int:
+        return int(self.chain.state["evaluations"] + self.chain.state["spent"])
 
     @property
     def learnt_scales(self) -> tuple[Array, Array]:
@@ -59,6 +85,8 @@ class StagedStepper(AdaptiveStepper):
         began = thread_clock()
         while rows < len(statistics) and (not rows or took < seconds):
             self._begin()
+            if not self._work_overtime(seconds - took, evaluations):
+                return rows, thread_clock() - began
             stop = len(statistics)
             if state["is_learning"]:
                 end = self._ends[bisect.bisect_right(self._ends, self.iteration)]
@@ -76,6 +104,7 @@ class StagedStepper(AdaptiveStepper):
         if not self.chain.state["is_learning"]:
             return super().record(what_if)
         self._begin()
+        self._work_overtime(math.inf, NO_LIMIT)
         if what_if:  # which leaves the chain's true course, and must not write over it
             stride, *arrays = self.chain.visits
             self.chain = self.chain._replace(visits=Visits(stride, *(a.copy() for a in arrays)))
@@ -105,19 +134,55 @@ class StagedStepper(AdaptiveStepper):
         assert self.learning is not None
         state = self.chain.state
         if self.iteration == self._ends[-1]:
-            has_tree = "max_depth" in state.dtype.names
-            settled = settle(self.chain, self.learning, self.guards_step, has_tree)
+            settled = settle(self.chain, self.learning, self.guards_step, self._has_tree)
             self.learning = self.learning._replace(settled=settled)
             state["is_learning"], state["step_size"] = False, settled.step_size
         elif self.iteration in self._ends:
             self._take_up(self._stages.refit(self.chain))
+            if self.iteration == self._ends[-2] and self.tuning.metric == "auto":
+                self._begin_overtime(self._stages.recent_paths(self.chain))
+
+    @property
+    def _has_tree(self) -> bool:
+        return "max_depth" in self.chain.state.dtype.names
+
+    def _begin_overtime(self, paths: Records) -> None:
+        """If these paths show a need for it."""
+        assert self.learning is not None
+        state, before = self.chain.state, self.learning.overtime
+        if overtime := another_round(paths, before, self.tuning.warmup, self._has_tree):
+            more = overtime.iterations - (before.iterations if before else 0)
+            spent = int(state["evaluations"])
+            self._paused = _Paused(self.iteration, spent, self.chain.visits, more)
+            self.chain = self.chain._replace(visits=self._stages.new_visits(more, self.dim))
+            self.learning, state["iteration"] = self.learning._replace(overtime=overtime), 0
+
+    def _work_overtime(self, seconds: float, evaluations: int) -> bool:
+        """Say if it is over. Its gradients are charged to the next draw."""
+        while paused := self._paused:
+            state, learning = self.chain.state, self.learning
+            assert learning
+            assert learning.overtime
+            left = paused.until - int(state["iteration"])
+            made, took = super().fill(*self.room(left), seconds, evaluations)
+            if made < left:
+                return False
+            refit, paths = self._stages.refit(self.chain), self._stages.recent_paths(self.chain)
+            state["iteration"], state["spent"] = paused.iteration, self.unfinished
+            state["evaluations"], seconds = paused.evaluations, seconds - took
+            self.chain, self._paused = self.chain._replace(visits=paused.visits), None
+            overtime = learning.overtime._replace(stiffness=paths["stiffness"])
+            self.learning = learning._replace(refits=learning.refits[:-1], overtime=overtime)
+            self._take_up(refit._replace(iteration=paused.iteration))
+            self._begin_overtime(paths)
+        return True
 
     def _take_up(self, refit: Refit) -> None:
         assert self.learning is not None
         self.learning = self.learning._replace(refits=(*self.learning.refits, refit))
         self.chain, state = self.chain._replace(metric=refit.metric), self.chain.state
         state["window_draws"], state["updates"] = 0, min(state["updates"], refit.iteration // 20)
-        if "max_depth" in state.dtype.names:
+        if self._has_tree:
             is_last = len(self.learning.refits) == len(self._ends)
             allowed = _FIRST_DEPTH + int(math.log2(1 + refit.iteration / 10))
             state["max_depth"] = min(self.tuning.max_depth, NO_LIMIT if is_last else allowed)

@@ -1,0 +1,28 @@
+"""Whether a chain needs more warm-up than it was given. Most do not, so the usual one is short."""
+
+import math
+
+from samplers.core.learning import Overtime
+from samplers.core.records import Records
+
+_FEWEST_PATHS, _MOST_IN_ALL = 30, 1050
+_DRIFT = 2.0  # between the halves' mean log densities, in standard deviations within them
+_LONG_PATH, _SHORTER = 64, 0.75  # in gradients; and as a share of the round before
+
+
+def another_round(
+    paths: Records, so_far: Overtime | None, warmup: int, has_tree: bool
+) -> Overtime | None:
+    """`paths` are those to which the newest metric was fitted. Long ones mean a poor metric,
+    which is worth more rounds for as long as they shorten."""
+    rounds, done = (so_far.rounds, so_far.iterations) if so_far else (0, 0)
+    more = warmup * (rounds + 1)
+    if len(paths) < _FEWEST_PATHS or warmup + done + more > _MOST_IN_ALL:
+        return None
+    older, newer = (paths[len(paths) % 2 :]["log_density"]).reshape(2, -1)
+    drifts = abs(newer.mean() - older.mean()) > _DRIFT * math.sqrt((older.var() + newer.var()) / 2)
+    length = float(paths["evaluations"][-len(newer) :].mean())
+    is_long = has_tree and _LONG_PATH < length < _SHORTER * (so_far.length if so_far else math.inf)
+    if not (drifts or is_long):
+        return None
+    return Overtime(rounds + 1, done + more, so_far.drifted if so_far else bool(drifts), length)
