@@ -11,7 +11,7 @@ def test_choosing_auto_shows_its_search_its_ellipse_and_its_reasons(user):
     user.wait()
     user.workspace.play(False)
     user.wait()
-    assert user.player.run.warmup == 200
+    assert user.player.run.warmup == 150
     assert "L-BFGS" in panel.words.text()
     assert "held-out" not in account(user.player.run, 0, (0, 1), 3).words  # not by then
     assert "held-out draws confirmed 2 directions" in panel.words.text()

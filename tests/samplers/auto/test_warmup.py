@@ -164,7 +164,7 @@ def test_models_default_to_auto_and_its_short_warm_up_unless_told_otherwise():
         return spec.metric, spec.warmup
 
     model = RunSpec.of(model=lambda x: -x @ x)
-    assert tuned(model) == tuned(RunSpec.of().changed(model=model.model)) == ("auto", 200)
+    assert tuned(model) == tuned(RunSpec.of().changed(model=model.model)) == ("auto", 150)
     assert tuned(RunSpec.of()) == tuned(model.changed(target="normal")) == ("diagonal", 1000)
     assert tuned(model.changed(sampler="mh")) == ("diagonal", 1000)
     assert tuned(model.changed(metric="dense")) == ("dense", 1000)

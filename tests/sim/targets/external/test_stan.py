@@ -65,6 +65,14 @@ def test_names_and_bounds_are_as_declared(stan):
     assert math.isnan(bounds["moving"][0])
 
 
+def test_plain_bounds_are_applied_as_stan_applies_them(stan):
+    plain = SHAPES[: SHAPES.index("  array[2] simplex")] + "real<lower=-3, upper=0.5> b; }"
+    ours, stans = stan(plain), stan(plain + "transformed parameters { real c = 1; }")
+    points = np.random.default_rng(0).normal(0, 5, (50, ours.dim))
+    assert ours.parameters == stans.parameters[:-1]
+    np.testing.assert_allclose(ours.reported(points), stans.reported(points)[:, :-1], atol=1e-13)
+
+
 def test_a_model_without_constraints_has_one_space(stan):
     assert stan("parameters { vector[2] x; } model { x ~ std_normal(); }").transform is None
 

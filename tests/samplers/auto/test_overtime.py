@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+
+from samplers.core.records import VISIT
+from samplers.dynamics.auto import overtime
+from samplers.dynamics.auto.overtime import another_round
+from samplers.recording import WhatIf
+from sim.diagnostics.warmup import account
+from sim.run import Run
+from sim.spec import RunSpec
+from tests.support.densities import EXACT, SKEWED, stepper_on
+from tests.support.invariance import STARTS, moved_on
+from tests.support.runs import all_positions, assert_identical, sampled
+from tests.support.statistics import LIMIT, errors_from_standard_normal
+
+SETTINGS = {"target": "banana", "metric": "auto", "warmup": 70, "chains": 2}
+
+
+def paths(gradients=7, climb=0, count=72, seed=0):
+    made = np.zeros(count, VISIT)
+    made["log_density"] = np.random.default_rng(seed).normal(np.linspace(0, climb, count))
+    made["evaluations"] = gradients
+    return made
+
+
+@pytest.fixture
+def every_path_is_long(monkeypatch):
+    monkeypatch.setattr(overtime, "_LONG_PATH", 0)
+
+
+def test_a_settled_chain_gets_no_overtime_and_a_climbing_one_does():
+    for seed in range(200):
+        assert another_round(paths(seed=seed), None, 150, True) is None
+        assert another_round(paths(climb=20, seed=seed), None, 150, True).drifted
+
+
+def test_long_paths_earn_rounds_only_while_they_shorten():
+    first = another_round(paths(500), None, 150, True)
+    assert (first.iterations, first.drifted) == (150, False)
+    assert another_round(paths(450), first, 150, True) is None
+    assert another_round(paths(200), first, 150, True).iterations == 450
+    assert another_round(paths(500), None, 150, False) is None  # whose length the user chose
+
+
+@pytest.mark.parametrize(("warmup", "total"), [(150, 1050), (300, 600), (1000, 1000)])
+def test_overtime_ends_on_a_chain_that_never_settles(warmup, total):
+    done = None
+    while more := another_round(paths(climb=20), done, warmup, True):
+        done = more
+    assert warmup + (done.iterations if done else 0) == total
+
+
+def test_overtime_is_charged_to_warm_up_and_told(every_path_is_long):
+    run = sampled(5, **SETTINGS)
+    learning, spent = run.learning(0), run.statistic("evaluations", 0, run.length)[0]
+    assert run.warmup == 70
+    assert spent.sum() == run.each_chain[0].stepper.evaluations
+    assert spent[learning.refits[-1].iteration] > learning.overtime.iterations >= 70
+    assert f"took {learning.overtime.iterations} more" in account(run, 0, (0, 1), 70).words
+
+
+def test_pauses_and_replays_leave_overtime_alone(every_path_is_long):
+    whole, pieces = sampled(10, **SETTINGS), Run(RunSpec.of(**SETTINGS))
+    for budget in range(50, 100_000, 50):
+        pieces.advance(80, evaluations=budget)
+        if pieces.length == 80:
+            break
+    assert pieces.learning(1).overtime
+    assert_identical(whole, pieces)
+    for iteration in range(50, 80):
+        made = pieces.replay(1, iteration)
+        pieces.replay(1, iteration, WhatIf.like(made)._replace(position=(0.3, 0.2)))
+        np.testing.assert_array_equal(made.position, all_positions(whole)[1, iteration])
+
+
+def test_exact_draws_stay_exact_after_overtime(every_path_is_long):
+    stepper = stepper_on(SKEWED, metric="auto", warmup=150)
+    stepper.draw(150)
+    assert stepper.learning.overtime
+    points = moved_on(stepper, EXACT["skewed"].draw(np.random.default_rng(0), STARTS // 2))
+    assert errors_from_standard_normal(EXACT["skewed"].whiten(points)) < LIMIT
