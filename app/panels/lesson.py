@@ -193,7 +193,7 @@ class LessonPanel(Panel[_Inputs]):
         page, is_over = self.tutor.page, stage is Stage.EXPLAINING
         is_explained = is_over and bool(page.explanation)
         said = partial(marked, lesson)
-        self.place.setText(f"{said(lesson.title)} · {number + 1}\u00a0of\u00a0{len(lesson.pages)}")
+        self.place.setText(f"{said(lesson.title)} ({number + 1}\u00a0of\u00a0{len(lesson.pages)})")
         self.title.setText(said(page.title))
         self.text.setText(said(page.text))
         self.question.setText(said(page.question or ""))

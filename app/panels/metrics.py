@@ -20,6 +20,7 @@ Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
 _NEEDS_ESS = ("iact", "ess", "ess_per_s", "ess_tail", "ess_per_evaluation", "mcse", "r_hat")
 _HEALTH = ("r_hat", "ess", "divergences")
+_NARROW = 400  # pixels, under which a column matters more than the word More
 _WIDEST = {
     "run": "",
     "parameter": "k_px",
@@ -120,7 +121,7 @@ class MetricsPanel(Panel[_Inputs]):
         self.view.setAccessibleName("Metrics")
         self.view.clicked.connect(self._on_click)
         self.more = QToolButton(self)
-        self.more.setText("More ›")
+        self.more.setAccessibleName("More columns")
         self.more.setToolTip("The next columns. Export CSV writes them all.")
         self.more.setProperty("role", "link")
         self.more.clicked.connect(self._turn_page)
@@ -176,6 +177,7 @@ class MetricsPanel(Panel[_Inputs]):
 
     def _show_page(self, keys: list[str], rest: list[str]) -> None:
         """As many columns as fit. The table never scrolls sideways: More turns to the next."""
+        self.more.setText("More ›" if self.width() > theme.px(_NARROW) else "›")
         self.more.adjustSize()
         self.more.move(self.width() - self.more.width(), 0)
         self.more.raise_()

@@ -38,7 +38,7 @@ class Guide(QToolBar):
             "open": ("Open your model or fit…", window.action("open").trigger),
             "next": ("Next step  →", window.action("forward event").trigger),
             "fail": ("See it fail", self._fail),
-            "divergence": ("Replay a divergence", window.action("next divergence").trigger),
+            "divergence": ("Replay a divergence", self._replay_divergence),
             "why": ("Why, and what to do", partial(window.show_panel, "warnings")),
             "resume": ("Play on", self._resume),
             "more": (f"Add {ENOUGH_DRAWS:,} draws", self._add_draws),
@@ -96,10 +96,15 @@ class Guide(QToolBar):
 
     def _fail(self) -> None:
         def replay(_: Player) -> None:
-            self._window.action("next divergence").trigger()
+            self._replay_divergence()
 
         self._workspace.look(follow_path=False, limits=None)
         self._workspace.start(RunSpec.of(target="funnel"), replay, ENOUGH_DRAWS)
+
+    def _replay_divergence(self) -> None:
+        """Paths fail where the density is narrow, so one is too small to see from afar."""
+        self._window.action("next divergence").trigger()
+        self._workspace.look(follow_path=True, limits=None)
 
     def _resume(self) -> None:
         if player := self._workspace.player:

@@ -1,4 +1,5 @@
-// A coin: how likely are heads? One parameter, and the posterior is exactly beta(9, 5).
+// A coin: how likely are heads?
+// The posterior is exactly beta(9, 5).
 data {
   int<lower=0> tosses;
   int<lower=0, upper=tosses> heads;

@@ -1,9 +1,10 @@
-// Eight schools: the effect of coaching on test scores (Rubin, 1981).
-// When tau is small every theta is squeezed towards mu. That is a funnel, and NUTS diverges in it.
+// Eight schools: the effect of coaching on test
+// scores (Rubin, 1981). A small tau squeezes
+// theta towards mu, and NUTS diverges there.
 data {
   int<lower=1> J;
-  vector[J] y;                // each school's estimate
-  vector<lower=0>[J] sigma;   // and its standard error
+  vector[J] y;  // the estimates
+  vector<lower=0>[J] sigma;  // their errors
 }
 parameters {
   real mu;

@@ -1,9 +1,10 @@
-// Eight schools, non-centred: the same posterior, without the funnel.
-// The sampler moves z, whose prior does not depend on tau, and theta is worked out from it.
+// Eight schools, non-centred: the same posterior,
+// without the funnel. The sampler moves z, whose
+// prior is free of tau, and theta follows from it.
 data {
   int<lower=1> J;
-  vector[J] y;                // each school's estimate
-  vector<lower=0>[J] sigma;   // and its standard error
+  vector[J] y;  // the estimates
+  vector<lower=0>[J] sigma;  // their errors
 }
 parameters {
   real mu;

@@ -1,5 +1,7 @@
-// Hierarchical: seeds that sprout, in twelve trays. Each tray has its own rate, and the rates
-// share one distribution, so a small tray borrows from the rest. The data are simulated.
+// Hierarchical: seeds that sprout, in twelve
+// trays. Each has its own rate, and the rates
+// share one distribution, so a small tray borrows
+// from the rest. The data are simulated.
 data {
   int<lower=1> trays;
   array[trays] int<lower=0> sown;

@@ -1,5 +1,7 @@
-// A straight line through noisy points. The data are simulated, from y = 2 + 0.5 x with sd 1.
-// x is far from 0, so the intercept and the slope are correlated. Try x - mean(x) in its place.
+// A straight line through noisy points, simulated
+// from y = 2 + 0.5 x with sd 1. As x is far from
+// 0, the intercept and the slope are correlated.
+// Try x - mean(x) in its place.
 data {
   int<lower=0> N;
   vector[N] x;

@@ -48,9 +48,9 @@ def paint_caption(sketch: Sketch, *parts: str) -> None:
 
 def paint_strips(sketch: Sketch, strips: tuple[Strip, ...], projection: Projection) -> None:
     for strip in strips:
-        if projection.sampled or strip.parameter not in projection.pair:
+        if (axis := projection.axis_of(strip.parameter)) is None:
             continue
-        axis, spans = projection.pair.index(strip.parameter), [sketch.x, sketch.y]
+        spans = [sketch.x, sketch.y]
         low, high = np.clip(strip.within, *spans[axis]).tolist()
         if low < high:
             spans[axis] = low, high

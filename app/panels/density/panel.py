@@ -13,6 +13,7 @@ from app.panels.density.ground import paint_strips
 from app.panels.density.phase import PhasePlot, has_phase
 from app.panels.density.picture import DensityPicture, Layers, Sight
 from app.panels.drawing.canvas import Axes, Sketch
+from app.panels.drawing.plot import legend_widths
 from app.state.density import histogram
 from app.state.density.heights import Heights
 from app.state.density.projection import Limits, Projection, is_drawable
@@ -142,7 +143,16 @@ class DensityPanel(Panel[_Inputs]):
         legend = [*story.legend, ("★ draw", GOOD)] if story else []
         legend += [("▲ divergence", BAD)] * bool(layers.divergences and layers.divergences.places)
         legend += [("∷ f > M·g", BAD)] * bool(layers.heights and len(layers.heights.violated))
-        legend += [("╌ exact marginal", INK)] * (any(layers.exact) and not projection.is_line)
+        whole = legend + [("╌ exact marginal", INK)] * (
+            any(layers.exact) and not projection.is_line
+        )
+
+        def transition(sketch: Sketch, seen: Projection) -> None:
+            if story and frame:
+                with sketch.labels_on_top():
+                    story.draw_on_density(frame, sketch, seen)
+                if frame.finished:
+                    sketch.marks(seen.points(frame.recording.position), "star", GOOD, 22)
 
         def over(sketch: Sketch) -> None:
             paint_strips(sketch, view.strips, projection)
@@ -153,21 +163,20 @@ class DensityPanel(Panel[_Inputs]):
                 if lit:
                     states = frame.states[(frame.states >= lit[0]) & (frame.states <= lit[1])]
                     sketch.dots(projection.states(frame.recording, states), ACCENT.faded(0.55), 17)
-                story.draw_on_density(frame, sketch, projection)
-                if frame.finished:
-                    sketch.marks(projection.points(frame.recording.position), "star", GOOD, 22)
+                transition(sketch, projection)
                 if len(handles := self._handles(sketch)):
                     sketch.arrow(handles[0], handles[-1], INK)
                     sketch.marks(handles, "ring", ACCENT, 20)
-            sketch.legend(legend)
+            # The marginal's entry is not worth a second line.
+            sketch.legend(whole if sum(legend_widths(whole)) < self.plot.width() - 2 else legend)
 
         self.plot.show_layers(workspace.draws, run, layers, over, is_explaining)
         self.beside.setVisible(beside is not None)
         if beside:
 
             def path(sketch: Sketch) -> None:
-                if story and frame:
-                    story.draw_on_density(frame, sketch, beside.sight.projection)
+                paint_strips(sketch, view.strips, beside.sight.projection)
+                transition(sketch, beside.sight.projection)
 
             self.beside.show_layers(workspace.draws, run, beside, path, is_explaining)
 

@@ -91,8 +91,9 @@ class DensityPicture(DensityPlot):
 
         divergences = leftovers = None
         heights = self.surveyed("heights", run, sight, limits) if run else None
-        count = partial(histogram.accumulate, space, projection, limits, shown)
-        history = get("history", (limits, shown), count)
+        cells = histogram.cells_for(self.width() / theme.scale, self.height() / theme.scale)
+        count = partial(histogram.accumulate, space, projection, limits, shown, cells=cells)
+        history = get("history", (limits, shown, cells), count)
         truth = get("truth", 0, lambda *_: space.truth, projection if run else own)
         exact = [truth and truth.of(index) for index in dict.fromkeys(projection.pair)]
         if any(map(draws.divergences, range(draws.chains))):

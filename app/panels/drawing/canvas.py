@@ -1,14 +1,14 @@
 """Drawing at data coordinates, with marks whose sizes are in pixels and follow the theme."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPolygonF
 
 from app.panels.drawing.labels import clear_place
 from app.theme import Colour, faded, theme
@@ -76,6 +76,18 @@ class Sketch(Axes, Canvas):
         super().__init__(frame, x, y)
         self.painter, self.unit, self.hair = painter, self.gain / theme.scale, 1 / theme.scale
         self.plates: list[QRectF] = []  # of the backed texts so far, which later ones keep off
+        self._held_back: list[Callable[[], None]] | None = None
+
+    @contextmanager
+    def labels_on_top(self) -> Iterator[None]:
+        """Backed texts wait until the end, so that no later arrow strikes them through."""
+        self._held_back = labels = []
+        try:
+            yield
+        finally:
+            self._held_back = None
+        for write in labels:
+            write()
 
     @contextmanager
     def inset(self, frame: QRectF, x: Range, y: Range) -> Iterator["Sketch"]:
@@ -186,16 +198,23 @@ class Sketch(Axes, Canvas):
             return
         font = theme.font(size, bold)
         width, height = QFontMetricsF(font).horizontalAdvance(text) + 6, font.pixelSize() * 1.3
-        x, y = x - anchor[0] * width, y - anchor[1] * height
+        box = QRectF(x - anchor[0] * width, y - anchor[1] * height, width, height)
         if backed:
-            self.plates.append(clear_place(QRectF(x, y, width, height), self.frame, self.plates))
-            x, y = self.plates[-1].x(), self.plates[-1].y()
+            self.plates.append(box := clear_place(box, self.frame, self.plates))
+        write = partial(self._write, box, text, font, colour, backed)
+        if backed and self._held_back is not None:
+            self._held_back.append(write)
+        else:
+            write()
+
+    def _write(self, box: QRectF, text: str, font: QFont, colour: Colour, backed: bool) -> None:
+        if backed:
             self.painter.setPen(Qt.PenStyle.NoPen)
             self.painter.setBrush(faded(theme.colours.paper, 0.82))
-            self.painter.drawRoundedRect(QRectF(x, y, width, height), 3, 3)
+            self.painter.drawRoundedRect(box, 3, 3)
         self.painter.setFont(font)
         self.painter.setPen(QPen(theme.colour(colour)))
-        self.painter.drawText(QRectF(x, y, width, height), Qt.AlignmentFlag.AlignCenter, text)
+        self.painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
     def badge(self, point: Any, text: str, colour: Colour) -> None:
         height = 16 * theme.scale

@@ -98,6 +98,11 @@ def _tick(number: float) -> str:
     return f"{number:.6g}".replace("-", "−")
 
 
+def legend_widths(entries: Sequence[tuple[str, Colour]]) -> list[float]:
+    measure = QFontMetricsF(theme.font(_LEGEND_SIZE)).horizontalAdvance
+    return [measure(text) + theme.px(10) for text, _ in entries]
+
+
 class _Framed(Sketch):
     """A plot's own sketch. Its legend stands above the axes, clear of the data."""
 
@@ -106,8 +111,7 @@ class _Framed(Sketch):
         self._plot = plot
 
     def legend(self, entries: Sequence[tuple[str, Colour]], right: bool = False) -> None:
-        measure, gap = QFontMetricsF(theme.font(_LEGEND_SIZE)).horizontalAdvance, theme.px(10)
-        widths, edge = [measure(text) + gap for text, _ in entries], self._plot.width()
+        widths, edge = legend_widths(entries), self._plot.width()
         x = left = max(min(self.frame.left(), edge - sum(widths)), 2)
         places, line = [], 0
         for width in widths:

@@ -100,7 +100,8 @@ def _card(number: int, finding: Finding, is_chosen: bool) -> str:
     ]
     body = "".join(f"<p style='margin: 0 0 4px'>{line}</p>" for line in lines if line)
     if finding.code:
-        look = f"margin: 2px 0 0 8px; white-space: pre-wrap; font-size: {theme.px(11)}px"
+        pixels = theme.font(0.92).pixelSize()
+        look = f"margin: 2px 0 0 8px; white-space: pre-wrap; font-size: {pixels}px"
         body += f"<pre style='{look}'>{escape(finding.code)}</pre>"
     ground = colours.window if is_chosen else colours.paper
     return (

@@ -2,6 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QFontMetricsF
 
 from app.panels.drawing.canvas import Axes, Sketch
 from app.state.density.scatter import Scatter
@@ -54,8 +55,15 @@ def paint_grid(found: Scatter, notes: list[str], sketch: Sketch) -> None:
         if x == 0 and y:
             for at, text in _ticks(axes.y, found.logs[y], axes.frame.height() / theme.px(24)):
                 whole.text((axes.x[0], at), text, MUTED, (1, 0.5), size=0.8)
-    for line, note in enumerate(notes):
-        sketch.text((1, 1), note, BAD if "▲" in note else MUTED, (1, 0), (0, 15 * line), 0.85)
+    _paint_notes(notes, sketch.frame.width() * last / (last + 1) - theme.px(_LEFT), sketch)
+
+
+def _paint_notes(notes: list[str], room: float, sketch: Sketch) -> None:
+    """In the empty corner, a line below the first name, which may run into it."""
+    measure = QFontMetricsF(theme.font(0.85)).horizontalAdvance
+    for line, note in enumerate(notes, start=1):
+        text = note if measure(note) < room else note.partition(":")[0]
+        sketch.text((1, 1), text, BAD if "▲" in note else MUTED, (1, 0), (0, 15 * line), 0.85)
 
 
 def _paint_histogram(found: Scatter, column: int, cell: Sketch) -> None:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QPointF
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from app.panels.base import Panel
 from app.panels.drawing.plot import Plot
@@ -36,8 +36,10 @@ class PairsPanel(Panel[Scatter | None]):
         self.plot.setToolTip(_TIP)
         self.plot.clicked.connect(self._on_click)
         self._picture = self.plot.add_layer(cached=True)
-        row, column = QHBoxLayout(), QVBoxLayout(self)
-        row.setContentsMargins(8, 3, 8, 0)
+        self.controls = QWidget(self)
+        self.controls.hide()
+        row, column = QHBoxLayout(self.controls), QVBoxLayout(self)
+        row.setContentsMargins(8, 0, 8, 0)
         row.setSpacing(3)
         for slot, picker in enumerate(self.pickers):
             picker.setPlaceholderText("Add…")
@@ -48,8 +50,6 @@ class PairsPanel(Panel[Scatter | None]):
             row.addWidget(picker)
         row.addStretch()
         column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(2)
-        column.addLayout(row)
         column.addWidget(self.plot, 1)
 
     @property

@@ -1,7 +1,7 @@
 """The rollout's own clock, with a pause button and a scrubber. It loops in real time."""
 
 from PySide6.QtCore import QElapsedTimer, QRectF, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QHideEvent, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtGui import QColor, QHideEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QSlider, QToolButton, QWidget
 
 from app.panels.drawing.canvas import Sketch
@@ -11,6 +11,7 @@ from app.theme import theme
 from sim.targets.robots.constants import DT, STEPS
 
 _FRAME_MS, _SPARING_FRAME_MS = 33, 80
+_ROOM_FOR_SLIDER = 110  # pixels
 _OPENING_STEP = 300  # part of the way round, so that a still picture has a path in it
 
 
@@ -87,6 +88,9 @@ class Playback(QWidget):
         if self.playing:
             steps, self._owed = divmod(round(self._owed + seconds / DT, 6), 1)
             self.slider.setValue((self.step + int(steps)) % STEPS)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.slider.setVisible(self.width() >= theme.px(_ROOM_FOR_SLIDER))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._stopwatch.start()

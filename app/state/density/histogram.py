@@ -22,11 +22,19 @@ if TYPE_CHECKING:
 
 _RECENT_DRAWS, _MARKED_DIVERGENCES = 600, 150
 _CELLS, _CELLS_A_BAR = (360, 240), 6
+_CELL_PIXELS = 1.6
 _NUMBERS_AT_ONCE = 1 << 17
 
 
 def recent_count(run: Draws) -> int:
     return max(_RECENT_DRAWS // run.chains, 8)
+
+
+def cells_for(width: float, height: float) -> tuple[int, int]:
+    """Nearly square ones, or lone draws would look like rain. They change in coarse steps, so
+    that a small change of size needs no new count."""
+    x, y = (30 * min(max(round(side / _CELL_PIXELS / 30), 4), 16) for side in (width, height))
+    return x, y
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,12 +53,14 @@ def accumulate(
     shown: int,
     progress: Progress,
     last: History | None,
+    cells: tuple[int, int] = _CELLS,
 ) -> History:
     stop = max(shown - recent_count(run), run.warmup)
     # The heaviest draw counts as one, and a newer one may outweigh it.
     weights = relative(run.statistic("log_weight", 0, shown)) if run.is_weighted else None
-    count = partial(_count, run, projection, limits, weights, progress)
-    if last and last.limits == limits and last.stop <= stop and weights is None:
+    count = partial(_count, run, projection, limits, cells, weights, progress)
+    is_alike = last and last.limits == limits and last.shades.shape == cells[::-1]
+    if last and is_alike and last.stop <= stop and weights is None:
         counts = last.counts + count(last.stop, stop)
     else:
         counts = count(run.warmup, stop)
@@ -62,7 +72,7 @@ def accumulate(
     every = counts + count(stop, shown)
     x, y = (
         every.sum(axis=1 - axis)[1:-1].reshape(-1, _CELLS_A_BAR).mean(axis=1)
-        * (_CELLS[axis] / (high - low) / max(every.sum(), 1))
+        * (cells[axis] / (high - low) / max(every.sum(), 1))
         for axis, (low, high) in enumerate(limits)
     )
     return History(limits, stop, counts, shades, (x, y))
@@ -72,21 +82,22 @@ def _count(
     run: Draws,
     projection: Projection,
     limits: Limits,
+    cells: tuple[int, int],
     weights: Array | None,
     progress: Progress,
     start: int,
     stop: int,
 ) -> Array:
-    counts = np.zeros((_CELLS[0] + 2, _CELLS[1] + 2))
+    counts = np.zeros((cells[0] + 2, cells[1] + 2))
     step = _NUMBERS_AT_ONCE // (run.chains * 2)
     for first in range(start, stop, step):
         progress.check()
         x, y = (
-            _cells(values, *span, cells)
-            for values, span, cells in zip(
+            _cells(values, *span, count)
+            for values, span, count in zip(
                 _values(run, projection, first, min(first + step, stop)),
                 limits,
-                _CELLS,
+                cells,
                 strict=True,
             )
         )

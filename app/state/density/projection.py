@@ -64,6 +64,15 @@ class Projection:
     def in_sampled_space(self) -> "Projection":
         return self if self.sampled else Projection.of(self.target, self.pair, True)
 
+    def axis_of(self, parameter: int) -> int | None:
+        """The axis that shows a reported parameter as it is, with no transform."""
+        shown: list[int | None] = [*self.pair]
+        if self.sampled and self.target:
+            reported, sampled = self.target.parameters, self.target.sampled_parameters
+            names = [sampled[index] for index in self.pair]
+            shown = [reported.index(name) if name in reported else None for name in names]
+        return shown.index(parameter) if parameter in shown else None
+
     def quote(self, position: Array) -> str:
         shown = self if self.shows_path else self.in_sampled_space
         return shown._words(shown.points(position))
