@@ -35,6 +35,7 @@ _LEAST_FALL = 5.0  # in log density, from the peak to the rim of the search
 _MOST_HEIGHT = 1e12  # beyond this, rounding swamps the differences that samplers act on
 _MOST_AT_RIM = 0.25  # of the mass; more is taken for an infinite tail
 _VIEW_TAIL, _VIEW_SPREADS = 0.002, 3.0
+_HAIR = 1e-30
 _ENDS = np.array([[-REACH], [REACH]])
 _IMPROPER = "the density appears improper"
 _ADVICE = "A log density must fall in every direction, as -(x^2 + y^2)/2 does."
@@ -86,7 +87,13 @@ def build(formula: str) -> Target:
     ):
         reason = f"it falls too slowly as |{far[0]}| grows, or lies beyond {RIM:g}"
         _refuse(f"{_IMPROPER}: {reason}. {_ADVICE}")
-    _check_poles(names, grid, peaks[0], truth)
+    if heap := _why_it_is_heaped(names, grid, peaks[0], truth):
+        # Down a funnel's neck too, the grid overweighs the ridge that runs through its nodes.
+        is_certain = independent or heap == truth().method
+        found = None if is_certain else survey(_without_neck(on_plane), landmarks())
+        if not found or any(map(_is_heaped, found[0], peaks[0])):
+            _refuse(heap)
+        axes, typical = found
     view = rounded_out(np.array([_range(axis) for axis in axes]))
     return replace(target, view=view, start=_start(target, typical), find_truth=lambda _: truth())
 
@@ -100,6 +107,11 @@ def _on_plane(target: Target) -> PointFunction:
     if target.dim == 2:
         return target.log_values
     return lambda points: target.log_values(points[..., :1]) - points[..., 1] ** 2 / 2
+
+
+def _without_neck(on_plane: PointFunction) -> PointFunction:
+    """Level within a hair of each axis, which cuts off a neck too thin for any panel."""
+    return lambda points: on_plane(np.copysign(np.maximum(np.abs(points), _HAIR), points))
 
 
 def _peaks(on_plane: PointFunction, parts: list[Part]) -> Array:
@@ -132,15 +144,19 @@ def _why_it_does_not_fall(target: Target, peak: Array, rim: Array) -> str:
     return f"the density is all but zero everywhere, even at {place}" if top < -_MOST_HEIGHT else ""
 
 
-def _check_poles(
+def _why_it_is_heaped(
     names: tuple[str, ...], grid: Grid, peak: Array, truth: Callable[[], Truth]
-) -> None:
+) -> str:
     """Infinite mass on a pole shows as a heap that the grid cannot resolve."""
     for index, (name, axis, at) in enumerate(zip(names, grid.axes, peak, strict=False)):
-        is_heaped = axis.shares[np.abs(axis.nodes - at) < 1e-6].sum() > 0.3
-        if is_heaped and not grid.truth().known and not truth().of(index):
+        if _is_heaped(axis, at) and not grid.truth().known and not truth().of(index):
             heap = f"the mass piles up at {name} = {round(at, 5) + 0:g}, too tightly to follow"
-            _refuse(heap if truth().known or TOO_FINE in truth().method else truth().method)
+            return heap if truth().known or TOO_FINE in truth().method else truth().method
+    return ""
+
+
+def _is_heaped(axis: Axis, at: float) -> bool:
+    return bool(axis.shares[np.abs(axis.nodes - at) < 1e-6].sum() > 0.3)
 
 
 def _range(axis: Axis) -> tuple[float, float]:

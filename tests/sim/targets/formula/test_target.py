@@ -66,6 +66,7 @@ def test_a_formula_in_x_alone_is_a_target_of_one_parameter(sampler):
         ("-log(1+|x|) - (y-x)^2", r"improper: it falls too slowly as \|x\|"),
         ("exp(x) - y^2", "improper: it grows without bound"),
         ("-log(x) - x - y^2", "improper: its mass piles up at x = 0"),
+        ("-x^2exp(-2y)/2 - 2y - |y|/2", "improper: its mass piles up at x = 0"),
         ("-0.999log(x) - 0.001x - y^2/2", "is proper, but its mass is piled at x = 0"),
         ("-log(x) - log(-log(x)) + 0log(0.5 - x)", "diverges slowly at x = 0"),
         ("log(x^20 x^20 x^20 x^20) - (x - 1e5)^2", "arithmetic overflows"),
@@ -107,3 +108,13 @@ def test_a_heavy_tail_along_a_diagonal_ridge_is_framed_and_started_in_its_bulk()
     assert (np.abs(target.view) > 24).all()
     assert (np.abs(target.view) < 1000).all()
     assert np.abs(target.start).max() < 24
+
+
+def test_a_funnel_whose_peak_is_infinite_is_framed_and_started_in_its_bulk():
+    """x is normal with sd exp(y), and y is Laplace: four fifths of it lie within 3.2 of zero."""
+    target = built("-x^2exp(-2y)/2-y-|y|/2")
+    assert (np.abs(target.view[1]) > 3.2).all()
+    assert (np.abs(target.view) < 100).all()
+    x, y = target.start
+    assert abs(y) < 6
+    assert abs(x) < 3 * np.exp(y)
