@@ -1,9 +1,11 @@
 """Moves the built app away from the checkout, and uses it. Run it under on-screen."""
 
+import json
 import shutil
 import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from xml.etree import ElementTree
 
 from outside import ROOT, Account, expect
 
@@ -34,6 +36,19 @@ def check_pictures(program: Path, account: Account) -> None:
     expect((account.home / "3.png").read_bytes().startswith(_PNG), "render draws a scene")
 
 
+def check_typesetting(program: Path, account: Account) -> None:
+    """A formula is drawn as curves. Without its font it would be spelt out, with no complaint."""
+    position = {"reached": 1010, "iteration": 1005, "event": 1, "stepping": True}
+    scene = {"run": {"sampler": "mh"}, "position": position, "layout": {"preset": "teach"}}
+    (account.home / "step.leapscope").write_text(json.dumps(scene), "utf-8")
+    account.run(program, "render", "step.leapscope", "--panel", "step", "--out", "step.svg")
+    picture = ElementTree.parse(account.home / "step.svg")
+    words = "".join(each.text or "" for each in picture.iterfind(".//{*}text"))
+    curves = [each for each in picture.iterfind(".//{*}path") if each.attrib["d"].count("C") > 20]
+    is_set = curves and "=" not in words and "←" not in words
+    expect(is_set, f"it typesets a step's {len(curves)} formulas")
+
+
 def main(scratch: Path) -> None:
     account = Account(scratch / "home")
     app = Path(shutil.move(ROOT / "dist" / "leapscope", scratch / "moved"))
@@ -55,6 +70,7 @@ def main(scratch: Path) -> None:
     account.check_model_and_fit(app / "leapscope")
     account.check_netcdf_and_grading(app / "leapscope")
     check_pictures(app / "leapscope", account)
+    check_typesetting(app / "leapscope", account)
     check_menu_entry(app, account)
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from app.cli.arguments import matching
 from app.cli.flags import RUN_FLAGS, CsvFlag, ThreadsFlag, spec_from, with_settings
 from app.cli.parameter_table import print_parameters
 from app.cli.terminal import progress_bar, saving, say, warn
@@ -42,7 +43,7 @@ def diagnose(
 ) -> None:
     """Say why a fit or a model fails, and how to cure it."""
     given = {name: value for name, value in settings.items() if value is not None}
-    fits = _without_model(files or [], given)
+    fits = _without_model(matching(files), given)
     outputs = [path for path in (csv, findings_csv, figure, draws_csv, stan_csv) if path]
     if clash := {path.resolve() for path in outputs} & {path.resolve() for path in fits}:
         raise InputError(f"{clash.pop().name} is the fit itself; write to another file")

@@ -58,5 +58,6 @@ def _expanded(given: str) -> list[str]:
     pattern = os.path.join(glob.escape(given), "*.py") if is_folder else given  # noqa: PTH118
     found = sorted(name for name in glob.glob(pattern) if name.lower().endswith(".py"))  # noqa: PTH207
     if not found:
-        raise InputError(f"cannot grade {given}: there is no such Python file")
+        reason = "the folder holds no Python file" if is_folder else "there is no such Python file"
+        raise InputError(f"cannot grade {given}: {reason}")
     return found

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from app.cli.arguments import matching
 from app.cli.terminal import progress_bar, say, warn
 from app.scenes.layouts import PANELS
 from app.state.slide import FILMS, PICTURES, Slide
@@ -23,7 +24,7 @@ def open_window(
     """Open the window. This is what leapscope does when it is given no command."""
     from app.window.launch import launch
 
-    launch(files)
+    launch(matching(files) or None)
 
 
 def render(

@@ -133,7 +133,7 @@ def _conduct(
 ) -> None:
     study, (figure, pixels, title) = STUDIES[name], drawing
     slide = Slide.of(pixels, texts(name)["question"] if title is None else title)
-    if settings.get("target") is None and settings.get("formula") is None:
+    if all(settings.get(each) is None for each in ("target", "formula", "model")):
         settings["target"] = study.only_target
     target = spec_from(settings)
     sizes["seed"] = settings.get("seed")

@@ -20,7 +20,7 @@ def conduct(target: TargetSpec, size: ContestSize, progress: Progress) -> Outcom
     """The target is round, so only step sizes adapt; and its parameters are alike, so measuring
     two in every dimension keeps the smallest ESS from falling merely because there are more."""
     if target.target != "normal":
-        raise InputError(f"target: only normal has a choice of dimensions, not {target.target}")
+        raise InputError(f"target: this sweep takes only normal, not {target.target}")
     tunings: dict[str, Row] = {"rejection": {}} | {
         sampler: {"adapt": True, "metric": "unit"} for sampler in ("mh", "hmc", "nuts")
     }

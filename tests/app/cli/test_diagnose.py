@@ -22,3 +22,9 @@ def test_nothing_to_diagnose_and_writing_over_the_fit_are_refused(command, tmp_p
     assert command("diagnose").status == 2
     assert command("diagnose", "d.csv", "--csv", "d.csv").status == 2
     assert (tmp_path / "d.csv").read_text("utf-8") == "a\n1\n2\n"
+
+
+def test_a_pattern_that_the_shell_left_alone_names_its_files(command):
+    command("sample", "--target", "normal", "--stan-csv", "fit.csv")
+    assert "fit_1.csv and 3 more: 4 × 1,000 draws" in command("diagnose", "fit_*.csv").out
+    assert "cannot read other_*.csv" in command("diagnose", "other_*.csv").err
