@@ -81,7 +81,8 @@ class Sketch(Axes, Canvas):
     @contextmanager
     def labels_on_top(self) -> Iterator[None]:
         """Backed texts wait until the end, so that no later arrow strikes them through."""
-        self._held_back = labels = []
+        labels: list[Callable[[], None]] = []
+        self._held_back = labels
         try:
             yield
         finally:
