@@ -14,6 +14,7 @@ from sim.targets.target import PointFunction
 # A batch also bounds the work between checkpoints, and so the cost of a replay. A model's is
 # longer, since its data push Python out of the processor's caches, which makes each pause dear.
 BATCH_SECONDS, MODEL_BATCH_SECONDS = 0.008, 0.025
+_BATCHES_PER_CHECKPOINT = 0.5
 _CHUNK_BYTES = 1 << 20
 
 
@@ -82,7 +83,7 @@ class Chain:
         self.totals = Totals(first + rows, *spent)
 
         self._unsaved_seconds += took
-        if rows and self._unsaved_seconds >= self._batch_seconds / 2:
+        if rows and self._unsaved_seconds >= _BATCHES_PER_CHECKPOINT * self._batch_seconds:
             # A checkpoint may hold a whole metric, and must not outweigh the draws.
             unsaved = first + rows - self._checkpoints[-1].iteration
             if unsaved * (positions[0].nbytes + statistics.itemsize) >= stepper.copy_bytes:

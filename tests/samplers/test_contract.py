@@ -48,7 +48,7 @@ def test_threads_and_batches_leave_the_draws_bit_identical(tuning):
 
 @every_tuning
 def test_replay_reproduces_past_transitions_and_leaves_the_run_alone(tuning, monkeypatch):
-    monkeypatch.setattr("sim.chain._CHECKPOINT_SECONDS", 0.0)  # one a batch, at any speed
+    monkeypatch.setattr("sim.chain._BATCHES_PER_CHECKPOINT", 0.0)  # one a batch, at any speed
     run, rng = Run(RunSpec.of(chains=2, **tuning)), np.random.default_rng(0)
     while run.length < 1500:  # a limit on evaluations leaves rejection in the middle of a draw
         run.advance(1500, evaluations=max(evaluations(run)) + 333)
