@@ -57,6 +57,7 @@ class Hall:
 
     def look_at(self, name, window, part=None):
         self.user.window.each_frame()
+        QCoreApplication.processEvents()
         for _ in range(5):  # the screen of the tests is larger, and F11 fills it in its own time
             if window.size().toTuple() != self.size:
                 window.resize(*self.size)
