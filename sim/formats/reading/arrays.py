@@ -9,13 +9,15 @@ import numpy as np
 from samplers.core.records import Array
 from samplers.errors import InputError
 from sim.formats.reading.names import (
+    CHAINS,
     STATISTICS,
     check_distinct,
     element_names,
     parameter_names,
+    role,
 )
 from sim.formats.reading.parts import HeldChain, Part, check_size, listed
-from sim.formats.reading.table import CHAINS, from_columns
+from sim.formats.reading.table import from_columns
 
 _LABEL = "the fit"
 _FEW_CHAINS = 16
@@ -67,7 +69,7 @@ def _chains(name: str, given: Any) -> Array | list[Array]:
         if len({chain.shape[1:] for chain in chains}) > 1:
             raise InputError(f"{name} has a different shape in each chain")
         return chains
-    if name.lower() in CHAINS and np.asarray(given).dtype.kind in "OU":
+    if role(name) in CHAINS and np.asarray(given).dtype.kind in "OU":
         return np.unique(np.asarray(given, dtype=str), return_inverse=True)[1].astype(float)
     return _numbers(name, given)
 

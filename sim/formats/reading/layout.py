@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from samplers.errors import InputError
 
-_SEPARATORS = ("\t", ";", " ", ",")  # a space stands for any run of blanks
+_SEPARATORS = ("\t", ";", "|", " ", ",")  # a space stands for any run of blanks
 _WORDS = {"true": 1.0, "false": 0.0} | dict.fromkeys(
     ("", "na", "n/a", "#n/a", "<na>", "null", "none", "missing", "-nan(ind)", "nan(ind)"), math.nan
 )
@@ -48,6 +48,8 @@ def find_layout(label: str, lines: Sequence[str], comment: str) -> Layout:
     separator = max(_SEPARATORS, key=lambda each: _numbers_in(lines, each))
     if not _numbers_in(lines, separator):
         separator = max(_SEPARATORS[::-1], key=lines[0].count)
+    elif _is_one_column_with_commas(lines):
+        separator = ";"
     rows = [cells(line, separator) for line in lines]
     wordiness = [sum(map(_is_word, row[:_SAMPLED])) for row in rows]
     at = wordiness.index(max(wordiness))
@@ -64,13 +66,14 @@ def find_layout(label: str, lines: Sequence[str], comment: str) -> Layout:
         raise InputError(f"{label} is not in UTF-8. Save it as 'CSV UTF-8'")
     body = rows[skipped:]
     width = len(body[0]) if body else len(header)
-    if header and len(header) == width - 1 and body[0][-1] and _names_rows(lines[skipped:], body):
+    is_wider = header and len(header) == width - 1 and body[0][-1]
+    if is_wider and _names_rows(lines[skipped:], body, separator):
         header = ["", *header]  # R's write.table gives its row names no heading
     while len(header) > width and not header[-1]:
         header.pop()
     if header and body and not any(body[0][len(header) :]):
         header += [""] * (width - len(header))
-    comma = _has_decimal_commas([cell for row in body for cell in row[:_SAMPLED]])
+    comma = _has_decimal_commas([cell for row in body for cell in row[:_SAMPLED]], separator)
     return Layout(separator, comma, tuple(header), len(header) or width, skipped)
 
 
@@ -89,9 +92,20 @@ def _counts_columns(row: list[str]) -> bool:
     return len(row) > 1 and named == [str(index) for index in range(len(named))]
 
 
-def _names_rows(lines: Sequence[str], body: list[list[str]]) -> bool:
-    counted = all(row[0] == str(index) for index, row in enumerate(body, 1))
-    return counted or all(line.startswith('"') for line in lines)
+def _is_one_column_with_commas(lines: Sequence[str]) -> bool:
+    name, *body = (line.strip() for line in lines)
+    if "," in name or not _is_word(name) or _names_rows(body, [x.split(",") for x in body], ","):
+        return False
+    is_numeric = all(number(cell, decimal_comma=True) is not None for cell in body)
+    return is_numeric and _has_decimal_commas(body, ",")
+
+
+def _names_rows(lines: Sequence[str], body: list[list[str]], separator: str) -> bool:
+    """Before a comma, a whole number may be only the first half of a cell."""
+    firsts = [row[0] for row in body]
+    is_index = all(map(str.isdecimal, firsts)) and len(set(firsts)) == len(firsts)
+    counts = is_index and (separator != "," or firsts == [str(n + 1) for n in range(len(body))])
+    return counts or all(line.startswith('"') for line in lines)
 
 
 def _rejoined(header: list[str], separator: str) -> list[str]:
@@ -105,7 +119,8 @@ def _rejoined(header: list[str], separator: str) -> list[str]:
     return names
 
 
-def _has_decimal_commas(sample: list[str]) -> bool:
-    """1,250 alone does not show it, and nothing does beside a decimal point."""
-    shown = any(_DECIMAL_COMMA.fullmatch(c) and not _THOUSANDS.fullmatch(c) for c in sample)
+def _has_decimal_commas(sample: list[str], separator: str) -> bool:
+    """1,250 alone shows it only between semicolons, and nothing does beside a decimal point."""
+    commas = filter(_DECIMAL_COMMA.fullmatch, sample)
+    shown = any(separator == ";" or not _THOUSANDS.fullmatch(cell) for cell in commas)
     return shown and not any("." in cell and number(cell) is not None for cell in sample)

@@ -12,15 +12,14 @@ from sim.formats.reading.fit import Fit
 from sim.formats.reading.groups import from_arviz, read_netcdf
 from sim.formats.reading.parts import MOST_BYTES, Part, Tell, check_size
 from sim.formats.reading.stan import SIGNATURE, StanFile
-from sim.formats.reading.table import CHAINS, read_table
-from sim.formats.reading.text import TextTable
+from sim.formats.reading.table import read_table
+from sim.formats.reading.text import TextTable, open_as_utf8
 from sim.progress import Progress
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".nc", ".nc4", ".netcdf")  # what such files are often called
 _HDF5 = b"\x89HDF"
 _OTHERS = {
     (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): "is a workbook or an archive. Save it as 'CSV UTF-8'",
-    (b"\xff\xfe", b"\xfe\xff"): "is in UTF-16. Save it as 'CSV UTF-8'",
     (b"\x1f\x8b",): "is compressed, or one of R's own files. Unpack it, or save it as CSV",
     (b"CDF\x01", b"CDF\x02"): "is in NetCDF 3. Save it with ArviZ's to_netcdf",
     (b"{",): "is JSON, not a table of draws",
@@ -98,7 +97,7 @@ def _size(path: Path) -> int:
 
 def _read(path: Path, label: str, tell: Tell) -> Part:
     try:
-        with path.open("rb") as file:
+        with open_as_utf8(path) as file:
             head = file.read(4096)
         if head.startswith(_HDF5):
             return read_netcdf(path, label, tell)
@@ -109,7 +108,7 @@ def _read(path: Path, label: str, tell: Tell) -> Part:
             raise InputError(f"{label} is not a fit: it is neither UTF-8 text nor NetCDF")
         if SIGNATURE.search(head):
             return StanFile(TextTable(path, label)).open(tell)
-        return read_table(TextTable(path, label, CHAINS), tell)
+        return read_table(TextTable(path, label), tell)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from None
     except csv.Error as error:

@@ -26,11 +26,23 @@ _ALIASES = {
 STATISTICS = {other: ours for ours, others in _ALIASES.items() for other in (ours, *others)}
 FLAGS = frozenset({"divergent", "saturated", "moved", "accepted"})
 COUNTS = frozenset({"evaluations", "tree_depth", "walker"})
+# Of two columns for one role, the first named here has it. A marked name, such as R's `.chain`,
+# is never a parameter.
+CHAINS = (".chain", "chain__", "chain", "chains")
+DRAWS = (".iteration", "iter__", ".draw", "draw__", "draw", "iteration", "iter")
+WARMUPS = ("warmup__", "warmup", "warm-up", "warm_up", "is_warmup", "tune", "burnin", "burn_in")
 
+_NUMBERING = re.compile(r"(chain|draw|iter|iteration)[ _.-]*(id|idx|index|no|nr|num|number|#)\.?")
 _DOTTED = re.compile(r"(?<=[^.])((?:\.\d+)+)\.?(?=$|[.:])")  # Stan's Z.2.3, and R's Z.2.3.
 _UNDERSCORED = re.compile(r"(?<=[^_])__(\d+(?:_\d+)*)$")  # PyMC's Z__1_2
 _GROUPED = re.compile(r"\('([^']+)', (?:'([^']+)')?")
 _INDEXED = re.compile(r"([^\[\]]+)\[([^\[\]]+)\]")
+
+
+def role(heading: str) -> str:
+    """As the lists above spell it: `Chain #` and `chainID` are `chain`."""
+    found = _NUMBERING.fullmatch(heading.lower())
+    return found[1] if found else heading.lower()
 
 
 def element_names(name: str, shape: Sequence[int]) -> list[str]:

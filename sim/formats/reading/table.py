@@ -9,15 +9,19 @@ import numpy as np
 
 from samplers.core.records import Array, Records
 from samplers.errors import InputError
-from sim.formats.reading.names import STATISTICS, parameter_names, ungrouped
+from sim.formats.reading.names import (
+    CHAINS,
+    DRAWS,
+    STATISTICS,
+    WARMUPS,
+    parameter_names,
+    role,
+    ungrouped,
+)
 from sim.formats.reading.parts import HeldChain, Part, Tell, check_size, listed
 from sim.formats.reading.text import GROUPED, TextTable
 
-# Of two columns for one role, the first named here has it. A marked name, such as R's `.chain`,
-# is never a parameter.
-CHAINS = (".chain", "chain__", "chain", "chains", "chain_id", "chain id", "chain_index")
-_DRAWS = (".iteration", "iter__", ".draw", "draw__", "draw", "iteration", "iter", "draw_id")
-_WARMUPS = ("warmup__", "warmup", "warm-up", "warm_up", "is_warmup", "tune", "burnin", "burn_in")
+_STEPS = ("step", "sample")  # which may count the draws, or be a discrete parameter
 _INDEX = re.compile(r"|unnamed: \d+|\.\.\.\d+")
 _NOT_CHAINS = {"lp_approx__": "pathfinder", "log_g__": "variational", "log_q__": "laplace"}
 _SUMMARY = {"r_hat", "rhat", "ess", "ess_bulk", "n_eff", "mcse", "mcse_mean", "se_mean"}
@@ -33,11 +37,19 @@ def read_table(table: TextTable, tell: Tell) -> Part:
     headings = table.layout.headings
     _refuse_other_tables(label, headings)
     for column, (_, cell) in table.text.items():
-        if GROUPED.fullmatch(cell) or not np.isnan(rows[:, column]).all():
+        if (
+            GROUPED.fullmatch(cell)
+            or len(table.text) == rows.shape[1]
+            or not np.isnan(rows[:, column]).all()
+        ):
             raise table.refusal(column)
     notices = [
         f"{label}: {title.strip()!r:.60} is taken for a title." for title in table.titles[:1]
     ]
+    if table.half_written:
+        notices.append(
+            f"{label} ends in the middle of line {table.half_written:,}, which is left out."
+        )
     if not headings:
         if (rows[:, 0] == rows[:, 0].round()).all():
             raise InputError(f"{label} needs a first line of names, such as chain,draw,mu,tau")
@@ -52,11 +64,14 @@ def from_columns(label: str, headings: Sequence[str], rows: Array, notices: list
     """It puts `rows` in order where they lie."""
     _refuse_other_tables(label, headings)
     headings = [ungrouped(heading) for heading in headings]
-    lower = [heading.lower() for heading in headings]
+    lower = [role(heading) for heading in headings]
     empty = np.isnan(np.fmax.reduce(rows, axis=0))
-    chain, draw, warmup = (_find(lower, rows, names) for names in (CHAINS, _DRAWS, _WARMUPS))
+    chain, draw, warmup = (_find(lower, rows, names) for names in (CHAINS, DRAWS, WARMUPS))
     if warmup is not None and not np.isin(rows[:, warmup], (0, 1)).all():
         warmup = None
+    if draw is None and (step := _find(lower, rows, _STEPS)) is not None:
+        keys = (chain, warmup, _find(lower, rows, ["walker"]), step)
+        draw = step if _repeat([rows[:, at] for at in keys if at is not None]) is None else None
     taken = {chain, draw, warmup} | {at for at in np.flatnonzero(empty) if lower[at] == "broken"}
     taken |= {at for at, name in enumerate(lower) if name in (".draw", "draw__")}
     unnamed = [at for at, name in enumerate(lower) if _INDEX.fullmatch(name) and not empty[at]]
@@ -82,6 +97,11 @@ def from_columns(label: str, headings: Sequence[str], rows: Array, notices: list
     parameters, renamed = parameter_names(label, [headings[at] for at in columns])
     if gaps := [parameters[at] for at in np.flatnonzero(np.isnan(rows.max(axis=0))[columns])]:
         notices.append(f"Some cells are empty or NaN, which leaves no estimate of {listed(gaps)}.")
+    if chain is None and (suspect := _numbering_blocks(rows, columns)) is not None:
+        notices.append(
+            f"{label} is read as one chain. If {headings[suspect]} numbers its chains, call that "
+            "column chain."
+        )
     chains = [
         HeldChain(
             rows[span],
@@ -193,6 +213,16 @@ def _adapting(chain: HeldChain) -> int:
     steps = chain.statistics.get("step_size", np.empty(0))[chain.warmup :]
     unsettled = np.flatnonzero(steps != steps[-1:])
     return int(unsettled[-1]) + 1 if len(unsettled) and unsettled[-1] < len(steps) - 10 else 0
+
+
+def _numbering_blocks(rows: Array, columns: Iterable[int]) -> int | None:
+    """A column such as `run`, which counts up from 0 or 1 in long blocks of rows."""
+    for at in columns:
+        first, last = rows[[0, -1], at]
+        is_few = first in (0, 1) and 0 < last - first < len(rows) / 10
+        if is_few and np.isin(np.diff(rows[:, at]), (0, 1)).all():
+            return at
+    return None
 
 
 def _counters(rows: Array, columns: list[int], spans: list[slice]) -> list[int]:

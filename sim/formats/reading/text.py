@@ -1,9 +1,10 @@
 """A text file's rows of numbers and its comments, read a block at a time and only once."""
 
+import io
 import math
 import re
-from codecs import BOM_UTF8
-from collections.abc import Iterable, Iterator
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
@@ -13,28 +14,38 @@ import numpy as np
 from samplers.core.records import Array
 from samplers.errors import InputError
 from sim.formats.reading.layout import Layout, cells, find_layout, number
+from sim.formats.reading.names import CHAINS, role
 from sim.formats.reading.parts import Tell, check_size
 
 _BLOCK, _LONGEST_LINE, _SHOWN, _MARK = 1 << 20, 1 << 26, 30, 256
 _COMMENT = re.compile(r'\s*"?#(?!N/A|[A-Z/0]+[!?])')  # but not a spreadsheet's error
-_NOT_A_ROW = re.compile(r'[\s,;"]*$|```|"?sep=.')
+_NOT_A_ROW = re.compile(r'[\s,;"\0\x1a]*$|```|"?sep=.|[\s:|]*--[-\s:|]*$')
+_HALF_A_NUMBER = re.compile(r"[-+]?([\d.,]+[eE][-+]?|\.)?")
 GROUPED = re.compile(r"[-+]?\d+[.,\s][\d\s.,]*")  # such as 1,250.5
 _MOST_LABELS = 5000
 
 Line = tuple[int, str]  # with its number in the file
 
 
-class TextTable:
-    """A cell of text is NaN, except in a column headed by one of `labelled`, where each distinct
-    text gets a negative number. Rows that have been read never change."""
+def open_as_utf8(path: Path) -> BinaryIO:
+    """Excel's "Unicode text" and PowerShell's output are in UTF-16, and begin with its mark."""
+    with path.open("rb") as file:
+        is_wide = file.read(2) in (BOM_UTF16_LE, BOM_UTF16_BE)
+    return io.BytesIO(path.read_text("utf-16", "replace").encode()) if is_wide else path.open("rb")
 
-    def __init__(self, path: Path, label: str, labelled: Iterable[str] = ()) -> None:
+
+class TextTable:
+    """A cell of text is NaN, except in a column of chains, where each distinct text gets a negative
+    number. Rows that have been read never change."""
+
+    def __init__(self, path: Path, label: str) -> None:
         self.path, self.label = path, label
         self.layout: Layout | None = None
         self.comments: list[tuple[int, str]] = []  # each with the count of rows before it
         self.titles: list[str] = []  # lines above the header
         self.text: dict[int, Line] = {}  # each column's first cell that is not a number
-        self._labelled = set(labelled)
+        self.half_written = 0  # the number of a last line that stops short, and is left out
+        self._header = ""
         self._labels: dict[int, dict[str, int]] = {}
         self._awkward: set[int] = set()  # the columns that NumPy cannot convert alone
         self._worded: set[int] = set()
@@ -49,11 +60,11 @@ class TextTable:
         """Read what is new, and say if there was any. Unless the file is known to be `whole`, a
         last line with no end is left for later."""
         began = self._offset
-        with self.path.open("rb") as file:
+        with open_as_utf8(self.path) as file:
+            end, waiting = file.seek(0, io.SEEK_END), list[Line]()
             file.seek(began - len(self._mark))
             if file.read(len(self._mark)) != self._mark:
                 raise InputError(f"{self.label} has been overwritten since it was opened")
-            end, waiting = self.path.stat().st_size, list[Line]()
             for block in self._blocks(file, end, whole):
                 tell((self._offset - began) / (end - began))
                 self._offset += len(block)
@@ -107,6 +118,15 @@ class TextTable:
     def _add(self, lines: list[Line], file: BinaryIO, end: int) -> None:
         if lines and self.layout is None:
             lines = self._below_header(lines)
+        if lines and self._stops_short(lines[-1]):
+            self.half_written = lines.pop()[0]
+        if again := [line for line, text in lines if text == self._header]:
+            if not self._labels:
+                raise InputError(
+                    f"{self.label}, line {again[0]:,}: the names come again, as if files had been "
+                    "joined. Open those files together, or add a column called chain"
+                )
+            lines = [each for each in lines if each[1] != self._header]
         if not lines:
             return
         rows = self._parsed(lines)
@@ -119,6 +139,15 @@ class TextTable:
             self._store = grown
         self._store[self._count : self._count + len(rows)] = rows
         self._count += len(rows)
+
+    def _stops_short(self, line: Line) -> bool:
+        """Whether the file ends in the middle of this row."""
+        assert self.layout is not None
+        if line[0] != self._lines or self._mark.endswith((b"\n", b"\r")):
+            return False
+        found = cells(line[1], self.layout.separator)
+        is_cut = bool(found[-1] and _HALF_A_NUMBER.fullmatch(found[-1]))
+        return is_cut or len(found) < self.layout.width
 
     def _lines_ahead(self, file: BinaryIO, end: int, rows: int, width: int) -> int:
         """Counting them costs little, and spares a second copy of the numbers."""
@@ -136,10 +165,11 @@ class TextTable:
         self.layout = layout = find_layout(self.label, shown, above[-1] if above else "")
         check_size(self.label, 0, layout.width)
         self.titles = shown[: max(layout.skipped - 1, 0)]
+        self._header = shown[layout.skipped - 1] if layout.skipped else ""
         self.comments = [(max(at - layout.skipped, 0), text) for at, text in self.comments]
         self._store = np.empty((0, layout.width))
         for column, heading in enumerate(layout.headings):
-            if heading.lower() in self._labelled:
+            if role(heading) in CHAINS:
                 self._labels[column] = {}
         if layout.decimal_comma:
             self._awkward = set(range(layout.width))

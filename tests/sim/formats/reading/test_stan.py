@@ -104,7 +104,7 @@ def test_a_run_with_no_parameters_claims_no_sampler_statistics(write):
         (stan(2, names=NAMES.replace("tau", "mu")), "only a.csv has tau"),
         (stan(1), "the same draws"),
         (stan(2).replace("-1,0.9,0.25,2,", "-1,0.25,2,"), "line 21: expected 12 cells"),
-        (stan(2) + stan(3), "'lp__' in column lp__ is not a number"),
+        (stan(2) + stan(3), "the names come again"),
         (stan(2, names="stuff__,more__,a,p_a,g_a"), "diagnostic_file"),
         (stan()[:60], "before its line of names"),
         ("tau\n0.5\n0.7\n", "one is a Stan CSV file, and the other a table"),

@@ -56,6 +56,11 @@ FORMS = {
         axis=1,
     )
     .to_csv(),
+    "aligned, with an index": SHUFFLED.to_string(),
+    "Excel's Unicode text": FRAME.to_csv(sep="\t", index=False).encode("utf-16"),
+    "Markdown": FRAME.to_csv(sep="|", index=False).replace("\n", "\n|:--|--|--|--|\n", 1),
+    "joined": FRAME[:40].to_csv() + FRAME[40:].to_csv(),
+    "numbered": SHUFFLED.to_csv(index=False).replace("chain,draw", "Chain #,sample"),
     "capitals": CLEAN.replace("chain,draw", "Chain ,Iteration"),
     "named chains": FRAME.assign(
         chain=np.repeat(["chain:1", "chain:2"], 40), by="me; you"
@@ -126,6 +131,23 @@ def test_missing_cells_constants_and_unequal_chains_are_kept_with_notices(write)
     assert "35 draws of chain 2" in fit.notices[1]
 
 
+@pytest.mark.parametrize("ending", ["2,41,0.3", "2,41,0.3,-", "2,41,0.3,1e"])
+def test_a_half_written_last_line_is_left_out_with_a_notice(write, ending):
+    fit = load(write(CLEAN + ending))
+    assert np.array_equal(fit["mu"], DRAWS[..., 0])
+    assert "the middle of line 82" in fit.notices[0]
+
+
+@pytest.mark.parametrize("content", ["mu\n1,25\n4,5\n", "mu;tau\n1,250;2,125\n4,500;3,125\n"])
+def test_decimal_commas_are_known_in_narrow_tables(write, content):
+    assert load(write(content))["mu"].tolist() == [[1.25, 4.5]]
+
+
+def test_a_column_that_may_number_the_chains_gets_a_notice(write):
+    fit = load(write(FRAME.drop(columns="draw").rename(columns={"chain": "run"}).to_csv()))
+    assert "If run numbers its chains" in fit.notices[0]
+
+
 def test_a_file_for_each_chain_may_order_its_columns_as_it_likes(write):
     first, second = FRAME[:40], FRAME[40:].iloc[:, ::-1]
     fit = load([write(first.to_csv(), "a.csv"), str(write(second.to_csv(), "b.csv"))])
@@ -142,7 +164,7 @@ def test_a_file_for_each_chain_may_order_its_columns_as_it_likes(write):
         ("mu,tau\nm,kg\n0.5,1\n", "line 2: 'm' in column mu"),
         (",mu,tau\n-,m,kg\n0,0.5,1\n", "line 2: '-' in column 1"),
         ("mu;tau\n0.5;1,250\n0.7;1,300\n", "line 2: '1,250'.*one decimal mark"),
-        ("mu\n0,52\n0,71\n", "no commas in its numbers"),
+        ("mu,tau\n0,52,1,5\n0,71,2,5\n", "no commas in its numbers"),
         ("mu,tau\n0.5,1\n0.7\n", "line 3: expected 2 cells"),
         ("mu,mu\n0.5,1\n", "more than one column for mu"),
         ("mu,\n0.5,1.5\n", "column 2 has no name"),
@@ -153,7 +175,7 @@ def test_a_file_for_each_chain_may_order_its_columns_as_it_likes(write):
         ("Iteration,Parameter,value\n1,mu,0.5\n", "a row for each value"),
         ("lp_approx__,lp__,mu\n1,1,0.5\n", "pathfinder"),
         ("é,mu\n0.1,0.5\n".encode("cp1252"), "not in UTF-8"),
-        (CLEAN.encode("utf-16"), "UTF-16"),
+        ("mu\n0.5\nmu\n0.7\n", "line 3: the names come again"),
         (b"PK\x03\x04", "workbook"),
         (b"\x89PNG\0", "not a fit"),
         (b"\x89HDF\r\n\x1a\n", "damaged"),
