@@ -54,6 +54,7 @@ class _Sitting:
         return starts, positions, cost
 
     def judge(self) -> tuple[str, str, float]:
+        self._chains(NORMAL, 1, 2)  # not timed: a first step may import or compile something
         began, cost = self._elapsed, self._chains(NORMAL, 10, 2)[2] / 20
         seconds_a_step = (self._elapsed - began) / 20
         if seconds_a_step * len(EXAMS) * FEWEST_CHAINS * 2 > MOST_SECONDS:

@@ -17,6 +17,7 @@ from samplers.function.exams import EXAMS
 LIMIT = 5.2
 _CLIP, _QUARTILE, _TAIL = 3.5, 0.6745, 1.96
 _STILL = 2e-5  # a mean squared jump below which a direction is never explored
+_FAR_ENOUGH = 200.0  # the summed travel of chains of which dozens would have crossed an axis
 _SELDOM = 0.002  # a share of moves
 _CLIPPED_SQUARE = (
     1 - 2 * _CLIP * np.exp(-(_CLIP**2) / 2) / np.sqrt(2 * np.pi) + 2 * (_CLIP**2 - 1) * ndtr(-_CLIP)
@@ -48,6 +49,7 @@ class Tally:
         self.exam, self.steps, self.moves = exam, 0, 0
         self._starts, self._averages = list[Array](), list[Array]()
         self._jumps = np.zeros((2, 2))  # summed products
+        self._travel, self._crossings, self._rise = np.zeros(2), np.zeros(2), 0.0
 
     @property
     def chains(self) -> int:
@@ -60,6 +62,9 @@ class Tally:
         self._averages.append(features[:, 1:].mean(axis=1))
         jumps = np.diff(points, axis=1).reshape(-1, 2)
         self._jumps += jumps.T @ jumps
+        self._travel += np.abs(points[:, -1] - starts).sum(axis=0)
+        self._crossings += (points * starts[:, None] < 0).sum(axis=(0, 1))
+        self._rise = max(self._rise, np.ptp(np.linalg.norm(points, axis=-1), axis=1).max())
         self.steps, self.moves = self.steps + len(jumps), self.moves + int(jumps.any(axis=1).sum())
 
     def _shifts(self) -> tuple[Array, Array]:
@@ -94,6 +99,10 @@ class Tally:
         jumps = self._jumps / self.steps
         if self.moves < _SELDOM * self.steps:
             return f"it moved in {self.moves:,} of {self.steps:,} steps"
+        if self._rise < 1e-9:
+            return "the distance from the origin never changes"
+        if (confined := (self._travel > _FAR_ENOUGH) & (self._crossings == 0)).any():
+            return f"{'xy'[confined.argmax()]} never changes sign"
         fixed = [name for name, size in zip("xy", np.diag(jumps), strict=True) if size < _STILL]
         is_still = np.linalg.eigvalsh(jumps)[0] < _STILL
         subject = "neither x nor y" if fixed[1:] else f"{''.join(fixed) or 'one direction'} hardly"

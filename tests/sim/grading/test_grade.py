@@ -9,7 +9,7 @@ from samplers.function.exams import EXAMS
 from sim.grading import grade as grading
 from sim.grading.grade import grade
 from tests.support.statistics import LIMIT
-from tests.support.students import RIGHT, WRONG, written
+from tests.support.students import RIGHT, WALK, WRONG, written
 
 
 @pytest.fixture(autouse=True)
@@ -59,6 +59,8 @@ def test_a_classic_mistake_is_caught_and_described(name, words, tmp_path):
             "stuck",
             "y hardly changes",
         ),
+        (RIGHT["walk"].replace(WALK, "-x"), "stuck", "distance from the origin never changes"),
+        (RIGHT["walk"].replace(WALK, f"np.copysign({WALK}, x)"), "stuck", "x never changes sign"),
         ("    return rng.normal(size=2)", "biased", "on a peaked density"),
         ("    print('{', end='')\n    return x[3]", "error", "line 7: IndexError"),
         (
@@ -79,6 +81,11 @@ def test_whatever_a_file_does_becomes_its_verdict(body, verdict, words, tmp_path
     assert found.verdict == verdict
     assert words in found.evidence
     assert np.isnan(found.ess_per_evaluation)
+
+
+def test_a_slow_first_step_is_no_timeout(tmp_path):
+    once = "    if not step.__dict__: import time; step.began = time.sleep(0.4)\n"
+    assert grade(written(tmp_path, once + "    return x + 1")).verdict == "biased"
 
 
 def test_a_function_is_graded_from_python():
