@@ -9,6 +9,7 @@ import numpy as np
 
 from samplers.core.records import Array
 from sim.targets.formula.tape import Tape
+from sim.targets.plane.peaks import REACH, plane
 from sim.targets.target import PointFunction
 
 _NEGLIGIBLE = 25.0  # in log density, below a typical point's
@@ -30,6 +31,9 @@ _SLOW = (
     "gamma",
 )
 _RAYS, _SCATTERED = 12, 24
+_DISTANCES = np.array([1e12, 1e14])
+_ANGLES = (np.arange(16) + 0.37) * np.pi / 8  # off the axes and diagonals, where thin ridges lie
+_WAYS = {1: np.array([[-1.0], [1.0]]), 2: np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])}
 
 
 class Audit:
@@ -66,6 +70,25 @@ class Audit:
         points = np.vstack([typical[:_RAYS], *edges, undefined[:_SCATTERED]])
         return self.fault_at(points, usual)
 
+    def fault_far_out(self, typical: Array, landmarks: list[Array]) -> str:
+        """What is wrong, if there is mass where quadrature does not reach: in a tail that stops
+        falling, however far below the peak, or at one of each parameter's distant `landmarks`."""
+        centre, dim = typical[0], typical.shape[1]
+        for way in _WAYS[dim]:
+            ray = centre + _DISTANCES[:, None] * way
+            found, least = self._log_values(ray), -(dim + 1e-6) * np.diff(np.log(_DISTANCES))
+            if np.isfinite(found[0]) and found[1] - found[0] >= least:
+                near, far = (self._exact(point, _DIGITS[1]) for point in ray)
+                if far - near >= least:
+                    shape = "rises again" if far > near + 1 else "levels off, or falls too slowly,"
+                    return f"the density appears improper: it {shape} toward {self._place(ray[0])}"
+        points = plane(*map(np.append, landmarks, centre)).reshape(-1, dim)
+        floor = float(np.median(self._log_values(typical))) - _NEGLIGIBLE
+        distant = points[(np.abs(points) > REACH).any(axis=1) & (self._log_values(points) > floor)]
+        if modes := [point for point in distant[:_RAYS] if self._exact(point, _DIGITS[1]) > floor]:
+            return f"there is mass near {self._place(modes[0])}, beyond the search"
+        return ""
+
     def fault_at(self, points: Array, usual: float = -math.inf) -> str:
         """What is wrong, if the formula is miscalculated where it is, or seems, near `usual`."""
         for point, found in zip(points, self._log_values(points), strict=True):
@@ -75,14 +98,16 @@ class Audit:
                 and abs(each - found) > _MOST_ERROR + 1e-9 * abs(each)
                 for each in exact
             ):
-                place = ", ".join(
-                    f"{'xy'[at]} = {z:.4g}" for at, z in zip(self._variables, point, strict=True)
-                )
+                place = self._place(point)
                 return (
                     f"the formula's arithmetic overflows or loses its digits near {place}, where "
                     "there may be mass. Rewrite it so that no step is huge or cancels"
                 )
         return ""
+
+    def _place(self, point: Array) -> str:
+        pairs = zip(self._variables, point, strict=True)
+        return ", ".join(f"{'xy'[at]} = {value:.4g}" for at, value in pairs)
 
     def _first_undefined(self, inside: Array, outside: Array) -> Array:
         for shares in (2.0 ** np.arange(-40, 1), np.linspace(0.5, 1, 65)):

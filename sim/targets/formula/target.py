@@ -16,7 +16,7 @@ from sim.targets.formula.parts import parts_of, separates
 from sim.targets.formula.slopes import differentiate
 from sim.targets.formula.stable import stabilise
 from sim.targets.plane.envelopes import fit_envelope
-from sim.targets.plane.landmarks import Landmarks, Part
+from sim.targets.plane.landmarks import Landmarks, Part, distant
 from sim.targets.plane.marginals import find_truth, survey
 from sim.targets.plane.peaks import (
     REACH,
@@ -79,7 +79,9 @@ def build(formula: str) -> Target:
     def truth() -> Truth:
         if fault := audit().fault_around(typical):
             return Truth((), fault)
-        return find_truth(target.log_values, names, landmarks(), typical, independent)
+        found = find_truth(target.log_values, names, landmarks(), typical, independent)
+        fault = audit().fault_far_out(typical, distant(parts)[: target.dim]) if found.known else ""
+        return Truth((), fault) if fault else found
 
     if far and (
         max(axis.rim_share for axis in axes) > _MOST_AT_RIM

@@ -12,6 +12,8 @@ import numpy as np
 from samplers.core.records import Array
 from sim.targets.plane.lines import Indices, OnLines, crests
 
+_FURTHER = 2.0**20
+
 
 class Part(NamedTuple):
     evaluate: Callable[[Array, Array], Array]  # of x and y, which broadcast
@@ -40,6 +42,15 @@ class Landmarks:
     def across(self, axis: int) -> Array:
         """The landmarks of an axis's marginal."""
         return _distinct([self.of_axis[axis], self._peaks[:, axis]])
+
+
+def distant(parts: Sequence[Part]) -> list[Array]:
+    """Each axis's landmarks, from a search that reaches `_FURTHER` times as far."""
+
+    def shrunk(part: Part) -> Part:
+        return Part(lambda x, y: part.evaluate(_FURTHER * x, _FURTHER * y), part.axes)
+
+    return [_FURTHER * each for each in Landmarks([*map(shrunk, parts)], np.zeros((0, 2))).of_axis]
 
 
 def _distinct(groups: list[Array]) -> Array:

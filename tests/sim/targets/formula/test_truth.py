@@ -65,6 +65,9 @@ def test_the_truth_is_right_and_says_that_it_is_numerical(formula, axis, moments
         ("log(exp(-(x-y-20)^2) + 1e-30exp(y-x)/(x-y)) + 0log(x-y) - y^2", "improper"),
         ("-0.5log(1+x^2) - y^2", "improper: it falls too slowly"),
         ("log(sin(1 + exp(-x)) - sin(1)) - (x-80)^2/2", "arithmetic overflows or loses its digits"),
+        ("log(exp(-(x^2+y^2)/2) + 1e-100)", "improper: it levels off"),
+        ("-x^2 + 1e-10x^3", "improper: it rises again"),
+        ("log(exp(-x^2) + exp(-(x-1e9)^2))", "mass near x = 1e+09, beyond the search"),
         ("-x^2 + 5sin(1e6x)", "too fine"),
     ],
 )
