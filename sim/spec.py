@@ -214,7 +214,7 @@ class RunSpec(_Tunings):
 
     def changed(self, **changes: Any) -> "RunSpec":
         """A spec with `changes`. A new sampler or target starts from its own defaults."""
-        values = self.model_dump(exclude={"model"}) | {"model": self.model}
+        values = {name: getattr(self, name) for name in RunSpec.model_fields}
         for name in _FOLLOWING:
             if values[name] == self.tuning_defaults.get(name):
                 values[name] = None

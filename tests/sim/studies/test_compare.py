@@ -10,8 +10,10 @@ from sim.spec import TargetSpec
 from sim.studies import contest
 from sim.studies.compare import CONTESTANTS, conduct, ranks_of
 from sim.studies.contest import Entry, Interval, confidence
+from sim.studies.line_up import line_up
 from sim.studies.settings import ContestSize
 from sim.targets.target import Target
+from tests.support.students import RIGHT, written
 
 SMALL = ContestSize.of(seeds=3, evaluations=3000)
 
@@ -25,6 +27,12 @@ def run(target, *contestants, seeds=6, evaluations=20_000, **options):
 @cache
 def on_robot():
     return run("robot", *CONTESTANTS, seeds=3, evaluations=60_000)
+
+
+def test_a_students_file_may_be_a_contestant(tmp_path):
+    mine = line_up([str(written(tmp_path, RIGHT["walk"]))])
+    (entry,) = run("normal", *mine, seeds=2, evaluations=3000)
+    assert (entry.spec.tuning.label, entry.is_fit) == ("mine.py", True)
 
 
 def test_on_the_robot_all_seven_are_ranked_and_get_the_same_evaluations():
