@@ -28,7 +28,7 @@ _HELP = {
 }
 _FILES = {
     "model": "Your own model: a Stan program (.stan) or a Python file (.py).",
-    "data": "The model's data, in JSON. By default it is looked for beside a Stan program.",
+    "data": "The model's data, as JSON or R's dump. By default it is sought beside a Stan program.",
 }
 
 

@@ -45,7 +45,7 @@ def grade(
         )
         print_table(("File", "Verdict", "Evidence", "ESS/eval"), lines, labels=3)
         counts = Counter(each.verdict for each in grades).most_common()
-        say("\n" + "; ".join(f"{verdict}: {count}" for verdict, count in counts))
+        say("\nVerdicts: " + ", ".join(f"{count} {verdict}" for verdict, count in counts))
 
 
 def _expanded(given: str) -> list[str]:

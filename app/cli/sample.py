@@ -61,8 +61,11 @@ def sample(
             say(extras)
         if not spec.model:
             say(truth_verdict(report))
-        for advice in advise(report):
+        symptoms = list(advise(report))
+        for advice in symptoms:
             warn(f"{advice.problem} {advice.remedy}")
+        if symptoms and spec.model:
+            warn("leapscope diagnose, with the same flags, looks for the cause.", "note")
 
 
 def _heading(spec: RunSpec, draws: int, walkers: int) -> str:

@@ -4,7 +4,7 @@ import codecs
 import io
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
 from rich import box
@@ -66,9 +66,11 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], labels: in
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
-    """Yield a function that is told the share done. The bar shows only on a terminal."""
+    """Yield a function that is told the share done. The bar shows only on a terminal. What a
+    user's model prints meanwhile is kept out of the tables."""
     console = _console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+    bar = Progress(console=console, transient=True, disable=not console.is_terminal)
+    with redirect_stdout(sys.stderr), bar:
         task = bar.add_task(title, total=None)
         yield lambda share: bar.update(task, total=1.0, completed=share)
 

@@ -1,4 +1,4 @@
-"""A model's data: read from JSON, or from Python's values, and kept as JSON text."""
+"""A model's data: read from JSON or R's dump, or from Python's values, and kept as JSON text."""
 
 import json
 import zipfile
@@ -9,7 +9,14 @@ from typing import Any
 from sim.targets.external.errors import ModelError
 
 MAX_BYTES = 200_000_000
-_USUAL_NAMES = ("{}.json", "{}.data.json", "{}_data.json", "{}-data.json", "{}.json.zip")
+_USUAL_NAMES = (
+    "{}.json",
+    "{}.data.json",
+    "{}_data.json",
+    "{}-data.json",
+    "{}.json.zip",
+    "{}.data.R",
+)
 _MAX_SEARCHED_BYTES = 20_000_000
 _FORM = 'a JSON object with an entry for each variable, such as {"N": 2, "y": [0.5, 1.2]}'
 
@@ -63,6 +70,10 @@ def parse(content: bytes | str, file: str) -> dict[str, Any]:
 
 
 def read(path: Path) -> dict[str, Any]:
+    if path.suffix.lower() in (".r", ".rdump"):
+        from sim.targets.external import rdump  # Lark is slow to import
+
+        return rdump.parse(read_bytes(path, MAX_BYTES).decode("utf-8-sig", "replace"), str(path))
     is_zipped = path.suffix.lower() == ".zip" and path.is_file()
     return parse(_unzipped(path) if is_zipped else read_bytes(path, MAX_BYTES), str(path))
 

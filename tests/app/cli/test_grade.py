@@ -12,7 +12,7 @@ def test_a_class_is_graded_into_one_file_in_the_order_given(command, rows_of, tm
     first, second = rows_of("grades.csv")
     assert list(first) == ["file", "verdict", "evidence", "ess_per_evaluation"]
     assert (first["file"], first["verdict"], second["verdict"]) == ("'=zoe.py", "error", "biased")
-    assert "error: 1; biased: 1" in outcome.out
+    assert "Verdicts: 1 error, 1 biased" in outcome.out
 
 
 def test_a_missing_file_is_refused_before_any_work(command):

@@ -42,6 +42,13 @@ def test_constant_discrete_and_infinite_quantities_raise_no_alarm(command, saved
     assert outcome.out.index("x[") < outcome.out.index("endless")
 
 
+def test_what_a_python_model_prints_stays_out_of_the_table(command, saved):
+    text = "parameters = 1\ndef log_density(x):\n    print('hello')\n    return -x @ x"
+    outcome = command("sample", "--model", saved("a.py", text), "--draws", 10, "--warmup", 0)
+    assert "hello" not in outcome.out
+    assert "leapscope diagnose, with the same flags" in outcome.err
+
+
 def test_random_generated_quantities_do_not_hide_a_stuck_chain(command):
     tuning = "--sampler", "mh", "--step-size", 1e6, "--draws", 50, "--start", "2,0.5,1"
     outcome = command("sample", "--model", examples()["A regression"], *tuning)
