@@ -38,6 +38,10 @@ def sample(
     """Sample a named target, or a model. The settings are the flags of `leapscope sample`."""
     is_name = isinstance(target, str) and not Path(target).suffix
     named = {} if target is None else {"target" if is_name else "model": target}
+    if named.keys() & settings.keys():
+        raise InputError("give one model to sample, not two")
+    if parts := settings.keys() & {"parameters", "bounds"}:
+        raise InputError(f"{parts.pop()}: give it to leapscope.model, and sample what that returns")
     return run.sample(RunSpec.of(**named, **settings), draws, threads)
 
 

@@ -18,6 +18,7 @@ from sim.diagnostics.edges import Edges
 from sim.diagnostics.series import Series
 from sim.diagnostics.weighted import Weights
 from sim.formats.inference_data import inference_data
+from sim.formats.reading.parts import listed
 from sim.targets.truth import UNKNOWN, Truth
 
 _READ_AT_ONCE = 1 << 19  # values
@@ -193,6 +194,13 @@ class Draws(ABC):
     def __getitem__(self, name: str) -> Array:
         """One parameter's kept draws, with a row a chain."""
         return self.values(name, self.warmup, self.length)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names)
+
+    def __repr__(self) -> str:
+        kept, names = max(self.length - self.warmup, 0), listed(self.names)
+        return f"<{type(self).__name__}: {self.chains} × {kept:,} draws of {names}>"
 
 
 def _place(index: Any, count: int, name: str) -> int:

@@ -1,6 +1,5 @@
 """Every command's numbers and paths, read as people type them."""
 
-import glob
 import inspect
 import os
 from collections.abc import Callable
@@ -12,15 +11,6 @@ from typing import Annotated, Any, get_args
 from app.cli.flags import Command
 from samplers import typed
 from samplers.errors import InputError
-
-
-def matching(files: list[Path] | None) -> list[Path]:
-    """Windows' shells leave `fit_*.csv` to the program. A pattern that matches nothing is kept."""
-    found = []
-    for path in files or []:
-        names = [] if os.path.lexists(path) else glob.glob(str(path))  # noqa: PTH207
-        found += sorted(map(Path, names)) or [path]
-    return found
 
 
 def _output(text: str, name: str) -> Path:

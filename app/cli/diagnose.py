@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app.cli.arguments import matching
 from app.cli.flags import RUN_FLAGS, CsvFlag, ThreadsFlag, spec_from, with_settings
 from app.cli.parameter_table import print_parameters
 from app.cli.terminal import progress_bar, saving, say, warn
 from samplers.errors import InputError
 from sim.findings.finding import COLUMNS, Diagnosis
 from sim.formats.atomic import check_writable
+from sim.formats.patterns import matching
 from sim.formats.tables import cell, write_cells, write_rows
 from sim.progress import Progress
 from sim.targets.external.source import SUFFIXES

@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from app.cli.arguments import matching
 from app.cli.terminal import progress_bar, say, warn
 from app.scenes.layouts import PANELS
 from app.state.slide import FILMS, PICTURES, Slide
 from samplers.errors import InputError
 from sim.formats.atomic import check_writable
+from sim.formats.patterns import matching
 from sim.progress import Progress
 
 _FILMED = ("transition", "run")

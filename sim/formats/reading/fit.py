@@ -12,7 +12,7 @@ from sim.draws import Draws, Origin
 from sim.formats.reading import joining
 from sim.formats.reading.matching import matched_truth
 from sim.formats.reading.names import COUNTS, FLAGS
-from sim.formats.reading.parts import Part, listed
+from sim.formats.reading.parts import Part
 from sim.formats.reading.sweeps import in_sweeps
 from sim.targets.truth import UNKNOWN, Truth
 
@@ -96,10 +96,6 @@ class Fit(Draws):
     def inverse_metric(self, chain: int) -> Array | None:
         """Its diagonal or its whole matrix, in the space that was sampled, if the fit says."""
         return self._chains[chain].inverse_metric
-
-    def __repr__(self) -> str:
-        kept = max(self.length - self.warmup, 0)
-        return f"<Fit: {self.chains} × {kept:,} draws of {listed(self.names)}>"
 
     def _hold(self, parts: Sequence[Part]) -> None:
         chains, self.walkers = in_sweeps(self.label, joining.aligned(parts))

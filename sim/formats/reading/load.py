@@ -2,14 +2,19 @@
 
 import csv
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from samplers.errors import InputError
+from sim.formats.patterns import matching
 from sim.formats.reading.arrays import from_arrays
 from sim.formats.reading.fit import Fit
 from sim.formats.reading.groups import from_arviz, read_netcdf
+from sim.formats.reading.layout import number
+from sim.formats.reading.names import CHAINS, role
 from sim.formats.reading.parts import MOST_BYTES, Part, Tell, check_size
 from sim.formats.reading.stan import SIGNATURE, StanFile
 from sim.formats.reading.table import read_table
@@ -27,14 +32,17 @@ _OTHERS = {
 
 
 def load(*sources: Any, progress: Progress | None = None, **arrays: Any) -> Fit:
-    """From paths or a list of them, an ArviZ object, a data frame, or arrays by name."""
+    """From paths, patterns or a list of them, an ArviZ object, a data frame, or arrays by name."""
     tell = (progress or Progress()).tell
     sources += (arrays,) if arrays else ()
     if len(sources) == 1 and isinstance(sources[0], list | tuple):
         sources = tuple(sources[0])
+    elif len(sources) == 1 and isinstance(sources[0], Iterator) and not hasattr(sources[0], "read"):
+        sources = tuple(sorted(sources[0], key=str))  # as from Path.glob, in no set order
     try:
         if sources and all(isinstance(source, str | os.PathLike) for source in sources):
-            return _from_files([Path(os.path.expanduser(path)) for path in sources], tell)  # noqa: PTH111
+            paths = (Path(os.path.expanduser(path)) for path in sources)  # noqa: PTH111
+            return _from_files(matching(paths), tell)
         return Fit([_from_object(sources, tell)])
     except MemoryError:
         raise InputError("there is not enough free memory for this fit. Thin it") from None
@@ -50,9 +58,17 @@ def _from_object(sources: Sequence[Any], tell: Tell) -> Part:
         frame = (
             source.reset_index() if hasattr(source, "index") and any(source.index.names) else source
         )
-        return from_arrays({name: frame[name] for name in frame.columns})
+        return from_arrays({name: _unless_text(str(name), frame[name]) for name in frame.columns})
     given = ", ".join(type(each).__name__ for each in sources[:4]) or "nothing"
     raise InputError(f"cannot load {given}: give files, one ArviZ object, or arrays by name")
+
+
+def _unless_text(name: str, column: Any) -> Any:
+    """A column of words counts as empty, as it does in a file, unless it names the chains."""
+    is_text = role(name) not in CHAINS and all(
+        isinstance(cell, str) and number(cell) is None for cell in column
+    )
+    return np.full(len(column), np.nan) if is_text else column
 
 
 def _from_files(paths: list[Path], tell: Tell) -> Fit:

@@ -187,6 +187,14 @@ def test_what_is_unclear_or_not_draws_is_refused_by_name(write, content, reason)
         load(write(content))
 
 
+def test_a_pattern_and_a_data_frame_with_words_give_the_same_fit(write, tmp_path):
+    write(FRAME[:40].to_csv(), "fit_1.csv")
+    write(FRAME[40:].to_csv(), "fit_2.csv")
+    for source in (tmp_path / "fit_*.csv", tmp_path.glob("*.csv"), FRAME.assign(by="me")):
+        fit = load(source)
+        assert (list(fit), fit["mu"].tolist()) == (["mu", "Z[2,3]"], DRAWS[..., 0].tolist())
+
+
 def test_paths_that_cannot_serve_are_refused(write, tmp_path):
     path = write(CLEAN)
     for given, reason in [([tmp_path], "folder"), (["no.csv"], "no.csv"), ([path] * 2, "twice")]:
