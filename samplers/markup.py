@@ -53,7 +53,7 @@ def say(template: str, *values: object) -> str:
                 filled += _figures(left.pop()) + after
             else:
                 said += _ended(filled) + _TIE * filled.endswith(" ")
-                said += left.pop().replace(": ", ":" + _TIE)
+                said += re.sub("(?<!,) ", _TIE, left.pop())
                 said, filled = said + " " * after.startswith(" "), after
         said += _ended(filled, is_display) if is_formula else filled
     assert not left, template

@@ -42,7 +42,7 @@ class TextField(QLineEdit):
 
     def _on_return(self) -> None:
         self.setModified(True)
-        self.clearFocus()  # so that the single-key shortcuts work again
+        self.window().setFocus()  # so that the single-key shortcuts work again
 
 
 class Field(QWidget):

@@ -77,7 +77,7 @@ class FormulaBox(QTextEdit):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.document().setModified(True)
-            self.clearFocus()  # so that the single-key shortcuts work again
+            self.window().setFocus()  # so that the single-key shortcuts work again
             self._hand_over()
         else:
             super().keyPressEvent(event)

@@ -219,6 +219,8 @@ class LessonPanel(Panel[_Inputs]):
         if page.answer:
             self._show_verdict(said(page.choices[page.answer - 1]))
         self.back.setEnabled(number > 0)
+        for button in (self.back, self.again, self.leave):  # a projector has keys and the menu
+            button.setVisible(not theme.is_large)
         self.go.setText(next_step)
         if self._turned != (page, is_over):
             self._turned = page, is_over

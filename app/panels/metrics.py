@@ -48,6 +48,11 @@ def cell_text(row: Row, column: str) -> str:
     return compact(value) if isinstance(value, int | float) else figure(value)
 
 
+def _alignment(column: str) -> Qt.AlignmentFlag:
+    flag = Qt.AlignmentFlag
+    return flag.AlignVCenter | (flag.AlignLeft if column == "parameter" else flag.AlignHCenter)
+
+
 class _Table(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
@@ -61,6 +66,8 @@ class _Table(QAbstractTableModel):
         return len(self.columns)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if orientation == Qt.Orientation.Horizontal and role == Role.TextAlignmentRole:
+            return _alignment(self.columns[section])
         if orientation == Qt.Orientation.Horizontal and role in (
             Role.DisplayRole,
             Role.ToolTipRole,
@@ -75,7 +82,7 @@ class _Table(QAbstractTableModel):
         if role == Role.DisplayRole:
             return cell_text(row, column)
         if role == Role.TextAlignmentRole:
-            return Qt.AlignmentFlag.AlignCenter
+            return _alignment(column)
         if role == Role.BackgroundRole:
             return QColor(theme.colours.window) if row["run"] % 2 == 0 else None
         if "fold" in row and (column == "parameter" or column not in row):
@@ -186,7 +193,8 @@ class MetricsPanel(Panel[_Inputs]):
         def width(columns: list[str]) -> int:
             return sum(widths[column] for column in columns)
 
-        while len(keys) > 1 and width([*keys, *rest[:2]]) > whole:
+        # The last key to go is worth more than a second measure: it tells before from after.
+        while len(keys) > 1 and width([*keys, *rest[: min(len(keys) - 1, 2)]]) > whole:
             rest.insert(len(_HEALTH), keys.pop(-2))
         pages: list[list[str]] = [[]]
         for column in rest:

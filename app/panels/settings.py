@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QToolButton, QVBoxLay
 
 from app.panels.base import Panel, plain_label
 from app.panels.fields import Field, TextField
+from app.panels.formula_box import FormulaBox
 from app.state.workspace import Notice, Workspace
 from app.theme import theme
 from samplers.interface import Need
@@ -81,6 +82,13 @@ class SettingsPanel(Panel[_Inputs]):
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(self._scroll)
         self._formula: str | None = None
+
+    def edit_formula(self) -> None:
+        self.refresh()
+        box = self.fields["formula"].editor
+        assert isinstance(box, FormulaBox)
+        box.setFocus()
+        box.selectAll()
 
     def inputs(self) -> _Inputs:
         return self.workspace.spec, self.workspace.notice, self.more.isChecked()

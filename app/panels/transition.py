@@ -42,6 +42,7 @@ class TransitionPanel(Panel[tuple[Frame | None, Span | None]]):
         (frame, lit), run = inputs, self.workspace.run
         if frame is None or run is None:
             self.detail = None
+            self.headline.show_text("")
             return "No transition has been made yet."
         if self.detail is None or self._frame != frame:
             self.detail, self._frame = run.story.detail(frame), frame

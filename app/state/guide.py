@@ -36,7 +36,7 @@ def prompt(workspace: Workspace) -> Prompt:
             return Prompt(
                 "This path diverged: it met a place too sharp for its step, so its energy H "
                 "blew up, and the draws may be missing such places.",
-                ("step", "why", "resume"),
+                ("path", "why", "resume"),
             )
         return Prompt(
             "This is one draw in the making, an event at a time: → goes on, and ← goes back.",

@@ -117,7 +117,8 @@ class Frame(QWidget):
             exports.addWidget(button)
             as_control(button)
         inside = QHBoxLayout(self._banner)
-        inside.setContentsMargins(*map(theme.px, (10, 5, 8, 5)))
+        inside.setContentsMargins(*map(theme.px, (8, 5, 8, 5)))
+        self.message.setIndent(8)  # clear of the banner's stripe, at a projector's scale too
         inside.addWidget(self.message)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         column = QVBoxLayout(self)

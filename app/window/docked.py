@@ -54,6 +54,10 @@ class DockedWindow(QMainWindow):
         self.fits.tick()
         if self._before_fit and not self.workspace.fit:
             self.leave_fit_layout()
+        if self.seating.shape is PRESETS["model"] and not (
+            self.editor.is_in_use or self.workspace.building
+        ):
+            self.use_preset("teach" if self.is_projected else "overview")
         if self.workspace.front == "evidence" and self.workspace.finding:
             self._seat_evidence()
         self._fit_panels()

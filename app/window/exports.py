@@ -15,7 +15,7 @@ from app.state.player import Player
 from app.state.slide import NOT_FIGURES
 from app.state.tasks import Task
 from app.window.docked import DockedWindow
-from app.window.menus import add_action
+from app.window.menus import add_action, list_only_when
 from samplers.errors import InputError
 from sim.draws import Draws
 from sim.formats.atomic import check_writable
@@ -47,9 +47,9 @@ class Exports(QObject):
         add(menu, "export stan", "Export the draws for S&tan…", self._stan)
         add(menu, "copy table", "&Copy the metrics table", self._copy, "Ctrl+Shift+C")
         add(menu, "export figure", "Export a &figure…", self._figure, "Ctrl+P")
-        add_action(
-            menu, "cancel", "Cance&l the work in hand", window.tasks.cancel_newest
-        ).setShortcut("Ctrl+.")
+        tasks = window.tasks
+        stop = add_action(menu, "cancel", "Cance&l the work in hand", tasks.cancel_newest, "Ctrl+.")
+        list_only_when(menu, lambda: tasks.newest, stop)
 
     def _attempt(self, do: Callable[[], object]) -> None:
         try:

@@ -34,6 +34,7 @@ class Guide(QToolBar):
         self._shown: Prompt | None = None
         self._ways: dict[str, tuple[str, Callable[[], object]]] = {
             "step": ("Step through a draw", self._step_through),
+            "path": ("Step through this path", self._step_through),
             "lesson": ("Take a lesson", self._offer_lessons),
             "open": ("Open your model or fit…", window.action("open").trigger),
             "next": ("Next step  →", window.action("forward event").trigger),
@@ -65,9 +66,10 @@ class Guide(QToolBar):
         self.addWidget(frame)
 
     def refresh(self) -> None:
-        """A lesson, a model and a fit each have words of their own."""
+        """A lesson, a model, a fit and a fault each have words of their own."""
         window, workspace = self._window, self._workspace
-        is_busy = window.tutor.lesson or workspace.fit or workspace.spec.model
+        has_failed = workspace.run is not None and workspace.run.has_failed
+        is_busy = window.tutor.lesson or workspace.fit or workspace.spec.model or has_failed
         is_wanted = window.action("guide").isChecked() and window.preset == "overview"
         self.setVisible(is_wanted and not (is_busy or window.is_projected))
         if self.isHidden() or (now := prompt(workspace)) == self._shown:

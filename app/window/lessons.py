@@ -11,7 +11,7 @@ from app.lessons.format import MOST_CHOICES
 from app.scenes.files import built_in
 from app.window.docked import DockedWindow
 from app.window.kinds import Files
-from app.window.menus import add_action
+from app.window.menus import add_action, list_only_when
 from app.window.opening import Opening
 
 _FIGURES = {
@@ -37,6 +37,7 @@ def fill_lesson_menu(menu: QMenu, window: DockedWindow, opening: Opening) -> Non
         show = partial(opening.open, [path], is_recent=False)
         add_action(menu, path.stem, _FIGURES[path.stem], show)
     menu.addSeparator()
+    always = len(menu.actions())
     add_action(menu, "go on", "&Go on with the lesson", tutor.go_on, "]", "Ctrl+Return")
     add_action(menu, "page back", "&Back a page", lambda: tutor.turn_to(tutor.number - 1), "[")
     predict = menu.addMenu("&Predict")
@@ -44,6 +45,7 @@ def fill_lesson_menu(menu: QMenu, window: DockedWindow, opening: Opening) -> Non
         choose = partial(tutor.choose, number)
         add_action(predict, f"choice {number}", f"Choice {number}", choose, str(number))
     add_action(menu, "close lesson", "&Close the lesson", tutor.close)
+    list_only_when(menu, lambda: tutor.lesson, *menu.actions()[always:])
     _hear_clicker(window, "PgDown", "forward event", tutor.go_on)
     _hear_clicker(window, "PgUp", "back event", tutor.go_back)
 

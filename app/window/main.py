@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QEvent, QSettings, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence, QShortcut
@@ -82,6 +83,8 @@ class MainWindow(DockedWindow):
             focus_by_keyboard_only(strip)
         for name in _NARRATED:
             self.action(name).triggered.connect(self.show_narration)
+        self._model_layout = self.action("layout model")
+        self.toolbar.target.activated.connect(self._offer_formula)
         QShortcut(QKeySequence("Esc"), self, self._on_escape)
 
         self.appearance.recall()
@@ -100,7 +103,15 @@ class MainWindow(DockedWindow):
         for strip in (self.toolbar, self.fit_bar, self.guide, self.notices, self.status):
             strip.refresh()
         self.progress.refresh()
+        self._model_layout.setVisible(self.editor.is_in_use)
         self.appearance.projector.tick()
+
+    def _offer_formula(self) -> None:
+        """What is typed next is the formula, and not a string of single-key shortcuts."""
+        if self.workspace.spec.formula is not None:
+            self.show_panel("settings")
+            panel: Any = self.docks["settings"].panel
+            panel.edit_formula()
 
     def _on_escape(self) -> None:
         player = self.workspace.player

@@ -37,6 +37,17 @@ def add_action(menu: QMenu, name: str, text: str, do: Callable[[], object], *key
     return action
 
 
+def list_only_when(menu: QMenu, applies: Callable[[], object], *actions: QAction) -> None:
+    """They are hidden only while the menu is open, since a hidden action's keys do not work."""
+
+    def show(shown: bool) -> None:
+        for action in actions:
+            action.setVisible(shown)
+
+    menu.aboutToShow.connect(lambda: show(bool(applies())))
+    menu.aboutToHide.connect(lambda: show(True))
+
+
 def fill_run_menu(menu: QMenu, workspace: Workspace, tasks: Tasks, fits: Fits) -> None:
     def add(name: str, text: str, do: Callable[[Player], object], *keys: str) -> None:
         add_action(menu, name, text, lambda: workspace.player and do(workspace.player), *keys)

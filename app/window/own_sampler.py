@@ -21,7 +21,7 @@ class _Watch(QTimer):
         super().__init__(window, interval=_GLANCE_MS)
         self._workspace, self._path = window.workspace, path.absolute()
         self._serial, self._seen = window.workspace.serial, self._stamp()
-        self._ran = self._seen
+        self._ran, self._is_rerun = self._seen, False
         self.timeout.connect(self._glance)
         self.start()
 
@@ -37,9 +37,12 @@ class _Watch(QTimer):
         workspace, last, self._seen = self._workspace, self._seen, self._stamp()
         is_ours = getattr(workspace.spec.code, "file", "") == str(self._path)
         if is_ours or workspace.serial == self._serial:
+            if self._is_rerun and self._serial != workspace.serial:
+                self._is_rerun = False
+                workspace.play()  # a fault had paused the run before
             self._serial = workspace.serial
             if self._seen and self._seen == last != self._ran:
-                self._ran = self._seen
+                self._ran, self._is_rerun = self._seen, True
                 warmup = workspace.spec.warmup if is_ours else None
                 workspace.change(sampler=self._path, warmup=warmup)
 

@@ -50,7 +50,9 @@ class Projector(QObject):
             self._leave()
         else:
             self._enter()
-            QToolTip.showText(front.mapToGlobal(QPoint(24, 0)), _HINT, None, msecShowTime=4000)
+            screen = front.screen().geometry()  # the hint keeps off a lesson's words, on the left
+            place = screen.topLeft() + QPoint(screen.width() // 2, 0)
+            QToolTip.showText(place, _HINT, None, msecShowTime=4000)
         front.raise_()
         front.activateWindow()
 

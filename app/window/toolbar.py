@@ -74,8 +74,6 @@ class Toolbar(QToolBar):
             self._action("rerun").trigger()
         else:
             self._workspace.change(**{field: name})
-            if name == "formula":
-                self._workspace.front = "settings"
 
     def refresh(self) -> None:
         workspace = self._workspace

@@ -28,7 +28,7 @@ from samplers.markup import say
 from samplers.recording import Frame
 from samplers.story import Detail, Narration, Projection, Span, Story
 
-_WIDEST_LINE, _GRADIENT_PIXELS, _LOWEST = 64, 48, 30.0
+_WIDEST_LINE, _GRADIENT_PIXELS, _LETTER_PIXELS, _LOWEST = 64, 48, 8, 30.0
 _HIDDEN_STATE = (
     " This replay did not reach the chain's own draw, so the function has hidden state: it keeps "
     "something between steps, or takes random numbers from elsewhere than rng."
@@ -46,7 +46,7 @@ class FunctionStory(Story):
         first = heads[0][0] if heads else 1
         self._head = next((number for number, text in heads if "def step" in text), first)
         self.pseudocode = tuple(
-            (str(number), f"{number:>2}  {text[:_WIDEST_LINE]}{'…' * (len(text) > _WIDEST_LINE)}")
+            (str(number), f"{number:>2}  {_cut(text, _WIDEST_LINE)}")
             for number, text in lines[first - 1 :]
             if text.strip()
         )
@@ -110,6 +110,10 @@ class FunctionStory(Story):
         return CallsDetail(frame)
 
 
+def _cut(text: str, letters: int) -> str:
+    return text if len(text) <= letters else f"{text[: letters - 1]}…"
+
+
 def _is_start(frame: Frame) -> bool:
     positions = frame.recording.path.position
     return bool((positions[frame.number] == positions[0]).all())
@@ -148,10 +152,12 @@ class CallsDetail(Detail):
             row.marks((0, heights[0]), "square", INK, 11)
             for call in [0, *asked] if is_roomy else ():
                 row.text((call, heights[call]), figure(values[call]), shift=(0, -16), backed=True)
+            noted = recording.of_kind(Own.NOTE)["index"]
             for call in frame.so_far(Own.NOTE)["index"]:
                 row.marks((call, low + 0.06 * (high - low)), "diamond", ACCENT, 10)
                 if is_roomy:
-                    words = path.words[call][: int(canvas.unit[0] / 8)]
+                    room = np.abs(noted[noted != call] - call).min(initial=2) * canvas.unit[0]
+                    words = _cut(path.words[call], int(room / _LETTER_PIXELS))
                     row.text((call, low + 0.06 * (high - low)), words, MUTED, shift=(0, -16))
             if frame.finished:
                 row.marks((frame.number, heights[-1]), "star", GOOD, 22)

@@ -44,6 +44,12 @@ def least_ess(parameter: Parameter) -> float:
     return 0.0 if found.undefined else float(np.fmin(found.ess, found.ess_tail))
 
 
+def ess_in_words(parameter: Parameter) -> str:
+    """The plots quote the bulk's, so the tail's is named."""
+    kind = "a tail" if parameter.estimate.ess_tail < parameter.estimate.ess else "an"
+    return f"{parameter.name} has {kind} ESS of {figure(least_ess(parameter), 2)}"
+
+
 class Case:
     """A column is a continuous parameter that moves. Derived ones are left out, if known."""
 
@@ -135,7 +141,7 @@ class Case:
             parts.append(f"E-BFMI is {report.bfmi:.2f}")
         if worst := next((each for each in self.unmixed if each.name in wanted), None):
             r_hat = f" and an R-hat of {worst.estimate.r_hat:.2f}" * (worst.estimate.r_hat > 0)
-            parts.append(f"{worst.name} has an ESS of {figure(least_ess(worst), 2)}{r_hat}")
+            parts.append(ess_in_words(worst) + r_hat)
         return "; ".join(parts) + "." * bool(parts)
 
     def axis(self, name: str) -> Axis:

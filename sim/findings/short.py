@@ -2,9 +2,9 @@
 
 import math
 
-from samplers.formatting import counted, figure
+from samplers.formatting import counted
 from sim.diagnostics.quantile_check import ESS_A_CHAIN, R_HAT_LIMIT
-from sim.findings.case import Case, least_ess
+from sim.findings.case import Case, ess_in_words, least_ess
 from sim.findings.finding import Finding, Trace
 
 _FEWEST_TO_TELL = 10  # effective draws a chain, below which the ESS is itself a guess
@@ -20,7 +20,7 @@ def find(case: Case) -> Finding | None:
     if not poor:
         return None
     worst, ess = poor[0], least_ess(poor[0])
-    evidence = f"{worst.name} has an ESS of {figure(ess, 2)}, where {wanted:,} are needed"
+    evidence = f"{ess_in_words(worst)}, where {wanted:,} are needed"
     if worst.estimate.r_hat > R_HAT_LIMIT:
         evidence += f", and an R-hat of {worst.estimate.r_hat:.3f}, above {R_HAT_LIMIT}"
     taken = report.draws  # as the user counts them: an ensemble's draw moves every walker

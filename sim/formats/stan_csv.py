@@ -104,7 +104,9 @@ def _config(draws: Draws, chain: int, stop: int, name: str) -> dict[str, Any]:
 def _dynamics(draws: Draws, chain: int) -> dict[str, Any]:
     """Stan's names for the settings of a Hamiltonian sampler. A unit metric is a diagonal one."""
     given, inverse = draws.origin.settings.get, draws.inverse_metric(chain)
-    is_dense = given("metric") == "dense" or (inverse is not None and len(inverse) > 1)
+    is_dense = given("metric") == "dense" or (
+        inverse is not None and inverse.size > inverse.shape[-1]
+    )
     return {
         "engine": "nuts" if "tree_depth" in draws.statistics else "static",
         "max_depth": given("max_depth"),
@@ -160,6 +162,7 @@ def _write_chain(file: TextIO, draws: Draws, chain: int, stop: int, progress: Pr
         step_size = draws.read_statistic(chain, stop - 1, stop, "step_size")[0]
         file.write(f"# Adaptation terminated\n# Step size = {step_size}\n")
         if (inverse := draws.inverse_metric(chain)) is not None:
+            inverse = inverse.reshape(-1, inverse.shape[-1])  # a fit's diagonal is flat
             kind = (
                 "Elements"
                 if given("metric") == "dense" or len(inverse) > 1

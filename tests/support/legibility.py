@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 SLACK = 1.5  # pixels
+_UNSCROLLED = ("lesson", "warnings")  # at a projector, since a clicker cannot scroll
 _METRIC = QPaintDevice.PaintDeviceMetric
 
 
@@ -121,9 +122,9 @@ def faults(window, size, smallest=0, part=None):
             found.append(f"clipped: {widget.text()[:60]!r} in {_place(widget)}")
         is_prose = not isinstance(widget, QPlainTextEdit | QGraphicsView)  # code is never wrapped
         if isinstance(widget, QAbstractScrollArea) and is_prose:
-            is_out_of_reach = smallest and _place(widget) == "lesson"  # a clicker cannot scroll
+            is_out_of_reach = smallest and _place(widget) in _UNSCROLLED
             if is_out_of_reach and (more := widget.verticalScrollBar().maximum()):
-                found.append(f"clipped: {more} pixels of the lesson")
+                found.append(f"clipped: {more} pixels of {_place(widget)}")
             found += [f"scrolls sideways: {_place(widget)}"] * bool(
                 widget.horizontalScrollBar().maximum()
             )

@@ -41,9 +41,10 @@ def paint_heights(heights: Heights, sketch: Sketch) -> None:
     sketch.dots(heights.violated, faded(colours.bad, 0.5), 2)
 
 
-def paint_caption(sketch: Sketch, *parts: str) -> None:
+def paint_caption(sketch: Sketch, *parts: str, on_top: bool = False) -> None:
+    corner = sketch.x[1], sketch.y[on_top]
     for text in filter(None, parts):
-        sketch.text((sketch.x[1], sketch.y[0]), text, MUTED, (1, 1), (-2, -2), 0.85, backed=True)
+        sketch.text(corner, text, MUTED, (1, 1 - on_top), (-2, -2), 0.85, backed=True)
 
 
 def paint_strips(sketch: Sketch, strips: tuple[Strip, ...], projection: Projection) -> None:

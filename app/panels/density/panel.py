@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from sim.run import Run
 
 _MOST_PINS = 3
+_STAR = 22  # pixels
 
 
 def _current_point(frame: Frame, is_paused: bool) -> bytes:
@@ -149,10 +150,11 @@ class DensityPanel(Panel[_Inputs]):
 
         def transition(sketch: Sketch, seen: Projection) -> None:
             if story and frame:
+                draw = [seen.points(frame.recording.position)] if frame.finished else []
+                sketch.keep_clear(draw, _STAR)
                 with sketch.labels_on_top():
                     story.draw_on_density(frame, sketch, seen)
-                if frame.finished:
-                    sketch.marks(seen.points(frame.recording.position), "star", GOOD, 22)
+                sketch.marks(draw, "star", GOOD, _STAR)
 
         def over(sketch: Sketch) -> None:
             paint_strips(sketch, view.strips, projection)

@@ -150,7 +150,8 @@ class DensityPicture(DensityPlot):
                 leftovers(sketch)
             ground.paint_heads(sketch, trails, small=is_explaining)
             over(sketch)
-            ground.paint_caption(sketch, heights.label if heights else "", projection.space)
+            label = heights.label if heights else ""  # one parameter's draws lie along the foot
+            ground.paint_caption(sketch, label, projection.space, on_top=projection.is_line)
 
         self.name_axes(*projection.names(draws))
         self.show_with(paint)

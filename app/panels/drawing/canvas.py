@@ -90,6 +90,11 @@ class Sketch(Axes, Canvas):
         for write in labels:
             write()
 
+    def keep_clear(self, points: Any, size: float) -> None:
+        """Later labels stand aside for marks of that size."""
+        side = size * theme.scale
+        self.plates += [QRectF(x, y, side, side) for x, y in self.pixels(points) - side / 2]
+
     @contextmanager
     def inset(self, frame: QRectF, x: Range, y: Range) -> Iterator["Sketch"]:
         """Draw in another rectangle, with its own ranges, clipped to it."""
@@ -109,7 +114,9 @@ class Sketch(Axes, Canvas):
         gutter = frame.adjusted(-theme.px(GUTTER), -theme.px(5), -frame.width(), theme.px(5))
         with self.inset(gutter, (0, 1), (0, 1)) as side:
             side.text((0, 0.5), name, anchor=(0, 0.5), size=0.85)
-            if scale and frame.height() > theme.px(30):
+            if scale and scale[0] == scale[1]:
+                side.text((1, 0.5), figure(scale[0]), MUTED, (1, 0.5), size=0.75)
+            elif scale and frame.height() > theme.px(30):
                 for text, height in zip(_scale_labels(*scale, is_cut), (0, 1), strict=True):
                     side.text((1, height), text, MUTED, (1, 1 - height), (0, 9 * height - 5), 0.75)
         with self.inset(frame, self.x, y) as row:

@@ -3,8 +3,8 @@
 import re
 from html import escape
 
-from PySide6.QtCore import QUrl, Signal
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtCore import QSize, QUrl, Signal
+from PySide6.QtGui import QMouseEvent, QTextDocument
 from PySide6.QtWidgets import QTextBrowser, QVBoxLayout
 
 from app.panels.base import Panel
@@ -13,8 +13,10 @@ from app.state.workspace import Workspace
 from app.theme import theme
 from sim.findings.finding import Diagnosis, Finding
 
-_Inputs = tuple[Diagnosis | None, Finding | None, tuple[str, ...]]
+_Inputs = tuple[Diagnosis | None, Finding | None, tuple[str, ...], QSize | None]
 _MOST_NAMED = 6
+# What a projector's cards give up, in turn, until they fit: a clicker cannot scroll.
+_SPARED = ("asides", "others", "code", "evidence")
 
 
 class _Cards(QTextBrowser):
@@ -55,27 +57,50 @@ class FindingsPanel(Panel[_Inputs]):
     def inputs(self) -> _Inputs:
         workspace = self.workspace
         notices = getattr(workspace.fit or workspace.draws, "notices", ())
-        return workspace.diagnosis, workspace.finding, notices
+        room = self.text.maximumViewportSize() if theme.is_large else None
+        return workspace.diagnosis, workspace.finding, notices, room
 
     def draw(self, inputs: _Inputs) -> str | None:
-        (diagnosis, chosen, notices), colours = inputs, theme.colours
+        diagnosis, chosen, notices, room = inputs
         if diagnosis is None:
             return "Looking for causes…"
         self._findings = diagnosis.findings
-        parts = [_card(number, it, it == chosen) for number, it in enumerate(diagnosis)]
-        if any(finding.severity == "problem" for finding in diagnosis):
-            parts.append(_words(diagnosis.verdict, colours.muted))
-        else:
-            parts.insert(0, _words(diagnosis.verdict, colours.ink))
-        parts += [_words(text, colours.muted) for text in (diagnosis.limits, *notices) if text]
-        if (html := "".join(parts)) != self._html:  # or a selection would be lost
+        for count in range(len(_SPARED) + 1):
+            html = _page(diagnosis, chosen, notices, _SPARED[:count])
+            if room is None or self._fits(html, room):
+                break
+        if html != self._html:  # or a selection would be lost
             self._html, scrolled = html, self.text.verticalScrollBar().value()
             self.text.setHtml(html)
             self.text.verticalScrollBar().setValue(scrolled)
         return None
 
+    def _fits(self, html: str, room: QSize) -> bool:
+        trial = QTextDocument()
+        trial.setDefaultFont(theme.font())
+        trial.setHtml(html)
+        trial.setTextWidth(room.width())
+        return trial.size().height() <= room.height()
+
     def _on_pick(self, number: int) -> None:
         self.workspace.choose(self._findings[number])
+
+
+def _page(
+    diagnosis: Diagnosis, chosen: Finding | None, notices: tuple[str, ...], spared: tuple[str, ...]
+) -> str:
+    colours, parts = theme.colours, []
+    for number, finding in enumerate(diagnosis):
+        is_other = finding != chosen if chosen else number > 0
+        left_out = (*_SPARED, "advice") if is_other and "others" in spared else spared
+        parts.append(_card(number, finding, finding == chosen, left_out))
+    asides = [diagnosis.limits]
+    if any(finding.severity == "problem" for finding in diagnosis):
+        asides.insert(0, diagnosis.verdict)
+    else:
+        parts.insert(0, _words(diagnosis.verdict, colours.ink))
+    closing = notices if "asides" in spared else (*asides, *notices)
+    return "".join(parts + [_words(text, colours.muted) for text in closing if text])
 
 
 def _prose(text: str) -> str:
@@ -86,20 +111,21 @@ def _words(text: str, colour: str) -> str:
     return f"<p style='margin: 4px 2px 6px; color: {colour}'>{escape(text)}</p>"
 
 
-def _card(number: int, finding: Finding, is_chosen: bool) -> str:
+def _card(number: int, finding: Finding, is_chosen: bool, spared: tuple[str, ...]) -> str:
     colours, (title, colour), named = theme.colours, heading(finding), finding.parameters
     names = ", ".join(named[:_MOST_NAMED])
     names += f" and {len(named) - _MOST_NAMED:,} more" * (len(named) > _MOST_NAMED)
-    lines = [
-        f"<span style='font-size: {theme.px(14)}px; font-weight: bold; color: {colour}'>"
-        f"{escape(title)}</span> &nbsp;<a href='{number}' style='color: {colours.accent}'>"
-        "Show&nbsp;evidence</a>",
-        names and f"<span style='color: {colours.muted}'>{escape(names)}</span>",
-        _prose(finding.evidence),
-        finding.advice and f"<b>What to do.</b> {_prose(finding.advice)}",
-    ]
-    body = "".join(f"<p style='margin: 0 0 4px'>{line}</p>" for line in lines if line)
-    if finding.code:
+    link = f" &nbsp;<a href='{number}' style='color: {colours.accent}'>Show&nbsp;evidence</a>"
+    lines = {
+        "title": f"<span style='font-size: {theme.px(14)}px; font-weight: bold; color: {colour}'>"
+        f"{escape(title)}</span>{link * ('asides' not in spared)}",
+        "asides": names and f"<span style='color: {colours.muted}'>{escape(names)}</span>",
+        "evidence": _prose(finding.evidence),
+        "advice": finding.advice and f"<b>What to do.</b> {_prose(finding.advice)}",
+    }
+    kept = (line for name, line in lines.items() if line and name not in spared)
+    body = "".join(f"<p style='margin: 0 0 4px'>{line}</p>" for line in kept)
+    if finding.code and "code" not in spared:
         pixels = theme.font(0.92).pixelSize()
         look = f"margin: 2px 0 0 8px; white-space: pre-wrap; font-size: {pixels}px"
         body += f"<pre style='{look}'>{escape(finding.code)}</pre>"

@@ -102,6 +102,7 @@ class ModelPanel(Panel[tuple[Any, ...]]):
         self.name.setToolTip("Edited, and not saved" if editor.is_edited else "")
         self.save.setVisible(editor.is_edited or not editor.is_own)
         self.data.setText("Data…" if source and source.data else "Add data…")
+        self.data.setVisible(not (theme.is_large and source and source.data))
         held = Path(source.data_file).name if source and source.data_file else ""
         self.data.setToolTip(f"Choose other data than {held}" if held else "Choose a JSON file")
         self.rerun.setProperty("primary", source is None or source.text != editor.text)

@@ -28,7 +28,7 @@ _SPARE = 160  # a desk shows the plots too
 _WIDE = 340  # the width from which it has a caption, and a close-up beside the arm
 _HOLD, _GLIDE = 0.7, 0.25  # seconds: the least time on one draw, and the move to the next
 _MILLION = 1e6
-_Inputs = tuple[Point, str, tuple[Point, ...], Fan | None, Fan | None]
+_Inputs = tuple[Point, str, tuple[Point, ...], Fan | None, Fan | None, bool]
 
 
 class RobotPanel(Panel[_Inputs | None]):
@@ -69,21 +69,22 @@ class RobotPanel(Panel[_Inputs | None]):
         assert workspace.player
         self.playback.be_sparing(workspace.player.blurred)
         source = "Preview" if workspace.hover else f"Chain {workspace.player.cursor.chain + 1}"
-        return workspace.hover or self._chain_gains(), source, workspace.pinned, prior, posterior
+        gains = workspace.hover or self._chain_gains()
+        return gains, source, workspace.pinned, prior, posterior, workspace.playing
 
     def draw(self, inputs: _Inputs | None) -> str | None:
         self._body.setVisible(bool(inputs))
         if not inputs:
             self.shot = self._goal = None
             return _TEXTS["no_plant"]
-        gains, source, pinned, prior, posterior = inputs
+        gains, source, pinned, prior, posterior, is_playing = inputs
         workspace = self.workspace
         assert workspace.run
         target = workspace.run.target
         goal = self._goal = Motion(target.plant, np.array(gains))
         pins = tuple(Motion(target.plant, np.array(each)) for each in pinned)
         role = "accent" if workspace.hover else "path"
-        glides = workspace.playing and self.playback.playing and not workspace.hover
+        glides = is_playing and self.playback.playing and not workspace.hover
         motion = self.shot.motion if glides and self.shot else goal
         motion, self._glide = (motion if motion.plant is goal.plant else goal), _GLIDE
         self.shot = Shot(
@@ -92,7 +93,9 @@ class RobotPanel(Panel[_Inputs | None]):
 
         who, values = (source, role, True), (point(gains), "ink", False)
         named = (f"(k_px, k_py) = {values[0]} {target.unit}", "ink", False)
-        why = [(f"⚠ Unstable: {goal.instability}", "bad", True)] * bool(goal.instability)
+        # Many a sound draw is unstable, so a playing chain does not flash a warning for each.
+        is_flagged = bool(goal.instability and (workspace.hover or not is_playing))
+        why = [(f"⚠ Unstable: {goal.instability}", "bad", True)] * is_flagged
         warning = [("⚠ Unstable", "bad", True)] * len(why)
         self.headline.show_one_of(
             [who, named, *why], [who, named, *warning], [who, values, *warning], [values, *warning]

@@ -53,7 +53,7 @@ def show_arm(stage: Stage, shot: Shot) -> None:
             sketch.marks(motion.tool[step], "cross", colours.bad, 7)
             roomy = sketch.frame.width() > theme.px(255)
             note = "Out of reach" + ": stretched toward the point" * roomy
-            _note(sketch, note, colours.bad, (0, 0), bold=True)
+            _note(sketch, note, colours.muted, (0, 0))
 
     base = plant.link * np.array([[-0.3, -0.17], [0.3, 0.0]])
     joints = [path for each in (motion, *shot.pinned) for path in (each.elbow, each.hand)]

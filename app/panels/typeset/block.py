@@ -95,7 +95,8 @@ class Block:
                 formulas.append(_Set(shape, em, len(words.encode("utf-16-le", "replace")) // 2))
                 words += _BLANK
             else:
-                words += plain(formula(text)) if is_formula else text
+                spelt = plain(formula(text)) if is_formula else text
+                words += spelt.replace("/", "/\N{WORD JOINER}")  # a name may hold a quotient
         return words, formulas
 
     def _gap(self, held: _Set) -> QTextLayout.FormatRange:

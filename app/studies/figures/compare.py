@@ -11,7 +11,7 @@ from app.theme import faded, theme
 from samplers.canvas import pairs, span_of
 from samplers.core.records import Array
 from samplers.formatting import compact, figure
-from sim.studies.catalogue import sentence
+from sim.studies.catalogue import Outcome, sentence
 from sim.studies.contest import Entry, Interval
 from sim.studies.line_up import POSTERS
 
@@ -35,6 +35,11 @@ class CompareFigure(Sheet):
     @property
     def least_height(self) -> int:
         return theme.px(110 + _LABELLED_ROW * len(self.result or ()))
+
+    def present(self, outcome: Outcome) -> None:
+        """A legend above one plot would push its rows out of line with the others'."""
+        super().present(outcome)
+        self.caption.setText(f"{outcome.caption}    ━ median and its interval    · a seed")
 
     def draw(self) -> None:
         ranks, entries = zip(*self.result, strict=True)
@@ -73,9 +78,7 @@ class CompareFigure(Sheet):
                 right = not high > sketch.x[0] + 0.75 * (sketch.x[1] - sketch.x[0])
                 end, fault = [sketch.x[right], y], f"✕ {entry.verdict.word}"
                 sketch.text(end, fault, colours.bad, (right, 0.5), bold=True, backed=True)
-        if leading:
-            sketch.legend([("━ median and its interval", colours.ink), ("· a seed", colours.muted)])
-        elif np.isnan(np.concatenate(values)).all():
+        if not leading and np.isnan(np.concatenate(values)).all():
             sketch.text([np.mean(sketch.x), 0.65], "no truth to compare with", colours.muted)
 
 

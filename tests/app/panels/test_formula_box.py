@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from PySide6.QtTest import QTest
 
 from app.panels.formula_box import Understood
 from samplers.markup import pieces
@@ -31,3 +32,11 @@ def test_at_any_width_no_term_is_lost_or_left_as_text(qapp, width):
         "xxxxyyy6735895"
     )
     assert shown.text().count("(") == shown.text().count(")")
+
+
+def test_what_is_typed_after_choosing_a_formula_goes_into_its_box(user):
+    user.choose(user.window.toolbar.target, "formula")
+    user.wait()
+    QTest.keyClicks(user.window.focusWidget(), "-x^4 - y^2\r")
+    assert user.workspace.spec.formula == "-x^4 - y^2"
+    assert user.window.focusWidget() is user.window  # or the next dialog would hand it to a list

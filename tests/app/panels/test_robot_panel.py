@@ -85,6 +85,15 @@ def test_hovering_previews_gains_and_labels_unstable_ones(open_panel):
         assert ("Unstable" in panel.headline.text) == unstable
 
 
+def test_a_playing_chain_raises_no_alarm_over_an_unstable_draw(open_panel, monkeypatch):
+    panel, workspace = open_panel()
+    monkeypatch.setattr(panel, "_chain_gains", lambda: (-1.0, 2.0))
+    for playing in (True, False):
+        workspace.play(playing)
+        panel.refresh()
+        assert ("Unstable" in panel.headline.text) != playing
+
+
 def test_the_close_up_always_holds_the_tool_point(open_panel):
     panel, workspace = open_panel()
     workspace.hover = (-2.0, -1.0)
@@ -120,7 +129,7 @@ def test_a_pins_button_unpins_it(open_panel, qtbot):
 
 def test_the_fans_show_what_the_inference_bought(open_panel):
     panel, workspace = open_panel()
-    *_, prior, posterior = panel.inputs()
+    *_, prior, posterior, _ = panel.inputs()
     stable = np.prod([1 - each.share_below(0.0) for each in workspace.run.target.truth.marginals])
     assert prior.unstable == 0.75
     assert posterior.unstable == pytest.approx(1 - stable, abs=4 * 0.5 / posterior.count**0.5)

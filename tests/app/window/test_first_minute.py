@@ -29,6 +29,7 @@ def test_three_clicks_lead_from_a_calm_opening_to_a_replayed_divergence(open_win
     assert [*ways(user)] == ["Step through a draw", "Take a lesson", "Open your model or fit…"]
     take(user, "Take a lesson")
     assert QApplication.activePopupWidget().title() == "&Lessons"
+    assert not user.window.action("close lesson").isVisible()
     QApplication.activePopupWidget().close()
 
     take(user, "Step through a draw")
@@ -38,6 +39,7 @@ def test_three_clicks_lead_from_a_calm_opening_to_a_replayed_divergence(open_win
     chain, iteration = user.player.cursor[:2]
     assert iteration in user.player.run.divergences(chain)
     assert "diverged" in user.window.docks["step"].panel.narration.text()
+    assert "Step through this path" in ways(user)
     take(user, "Why, and what to do")
     assert "funnel" in user.window.docks["warnings"].panel.text.toPlainText()
 
@@ -109,3 +111,12 @@ def test_every_column_of_the_metrics_is_reached_without_scrolling(user):
         user.wait()
     assert {"r_hat", "ess"} <= reached[0]
     assert set().union(*reached) == set(panel.table.columns)
+
+
+def test_the_model_layout_goes_with_the_model(user):
+    assert not user.window.action("layout model").isVisible()
+    user.window.action("example coin").trigger()
+    user.until(lambda: user.workspace.run.spec.model)
+    assert "model" in seen(user)
+    user.start(target="banana")
+    assert seen(user) == {"density", "tree", "trace"}

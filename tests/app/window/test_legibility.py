@@ -10,7 +10,7 @@ from app.studies.frame import Frame
 from app.studies.windows import NAMES
 from samplers.registry import SAMPLERS
 from samplers.story import Size
-from tests.support.fits import schools_run, stan_files
+from tests.support.fits import SCHOOLS, schools_run, stan_files
 from tests.support.hall import HALLS, SHOTS, TIGHTEST, Hall
 from tests.support.legibility import faults
 
@@ -28,9 +28,13 @@ def test_every_layout_can_be_read(hall, tmp_path):
     user, window = hall.user, hall.user.window
     user.start(200, warmup=100)
     for _ in hall.each():
-        for name in PRESETS:
+        for name in sorted(PRESETS.keys() - {"model"}):
             window.use_preset(name)
             hall.look(name)
+    user.start(200, model=SCHOOLS, warmup=100)
+    for _ in hall.each():
+        window.use_preset("model")
+        hall.look("model")
     for _ in hall.each(HALLS if SHOTS else [TIGHTEST]):
         user.start(200, target="eight-schools", warmup=100)
         user.press("N")
@@ -103,6 +107,7 @@ def test_every_study_can_be_read(hall):
         for name, study in studies.items():
             assert study.isFullScreen() == is_projected
             hall.look_at(name, study)
+        assert len({plot.axes.frame.top() for plot in studies["compare"].findChildren(Plot)}) == 1
     assert not hall.found, "\n".join(hall.found)
 
 

@@ -17,6 +17,10 @@ def test_a_starter_is_written_stepped_through_and_rerun_when_saved(user, tmp_pat
     user.until(lambda: "mine.py, line 6: SyntaxError" in user.notice)
     written(tmp_path, RIGHT["mala"])
     user.until(lambda: "gradient" in user.workspace.run.spec.code.text.partition("def step")[2])
+    user.until(lambda: user.workspace.playing)
 
+    user.choose(user.window.toolbar.target, "banana")
+    assert (user.workspace.spec.target, user.workspace.spec.tuning.label) == ("banana", "mine.py")
+    user.until(lambda: not user.workspace.building)
     user.press("Ctrl+S")
     assert "cannot hold" in user.notice

@@ -6,6 +6,7 @@ import pytest
 
 from samplers.errors import Cancelled, InputError
 from samplers.registry import SAMPLERS
+from sim.formats.reading.load import load
 from sim.formats.stan_csv import stan_paths, write_stan
 from sim.progress import Progress
 from sim.report import analyse
@@ -68,3 +69,13 @@ def test_the_header_has_what_cmdstans_diagnose_reads(tmp_path, metric, name):
     assert inverse.shape == ((2, 2) if metric == "dense" else (2,))
     variances = np.diag(inverse) if metric == "dense" else inverse
     np.testing.assert_allclose(variances, run.learnt_scales(1)[1][-1] ** 2)
+
+
+@pytest.mark.parametrize(("metric", "name"), [("diagonal", "diag_e"), ("dense", "dense_e")])
+def test_an_opened_fit_is_written_again_with_its_metric(tmp_path, metric, name):
+    exported(tmp_path, target="correlated", metric=metric)
+    fit = load([tmp_path / "fit_1.csv"])
+    write_stan(tmp_path / "again.csv", fit, fit.length, Progress())
+    again = tmp_path / "again_1.csv"
+    assert f"# metric = {name}" in again.read_text("utf-8")
+    np.testing.assert_array_equal(load([again]).inverse_metric(0), fit.inverse_metric(0))
