@@ -40,7 +40,7 @@ class ParameterPicker(QLineEdit):
         self._search.activated.connect(self._choose)
         self.setCompleter(self._search)
         self.returnPressed.connect(lambda: self._choose(self.text()) if self.isModified() else None)
-        self.returnPressed.connect(self.clearFocus)
+        self.returnPressed.connect(lambda: self.window().setFocus())
 
     def offer(self, names: tuple[str, ...], current: int | None) -> None:
         if names != self._names:
@@ -81,7 +81,7 @@ class ParameterPicker(QLineEdit):
         self.setModified(False)
         if popup := self._search.popup():
             popup.hide()
-        self.clearFocus()  # so that the single-key shortcuts work again
+        self.window().setFocus()  # so that the single-key shortcuts work again
         if not typed.strip():
             self.emptied.emit()
         elif (found := find(self._names, typed)) is None:

@@ -1,5 +1,6 @@
 """The window's own timer: it moves the workspace on, and redraws panels within a budget."""
 
+import ctypes
 import gc
 import sys
 from collections.abc import Callable, Iterable
@@ -16,12 +17,19 @@ _FRAME_MS = 16
 _PANELS_A_FRAME = 3
 _BLUR_INTERVAL = 0.15  # while draws fly by, the processor is better spent on them
 _BLUR_SLOWDOWN = 4
+_SWEEP_SECONDS = 60
 
 
 def gil_slice(platform: str) -> float:
     """Seconds that the window may wait for a busy job, each time it needs Python. Windows waits in
     whole milliseconds, rounded down, and a wait of none makes threads spin."""
     return 0.001 if platform == "win32" else 0.0005
+
+
+def _give_memory_back() -> None:
+    """glibc would keep the room of the largest run so far, long after that run has gone."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(ctypes.c_size_t(0))
 
 
 class FrameClock(QObject):
@@ -94,8 +102,10 @@ class FrameClock(QObject):
     def _collect(self, now: float) -> None:
         """A full collection takes several frames, so it waits for a pause."""
         young, middle, old = gc.get_count()
-        if not self._workspace.playing and old > 10 and now - self._swept > 60:
+        if not self._workspace.playing and now - self._swept > _SWEEP_SECONDS:
             self._swept = now
-            gc.collect()
+            if old > 10:
+                gc.collect()
+            _give_memory_back()
         elif young > 2000:
             gc.collect(1 if middle > 10 else 0)

@@ -4,6 +4,7 @@ import copy
 import math
 import threading
 import time
+import weakref
 from collections.abc import Callable
 from typing import Any, ClassVar, Self
 
@@ -24,6 +25,7 @@ _IS_FINE = len({time.thread_time_ns() for _ in range(20)}) > 3
 thread_clock = time.thread_time if _IS_FINE else time.perf_counter
 _scratch, _compiling = threading.local(), threading.Lock()
 _kernels: dict[Any, Any] = {}
+_spare_generators: dict[type, list[np.random.Generator]] = {}
 
 
 class KernelStepper(Stepper):
@@ -126,9 +128,7 @@ class KernelStepper(Stepper):
 
     def copy(self) -> Self:
         twin = copy.copy(self)
-        stream = type(self.rng.bit_generator)(_ANY_SEED)  # quicker than a deep copy
-        stream.state = self.rng.bit_generator.state
-        twin.chain, twin.rng = self._copy_of(self.chain), np.random.Generator(stream)
+        twin.chain, twin.rng = self._copy_of(self.chain), _lent(self.rng, twin)
         return twin
 
     def _copy_of(self, chain: Any) -> Any:
@@ -156,6 +156,20 @@ class KernelStepper(Stepper):
                 rest = (np.zeros(0), self.chain, self.new_path(), batch, self.rng)
                 _kernels[advance] = kernel(numba.void(function, *map(numba.typeof, rest)))(advance)
             return _kernels[advance]
+
+
+def _lent(rng: np.random.Generator, owner: object) -> np.random.Generator:
+    """A copy, for as long as `owner` lives. A kernel keeps no reference counts, and so never lets
+    go of a generator: one made for each replay would never be freed."""
+    kind = type(rng.bit_generator)
+    spare = _spare_generators.setdefault(kind, [])
+    try:
+        lent = spare.pop()
+    except IndexError:
+        lent = np.random.Generator(kind(_ANY_SEED))
+    lent.bit_generator.state = rng.bit_generator.state
+    weakref.finalize(owner, spare.append, lent).atexit = False
+    return lent
 
 
 def _copied(value: Any) -> Any:

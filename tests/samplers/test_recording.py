@@ -1,5 +1,6 @@
 """What the recorder shows is what the kernel does, and watching changes nothing."""
 
+import gc
 from collections import Counter
 
 import numpy as np
@@ -15,6 +16,7 @@ from tests.support.densities import (
     scripted,
     stepper_on,
 )
+from tests.support.runs import sampled
 from tests.support.statistics import LIMIT
 
 
@@ -77,3 +79,12 @@ def test_a_script_of_a_streams_numbers_gives_that_streams_draws():
     from_stream, _, _ = stepper_on(SKEWED, sampler="hmc").draw(100)
     from_script, _, _ = scripted(stepper_on(SKEWED, seed=1, sampler="hmc"), script).draw(100)
     np.testing.assert_array_equal(from_script, from_stream)
+
+
+def test_replays_leave_no_generators_behind():
+    run, counts = sampled(100, target="normal"), []
+    for _ in range(2):
+        for iteration in range(100):
+            run.replay(0, iteration)
+        counts.append(sum(type(each) is np.random.Generator for each in gc.get_objects()))
+    assert counts[1] - counts[0] < 10
