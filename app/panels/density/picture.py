@@ -84,7 +84,7 @@ class DensityPicture(DensityPlot):
             self.box.setMouseEnabled(True, not projection.is_line)
             self.box.setRange(xRange=x, yRange=y, padding=0)
         limits = self.axes.x, self.axes.y
-        limits = limits if is_drawable(limits) else (x, y)  # as when the plot has no room yet
+        limits = limits if is_drawable(limits) else (x, y)  # too vast a range collapses the axes
         own, space = (weakref.ref(draws), projection), draws.space(projection.sampled)
 
         def get(name: str, version: Any, compute: Callable[..., Any], scope: Any = own) -> Any:

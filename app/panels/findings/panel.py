@@ -116,12 +116,13 @@ def _card(number: int, finding: Finding, is_chosen: bool, spared: tuple[str, ...
     names = ", ".join(named[:_MOST_NAMED])
     names += f" and {len(named) - _MOST_NAMED:,} more" * (len(named) > _MOST_NAMED)
     link = f" &nbsp;<a href='{number}' style='color: {colours.accent}'>Show&nbsp;evidence</a>"
+    advice = finding.advice.replace(", as below", "") if "code" in spared else finding.advice
     lines = {
         "title": f"<span style='font-size: {theme.px(14)}px; font-weight: bold; color: {colour}'>"
-        f"{escape(title)}</span>{link * ('asides' not in spared)}",
+        f"{escape(title)}</span>{link * (not theme.is_large)}",
         "asides": names and f"<span style='color: {colours.muted}'>{escape(names)}</span>",
         "evidence": _prose(finding.evidence),
-        "advice": finding.advice and f"<b>What to do.</b> {_prose(finding.advice)}",
+        "advice": advice and f"<b>What to do.</b> {_prose(advice)}",
     }
     kept = (line for name, line in lines.items() if line and name not in spared)
     body = "".join(f"<p style='margin: 0 0 4px'>{line}</p>" for line in kept)

@@ -86,8 +86,9 @@ def test_an_error_in_painting_a_widget_is_kept_from_qt(user, monkeypatch):
 
 
 def test_draws_beyond_the_reach_of_the_axes_raise_nothing(user, tmp_path):
-    draws = 1e60 * np.random.default_rng(0).normal(20, 1, (50, 2))
+    draws = np.random.default_rng(0).normal(size=(50, 2)) * [1e99, 1]
     np.savetxt(table := tmp_path / "far.csv", draws, delimiter=",", header="a,b", comments="")
     user.window.opening.open([table])
     user.until(lambda: user.workspace.fit)
+    user.wait()
     assert user.panel("density").inputs().layers.history.marginals[0].any()
