@@ -12,12 +12,17 @@ from app.cli.flags import Command
 from samplers import typed
 from samplers.errors import InputError
 
+_SOURCES = (".stan", ".py", ".json", ".r", ".nc", ".toml", ".leapscope")  # no command writes these
+
 
 def _output(text: str, name: str) -> Path:
     """`Path` would drop the slash of `results/`, and write a file of that name."""
     if os.path.basename(text) in ("", ".", ".."):  # noqa: PTH119
         raise InputError(f"{name}: cannot write {text!r:.80}: it is a folder; add a file's name")
-    return Path(text)
+    path = Path(text)
+    if path.suffix.lower() in _SOURCES and os.path.lexists(path):  # as after `grade --csv *.py`
+        raise InputError(f"{name}: {path.name} looks like an input; write to another file")
+    return path
 
 
 _READERS: dict[Any, tuple[Callable[[str, str], Any], str]] = {
@@ -25,7 +30,7 @@ _READERS: dict[Any, tuple[Callable[[str, str], Any], str]] = {
     float: (typed.real, "NUMBER"),
     Path: (_output, "FILE"),
 }
-_OUTPUTS = ("csv", "figure", "out", "netcdf")  # how the name of a flag that writes a file ends
+_OUTPUTS = ("csv", "figure", "out")  # how the name of a flag that writes a file ends
 
 
 def as_typed(command: Command) -> Command:

@@ -11,7 +11,9 @@ from app.cli.terminal import progress_bar, saving, say, warn
 from samplers.errors import InputError
 from sim.findings.finding import COLUMNS, Diagnosis
 from sim.formats.atomic import check_writable
-from sim.formats.patterns import matching
+from sim.formats.patterns import BESIDE_FITS, matching
+from sim.formats.reading.parts import MOST_CHAINS
+from sim.formats.stan_csv import stan_paths, write_stan
 from sim.formats.tables import cell, write_cells, write_rows
 from sim.progress import Progress
 from sim.targets.external.source import SUFFIXES
@@ -44,7 +46,8 @@ def diagnose(
     """Say why a fit or a model fails, and how to cure it."""
     given = {name: value for name, value in settings.items() if value is not None}
     fits = _without_model(matching(files), given)
-    outputs = [path for path in (csv, findings_csv, figure, draws_csv, stan_csv) if path]
+    outputs = [path for path in (csv, findings_csv, figure, draws_csv) if path]
+    outputs += stan_paths(stan_csv, MOST_CHAINS) if stan_csv and fits else []
     if clash := {path.resolve() for path in outputs} & {path.resolve() for path in fits}:
         raise InputError(f"{clash.pop().name} is the fit itself; write to another file")
     check_writable(csv, findings_csv, figure, draws_csv)
@@ -56,7 +59,6 @@ def diagnose(
     from sim.findings import diagnose as causes
     from sim.findings.api import measure
     from sim.formats.draws_csv import write_draws
-    from sim.formats.stan_csv import write_stan
     from sim.metrics import metrics_rows
 
     if fits:
@@ -88,17 +90,20 @@ def diagnose(
 
 
 def _without_model(files: list[Path], given: dict[str, Any]) -> list[Path]:
-    """A model among the files counts as `--model`."""
-    for path in files:
-        if path.suffix.lower() in SUFFIXES:
-            if "model" in given:
-                raise InputError(f"give one model, not both {given['model']} and {path}")
-            given["model"] = str(path)
+    """A model among the files counts as `--model`, and its data as `--data`."""
+    files = [path for path in files if not path.name.endswith(BESIDE_FITS)] or files
+    for flag, suffixes in (("model", tuple(SUFFIXES)), ("data", (".json", ".r"))):
+        for path in [each for each in files if each.suffix.lower() in suffixes]:
+            if flag in given:
+                raise InputError(f"give one {flag} file, not both {given[flag]} and {path}")
+            if flag == "model" or "model" in given:
+                given[flag] = str(path)
+                files.remove(path)
     if not files and not given:
         raise InputError(
             "give a fit's files, or something to sample: --model FILE or --target NAME"
         )
-    return [path for path in files if path.suffix.lower() not in SUFFIXES]
+    return files
 
 
 def _opened(files: list[Path], given: dict[str, Any]) -> tuple["Draws", "Target | None", str]:

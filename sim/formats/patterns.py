@@ -5,6 +5,8 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+BESIDE_FITS = ("_config.json", "_metric.json")  # CmdStan's other files, which `fit_*` matches too
+
 
 def matching(files: Iterable[Path] | None) -> list[Path]:
     """A pattern that matches nothing is kept."""

@@ -27,4 +27,15 @@ def test_nothing_to_diagnose_and_writing_over_the_fit_are_refused(command, tmp_p
 def test_a_pattern_that_the_shell_left_alone_names_its_files(command):
     command("sample", "--target", "normal", "--stan-csv", "fit.csv")
     assert "fit_1.csv and 3 more: 4 × 1,000 draws" in command("diagnose", "fit_*.csv").out
+    assert "fit_1.csv and 3 more" in command("diagnose", "fit_*").out
+    assert "is the fit itself" in command("diagnose", "fit_*", "--stan-csv", "fit.csv").err
     assert "cannot read other_*.csv" in command("diagnose", "other_*.csv").err
+
+
+def test_data_may_follow_its_model_and_is_never_written_over(command, tmp_path):
+    text = "data { real y; } parameters { real x; } model { x ~ normal(y, 1); }"
+    (tmp_path / "m.stan").write_text(text, "utf-8")
+    for name in ("a.json", "b.json"):
+        (tmp_path / name).write_text('{"y": 1}', "utf-8")
+    assert "m.stan with b.json" in command("diagnose", "m.stan", "b.json").out
+    assert "looks like an input" in command("diagnose", "m.stan", "--csv", "a.json").err
