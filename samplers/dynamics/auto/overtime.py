@@ -3,10 +3,11 @@
 import math
 
 from samplers.core.learning import Overtime
-from samplers.core.records import Records
+from samplers.core.records import Array, Records
 
-_FEWEST_PATHS, _MOST_IN_ALL = 30, 1050
+_FEWEST_PATHS, _MOST_IN_ALL, _STAGES = 30, 1050, 4
 _DRIFT = 2.0  # between the halves' mean log densities, in standard deviations within them
+_FEWEST_EFFECTIVE = 6.0  # of those log densities
 _LONG_PATH, _SHORTER = 64, 0.75  # in gradients; and as a share of the round before
 
 
@@ -19,10 +20,23 @@ def another_round(
     more = warmup * (rounds + 1)
     if len(paths) < _FEWEST_PATHS or warmup + done + more > _MOST_IN_ALL:
         return None
-    older, newer = (paths[len(paths) % 2 :]["log_density"]).reshape(2, -1)
-    drifts = abs(newer.mean() - older.mean()) > _DRIFT * math.sqrt((older.var() + newer.var()) / 2)
-    length = float(paths["evaluations"][-len(newer) :].mean())
+    drifts = _drifts(paths[len(paths) % 2 :]["log_density"])
+    length = float(paths["evaluations"][-(len(paths) // 2) :].mean())
     is_long = has_tree and _LONG_PATH < length < _SHORTER * (so_far.length if so_far else math.inf)
     if not (drifts or is_long):
         return None
-    return Overtime(rounds + 1, done + more, so_far.drifted if so_far else bool(drifts), length)
+    return Overtime(rounds + 1, done + more, so_far.drifted if so_far else drifts, length)
+
+
+def round_ends(iterations: int) -> list[int]:
+    """Where a round refits. A chain that is on its way soon leaves any one metric behind."""
+    return [iterations * stage // _STAGES for stage in range(1, _STAGES + 1)]
+
+
+def _drifts(heights: Array) -> bool:
+    """It climbs, or it wanders, as on the long way out of a funnel's neck. The effective number
+    is that of an autoregression, n(1 − ρ)/(1 + ρ), where 1 − ρ is `jump` over the variance."""
+    older, newer = heights.reshape(2, -1)
+    climbs = abs(newer.mean() - older.mean()) > _DRIFT * math.sqrt((older.var() + newer.var()) / 2)
+    jump = ((heights[1:] - heights[:-1]) ** 2).mean() / 2
+    return bool(climbs or len(heights) * jump < _FEWEST_EFFECTIVE * (2 * heights.var() - jump))

@@ -11,7 +11,7 @@ from samplers.core.learning import Learning, Refit
 from samplers.core.records import NO_LIMIT, Array, ChainState, Metric, Records, Visits
 from samplers.core.stepper import thread_clock
 from samplers.core.warmup import AdaptiveStepper
-from samplers.dynamics.auto.overtime import another_round
+from samplers.dynamics.auto.overtime import another_round, round_ends
 from samplers.dynamics.auto.settling import settle
 from samplers.recording import Recording, WhatIf
 from samplers.settings import STAGED_METRICS
@@ -25,7 +25,7 @@ class _Paused(NamedTuple):
     iteration: int
     evaluations: int
     visits: Visits
-    until: int  # by the count of this round
+    ends: list[int]  # of this round's stages, by its own count
 
 
 class StagedStepper(AdaptiveStepper):
@@ -153,7 +153,7 @@ class StagedStepper(AdaptiveStepper):
         if overtime := another_round(paths, before, self.tuning.warmup, self._has_tree):
             more = overtime.iterations - (before.iterations if before else 0)
             spent = int(state["evaluations"])
-            self._paused = _Paused(self.iteration, spent, self.chain.visits, more)
+            self._paused = _Paused(self.iteration, spent, self.chain.visits, round_ends(more))
             self.chain = self.chain._replace(visits=self._stages.new_visits(more, self.dim))
             self.learning, state["iteration"] = self.learning._replace(overtime=overtime), 0
 
@@ -163,18 +163,23 @@ class StagedStepper(AdaptiveStepper):
             state, learning = self.chain.state, self.learning
             assert learning
             assert learning.overtime
-            left = paused.until - int(state["iteration"])
-            made, took = super().fill(*self.room(left), seconds, evaluations)
-            if made < left:
+            now = int(state["iteration"])
+            end = paused.ends[bisect.bisect_right(paused.ends, now)]
+            made, took = super().fill(*self.room(end - now), seconds, evaluations)
+            if made < end - now:
                 return False
             refit, paths = self._stages.refit(self.chain), self._stages.recent_paths(self.chain)
-            state["iteration"], state["spent"] = paused.iteration, self.unfinished
-            state["evaluations"], seconds = paused.evaluations, seconds - took
-            self.chain, self._paused = self.chain._replace(visits=paused.visits), None
-            overtime = learning.overtime._replace(stiffness=paths["stiffness"])
+            overtime, seconds = (
+                learning.overtime._replace(stiffness=paths["stiffness"]),
+                seconds - took,
+            )
             self.learning = learning._replace(refits=learning.refits[:-1], overtime=overtime)
             self._take_up(refit._replace(iteration=paused.iteration))
-            self._begin_overtime(paths)
+            if end == paused.ends[-1]:
+                state["iteration"], state["spent"] = paused.iteration, self.unfinished
+                state["evaluations"] = paused.evaluations
+                self.chain, self._paused = self.chain._replace(visits=paused.visits), None
+                self._begin_overtime(paths)
         return True
 
     def _take_up(self, refit: Refit) -> None:
