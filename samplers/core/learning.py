@@ -21,13 +21,15 @@ class Refit(NamedTuple):
 
 
 class Overtime(NamedTuple):
-    """Iterations that came before the last refit, and left no draws."""
+    """Iterations that came near the end of warm-up, and left no draws."""
 
     rounds: int
     iterations: int
-    drifted: bool  # why it began: the log density was still moving, or else paths were long
+    drifted: bool  # whether the log density was ever still moving; or else paths were long
     length: float  # the gradients in a path, before the latest round
-    stiffness: Array | None = None  # of that round's paths, once it is over
+    stiffness: list[Array] | None = (
+        None  # of the paths in that round's last stages, once it is over
+    )
 
 
 class Settled(NamedTuple):

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from samplers.core.learning import Learning, Settled
-from samplers.core.records import ChainState
+from samplers.core.records import Array, ChainState, Visits
 
 _STIFF_SHARE, _EVEN, _CAUTION, _DEEPEST_CUT = 0.95, 1.15, 0.7, 1 / 3
 # On a normal a path turns after time π, which a tree of 3, 7 or 15 steps just reaches at these ε.
@@ -36,14 +36,18 @@ def settle(chain: ChainState, learning: Learning, guards: bool, has_tree: bool) 
     return Settled(steered, step, unevenness)
 
 
+def stiffness_between(visits: Visits, ends: list[int]) -> list[Array]:
+    return [visits.paths["stiffness"][a:b] for a, b in pairwise(map(visits.kept_before, ends))]
+
+
 def _frequencies(chain: ChainState, learning: Learning) -> tuple[float, float]:
     """The median path's ω under the last metric, and how many times higher the stiffest paths'
     is, over the last few metrics."""
-    visits, usual, relative = chain.visits, 1e-300, []
+    usual, relative = 1e-300, []
     ends = [*(fit.iteration for fit in learning.refits[-3:]), int(chain.state.iteration)]
-    stages = [visits.paths["stiffness"][a:b] for a, b in pairwise(map(visits.kept_before, ends))]
-    if learning.overtime and learning.overtime.stiffness is not None:
-        stages = [learning.overtime.stiffness, stages[-1]]
+    stages = stiffness_between(chain.visits, ends)
+    if learning.overtime and learning.overtime.stiffness:
+        stages = [*learning.overtime.stiffness, stages[-1]]
     for seen in stages:
         if len(seen := np.sort(seen[(seen > 0) & (seen < np.inf)])) >= 5:
             usual = float(seen[len(seen) // 2])

@@ -12,7 +12,7 @@ from samplers.core.records import NO_LIMIT, Array, ChainState, Metric, Records, 
 from samplers.core.stepper import thread_clock
 from samplers.core.warmup import AdaptiveStepper
 from samplers.dynamics.auto.overtime import another_round, round_ends
-from samplers.dynamics.auto.settling import settle
+from samplers.dynamics.auto.settling import settle, stiffness_between
 from samplers.recording import Recording, WhatIf
 from samplers.settings import STAGED_METRICS
 
@@ -34,6 +34,9 @@ class StagedStepper(AdaptiveStepper):
     # Whether ε is cut for the stiffest paths. A sampler that refines its own steps needs no cut.
     guards_step = True
     _paused: _Paused | None = None
+    _checks: tuple[
+        int, ...
+    ] = ()  # for overtime: as the last metric is fitted, and once it is tried
 
     def chain_with(self, layout: np.dtype[Any], **values: Any) -> ChainState:
         chain = super().chain_with(layout, **values)
@@ -44,6 +47,8 @@ class StagedStepper(AdaptiveStepper):
         self._stages = import_module("samplers.dynamics.auto.stages")
         self._starter = import_module("samplers.dynamics.auto.start")
         self._ends = self._stages.stage_ends(self.tuning.warmup, self.dim)
+        if self.tuning.metric == "auto" and len(self._ends) > 1:
+            self._checks = (self._ends[-2], self._ends[-1] - 1)
         self.learning = Learning()
         # The windows stay shut, and a new metric replaces the old whole, so copies share both.
         chain.state["is_learning"], chain.state["adapt_until"] = True, 0
@@ -89,7 +94,7 @@ class StagedStepper(AdaptiveStepper):
                 return rows, thread_clock() - began
             stop = len(statistics)
             if state["is_learning"]:
-                end = self._ends[bisect.bisect_right(self._ends, self.iteration)]
+                end = min(it for it in (*self._ends, *self._checks) if it > self.iteration)
                 stop = min(stop, rows + end - self.iteration)
             room = positions[rows:stop], statistics[rows:stop]
             made, _ = super().fill(*room, seconds - took, evaluations)
@@ -139,8 +144,8 @@ class StagedStepper(AdaptiveStepper):
             state["is_learning"], state["step_size"] = False, settled.step_size
         elif self.iteration in self._ends:
             self._take_up(self._stages.refit(self.chain))
-            if self.iteration == self._ends[-2] and self.tuning.metric == "auto":
-                self._begin_overtime(self._stages.recent_paths(self.chain))
+        if self.iteration in self._checks and not self.learning.overtime:
+            self._begin_overtime(self._stages.recent_paths(self.chain))
 
     @property
     def _has_tree(self) -> bool:
@@ -168,18 +173,20 @@ class StagedStepper(AdaptiveStepper):
             made, took = super().fill(*self.room(end - now), seconds, evaluations)
             if made < end - now:
                 return False
-            refit, paths = self._stages.refit(self.chain), self._stages.recent_paths(self.chain)
-            overtime, seconds = (
-                learning.overtime._replace(stiffness=paths["stiffness"]),
-                seconds - took,
-            )
-            self.learning = learning._replace(refits=learning.refits[:-1], overtime=overtime)
-            self._take_up(refit._replace(iteration=paused.iteration))
-            if end == paused.ends[-1]:
-                state["iteration"], state["spent"] = paused.iteration, self.unfinished
-                state["evaluations"] = paused.evaluations
-                self.chain, self._paused = self.chain._replace(visits=paused.visits), None
-                self._begin_overtime(paths)
+            seconds -= took
+            if end < paused.ends[-1]:
+                earlier = tuple(it for it in learning.refits if it.iteration < paused.iteration)
+                self.learning = learning._replace(refits=earlier)
+                self._take_up(self._stages.refit(self.chain)._replace(iteration=paused.iteration))
+                continue
+            stiffness = stiffness_between(self.chain.visits, paused.ends[-4:])
+            overtime = learning.overtime._replace(stiffness=stiffness)
+            self.learning = learning._replace(overtime=overtime)
+            paths = self._stages.recent_paths(self.chain)
+            state["iteration"], state["spent"] = paused.iteration, self.unfinished
+            state["evaluations"] = paused.evaluations
+            self.chain, self._paused = self.chain._replace(visits=paused.visits), None
+            self._begin_overtime(paths)
         return True
 
     def _take_up(self, refit: Refit) -> None:
@@ -188,6 +195,6 @@ class StagedStepper(AdaptiveStepper):
         self.chain, state = self.chain._replace(metric=refit.metric), self.chain.state
         state["window_draws"], state["updates"] = 0, min(state["updates"], refit.iteration // 20)
         if self._has_tree:
-            is_last = len(self.learning.refits) == len(self._ends)
+            is_last = len(self.learning.refits) >= len(self._ends)
             allowed = _FIRST_DEPTH + int(math.log2(1 + refit.iteration / 10))
             state["max_depth"] = min(self.tuning.max_depth, NO_LIMIT if is_last else allowed)

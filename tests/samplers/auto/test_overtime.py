@@ -14,6 +14,11 @@ from tests.support.runs import all_positions, assert_identical, sampled
 from tests.support.statistics import LIMIT, errors_from_standard_normal
 
 SETTINGS = {"target": "banana", "metric": "auto", "warmup": 70, "chains": 2}
+_PAY = """
+data { array[100] int firm; vector[100] pay; }
+parameters { real usual; vector[20] level; real<lower=0> between; real<lower=0> within; }
+model { level ~ normal(usual, between); pay ~ normal(level[firm], within); }
+"""
 
 
 def paths(gradients=7, climb=0, count=72, seed=0):
@@ -34,6 +39,25 @@ def test_a_settled_chain_gets_no_overtime_and_a_climbing_one_does():
         assert another_round(paths(climb=20, seed=seed), None, 150, True).drifted
 
 
+def test_a_chain_that_has_drifted_is_seldom_let_off_while_it_wanders():
+    before, wandering = another_round(paths(climb=20), None, 150, True), paths(count=90)
+    let_off = 0
+    for walk in np.random.default_rng(0).normal(size=(1000, 90)).cumsum(axis=1):
+        wandering["log_density"] = walk
+        let_off += another_round(wandering, before, 150, True) is None
+    assert let_off < 5 + LIMIT * 5**0.5  # one in 200 is expected
+    assert another_round(paths(count=90), before, 150, True) is None
+
+
+def test_every_chain_leaves_the_neck_of_a_hierarchy_whose_data_are_far_from_zero(tmp_path):
+    (program := tmp_path / "pay.stan").write_text(_PAY, "utf-8")
+    rng, firm = np.random.default_rng(0), np.repeat(np.arange(20), 5)
+    pay = rng.normal(5000, 800, 20)[firm] + rng.normal(0, 200, 100)
+    run = sampled(20, model=program, data={"firm": firm + 1, "pay": pay}, chains=12)
+    assert run["between"].min() > 300
+    assert run["within"].max() < 300
+
+
 def test_long_paths_earn_rounds_only_while_they_shorten():
     first = another_round(paths(500), None, 150, True)
     assert (first.iterations, first.drifted) == (150, False)
@@ -42,7 +66,7 @@ def test_long_paths_earn_rounds_only_while_they_shorten():
     assert another_round(paths(500), None, 150, False) is None  # whose length the user chose
 
 
-@pytest.mark.parametrize(("warmup", "total"), [(150, 1050), (300, 600), (1000, 1000)])
+@pytest.mark.parametrize(("warmup", "total"), [(150, 1650), (300, 1200), (1000, 1000)])
 def test_overtime_ends_on_a_chain_that_never_settles(warmup, total):
     done = None
     while more := another_round(paths(climb=20), done, warmup, True):
