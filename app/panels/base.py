@@ -76,6 +76,11 @@ class Panel(QWidget, Generic[Inputs]):
     def empty_message(self) -> str:
         return self._empty_message.text()
 
+    @property
+    def is_stale(self) -> bool:
+        """Whether it still shows the run before, on which a click means nothing."""
+        return self._drawn is None or self._drawn[0] != self.workspace.serial
+
     def refresh(self) -> bool:
         """Redraw if anything has changed, and say whether it had."""
         workspace = self.workspace

@@ -225,7 +225,7 @@ class DensityPanel(Panel[_Inputs]):
             click = "replay"
         if event.button() == Qt.MouseButton.RightButton:
             click = "pin"
-        marked = self._divergences
+        marked = None if self.is_stale else self._divergences
         hit = axes.nearest(marked.points, pixel, 10) if marked else None
         if player is None or (workspace.fit and player.what_if is None):
             if marked and hit is not None:

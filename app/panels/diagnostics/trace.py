@@ -99,7 +99,7 @@ class TracePanel(PlotsPanel[_Inputs]):
 
     def _on_click(self, number: int, pixel: QPointF, _event: object) -> None:
         shown, axes = self.workspace.shown, self.plots[number].axes
-        if shown <= self._start:
+        if self.is_stale or shown <= self._start:
             return
         run, first = self.run, self.run.warmup - 1
         if run.walkers > 1:

@@ -55,7 +55,7 @@ class EvidencePanel(Panel[_Inputs]):
             self._open(self.found.replayed)
 
     def _on_click(self, pixel: QPointF, _event: object) -> None:
-        found, axes = self.found, self.picture.plot.axes
+        found, axes = None if self.is_stale else self.found, self.picture.plot.axes
         if found and (hit := axes.nearest(found.divergent, pixel, 10)) is not None:
             self._open(found.places[hit])
 

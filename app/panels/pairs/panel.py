@@ -30,6 +30,7 @@ class PairsPanel(Panel[Scatter | None]):
             [ParameterPicker("A parameter") for _ in range(MOST_PAIRED)],
         )
         self.found: Scatter | None = None
+        self._shown: tuple[int, ...] = ()  # the indices that `found` is of
         for side in ("left", "bottom"):
             self.plot.plotItem.hideAxis(side)
         self.plot.margins = (2, 3, 8, 2)
@@ -83,7 +84,8 @@ class PairsPanel(Panel[Scatter | None]):
         )
 
     def draw(self, inputs: Scatter | None) -> str | None:
-        workspace, indices, self.found = self.workspace, self.indices, inputs
+        workspace, indices = self.workspace, self.indices
+        self.found, self._shown = inputs, indices
         assert workspace.draws is not None
         names = workspace.draws.space(workspace.plots_sampled).names
         for slot, picker in enumerate(self.pickers):
@@ -118,6 +120,8 @@ class PairsPanel(Panel[Scatter | None]):
             self.workspace.look(pairs=chosen[:slot] + chosen[slot + 1 :])
 
     def _on_click(self, pixel: QPointF, _event: object) -> None:
+        if self.is_stale or self._shown != self.indices:
+            return
         workspace, found, chosen = self.workspace, self.found, self.chosen
         if found is None or (under := cell_at(found, self.plot.axes.frame, pixel)) is None:
             return

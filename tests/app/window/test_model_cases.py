@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from app.panels.pairs.grid import cells
 from tests.app.window.test_models import sampled
 
 WIDE = "parameters { vector[1000] z; real s; } model { z ~ std_normal(); s ~ std_normal(); }"
@@ -79,3 +80,13 @@ def test_closing_the_window_ends_a_program_whose_model_never_returns(tmp_path, m
     )
     assert ended.returncode == 0
     assert path.with_suffix(".hung").exists()
+
+
+def test_a_click_on_pairs_that_are_about_to_be_redrawn_does_nothing(user):
+    user.start(20, target="normal", dim=5, warmup=20)
+    panel = user.panel("pairs")
+    corner = cells(panel.found, panel.plot.axes.frame)[0, 0].frame.center()
+    user.workspace.look(pairs=(0, 1, 2, 3))
+    view = user.workspace.view
+    panel.plot.clicked.emit(corner, None)
+    assert (user.workspace.view, user.notice) == (view, "")
