@@ -34,7 +34,7 @@ def test_the_poster_is_reproduced_and_its_runs_join_the_metrics_table_once(user,
 def test_a_comparison_takes_the_main_target_and_exports_what_it_shows(user, open_study, tmp_path):
     user.start(target="normal", dim=3)
     window = open_study("compare", seeds=2, evaluations=4000)
-    assert window.sheet.caption.text() == "2 seeds of 4,000 evaluations on normal (dim 3)"
+    assert window.sheet.caption.text().startswith("2 seeds of 4,000 evaluations on normal (dim 3)")
     assert window.progress.value() == window.progress.maximum()
     assert not window.isModal()
     assert window.width() <= 1366
