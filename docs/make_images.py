@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from PIL import Image, ImageSequence
 
 from app.scenes.format import Scene
 from app.scenes.restore import rerun
@@ -20,7 +21,7 @@ from sim.spec import RunSpec
 from sim.targets.external.examples import examples
 
 IMAGES = Path(__file__).with_name("images")
-DRAWS = 600
+DRAWS, FRAME_MS = 600, 900
 STEPPING = {"docks": [[45, "density"], [55, [68, "tree"], [32, "step"]]]}
 SPLIT = {"split_steps": True, "follow_path": True}
 
@@ -44,6 +45,9 @@ def photograph(name: str, size: tuple[int, int], dark: bool = False, **values: A
 def film(name: str, **values: Any) -> None:
     scene, out = Scene.of(**values), IMAGES / f"{name}.gif"
     render_film(scene, rerun(scene), out, "transition", Slide(1000, 540), False, Progress())
+    with Image.open(out) as slow:  # at a pace for reading every caption, it would seem a still
+        frames = [frame.copy() for frame in ImageSequence.Iterator(slow)]
+    frames[0].save(out, save_all=True, append_images=frames[1:], duration=FRAME_MS, loop=0)
 
 
 def schools() -> None:
@@ -68,8 +72,8 @@ def main() -> None:
     photograph("half-kick", (1200, 680), **kick, layout=STEPPING, view=SPLIT)
 
     funnel = scene_at(RunSpec.of(target="funnel"), stop=StopReason.DIVERGENCE)
-    layout = {"docks": [[[78, "density"], [22, "warnings"]], [[60, "tree"], [40, "trace"]]]}
-    photograph("divergence", (1200, 680), dark=True, **funnel, layout=layout)
+    layout = {"docks": [[[68, "density"], [32, "warnings"]], [[60, "tree"], [40, "trace"]]]}
+    photograph("divergence", (1200, 740), dark=True, **funnel, layout=layout)
 
     arm = {"run": RunSpec.of(target="arm"), "position": {"reached": 1000 + DRAWS}}
     photograph("arm", (1366, 768), **arm, layout={"preset": "robot"})

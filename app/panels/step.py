@@ -58,6 +58,7 @@ class StepPanel(Panel[_Inputs]):
         controls.addWidget(self.what_if)
         controls.addWidget(self._step_label)
         controls.addWidget(self.step_size, 1)
+        self.step_size.hide()
         below.addWidget(self.account)
         below.setContentsMargins(8, 2, 6, 3)
 

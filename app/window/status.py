@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _REFRESH_SECONDS, _RATE_SECONDS, _NOTICE_SECONDS = 0.15, 1.0, 8.0
 _UNNOTICED_LAG = 100  # draws
-_LOADING = "Loading the model…"
+_LOADING = "Loading the model… The first use of a sampler also compiles it, which takes longer."
 _BUILDING = "Compiling kernels… The first use of a sampler or target takes a few seconds."
 
 

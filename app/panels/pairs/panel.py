@@ -49,6 +49,7 @@ class PairsPanel(Panel[Scatter | None]):
             picker.emptied.connect(partial(self._drop, slot))
             picker.refused.connect(workspace.tell)
             row.addWidget(picker)
+            picker.hide()
         row.addStretch()
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(self.plot, 1)
