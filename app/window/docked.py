@@ -70,7 +70,7 @@ class DockedWindow(QMainWindow):
         self._before_fit = self._before_fit or (self.seating.save(), self.preset)
         self.seating.arrange(FIT, folded=True)
         self._fit_panels()
-        self.seating.withheld["evidence"] = True
+        self.seating.withheld |= {"evidence": True, "step": True}
 
     def leave_fit_layout(self) -> None:
         if self._before_fit:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSize
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QFontMetrics
 from PySide6.QtWidgets import QComboBox, QPushButton, QSizePolicy, QToolBar
 
 from app.panels.base import plain_label
@@ -33,10 +33,10 @@ class FitBar(QToolBar):
         self.another = self._button(
             "Another path", "From the same draw, with a new momentum", fits.another_path
         )
-        self.name, self.about = plain_label(role="heading"), plain_label(role="muted")
+        self.name, self.about = plain_label(role="heading"), plain_label(role="muted", wrap=True)
         self.name.setMaximumWidth(420)
         self.about.setIndent(6)
-        self.about.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.about.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.about.setMinimumWidth(1)
         for label in (self.name, self.about):
             self._slots[label] = self.addWidget(label)
@@ -109,6 +109,7 @@ class FitBar(QToolBar):
         if target and fits.disagrees:
             about += "  ⚠ The model's density differs from the fit's."
         self.about.setText(about)
+        self.about.setFixedHeight(2 * QFontMetrics(theme.font()).lineSpacing() + 2)
         self.about.setToolTip(about if paths else "")
         self.about.setStyleSheet(f"color: {theme.colours.ink}" if paths else "")
 

@@ -72,7 +72,10 @@ def test_with_its_model_a_divergence_launches_new_paths_to_step_through(user, fi
     user.press("N")
     chain, iteration = first = window.fits.paths.place
     assert iteration in fit.divergences(chain)
-    assert "not the original" in window.fit_bar.about.text()
+    about = window.fit_bar.about
+    assert "not the original" in about.text()
+    assert about.heightForWidth(about.width()) <= about.height()
+    assert window.docks["step"].is_seen
     assert "New path" in user.panel("step").place.text()
     start = user.workspace.target.reported(user.workspace.frame.recording.path.position[0])
     np.testing.assert_allclose(start, fit.positions(chain, iteration, iteration + 1)[0])
