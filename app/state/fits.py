@@ -106,7 +106,9 @@ class Fits:
         """Either may come first. `otherwise` is called if the fit is of some other model."""
         fit = self._workspace.fit
         source, data = model or self.model, data or (None if self.model else self.data)
-        assert fit is not None
+        if fit is None:  # it may close while its model is being asked for
+            self._workspace.tell("The fit has been closed. Open it again, with its model.")
+            return
         if source is None:
             self.data = data
             self._workspace.tell("That is taken for the data. Now add the fit's model.")
@@ -130,8 +132,8 @@ class Fits:
 
     def judge_by(self, name: str) -> None:
         """A built-in target, with its default settings and the fit's dimension; or none."""
-        fit = self._workspace.fit
-        assert fit is not None
+        if (fit := self._workspace.fit) is None:  # it closed while the list was open
+            return
 
         def work(_: Progress) -> None:
             count = sum(bool(re.fullmatch(r"x\d+|x\[\d+\]", each)) for each in fit.names)

@@ -151,3 +151,8 @@ def test_a_file_that_is_no_fit_is_named_and_the_run_is_kept(user, tmp_path):
     open_files(user, tmp_path / "list.csv")
     assert "list.csv" in user.notice
     assert user.workspace.run is run
+
+
+def test_a_model_chosen_for_a_fit_that_has_since_closed_gets_a_notice(user):
+    user.give_file(SCHOOLS, user.window.fit_bar.add_model.click)
+    assert "has been closed" in user.notice
