@@ -101,10 +101,17 @@ class Case:
 
     @cached_property
     def unmixed(self) -> list[Parameter]:
-        """Those whose estimates cannot be trusted, the worst first."""
-        wanted = ESS_A_CHAIN * self.report.chains
-        poor = (e for e in self.judged if least_ess(e) < wanted or e.estimate.r_hat > R_HAT_GRAVE)
-        return sorted(poor, key=least_ess)
+        """Those that need more draws, the worst first."""
+        return sorted(self._short_of(ESS_A_CHAIN), key=least_ess)
+
+    @property
+    def is_untrusted(self) -> bool:
+        """An ESS near the wanted one is itself noisy, and the least of many is lower still."""
+        return bool(self._short_of(ESS_A_CHAIN / 2))
+
+    def _short_of(self, ess_a_chain: float) -> list[Parameter]:
+        wanted = ess_a_chain * self.report.chains
+        return [e for e in self.judged if least_ess(e) < wanted or e.estimate.r_hat > R_HAT_GRAVE]
 
     @cached_property
     def slow(self) -> set[str]:

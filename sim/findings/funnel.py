@@ -41,7 +41,8 @@ def _by_curvature(geometry: Geometry) -> Finding | None:
     values = np.array(
         [case.draws.read(c, at, at + 1, slice(None))[0, case.places] for c, at in places]
     )
-    column = int(np.abs(ranks(level) @ ranks(values)).argmax())
+    distinct = np.unique(values, axis=0, return_index=True)[1]  # a stuck chain counts once
+    column = int(np.abs(ranks(level[distinct]) @ ranks(values[distinct])).argmax())
     name, own, points = case.names[column], values[:, column], geometry.points(places)
     # The parameter's own curvature is much the same everywhere, and would mask that of the rest.
     variances = np.where(np.array(geometry.owners) == name, 0.0, geometry.scales**2)

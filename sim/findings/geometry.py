@@ -103,6 +103,8 @@ class Geometry:
         draws, places = self.case.draws, self.spaced(40)
         if "log_density" not in draws.statistics or len(places) < 10:
             return True
+        if self.target.source and "unit_vector" in self.target.source.text:
+            return True  # its sampled length is in the density, but not in the file
         held = np.array([draws.read_statistic(c, at, at + 1, "log_density")[0] for c, at in places])
         gaps = held - self.target.log_values(self.points(places))
         gaps = gaps[np.isfinite(gaps)]

@@ -11,6 +11,7 @@ from sim.findings.finding import Axis, Finding, Pair, Trace
 
 _DEEP = 5.0  # how much thinner the draws lie in a valley than on either side of it
 _SETTLED = 15.0  # the ESS of a stay in which a chain has mixed
+_LIVELY = 0.1  # of the liveliest chain's moves; with fewer, its repeats would pass for a mode
 _MOST_TRIED = 60
 
 
@@ -21,6 +22,8 @@ def find(case: Case) -> Finding | None:
     for name in (each.name for each in case.unmixed[:_MOST_TRIED] if each.name in case.names):
         case.progress.check()
         values = case.values[..., case.names.index(name)]
+        moves = np.count_nonzero(np.diff(values, axis=1), axis=1)
+        values = values[moves >= _LIVELY * moves.max()]
         if (valley := _valley(values.ravel())) and _mixes_on_both_sides(values, valley[1]):
             cuts[name] = valley
     if not cuts:

@@ -37,7 +37,7 @@ def find(case: Case) -> Finding | None:
         advice += " So few effective draws can hide another cause, so diagnose the longer run too."
     return Finding(
         "short",
-        "problem" if case.unmixed else "note",
+        "problem" if case.is_untrusted else "note",
         "Too few effective draws",
         tuple(each.name for each in poor[:10]),
         f"{evidence}.",

@@ -51,7 +51,7 @@ def find(case: Case, geometry: Geometry | None) -> Finding | None:
         )
     trace = Trace(case.axis((*names, *case.names, case.draws.names[0])[0]))
     picture: Picture = trace
-    is_grave, seen = bool(names), ""
+    is_grave, seen = case.is_untrusted, ""
     if report.divergences:
         title, advice = "Divergences with no cause found", cure(Edges(), given)
         is_grave, seen = is_grave or case.diverges_often, _instability(geometry)
@@ -85,6 +85,8 @@ def _disagree(case: Case) -> bool:
     apart = [e.name for e in case.unmixed if e.estimate.r_hat > 1.1 and e.name in case.names]
     if not apart or not case.has_chains:
         return False
-    return all(
-        bulk_ess(chain[None]) > 100 for chain in case.values[..., case.names.index(apart[0])]
-    )
+    values = case.values[..., case.names.index(apart[0])]
+    distances = np.abs(
+        values - np.median(values, axis=1, keepdims=True)
+    )  # R-hat compares these too
+    return all(bulk_ess(chain[None]) > 100 for chain in (*values, *distances))

@@ -13,6 +13,7 @@ from sim.findings.diagnose import diagnose
 from sim.findings.finding import Pair, Replay
 from sim.formats.stan_csv import write_stan
 from sim.progress import Progress
+from sim.targets.external.examples import examples
 from sim.targets.external.source import Source
 
 WARD = patients("first")
@@ -111,3 +112,26 @@ def test_a_mirrored_mode_is_found_though_no_chain_went_there():
     (found,) = diagnose(sampled("sign", start=(0.0, 1.4)))
     assert (found.cause, found.parameters) == ("modes", ("root",))
     assert "No chain has been there" in found.evidence
+
+
+@pytest.mark.parametrize(("iact", "severity"), [(130, "note"), (500, "problem")])
+def test_an_ess_is_a_problem_only_well_short_of_the_wanted_one(iact, severity):
+    rho, noise = (iact - 1) / (iact + 1), np.random.default_rng(1).normal(size=(4, 10_000))
+    series = noise.copy()
+    for at in range(1, noise.shape[1]):
+        series[:, at] = rho * series[:, at - 1] + math.sqrt(1 - rho**2) * noise[:, at]
+    (found,) = diagnose(ArrayDraws({"a": series}))
+    assert (found.cause, found.severity) == ("short", severity)
+
+
+def test_chains_frozen_in_a_neck_are_not_taken_for_modes():
+    run = leapscope.sample(examples()["Eight schools"], sampler="nuts-slice", draws=300)
+    assert [(each.cause, each.parameters[0]) for each in diagnose(run)] == [("funnel", "tau")]
+
+
+def test_a_fit_with_a_unit_vector_is_not_said_to_be_another_models(tmp_path):
+    text = "parameters { unit_vector[3] u; } model { target += 2 * u[1]; }"
+    model = Source.read("sphere.stan", text=text)
+    run = leapscope.sample(model, draws=200)
+    write_stan(tmp_path / "fit.csv", run, run.length, Progress())
+    assert not leapscope.diagnose(sorted(tmp_path.glob("*.csv")), model=model).limits
