@@ -17,7 +17,7 @@ from samplers.errors import InputError
 from sim.diagnostics.edges import Edges
 from sim.diagnostics.series import Series
 from sim.diagnostics.weighted import Weights
-from sim.formats.inference_data import inference_data
+from sim.formats.inference_data import inference_data, shaped
 from sim.formats.reading.parts import listed
 from sim.targets.truth import UNKNOWN, Truth
 
@@ -192,7 +192,13 @@ class Draws(ABC):
         return self.names.index(parameter)
 
     def __getitem__(self, name: str) -> Array:
-        """One parameter's kept draws, with a row a chain."""
+        """A parameter's kept draws, with a row a chain. A whole array adds its own axes."""
+        if name not in self.names and (
+            parts := [each for each in self.names if each.startswith(f"{name}[")]
+        ):
+            arrays = shaped(parts, np.stack([self[each] for each in parts], axis=-1))
+            if name in arrays:
+                return arrays[name]
         return self.values(name, self.warmup, self.length)
 
     def __iter__(self) -> Iterator[str]:

@@ -38,7 +38,7 @@ def inference_data(
 
     notes = {"inference_library": "leapscope", SETTINGS: json.dumps(dict(settings), default=str)}
     contents = {
-        "posterior": _shaped(names, values),
+        "posterior": shaped(names, values),
         "sample_stats": {_STATISTICS.get(name, name): each for name, each in statistics.items()},
     }
     spans = {"": slice(warmup, None)} | ({"warmup_": slice(warmup)} if warmup else {})
@@ -61,7 +61,7 @@ def _dims(name: str, array: Records) -> tuple[str, ...]:
     return "chain", "draw", *(f"{name}_dim_{axis}" for axis in range(array.ndim - 2))
 
 
-def _shaped(names: Sequence[str], values: Array) -> dict[str, Array]:
+def shaped(names: Sequence[str], values: Array) -> dict[str, Array]:
     """The elements of an array that is not whole stay apart, each under its own name."""
     families: dict[str, dict[str, int]] = defaultdict(dict)
     for column, name in enumerate(names):

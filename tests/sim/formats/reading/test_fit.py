@@ -122,3 +122,12 @@ def test_measuring_a_table_imports_nothing_slow(write):
     measure = f"leapscope.metrics(leapscope.load({str(path)!r}))"
     code = f"import leapscope, sys; {measure}; print({slow} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code]).strip() == b"set()"
+
+
+def test_an_array_comes_back_whole_by_its_name():
+    given = np.random.default_rng(0).normal(size=(2, 30, 3, 4))
+    fit = leapscope.load(beta=given)
+    np.testing.assert_array_equal(fit["beta"], given)
+    np.testing.assert_array_equal(fit["beta[2,3]"], given[..., 1, 2])
+    with pytest.raises(InputError, match="no parameter 'bet'"):
+        fit["bet"]
