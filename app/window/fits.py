@@ -27,8 +27,8 @@ def open_fit(window: DockedWindow, files: Files) -> None:
 def sample_model(window: DockedWindow) -> None:
     """Leave the fit, and run its model here, where it can be edited."""
     target = window.workspace.fit_target
-    assert target is not None
-    assert target.source is not None
+    if target is None or target.source is None:  # the fit has just closed
+        return
     source = target.source
     if (
         source.held is None
