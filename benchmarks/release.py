@@ -51,9 +51,11 @@ TIMED = {
 }
 
 
-def python_in(tree: Path, *arguments: str) -> list:
+def python_in(tree: Path, *arguments: str, cold: bool = False) -> list:
     with TemporaryDirectory() as home:
         more = {"PYTHONPATH": str(tree), "XDG_CONFIG_HOME": home, "BEGAN": repr(time.time())}
+        if cold:  # the arm's last bit depends on what was compiled before it, as it did in 1.0
+            more["LEAPSCOPE_CACHE"] = home
         command = [sys.executable, *arguments]
         return json.loads(subprocess.check_output(command, cwd=tree, env=os.environ | more))
 
@@ -68,7 +70,9 @@ def costs(tree: Path, _seed: int) -> list[float]:
 
 def main(release: Path) -> None:
     cases = [(target | tuning | {"chains": 2}, 40) for target, tuning in product(TARGETS, TUNINGS)]
-    old, new = (python_in(tree, "-c", _DRAW, json.dumps(cases)) for tree in (release, HERE))
+    old, new = (
+        python_in(tree, "-c", _DRAW, json.dumps(cases), cold=True) for tree in (release, HERE)
+    )
     differing = [case for (case, _), a, b in zip(cases, old, new, strict=True) if a[0] != b[0]]
     print(
         f"{len(cases) - len(differing)} of {len(cases)} settings give the same draws.",

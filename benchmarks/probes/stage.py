@@ -1,4 +1,4 @@
-"""The real window on the robot, with every panel in sight at once."""
+"""The real window on the robot, with every panel that applies to it in sight at once."""
 
 from collections.abc import Callable
 
@@ -6,10 +6,11 @@ from PySide6.QtCore import QEventLoop, QTimer
 
 from app.scenes.layouts import PANELS, column, row
 from app.state.player import FLAT_OUT
-from app.window.docks import arrange
 from app.window.launch import open_window
 from app.window.main import MainWindow
 from sim.spec import RunSpec
+
+_NOT_OF_THE_ROBOT = ("lesson", "model", "pairs", "evidence")
 
 
 def wait_until(condition: Callable[[], object]) -> None:
@@ -23,12 +24,12 @@ def open_everything(chains: int = 4) -> MainWindow:
     """It has already sampled and drawn once, so that every library is loaded."""
     window = open_window(None)
     window.setGeometry(window.screen().geometry())
-    names = list(PANELS)
+    names = [name for name in PANELS if name not in _NOT_OF_THE_ROBOT]
     columns = (column(*((1, name) for name in names[first::4])) for first in range(4))
-    arrange(window, window.docks, row(*((1, each) for each in columns)))
+    window.seating.arrange(row(*((1, each) for each in columns)), folded=False)
     restart(window, chains)
     play_to(window, 10_000)
-    assert all(dock.is_seen for dock in window.docks.values())
+    assert all(window.docks[name].is_seen for name in names)
     restart(window, chains)
     return window
 
