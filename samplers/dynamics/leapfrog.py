@@ -60,6 +60,13 @@ def add_scaled(start: Array, scale: float, direction: Array, out: Array) -> None
 
 @inlined
 def leapfrog(density: Density, chain: ChainState, path: Path, old: int, new: int) -> None:
+    unwatched_leapfrog(density, chain, path, old, new)
+    if chain.state.is_learning:
+        watch(chain, path, old, new)
+
+
+@inlined
+def unwatched_leapfrog(density: Density, chain: ChainState, path: Path, old: int, new: int) -> None:
     """Make state `new` from its neighbour `old`. Going back in time negates the step."""
     step = (new - old) * chain.state.step_size
     position, momentum = path.position[new], path.momentum[new]
@@ -78,15 +85,13 @@ def leapfrog(density: Density, chain: ChainState, path: Path, old: int, new: int
 
     chain.state.spent += 1
     measure_energy(chain, path, new)
-    if chain.state.is_learning:
-        _watch(chain, path, old, new, step)
 
 
 @inlined
-def _watch(chain: ChainState, path: Path, old: int, new: int, step: float) -> None:
+def watch(chain: ChainState, path: Path, old: int, new: int) -> None:
     """Note for warm-up the newest likely state, and the highest frequency ω that a step from one
     has met. ω² is |Δ∇| / |Δq|, each in the metric's norm; the velocities already hold M⁻¹∇."""
-    state = chain.state
+    state, step = chain.state, (new - old) * chain.state.step_size
     if abs(path.energy[new] - path.energy[0]) < _LIKELY:
         state.likely_end = new
     if not path.energy[old] - path.energy[0] < 2 * _LIKELY:

@@ -10,7 +10,14 @@ from samplers.core.jit import inlined
 from samplers.core.metropolis import decide
 from samplers.core.recorder import note
 from samplers.core.records import Array, Batch, ChainState, Density, Event, record
-from samplers.dynamics.leapfrog import DIVERGENCE, Path, leapfrog, new_path, start_path
+from samplers.dynamics.leapfrog import (
+    DIVERGENCE,
+    Path,
+    new_path,
+    start_path,
+    unwatched_leapfrog,
+    watch,
+)
 from samplers.dynamics.warmup import DYNAMICS, HamiltonianStepper, keep_and_adapt, search_step_size
 
 STATE = record(DYNAMICS, steps="i8", jitter="?", skip_metropolis="?")
@@ -25,13 +32,17 @@ def transition(
     note(batch, Event.START, 0, (0, steps), path.energy[0])
 
     for index in range(1, steps + 1):
-        leapfrog(density, chain, path, index - 1, index)
+        unwatched_leapfrog(density, chain, path, index - 1, index)
         log_ratio = path.energy[0] - path.energy[index]
         is_divergent = not log_ratio >= -DIVERGENCE
         note(batch, Event.LEAPFROG, index, (0, steps), log_ratio, is_divergent)
         if is_divergent:
-            decide(batch, index, -math.inf, uniform, False)
-            return False, 0.0, True
+            break
+    for new in range(1, index + 1 if chain.state.is_learning else 0):
+        watch(chain, path, new - 1, new)  # in the loop above, even the test would cost a quarter
+    if is_divergent:
+        decide(batch, index, -math.inf, uniform, False)
+        return False, 0.0, True
 
     accepted, probability = decide(batch, steps, log_ratio, uniform, chain.state.skip_metropolis)
     return accepted, probability, False
