@@ -29,7 +29,8 @@ def open_everything(chains: int = 4) -> MainWindow:
     window.seating.arrange(row(*((1, each) for each in columns)), folded=False)
     restart(window, chains)
     play_to(window, 10_000)
-    assert all(window.docks[name].is_seen for name in names)
+    unseen = [name for name in names if not window.docks[name].is_seen]
+    assert unseen == ["rank"] * (chains == 1), unseen
     restart(window, chains)
     return window
 
