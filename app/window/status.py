@@ -108,11 +108,12 @@ def _count(draws: "Draws", stop: int) -> str:
 
 def _summary(diagnosis: Diagnosis) -> str:
     problems = [finding.title for finding in diagnosis if finding.severity == "problem"]
-    if problems:
-        first = textwrap.shorten(problems[0], 60, placeholder="…").replace("&", "&&")
-        return f"⚠ {first}" + f", and {len(problems) - 1} more" * (len(problems) > 1)
-    notes = len(diagnosis)
-    return "✓ no problems found" + f", {notes} note{'s' * (notes > 1)}" * bool(notes)
+    titles = problems or [finding.title for finding in diagnosis]
+    if not titles:
+        return "✓ no problems found"
+    first = textwrap.shorten(titles[0], 60, placeholder="…").replace("&", "&&")
+    more = f", and {len(titles) - 1} more" * (len(titles) > 1)
+    return f"{'⚠' if problems else 'Note:'} {first}{more}"
 
 
 class NoticeBar(QToolBar):

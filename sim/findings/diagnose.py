@@ -163,7 +163,9 @@ def _roots(found: list[Finding | None], geometry: Geometry | None) -> list[Findi
 def _verdict(findings: list[Finding], report: Report) -> str:
     if problems := sum(each.severity == "problem" for each in findings):
         return f"The estimates cannot be trusted: {counted(problems, 'problem')} found."
-    return sentences("No problem was found.", truth_verdict(report) if report.truth.known else "")
+    notes = f", but see the {'note' if len(findings) == 1 else 'notes'}" * bool(findings)
+    clear = f"No problem was found{notes}."
+    return sentences(clear, truth_verdict(report) if report.truth.known else "")
 
 
 def _limits(case: Case, geometry: Geometry | None) -> str:

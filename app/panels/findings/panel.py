@@ -97,7 +97,7 @@ def _page(
     asides = [diagnosis.limits]
     if any(finding.severity == "problem" for finding in diagnosis):
         asides.insert(0, diagnosis.verdict)
-    else:
+    elif not (parts and "asides" in spared):
         parts.insert(0, _words(diagnosis.verdict, colours.ink))
     closing = notices if "asides" in spared else (*asides, *notices)
     return "".join(parts + [_words(text, colours.muted) for text in closing if text])
