@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Sequence
 from itertools import count
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 from samplers.errors import InputError
 from sim.draws import Draws, Origin
@@ -24,6 +24,11 @@ _HAMILTONIAN = {
     "divergent__": "divergent",
     "energy__": "energy",
 }
+
+
+class _Metric(NamedTuple):
+    rows: list[list[float]]  # of its inverse: one for a diagonal, and none where it is unknown
+    is_dense: bool
 
 
 def stan_paths(path: Path, chains: int) -> list[Path]:
@@ -58,10 +63,11 @@ def write_stan(path: Path, draws: Draws, stop: int, progress: Progress) -> None:
     paths = stan_paths(path, draws.chains)
     with replacing_all(paths) as drafts:
         for chain, table, config in zip(count(), drafts[::2], drafts[1::2]):
-            settings = _config(draws, chain, stop, paths[2 * chain].name)
+            metric = _metric(draws, chain)
+            settings = _config(draws, chain, stop, metric, paths[2 * chain].name)
             config.write_text(json.dumps(settings, indent=2) + "\n", "utf-8")
             with table.open("w", newline="", encoding="utf-8") as file:
-                _write_chain(file, draws, chain, stop, progress)
+                _write_chain(file, draws, chain, stop, metric, progress)
 
 
 def _pair(path: Path, chain: int) -> tuple[Path, Path]:
@@ -69,13 +75,19 @@ def _pair(path: Path, chain: int) -> tuple[Path, Path]:
     return path.with_name(f"{stem}.csv"), path.with_name(f"{stem}_config.json")
 
 
-def _config(draws: Draws, chain: int, stop: int, name: str) -> dict[str, Any]:
+def _metric(draws: Draws, chain: int) -> _Metric:
+    inverse = draws.inverse_metric(chain) if "energy" in draws.statistics else None
+    rows = [] if inverse is None else inverse.reshape(-1, inverse.shape[-1]).tolist()
+    return _Metric(rows, draws.origin.settings.get("metric") == "dense" or len(rows) > 1)
+
+
+def _config(draws: Draws, chain: int, stop: int, metric: _Metric, name: str) -> dict[str, Any]:
     """Stan has no MH or rejection sampler. Its `fixed_param` is the layout with no dynamics."""
     algorithm: dict[str, Any] = {"value": "fixed_param"}
     given = draws.origin.settings.get
     if "energy" in draws.statistics:
         # CmdStanPy needs a depth limit for any HMC. Plain HMC's depth is 0, and so never meets 1.
-        hmc = _dynamics(draws, chain)
+        hmc = _dynamics(draws, metric)
         engine, depth = hmc.pop("engine"), hmc.pop("max_depth") or 1
         hmc["engine"] = {"value": engine, engine: {"max_depth": depth}}
         algorithm = {"value": "hmc", "hmc": hmc | {"metric": {"value": hmc["metric"]}}}
@@ -101,16 +113,13 @@ def _config(draws: Draws, chain: int, stop: int, name: str) -> dict[str, Any]:
     }
 
 
-def _dynamics(draws: Draws, chain: int) -> dict[str, Any]:
+def _dynamics(draws: Draws, metric: _Metric) -> dict[str, Any]:
     """Stan's names for the settings of a Hamiltonian sampler. A unit metric is a diagonal one."""
-    given, inverse = draws.origin.settings.get, draws.inverse_metric(chain)
-    is_dense = given("metric") == "dense" or (
-        inverse is not None and inverse.size > inverse.shape[-1]
-    )
+    given = draws.origin.settings.get
     return {
         "engine": "nuts" if "tree_depth" in draws.statistics else "static",
         "max_depth": given("max_depth"),
-        "metric": "dense_e" if is_dense else "diag_e",
+        "metric": "dense_e" if metric.is_dense else "diag_e",
         "stepsize": given("step_size"),
     }
 
@@ -135,7 +144,9 @@ def _columns(names: Sequence[str]) -> dict[int, str]:
     }
 
 
-def _write_chain(file: TextIO, draws: Draws, chain: int, stop: int, progress: Progress) -> None:
+def _write_chain(
+    file: TextIO, draws: Draws, chain: int, stop: int, metric: _Metric, progress: Progress
+) -> None:
     given, has_dynamics = draws.origin.settings.get, "energy" in draws.statistics
     statistics = _EVERY_SAMPLER | (_HAMILTONIAN if has_dynamics else {})
     notes = _LAYOUT | {
@@ -148,7 +159,7 @@ def _write_chain(file: TextIO, draws: Draws, chain: int, stop: int, progress: Pr
         "engaged": int(given("adapt", False)),
         "delta": given("target_acceptance"),
         "algorithm": "hmc" if has_dynamics else "fixed_param",
-        **(_dynamics(draws, chain) if has_dynamics else {}),
+        **(_dynamics(draws, metric) if has_dynamics else {}),
         "id": chain + 1,
         "seed": given("seed"),
         "leapscope_sampler": given("sampler"),
@@ -161,15 +172,10 @@ def _write_chain(file: TextIO, draws: Draws, chain: int, stop: int, progress: Pr
     if has_dynamics and "step_size" in draws.statistics:
         step_size = draws.read_statistic(chain, stop - 1, stop, "step_size")[0]
         file.write(f"# Adaptation terminated\n# Step size = {step_size}\n")
-        if (inverse := draws.inverse_metric(chain)) is not None:
-            inverse = inverse.reshape(-1, inverse.shape[-1])  # a fit's diagonal is flat
-            kind = (
-                "Elements"
-                if given("metric") == "dense" or len(inverse) > 1
-                else "Diagonal elements"
-            )
+        if metric.rows:
+            kind = "Elements" if metric.is_dense else "Diagonal elements"
             file.write(f"# {kind} of inverse mass matrix:\n")
-            file.writelines(f"# {', '.join(map(repr, row))}\n" for row in inverse.tolist())
+            file.writelines(f"# {', '.join(map(repr, row))}\n" for row in metric.rows)
     for known, values in chain_rows(draws, chain, stop, list(statistics.values()), progress):
         writer.writerow(
             [*(0 if each == "" else each for each in known), *(values[at] for at in columns)]
