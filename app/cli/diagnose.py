@@ -16,6 +16,7 @@ from sim.formats.reading.parts import MOST_CHAINS
 from sim.formats.stan_csv import stan_paths, write_stan
 from sim.formats.tables import cell, write_cells, write_rows
 from sim.progress import Progress
+from sim.targets.external.data import DATA_SUFFIXES
 from sim.targets.external.source import SUFFIXES
 
 if TYPE_CHECKING:
@@ -92,7 +93,7 @@ def diagnose(
 def _without_model(files: list[Path], given: dict[str, Any]) -> list[Path]:
     """A model among the files counts as `--model`, and its data as `--data`."""
     files = [path for path in files if not path.name.endswith(BESIDE_FITS)] or files
-    for flag, suffixes in (("model", tuple(SUFFIXES)), ("data", (".json", ".r"))):
+    for flag, suffixes in (("model", tuple(SUFFIXES)), ("data", DATA_SUFFIXES)):
         for path in [each for each in files if each.suffix.lower() in suffixes]:
             if flag in given:
                 raise InputError(f"give one {flag} file, not both {given[flag]} and {path}")

@@ -9,6 +9,7 @@ from app.scenes.files import LESSON_SUFFIX, SCENE_SUFFIX, is_scene, read_lesson,
 from samplers.errors import InputError
 from samplers.function.code import defines_step
 from sim.formats.patterns import BESIDE_FITS
+from sim.targets.external.data import DATA_SUFFIXES
 
 Files = dict[str, list[Path]]  # by their kind's name
 
@@ -41,7 +42,7 @@ KINDS = {
     "model": Kind("Models", (".stan", ".py"), "app.window.models:open_model", companions=("data",)),
     "data": Kind(
         "A model's data",
-        (".json", ".zip", ".r"),
+        DATA_SUFFIXES,
         "app.window.models:open_data",
         claims=lambda path: not is_scene(path),
     ),

@@ -21,6 +21,7 @@ from app.state.editor import Editor
 from app.state.workspace import Workspace
 from app.theme import theme
 from samplers.errors import InputError
+from sim.targets.external.data import DATA_SUFFIXES
 
 _PRINTED_LINES = 3
 
@@ -104,7 +105,7 @@ class ModelPanel(Panel[tuple[Any, ...]]):
         self.data.setText("Data…" if source and source.data else "Add data…")
         self.data.setVisible(not (theme.is_large and source and source.data))
         held = Path(source.data_file).name if source and source.data_file else ""
-        self.data.setToolTip(f"Choose other data than {held}" if held else "Choose a JSON file")
+        self.data.setToolTip(f"Choose other data than {held}" if held else "Choose its data")
         self.rerun.setProperty("primary", source is None or source.text != editor.text)
         self.rerun.style().polish(self.rerun)
 
@@ -147,6 +148,6 @@ class ModelPanel(Panel[tuple[Any, ...]]):
 
     def _ask_for_data(self) -> None:
         if file := self.editor.file:
-            kinds, folder = {"Data": (".json", ".zip")}, str(file.parent) * self.editor.is_own
+            kinds, folder = {"Data": DATA_SUFFIXES}, str(file.parent) * self.editor.is_own
             for path in ask_to_open(self, f"The data for {file.name}", kinds, folder)[:1]:
                 self.editor.use_data(path)

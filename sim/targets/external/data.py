@@ -9,6 +9,8 @@ from typing import Any
 from sim.targets.external.errors import ModelError
 
 MAX_BYTES = 200_000_000
+_DUMPS = (".r", ".rdump")
+DATA_SUFFIXES = (".json", ".zip", *_DUMPS)
 _USUAL_NAMES = (
     "{}.json",
     "{}.data.json",
@@ -70,7 +72,7 @@ def parse(content: bytes | str, file: str) -> dict[str, Any]:
 
 
 def read(path: Path) -> dict[str, Any]:
-    if path.suffix.lower() in (".r", ".rdump"):
+    if path.suffix.lower() in _DUMPS:
         from sim.targets.external import rdump  # Lark is slow to import
 
         return rdump.parse(read_bytes(path, MAX_BYTES).decode("utf-8-sig", "replace"), str(path))

@@ -1,3 +1,6 @@
+import zipfile
+
+
 def test_a_warm_up_that_stops_is_a_finding(command, rows_of, tmp_path):
     (tmp_path / "flat.stan").write_text("parameters { real x; } model { target += 0; }", "utf-8")
     outcome = command("diagnose", "flat.stan", "--csv", "m.csv", "--findings-csv", "f.csv")
@@ -38,4 +41,7 @@ def test_data_may_follow_its_model_and_is_never_written_over(command, tmp_path):
     for name in ("a.json", "b.json"):
         (tmp_path / name).write_text('{"y": 1}', "utf-8")
     assert "m.stan with b.json" in command("diagnose", "m.stan", "b.json").out
+    with zipfile.ZipFile(tmp_path / "c.json.zip", "w") as archive:
+        archive.writestr("c.json", '{"y": 1}')
+    assert "m.stan with c.json.zip" in command("diagnose", "m.stan", "c.json.zip").out
     assert "looks like an input" in command("diagnose", "m.stan", "--csv", "a.json").err
