@@ -27,9 +27,7 @@ class Overtime(NamedTuple):
     iterations: int
     drifted: bool  # whether the log density was ever still moving; or else paths were long
     length: float  # the gradients in a path, before the latest round
-    stiffness: list[Array] | None = (
-        None  # of the paths in that round's last stages, once it is over
-    )
+    stiffness: list[Array] | None = None  # of paths in that round's last stages, once it is over
 
 
 class Settled(NamedTuple):

@@ -86,7 +86,6 @@ def _disagree(case: Case) -> bool:
     if not apart or not case.has_chains:
         return False
     values = case.values[..., case.names.index(apart[0])]
-    distances = np.abs(
-        values - np.median(values, axis=1, keepdims=True)
-    )  # R-hat compares these too
+    # R-hat compares the distances from the median too.
+    distances = np.abs(values - np.median(values, axis=1, keepdims=True))
     return all(bulk_ess(chain[None]) > 100 for chain in (*values, *distances))

@@ -144,9 +144,8 @@ class DensityPanel(Panel[_Inputs]):
         legend = [*story.legend, ("★ draw", GOOD)] if story else []
         legend += [("▲ divergence", BAD)] * bool(layers.divergences and layers.divergences.places)
         legend += [("∷ f > M·g", BAD)] * bool(layers.heights and len(layers.heights.violated))
-        whole = legend + [("╌ exact marginal", INK)] * (
-            any(layers.exact) and not projection.is_line
-        )
+        has_marginal = any(layers.exact) and not projection.is_line
+        whole = legend + [("╌ exact marginal", INK)] * has_marginal
 
         def transition(sketch: Sketch, seen: Projection) -> None:
             if story and frame:

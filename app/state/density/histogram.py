@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from sim.run import Run
 
 _RECENT_DRAWS, _MARKED_DIVERGENCES = 600, 150
-_CELLS, _CELLS_A_BAR = (360, 240), 6
+_CELLS_A_BAR = 6
 _CELL_PIXELS = 1.6
 _NUMBERS_AT_ONCE = 1 << 17
 
@@ -53,7 +53,7 @@ def accumulate(
     shown: int,
     progress: Progress,
     last: History | None,
-    cells: tuple[int, int] = _CELLS,
+    cells: tuple[int, int],
 ) -> History:
     stop = max(shown - recent_count(run), run.warmup)
     # The heaviest draw counts as one, and a newer one may outweigh it.

@@ -34,9 +34,8 @@ class StagedStepper(AdaptiveStepper):
     # Whether ε is cut for the stiffest paths. A sampler that refines its own steps needs no cut.
     guards_step = True
     _paused: _Paused | None = None
-    _checks: tuple[
-        int, ...
-    ] = ()  # for overtime: as the last metric is fitted, and once it is tried
+    # When overtime is considered: as the last metric is fitted, and once it is tried.
+    _checks: tuple[int, ...] = ()
 
     def chain_with(self, layout: np.dtype[Any], **values: Any) -> ChainState:
         chain = super().chain_with(layout, **values)

@@ -1,5 +1,7 @@
 """Weighted draws on the density, and in the panels that are about chains."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -12,8 +14,8 @@ from tests.support.runs import sampled
 def test_the_marginals_and_the_fitted_view_follow_the_weights():
     run = sampled(20_000, sampler="importance", target="normal", reference_sd=3)
     projection, limits = Projection.of(run.target, (0, 1), False), ((-9.0, 9.0), (-9.0, 9.0))
-    early = histogram.accumulate(run, projection, limits, 500, Progress(), None)
-    bars = histogram.accumulate(run, projection, limits, run.length, Progress(), early).marginals[0]
+    count = partial(histogram.accumulate, run, projection, limits, cells=(360, 240))
+    bars = count(run.length, Progress(), count(500, Progress(), None)).marginals[0]
     middles = np.linspace(-9, 9, 2 * len(bars) + 1)[1::2]
     assert bars @ middles**2 * 18 / len(bars) == pytest.approx(1, abs=0.05)  # 9 without weights
     assert max(projection.fitted(run, run.length)[0]) < 5
