@@ -45,3 +45,8 @@ def test_data_may_follow_its_model_and_is_never_written_over(command, tmp_path):
         archive.writestr("c.json", '{"y": 1}')
     assert "m.stan with c.json.zip" in command("diagnose", "m.stan", "c.json.zip").out
     assert "looks like an input" in command("diagnose", "m.stan", "--csv", "a.json").err
+    (tmp_path / "d.rdump").write_text("y <- 1", "utf-8")
+    for name in ("c.json.zip", "d.rdump"):
+        before = (tmp_path / name).read_bytes()
+        assert "looks like an input" in command("diagnose", "m.stan", name, "--csv", name).err
+        assert (tmp_path / name).read_bytes() == before
