@@ -5,9 +5,9 @@ import sys
 from pathlib import Path
 
 from benchmarks.measure import medians, print_table, timed
+from sim.models.examples import examples
 from sim.run import Run
 from sim.spec import RunSpec
-from sim.targets.external.examples import examples
 
 MODEL = examples()["Eight schools, non-centred"]
 GOAL_SECONDS = 3.0

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from PySide6.QtCore import QSettings
 
-from app.panels.picture import offscreen_application
+from app.export.picture import offscreen_application
 from app.state.workspace import Workspace
 from app.window.main import MainWindow
 from tests.support.monkey import Monkey

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from app.export.picture import offscreen_application
 from app.panels.account import Account
 from app.panels.base import plain_label
-from app.panels.picture import offscreen_application
 from app.panels.typeset.outlines import outline
 from app.theme import PROJECTOR_SCALE, theme
 from samplers.recording import Frame

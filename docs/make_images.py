@@ -15,10 +15,10 @@ from app.state.slide import Slide
 from app.window.render import render_film, render_scene
 from samplers.core.records import Event
 from samplers.dynamics.tree import Growth, StopReason
+from sim.models.examples import examples
 from sim.progress import Progress
 from sim.run import sample
 from sim.spec import RunSpec
-from sim.targets.external.examples import examples
 
 IMAGES = Path(__file__).with_name("images")
 DRAWS, FRAME_MS = 600, 900

@@ -9,11 +9,11 @@ from sim import run
 from sim.draws import Draws
 from sim.formats.reading.matching import matched_truth
 from sim.metrics import Row, metrics_rows
+from sim.models.escape import abandonably
+from sim.models.load import describe
+from sim.models.source import Data, Source
 from sim.report import analyse
 from sim.spec import RunSpec, TargetSpec
-from sim.targets.external.escape import abandonably
-from sim.targets.external.load import describe
-from sim.targets.external.source import Data, Source
 
 
 def model(

@@ -56,7 +56,7 @@ class Draws(ABC):
     statistics: frozenset[str]
     origin = Origin()
     walkers = 1  # an ensemble's; a sweep is that many iterations in a row, one for each
-    proper: int | None = None  # if known: how many of the first `names` are not derived
+    declared: int | None = None  # if known: how many of the first `names` are not derived
 
     @property
     @abstractmethod

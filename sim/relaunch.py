@@ -38,13 +38,13 @@ class Modelled(Draws):
 
     def __init__(self, fit: Fit, target: Target) -> None:
         places = {name: index for index, name in enumerate(fit.names)}
-        if lacking := [name for name in target.parameters[: target.proper] if name not in places]:
+        if lacking := [name for name in target.parameters[: target.declared] if name not in places]:
             raise Mismatch(f"{fit.label} is not a fit of that model: it has no {listed(lacking)}")
-        self.fit, self.target, self.names, self.proper = (
+        self.fit, self.target, self.names, self.declared = (
             fit,
             target,
             target.parameters,
-            target.proper,
+            target.declared,
         )
         self.chains, self.warmup, self.statistics = fit.chains, fit.warmup, fit.statistics
         self.origin, self._length, self._is_sampled = fit.origin, fit.length, False
@@ -59,7 +59,7 @@ class Modelled(Draws):
         if not (sampled and self.target.transform):
             return self
         twin = copy.copy(self)
-        twin.names, twin.proper = self.target.sampled_parameters, self.target.dim
+        twin.names, twin.declared = self.target.sampled_parameters, self.target.dim
         twin._is_sampled = True
         return twin
 
@@ -106,7 +106,7 @@ class Modelled(Draws):
         if (chain, at) not in self._blocks:
             span = at * _BLOCK, min((at + 1) * _BLOCK, self.length)
             with np.errstate(all="ignore"):
-                rows = self._reported(chain, *span, slice(self.target.proper))
+                rows = self._reported(chain, *span, slice(self.target.declared))
                 self._blocks[chain, at] = self.target.sampled(rows)
         return self._blocks[chain, at]
 
@@ -116,7 +116,7 @@ class Paths(Run):
 
     def __init__(self, draws: Modelled, chain: int, iteration: int, progress: Progress) -> None:
         fit, target, self.place = draws.fit, draws.target, (chain, iteration)
-        start = draws.positions(chain, iteration, iteration + 1)[0, : target.proper]
+        start = draws.positions(chain, iteration, iteration + 1)[0, : target.declared]
         point = draws.space(True).positions(chain, iteration, iteration + 1)[0]
         if not np.isfinite([*point, target.log_values(point)]).all():
             raise InputError(

@@ -54,7 +54,7 @@ class Report:
     bfmi: float  # the lowest chain's
     violations: int  # rejection proposals at which f > M·g
     alerts: tuple[tuple[str, str, str], ...]  # the sampler's own: topic, problem and remedy
-    proper: int | None = None  # as `Draws` has it
+    declared: int | None = None  # as `Draws` has it
     weighing: Weighing | None = None  # if the draws are weighted
     log_evidence: float = math.nan  # the log of the integral of the density as given
     log_evidence_error: float = math.nan
@@ -79,10 +79,10 @@ class Report:
     def judged(self) -> tuple[Parameter, ...]:
         """Those that tell how the chains mix. While the parameters move, a constant is ordinary,
         such as a correlation matrix's 1, and so is a derived quantity that is not finite."""
-        proper = self.parameters[: self.proper]
-        ran_away = self.proper and not all(math.isfinite(each.estimate.mean) for each in proper)
-        if ran_away or all(each.estimate.undefined for each in proper):
-            return proper
+        declared = self.parameters[: self.declared]
+        ran_away = self.declared and not all(math.isfinite(each.estimate.mean) for each in declared)
+        if ran_away or all(each.estimate.undefined for each in declared):
+            return declared
         return tuple(each for each in self.parameters if not each.estimate.undefined)
 
     @cached_property
@@ -154,7 +154,7 @@ def analyse(
         saturated=total(run, "saturated", run.warmup, stop),
         mean_depth=_mean(run, "tree_depth", run.warmup, stop),
         bfmi=_lowest_bfmi(run, stop),
-        proper=run.proper,
+        declared=run.declared,
         walkers=run.walkers,
         weighing=weights.summary if weights else None,
         log_evidence=log_evidence,

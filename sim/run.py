@@ -21,10 +21,10 @@ from samplers.story import Story
 from sim.chain import BATCH_SECONDS, MODEL_BATCH_SECONDS, Chain
 from sim.diagnostics.edges import Edge, Edges, crossed, gather
 from sim.draws import Draws, Origin
+from sim.models.escape import AbandonableThreads, abandonably
 from sim.progress import Progress
 from sim.spec import RunSpec
 from sim.starts import start_of
-from sim.targets.external.escape import AbandonableThreads, abandonably
 from sim.targets.target import Target
 from sim.targets.truth import UNKNOWN, Truth
 
@@ -51,7 +51,7 @@ class Run(Draws):
                 raise InputError(f"sampler: {spec.sampler} needs {words}, and this target has none")
         self._kept, self._is_sampled, self.has_failed = kept, False, False
         self.names = names if kept is None else tuple(names[index] for index in kept)
-        self.proper = sum(index < self.target.proper for index in kept or range(len(names)))
+        self.declared = sum(index < self.target.declared for index in kept or range(len(names)))
         self.chains, self.walkers = spec.chains, tuning.walkers_in(self.target.dim)
         self.warmup = tuning.warmup_draws * self.walkers
         self.statistics = frozenset({*EVERY_DRAW, *tuning.statistics})
@@ -94,7 +94,7 @@ class Run(Draws):
             return self
         twin = copy.copy(self)
         twin.names, twin._is_sampled = self.target.sampled_parameters, True
-        twin.proper = self.target.dim
+        twin.declared = self.target.dim
         return twin
 
     def advance(

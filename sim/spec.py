@@ -10,8 +10,8 @@ from samplers.errors import InputError
 from samplers.interface import Sampler
 from samplers.registry import SAMPLERS, all_settings, own_sampler
 from samplers.settings import Settings, extras, fill_defaults, known_name
-from sim.targets.external.load import describe
-from sim.targets.external.source import Source
+from sim.models.load import describe
+from sim.models.source import Source
 from sim.targets.registry import TARGETS, build
 
 MAX_DRAWS = 20_000_000  # over all chains, warm-up included

@@ -8,8 +8,8 @@ import numpy as np
 from samplers.core.records import Array
 from samplers.errors import InputError
 from samplers.interface import Need
+from sim.models.errors import ModelError
 from sim.spec import RunSpec
-from sim.targets.external.errors import ModelError
 from sim.targets.target import Target
 
 _GRADIENT_TRIES = 100
@@ -29,7 +29,7 @@ def start_of(chain: int, spec: RunSpec, target: Target, rng: np.random.Generator
 
 
 def _given(target: Target, start: Sequence[float]) -> Array:
-    if len(start) != (needed := target.proper):
+    if len(start) != (needed := target.declared):
         names = ", ".join(target.parameters[: min(needed, 12)]) + ", …" * (needed > 12)
         order = f" ({names})" if target.source else ""
         count = f"{len(start)}" + "; write decimals with a point" * (len(start) > needed)

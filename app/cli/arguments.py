@@ -11,7 +11,7 @@ from typing import Annotated, Any, get_args
 from app.cli.flags import Command
 from samplers import typed
 from samplers.errors import InputError
-from sim.targets.external.data import DATA_SUFFIXES
+from sim.models.data import DATA_SUFFIXES
 
 _SOURCES = (".stan", ".py", *DATA_SUFFIXES, ".nc", ".toml", ".leapscope")  # no command writes these
 

@@ -15,7 +15,7 @@ from app.cli.flags import Command
 from app.cli.terminal import spell_symbols_where_needed
 from samplers.errors import InputError
 from sim.formats.atomic import discard_drafts
-from sim.targets.external.escape import signals_always_end
+from sim.models.escape import signals_always_end
 
 COMMANDS: dict[str, Command] = {
     "open": show.open_window,

@@ -15,9 +15,9 @@ from sim.formats.patterns import BESIDE_FITS, matching
 from sim.formats.reading.parts import MOST_CHAINS
 from sim.formats.stan_csv import stan_paths, write_stan
 from sim.formats.tables import cell, write_cells, write_rows
+from sim.models.data import DATA_SUFFIXES
+from sim.models.source import SUFFIXES
 from sim.progress import Progress
-from sim.targets.external.data import DATA_SUFFIXES
-from sim.targets.external.source import SUFFIXES
 
 if TYPE_CHECKING:
     from sim.draws import Draws
@@ -53,7 +53,7 @@ def diagnose(
         raise InputError(f"{clash.pop().name} is the fit itself; write to another file")
     check_writable(csv, findings_csv, figure, draws_csv)
     if figure:
-        from app.panels.picture import check_picture_name  # loads Qt
+        from app.export.picture import check_picture_name  # loads Qt
 
         check_picture_name(figure)
 

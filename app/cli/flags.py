@@ -10,8 +10,8 @@ import typer
 from app.cli.terminal import warn
 from samplers.errors import InputError
 from samplers.registry import SAMPLERS
+from sim.models.source import Source
 from sim.spec import TARGET_FIELDS, TUNING_FIELDS, RunSpec, choices_of
-from sim.targets.external.source import Source
 from sim.targets.registry import TARGETS
 
 Command = Callable[..., None]

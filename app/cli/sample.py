@@ -35,7 +35,7 @@ def sample(
     check_writable(csv, draws_csv, *(stan_paths(stan_csv, spec.chains) if stan_csv else ()))
 
     from sim.diagnostics.advice import advise
-    from sim.diagnostics.evidence import summary
+    from sim.diagnostics.marginal_likelihood import summary
     from sim.diagnostics.verdict import truth_verdict
     from sim.formats.draws_csv import write_draws
     from sim.metrics import metrics_rows

@@ -45,7 +45,7 @@ def render(
     dark: Annotated[bool, typer.Option("--dark", help="Use the dark theme.")] = False,
 ) -> None:
     """Draw a scene to a picture or a film. It needs no display."""
-    from app.panels.picture import check_picture_name
+    from app.export.picture import check_picture_name
     from app.scenes.files import read_scene
     from app.scenes.restore import OTHER_DRAWS, rerun
 

@@ -140,7 +140,7 @@ def _conduct(
     size = study.size.of(**{field: value for field, value in sizes.items() if value is not None})
     check_writable(csv, figure)
     if figure:
-        from app.panels.picture import check_picture_name
+        from app.export.picture import check_picture_name
 
         check_picture_name(figure)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from sim.targets.external.source import Source
+from sim.models.source import Source
 
 Button = QMessageBox.StandardButton
 

@@ -13,9 +13,9 @@ from app.state.view import View
 from samplers.errors import InputError
 from samplers.recording import Phase
 from samplers.settings import Settings, known_name
+from sim.models.data import as_text
+from sim.models.source import SUFFIXES, Source
 from sim.spec import RunSpec
-from sim.targets.external.data import as_text
-from sim.targets.external.source import SUFFIXES, Source
 
 VERSION = 2
 PACE_BY_NAME = {str(pace).replace(",", ""): pace for pace in PACES}

@@ -11,9 +11,9 @@ from app.state.workspace import Workspace
 from samplers.errors import InputError
 from samplers.story import Size
 from sim.formats.atomic import replacing
+from sim.models.errors import MissingData, ModelError
+from sim.models.source import Source, plain_lines, read_text
 from sim.spec import RunSpec
-from sim.targets.external.errors import MissingData, ModelError
-from sim.targets.external.source import Source, plain_lines, read_text
 
 FIRST_DRAWS = 1000  # of each chain; a model's run plays so far, and pauses
 _PACE = Pace(1000, Size.DRAW)

@@ -10,10 +10,10 @@ from app.state.cursor import place_name
 from app.state.tasks import Task, Tasks
 from app.state.workspace import Workspace
 from samplers.errors import InputError, LeapscopeError
+from sim.models.errors import MissingData
+from sim.models.source import Source
 from sim.progress import Progress
 from sim.spec import TargetSpec
-from sim.targets.external.errors import MissingData
-from sim.targets.external.source import Source
 from sim.targets.registry import TARGETS
 
 if TYPE_CHECKING:

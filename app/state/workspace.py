@@ -19,9 +19,9 @@ from samplers.errors import InputError, LeapscopeError
 from samplers.recording import Frame, WhatIf
 from sim.draws import Draws
 from sim.findings.finding import Diagnosis, Finding, Pair
+from sim.models.source import Source
 from sim.progress import Progress
 from sim.spec import TARGET_FIELDS, RunSpec
-from sim.targets.external.source import Source
 
 if TYPE_CHECKING:
     from sim.formats.reading.fit import Fit

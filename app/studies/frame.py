@@ -17,9 +17,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from app.export.dialog import Subject, ask_for_figure
 from app.panels.base import plain_label
 from app.panels.dialogs import ask_to_save
-from app.panels.export_dialog import Subject, ask_for_figure
 from app.state.workspace import Workspace
 from app.studies.figures.sheet import Sheet
 from app.studies.number_box import NumberBox

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QMenu
 from app.scenes.layouts import PANELS, PRESETS
 from app.theme import theme
 from app.window.docked import DockedWindow
-from app.window.memory import recalled
 from app.window.menus import add_action
 from app.window.projector import Projector
+from app.window.saved_settings import recalled
 from app.window.seating import Seats
 
 _THEMES = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}

@@ -25,14 +25,14 @@ from app.state.workspace import Workspace
 from app.window.display import start_application
 from app.window.kinds import sort_files
 from app.window.main import MainWindow
-from app.window.memory import users_memory
+from app.window.saved_settings import users_memory
 from samplers.errors import InputError
 from sim.formats.reading.fit import Fit
 from sim.formats.reading.load import load
+from sim.models.load import describe
+from sim.models.source import Source, is_pymc_model
 from sim.run import Run
 from sim.spec import RunSpec
-from sim.targets.external.load import describe
-from sim.targets.external.source import Source, is_pymc_model
 from sim.targets.registry import TARGETS
 
 _OTHER_QTS = ("PyQt5", "PyQt6", "PySide2")

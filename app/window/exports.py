@@ -8,8 +8,8 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu
 
+from app.export.dialog import Order, Subject, ask_for_figure
 from app.panels.dialogs import ask_to_save, may_replace
-from app.panels.export_dialog import Order, Subject, ask_for_figure
 from app.scenes.layouts import PANELS
 from app.state.player import Player
 from app.state.slide import NOT_FIGURES
@@ -127,8 +127,8 @@ class Exports(QObject):
         )
 
     def _picture(self, order: Order) -> None:
-        from app.panels.picture import check_picture_name, save_picture
-        from app.panels.pose import Pose
+        from app.export.picture import check_picture_name, save_picture
+        from app.export.slide_shape import Pose
 
         (name, slide, path), window, workspace = order, self._window, self._workspace
         check_picture_name(path)
@@ -149,8 +149,8 @@ class Exports(QObject):
         self._poll(path, take, pose.release if pose else lambda: None)
 
     def _film(self, order: Order) -> None:
-        from app.panels.album import film_paths
-        from app.panels.film import SCRIPTS, Film
+        from app.export.film import SCRIPTS, Film
+        from app.export.frame_files import film_paths
 
         script, path = SCRIPTS[order.subject](self._player), order.path
         paths = film_paths(path, len(script.cursors))

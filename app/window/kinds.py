@@ -9,7 +9,7 @@ from app.scenes.files import LESSON_SUFFIX, SCENE_SUFFIX, is_scene, read_lesson,
 from samplers.errors import InputError
 from samplers.function.code import defines_step
 from sim.formats.patterns import BESIDE_FITS
-from sim.targets.external.data import DATA_SUFFIXES
+from sim.models.data import DATA_SUFFIXES
 
 Files = dict[str, list[Path]]  # by their kind's name
 

@@ -14,9 +14,9 @@ from app.window.crash_report import CrashReport
 from app.window.display import start_application
 from app.window.kinds import sort_files
 from app.window.main import MainWindow
-from app.window.memory import users_memory
+from app.window.saved_settings import users_memory
 from sim.formats.atomic import discard_drafts
-from sim.targets.external.escape import exit_soon
+from sim.models.escape import exit_soon
 
 _QUICKLY_READ = 3_000_000  # bytes
 

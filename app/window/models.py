@@ -9,7 +9,7 @@ from app.window.docked import DockedWindow
 from app.window.kinds import Files
 from app.window.menus import add_action
 from samplers.errors import InputError
-from sim.targets.external.examples import examples
+from sim.models.examples import examples
 
 
 def open_model(window: DockedWindow, files: Files) -> None:

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QMenu
 from app.panels.dialogs import ask_to_open
 from app.window.docked import DockedWindow
 from app.window.kinds import KINDS, sort_files
-from app.window.memory import recalled
 from app.window.menus import add_action
+from app.window.saved_settings import recalled
 from samplers.errors import InputError
 
 _MOST_RECENT = 8

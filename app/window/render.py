@@ -8,10 +8,10 @@ from tempfile import TemporaryDirectory
 from PySide6.QtCore import QSettings, QSize, Qt
 from PySide6.QtWidgets import QWidget
 
-from app.panels.album import film_paths
-from app.panels.film import SCRIPTS, Film
-from app.panels.picture import offscreen_application, save_picture
-from app.panels.pose import Pose
+from app.export.film import SCRIPTS, Film
+from app.export.frame_files import film_paths
+from app.export.picture import offscreen_application, save_picture
+from app.export.slide_shape import Pose
 from app.scenes.format import Scene
 from app.scenes.restore import Rerun, stage
 from app.state.slide import NOT_FIGURES, Slide

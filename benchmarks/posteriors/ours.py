@@ -32,6 +32,6 @@ def leapscope(posterior: Posterior, seed: int, chains: int) -> Fit:
     run = sample(spec, target)
     seconds = process_time() - began
     kept = (run.warmup, run.length)
-    draws = np.stack([run.positions(chain, *kept)[:, : target.proper] for chain in range(chains)])
+    draws = np.stack([run.positions(chain, *kept)[:, : target.declared] for chain in range(chains)])
     gradients = run.statistic("evaluations", 0, run.length).sum()
     return Fit(draws, seconds, int(gradients), int(run.statistic("divergent", *kept).sum()))

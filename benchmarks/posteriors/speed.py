@@ -97,9 +97,9 @@ def report(trials: list[Trial]) -> None:
         mode = LOW_RANK if rates[LOW_RANK][0] > rates[DIAGONAL][0] else DIAGONAL
         mode = LOW_RANK if math.isnan(rates[DIAGONAL][0]) else mode
         modes = [rates[tool][1] for tool in (DIAGONAL, LOW_RANK) if rates[tool][1] > 0]
-        (speed, thrift), best = rates[OURS], (rates[mode][0], max(modes, default=math.nan))
+        (speed, per_gradient), best = rates[OURS], (rates[mode][0], max(modes, default=math.nan))
         ratios.append([speed / best[0], speed / rates[STAN][0]])
-        ratios[-1] += [thrift / best[1], thrift / rates[STAN][1]]
+        ratios[-1] += [per_gradient / best[1], per_gradient / rates[STAN][1]]
         counts = (sum(it.divergences for it in groups[model, tool]) for tool in (OURS, STAN))
         better = "" if math.isnan(best[0]) else "low-rank" if mode == LOW_RANK else "diagonal"
         cells = [f"{speed:,.0f}", *map(_cell, ratios[-1]), better, " / ".join(map(str, counts))]

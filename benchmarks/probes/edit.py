@@ -11,10 +11,10 @@ from time import perf_counter
 
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
 
-from app.panels.picture import offscreen_application
+from app.export.picture import offscreen_application
 from app.state.workspace import Workspace
 from app.window.main import MainWindow
-from sim.targets.external.examples import examples
+from sim.models.examples import examples
 
 GOAL_SECONDS, _EDITS = 1.0, 5
 

@@ -13,10 +13,10 @@ from sim.draws import ArrayDraws
 from sim.findings.api import attempt
 from sim.findings.diagnose import diagnose
 from sim.findings.finding import Diagnosis
+from sim.models.source import Source
 from sim.progress import Progress
 from sim.run import Run
 from sim.spec import RunSpec
-from sim.targets.external.source import Source
 
 # Known to be ill, so not among the healthy: a funnel, and a spectral GP that diverges in Stan too.
 _ILL = ("eight_schools-eight_schools_centered", "mcycle_gp-accel_gp")

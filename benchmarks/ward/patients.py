@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sim.findings.finding import Diagnosis
+from sim.models.source import Source
 from sim.spec import RunSpec
-from sim.targets.external.source import Source
 
 _PRELUDE = "import numpy as np\n"
 

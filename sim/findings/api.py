@@ -13,11 +13,11 @@ from sim.findings import diagnose as causes
 from sim.findings.finding import Diagnosis
 from sim.formats.reading.load import load
 from sim.formats.reading.matching import matched_truth
+from sim.models.source import SUFFIXES, Source, is_pymc_model
 from sim.progress import Progress
 from sim.report import Report, analyse
 from sim.run import Run
 from sim.spec import TARGET_FIELDS, RunSpec, TargetSpec
-from sim.targets.external.source import SUFFIXES, Source, is_pymc_model
 from sim.targets.target import Target
 
 

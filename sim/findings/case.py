@@ -53,18 +53,20 @@ def ess_in_words(parameter: Parameter) -> str:
 class Case:
     """A column is a continuous parameter that moves. Derived ones are left out, if known."""
 
-    def __init__(self, draws: Draws, report: Report, proper: list[int] | None, progress: Progress):
+    def __init__(
+        self, draws: Draws, report: Report, declared: list[int] | None, progress: Progress
+    ):
         self.draws, self.report, self.progress = draws, report, progress
         self.start, self.stop = draws.warmup, draws.warmup + report.draws
-        self.knows_proper = proper is not None
+        self.knows_declared = declared is not None
         # Weighted draws do not show the density's shape, and walkers are not chains.
         self.has_shape = "log_weight" not in draws.statistics and report.draws >= FEWEST_DRAWS
         self.has_chains = self.has_shape and "walker" not in draws.statistics
         self.stride = max(1, math.ceil(report.draws / max(_MOST_DRAWS // draws.chains, 250)))
 
         every = report.parameters
-        self.proper = [every[at] for at in proper] if proper is not None else list(every)
-        places = [at for at in proper or range(len(every)) if not every[at].estimate.undefined]
+        self.declared = [every[at] for at in declared] if declared is not None else list(every)
+        places = [at for at in declared or range(len(every)) if not every[at].estimate.undefined]
         if len(places) > _MOST_COLUMNS:
             places.sort(key=lambda at: ("[" in every[at].name, least_ess(every[at])))
             places = sorted(places[:_MOST_COLUMNS])
@@ -72,7 +74,7 @@ class Case:
         for column, at in enumerate(places):
             progress.check()
             values[..., column] = draws.values(at, self.start, self.stop)[:, :: self.stride]
-        keep = np.array([self.knows_proper or not _is_discrete(it) for it in values.T], bool)
+        keep = np.array([self.knows_declared or not _is_discrete(it) for it in values.T], bool)
         self.values = values[..., keep]  # chain × draw × column
         self.places = [at for at, kept in zip(places, keep, strict=True) if kept]
         self.names = [every[at].name for at in self.places]

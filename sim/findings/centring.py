@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from sim.targets.external.source import Source
-from sim.targets.external.stan_text import Declaration
+from sim.models.source import Source
+from sim.models.stan.text import Declaration
 
 _FAMILY = r"(?P<family>normal|student_t|cauchy|double_exponential|logistic)"
 _LEFT = r"(?P<name>\w+)\s*(?P<index>\[[^\]]*\])?"

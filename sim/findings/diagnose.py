@@ -52,7 +52,7 @@ def diagnose(
     """A run brings its own `target`. With a `report`, only the draws that it measured count."""
     progress = progress or Progress()
     target = target or (draws.target if isinstance(draws, Run) else None)
-    columns = places_of(draws.names, target.parameters[: target.proper]) if target else None
+    columns = places_of(draws.names, target.parameters[: target.declared]) if target else None
     report = report or analyse(draws, progress=Progress(within=progress))
     with np.errstate(all="ignore"):
         case = Case(draws, report, columns, progress)

@@ -28,7 +28,7 @@ class Dynamics(NamedTuple):
 
 
 class Geometry:
-    """`columns` say where the draws hold each of the target's parameters proper."""
+    """`columns` say where the draws hold each of the target's declared parameters."""
 
     def __init__(self, case: Case, target: Target, columns: list[int]) -> None:
         self.case, self.target, self._columns = case, target, columns

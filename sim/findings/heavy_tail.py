@@ -88,5 +88,5 @@ def _of_flanks(offsets: Array) -> float:
 
 def _is_sampled(case: Case, column: int) -> bool:
     """As far as is known. Stan writes the parameters first, and its metric counts them."""
-    metric = None if case.knows_proper else case.draws.inverse_metric(0)
+    metric = None if case.knows_declared else case.draws.inverse_metric(0)
     return metric is None or case.places[column] < metric.shape[-1]

@@ -83,7 +83,7 @@ def _drifting(case: Case) -> Finding | None:
     if density is None or not case.has_chains:
         return None
     columns = dict(zip(case.names, np.moveaxis(case.values, -1, 0), strict=True))
-    overflowed = (each.name for each in case.proper if np.isnan(each.estimate.mean))
+    overflowed = (each.name for each in case.declared if np.isnan(each.estimate.mean))
     for name in islice(overflowed, 10):  # their squares did, so they are not among the columns
         columns[name] = case.draws.values(name, case.start, case.stop)[:, :: case.stride]
     for name, values in columns.items():

@@ -107,7 +107,7 @@ def _by_curvature(geometry: Geometry) -> tuple[list[str], float] | None:
 def _by_spread(case: Case) -> tuple[list[str], float] | None:
     """The first column that those before it predict closely, but not as they would a quantity
     that is computed from them."""
-    metric = None if case.knows_proper else case.draws.inverse_metric(0)
+    metric = None if case.knows_declared else case.draws.inverse_metric(0)
     count = min(_MOST_FACTORED, len(case.pooled) // 20, len(case.names))
     if metric is not None:  # Stan writes the parameters first
         count = min(count, sum(at < metric.shape[-1] for at in case.places))
@@ -137,7 +137,7 @@ def _by_spread(case: Case) -> tuple[list[str], float] | None:
                 names = [case.names[each] for each in (*main, at)]
                 if _is_noise(rest, values.reshape(-1, count)[:, main[:5]]) and (
                     metric is not None
-                    or case.knows_proper
+                    or case.knows_declared
                     or len(main) < 3
                     or case.slow & set(names)
                 ):

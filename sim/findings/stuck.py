@@ -14,11 +14,11 @@ _SELDOM, _LONG, _TINY = 0.02, 0.25, 0.01  # shares: of moves, of the run, of the
 def find(case: Case, geometry: Geometry | None) -> Finding | None:
     if not case.has_chains or not case.is_ill:
         return None
-    names = [each.name for each in case.unmixed or case.proper]
+    names = [each.name for each in case.unmixed or case.declared]
     stuck, what = list(range(case.draws.chains)), "never moved"
     if case.names:
         stuck, what = _still(case)
-    elif case.judged or not all(np.isfinite(each.estimate.mean) for each in case.proper):
+    elif case.judged or not all(np.isfinite(each.estimate.mean) for each in case.declared):
         return None
     if not stuck:
         return None
@@ -44,7 +44,7 @@ def find(case: Case, geometry: Geometry | None) -> Finding | None:
 def _still(case: Case) -> tuple[list[int], str]:
     # Generated quantities change while the chain stands still, so most columns need not.
     changed = np.diff(case.values, axis=1) != 0
-    is_mixed = not case.knows_proper and case.draws.origin.uses_gradient
+    is_mixed = not case.knows_declared and case.draws.origin.uses_gradient
     moves = changed[..., 0] if is_mixed else changed.any(axis=-1)
     steps, spreads = moves.shape[1], spread(case.values, axis=1)
     longest = np.array([np.diff([-1, *np.flatnonzero(row), steps]).max() for row in moves])

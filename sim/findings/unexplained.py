@@ -38,8 +38,8 @@ def warnings(case: Case) -> Iterator[Finding]:
 def find(case: Case, geometry: Geometry | None) -> Finding | None:
     report, given = case.report, case.report.origin.settings
     names = tuple(each.name for each in case.unmixed[:10])
-    broken = [each.name for each in case.proper if not np.isfinite(each.estimate.mean)]
-    if broken and report.draws and (case.knows_proper or not case.judged):
+    broken = [each.name for each in case.declared if not np.isfinite(each.estimate.mean)]
+    if broken and report.draws and (case.knows_declared or not case.judged):
         evidence, advice = f"Some draws of {broken[0]} are not finite.", "Check what made them."
         return Finding(
             "unexplained",

@@ -33,7 +33,7 @@ def on_target(target: TargetSpec, **tuning: Any) -> RunSpec:
 def judged_parameters(target: Target, count: int = JUDGED) -> list[int]:
     """Each variable's first element, then each one's second, and so on, so that a long array
     cannot hide a scale declared after it. Constants are passed over, such as a correlation's 1."""
-    places = list(range(target.proper))
+    places = list(range(target.declared))
     if target.coordinates:
         one, another = target.reported(np.random.default_rng(0).uniform(-1, 1, (2, target.dim)))
         places = [at for at in places if not math.isclose(one[at], another[at], rel_tol=1e-13)]

@@ -79,9 +79,9 @@ def _sentences(entries: list[Entry], winners: list[Entry]) -> Iterator[str]:
             lead += f", {figure(speed / chaser.per_second.median, 2)} times as many as"
             lead += f" {chaser.name}"
         yield f"{lead}."
-        thriftiest = max(fit, key=lambda entry: entry.per_evaluation.median)
-        each = figure(thriftiest.per_evaluation.median)
-        yield f"{sentence(thriftiest.name)} gets the most from an evaluation: an ESS of {each}."
+        cheapest = max(fit, key=lambda entry: entry.per_evaluation.median)
+        each = figure(cheapest.per_evaluation.median)
+        yield f"{sentence(cheapest.name)} gets the most from an evaluation: an ESS of {each}."
 
     unfit = [f"{entry.name} ({entry.verdict.word})" for entry in entries[len(fit) :]]
     by_name = {entry.name: entry.per_second.median for entry in fit}

@@ -11,6 +11,7 @@ import numpy as np
 from samplers.core.records import Array
 from samplers.errors import LeapscopeError
 from sim.diagnostics.verdict import Trial, Verdict, judge_seeds, thinned
+from sim.models.errors import ModelError
 from sim.progress import Progress
 from sim.report import total
 from sim.run import Run
@@ -18,7 +19,6 @@ from sim.spec import RunSpec
 from sim.studies.budget import JUDGED, cut_to_fit, errors, evaluations, seconds, spend, trial_of
 from sim.studies.catalogue import Row, contestant_name, target_columns
 from sim.studies.settings import ContestSize
-from sim.targets.external.errors import ModelError
 
 _POOLED_DRAWS = 100_000  # over a contestant's seeds, for the checks that pool them
 _COSTS = ("seconds", "evaluations", "warmup_evaluations")
@@ -74,7 +74,7 @@ class Entry:
         return Interval.of(self.each("ess_per_evaluation"))
 
     @property
-    def thrift(self) -> float:
+    def ess_per_evaluation(self) -> float:
         """The median ESS of 1,000 evaluations."""
         return 1000 * self.per_evaluation.median
 
@@ -85,17 +85,17 @@ class Entry:
         return Interval.of(self.each(figure)).median
 
     def row(self, size: ContestSize) -> Row:
-        spec, speed, thrift = self.spec, self.per_second, self.per_evaluation
+        spec, speed, per_evaluation = self.spec, self.per_second, self.per_evaluation
         return {
             "sampler": spec.sampler,
             "tuning": spec.tuning.label,
             "ess_per_s": speed.median,
             "ess_per_s_low": speed.low,
             "ess_per_s_high": speed.high,
-            "ess_per_evaluation": thrift.median,
+            "ess_per_evaluation": per_evaluation.median,
             "verdict": str(self.verdict),
-            "ess_per_evaluation_low": thrift.low,
-            "ess_per_evaluation_high": thrift.high,
+            "ess_per_evaluation_low": per_evaluation.low,
+            "ess_per_evaluation_high": per_evaluation.high,
             "estimator": "bulk",
             "confidence": confidence(size.seeds),
             "mean_error": self.typical("mean_error"),
@@ -170,4 +170,4 @@ def _dispersed_start(spec: RunSpec, seed: int) -> tuple[float, ...] | None:
     """Where a run's second chain would start: seeds that began together could agree by accident."""
     target, stream = spec.build_target(), np.random.SFC64(np.random.SeedSequence(seed).spawn(2)[1])
     point = target.dispersed_start(np.random.Generator(stream))
-    return None if point is None else tuple(target.reported(point)[: target.proper].tolist())
+    return None if point is None else tuple(target.reported(point)[: target.declared].tolist())

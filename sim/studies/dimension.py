@@ -57,8 +57,12 @@ def gradients_pay_from(curves: Curves, rate: str, over: Sequence[str] = ("reject
 
 
 def _cell(entry: Entry) -> str:
-    text = figure(entry.thrift) if entry.is_fit else f"({figure(entry.thrift)})"
-    return text if entry.thrift > 0 else UNDEFINED
+    text = (
+        figure(entry.ess_per_evaluation)
+        if entry.is_fit
+        else f"({figure(entry.ess_per_evaluation)})"
+    )
+    return text if entry.ess_per_evaluation > 0 else UNDEFINED
 
 
 def _sentences(curves: Curves) -> Iterator[str]:

@@ -10,6 +10,7 @@ from samplers.core.records import NO_LIMIT
 from samplers.errors import InputError, LeapscopeError, SamplingError
 from samplers.formatting import compact, figure
 from sim.diagnostics.verdict import judge_seeds
+from sim.models.errors import ModelError
 from sim.progress import Progress
 from sim.report import acceptance
 from sim.run import Run
@@ -18,7 +19,6 @@ from sim.studies import budget
 from sim.studies.catalogue import Cells, Row, contestant_name, sentence, target_columns
 from sim.studies.poster import BURN_IN
 from sim.studies.settings import FEWEST_LANES, MOST_LANES, RaceSize
-from sim.targets.external.errors import ModelError
 
 LAPS = 200  # each a like multiple of the last, so that the start is as watchable as the end
 _FIRST_LAP = 100  # evaluations

@@ -47,7 +47,7 @@ def conduct(target: TargetSpec, size: ContestSize, progress: Progress) -> Outcom
         lines += [_cells(f"{name}, {pick}", entry) for pick, entry in picks.items() if entry]
         sentences.append(_sentence(name, best, poster))
     if nuts.is_fit:
-        sentences.append(f"NUTS gives {figure(nuts.thrift)} with no tuning by hand.")
+        sentences.append(f"NUTS gives {figure(nuts.ess_per_evaluation)} with no tuning by hand.")
     else:
         sentences.append(f"NUTS is not sound here ({nuts.verdict.word}).")
     return Outcome(
@@ -72,7 +72,11 @@ def _narrowest(target: TargetSpec, progress: Progress) -> float:
 
 
 def most_efficient(entries: Iterable[Entry]) -> Entry | None:
-    return max((each for each in entries if each.is_fit), key=lambda it: it.thrift, default=None)
+    return max(
+        (each for each in entries if each.is_fit),
+        key=lambda it: it.ess_per_evaluation,
+        default=None,
+    )
 
 
 def at_poster_tuning(entries: Iterable[Entry]) -> Entry | None:
@@ -89,14 +93,21 @@ def _ladder(sampler: str, notches: range, shift: int) -> list[float]:
 
 def _cells(name: str, entry: Entry) -> Cells:
     speed = compact(entry.per_second.median)
-    return name, entry.spec.tuning.label, str(entry.verdict), figure(entry.thrift), speed
+    return (
+        name,
+        entry.spec.tuning.label,
+        str(entry.verdict),
+        figure(entry.ess_per_evaluation),
+        speed,
+    )
 
 
 def _sentence(name: str, best: Entry | None, poster: Entry | None) -> str:
     if best is None:
         return f"No tuning of {name} is sound on this budget."
-    text = f"{name} does best at {best.spec.tuning.label}, with an ESS of {figure(best.thrift)}"
+    ess = best.ess_per_evaluation
+    text = f"{name} does best at {best.spec.tuning.label}, with an ESS of {figure(ess)}"
     text += " per 1,000 evaluations"
-    if poster and poster is not best and poster.thrift > 0:
-        text += f", {figure(best.thrift / poster.thrift, 2)} times the poster's tuning"
+    if poster and poster is not best and poster.ess_per_evaluation > 0:
+        text += f", {figure(ess / poster.ess_per_evaluation, 2)} times the poster's tuning"
     return f"{text}."

@@ -24,7 +24,7 @@ class _Targets(dict[str, Entry]):
     def __missing__(self, name: str) -> Entry:
         if name != "model":
             raise KeyError(name)
-        return Entry("Your model", "sim.targets.external.load:build", {"model": None}, None)
+        return Entry("Your model", "sim.models.load:build", {"model": None}, None)
 
 
 TARGETS = _Targets(

@@ -11,8 +11,8 @@ from numba import types
 from samplers.core.envelope import Envelope
 from samplers.core.jit import LOG_VALUE, MATRIX, VECTOR, kernel
 from samplers.core.records import Array
-from sim.targets.external.errors import ModelError
-from sim.targets.external.source import Source
+from sim.models.errors import ModelError
+from sim.models.source import Source
 from sim.targets.truth import UNKNOWN, Truth
 
 PointFunction = Callable[[Array], Array]  # of an array whose last axis holds the parameters
@@ -56,11 +56,11 @@ class Target:
     constants_dropped: bool = False  # then the density's area is not the model's evidence
     gradient_notice: str = ""  # what to tell whoever uses the gradient, if it is not exact
     printed: Sequence[str] = ()  # the first lines that the model has printed; it may grow
-    # The parameters proper come first, then what follows from them, then what is `generated`.
-    # For each one proper: the sampled coordinates that set it. By default, one each, in order.
+    # The declared parameters come first, then what follows from them, then what is `generated`.
+    # For each declared one: the sampled coordinates that set it. By default, one each, in order.
     coordinates: tuple[range, ...] | None = None
     generated: int = 0
-    bounds: Array | None = None  # (low, high) as declared for each one proper; NaN if not known
+    bounds: Array | None = None  # (low, high) as declared for each declared one; NaN if not known
     # Why a point of the sampled space cannot be used. Asking for the line too can take a second.
     find_fault: Callable[[Array, bool], ModelError | None] = lambda point, with_line: None
     _found: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
@@ -76,7 +76,7 @@ class Target:
         return len(self.sampled_parameters)
 
     @property
-    def proper(self) -> int:
+    def declared(self) -> int:
         """How many of `parameters` are neither transformed nor generated."""
         return len(self.parameters if self.coordinates is None else self.coordinates)
 

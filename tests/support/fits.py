@@ -4,8 +4,8 @@ from functools import cache
 
 import leapscope
 from sim.formats.stan_csv import write_stan
+from sim.models.examples import examples
 from sim.progress import Progress
-from sim.targets.external.examples import examples
 
 SCHOOLS = next(path for path in examples().values() if path.stem == "eight_schools")
 

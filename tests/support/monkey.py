@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
     QTextEdit,
 )
 
-from app.panels.export_dialog import ExportDialog
+from app.export.dialog import ExportDialog
 from samplers.function.code import Code
 from sim.formats.draws_csv import write_draws
 from sim.formats.stan_csv import write_stan

@@ -253,11 +253,11 @@ class DensityPanel(Panel[_Inputs]):
         rest = frame.recording.position if frame and projection.is_slice else run.starts[0]
         with np.errstate(all="ignore"):
             position = projection.position(point, rest)
-        is_proper = projection.sampled or max(projection.pair) < run.target.proper
-        if not (is_proper and np.isfinite(position).all()):
+        is_declared = projection.sampled or max(projection.pair) < run.target.declared
+        if not (is_declared and np.isfinite(position).all()):
             workspace.tell("No chain can start there. In the sampled space, any point will do.")
             return
-        start = run.target.reported(position)[: run.target.proper].tolist()
+        start = run.target.reported(position)[: run.target.declared].tolist()
         if not (run.target.source or projection.is_slice):  # as far as a pixel can tell apart
             digits = int(np.ceil(np.log10(np.abs(self.plot.axes.gain).max())))
             start = [round(value, digits) for value in start]

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 
+from app.export.picture import offscreen_application, save_picture
 from app.panels.findings.picture import EvidencePicture, heading
-from app.panels.picture import offscreen_application, save_picture
 from app.state.evidence import evidence, trace
 from app.state.slide import Slide
 from app.theme import theme

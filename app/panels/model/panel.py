@@ -21,7 +21,7 @@ from app.state.editor import Editor
 from app.state.workspace import Workspace
 from app.theme import theme
 from samplers.errors import InputError
-from sim.targets.external.data import DATA_SUFFIXES
+from sim.models.data import DATA_SUFFIXES
 
 _PRINTED_LINES = 3
 

@@ -80,7 +80,7 @@ def _reported_axis(target: "Target", through: Array, index: int, places: Array) 
     if target.coordinates and len(target.coordinates[index]) > 1:
         return None
     nudge = _NUDGE * (places[1] - places[0])
-    points = np.tile(target.reported(through)[: target.proper], (2, len(places), 1))
+    points = np.tile(target.reported(through)[: target.declared], (2, len(places), 1))
     points[..., index] = places, places + nudge
     here, near = target.sampled(points)
     stretch = np.log(np.abs(near - here)[:, coordinate] / nudge)

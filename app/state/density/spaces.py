@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 @lru_cache(maxsize=4)
 def counterparts(target: "Target") -> tuple[int | None, ...]:
-    """A coordinate for each parameter proper. The elements of a simplex or the like take their
+    """A coordinate for each declared parameter. The elements of a simplex or the like take their
     shared coordinates in turn, and those that are left over have none."""
     if target.coordinates is None:
         return tuple(range(min(target.dim, len(target.parameters))))

@@ -10,10 +10,10 @@ from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QApplication, QGridLayout, QSizePolicy, QVBoxLayout, QWidget
 
+from app.export.picture import offscreen_application, save_picture
+from app.export.slide_shape import Pose
 from app.panels.base import plain_label
 from app.panels.drawing.plot import Plot
-from app.panels.picture import offscreen_application, save_picture
-from app.panels.pose import Pose
 from app.state.slide import Slide
 from app.theme import theme
 from samplers.core.records import Array

@@ -75,8 +75,8 @@ class TuningFigure(Sheet):
         points, sound = pairs(x, middle), np.array([entry.is_fit for entry in sweep.mh])
         whole = np.isfinite(low)
         sketch.band(x[whole], low[whole], high[whole], faded(colour, 0.18))
-        if sweep.nuts.thrift > 0:
-            level = float(logs(sweep.nuts.thrift))
+        if sweep.nuts.ess_per_evaluation > 0:
+            level = float(logs(sweep.nuts.ess_per_evaluation))
             sketch.level(level, nuts_colour, 1.5, DASHED)
             sketch.text([sketch.x[0], level], _nuts_label(sweep.nuts), nuts_colour, (0, 1))
         sketch.line(points, colour, 2)
@@ -85,12 +85,14 @@ class TuningFigure(Sheet):
         if best := most_efficient(sweep.mh):
             point = points[sweep.mh.index(best)]
             sketch.marks(point, "ring", colours.good, 15)
-            words = f"best: {figure(best.thrift)}"
+            words = f"best: {figure(best.ess_per_evaluation)}"
             sketch.text(point, words, colours.good, shift=(0, -17), bold=True, backed=True)
         if poster := at_poster_tuning(sweep.mh):
             point = points[sweep.mh.index(poster)]
             sketch.marks(point, "star", colours.path, 17)
-            sketch.text(point, f"poster: {figure(poster.thrift)}", colours.ink, (0, 0), (7, 2))
+            sketch.text(
+                point, f"poster: {figure(poster.ess_per_evaluation)}", colours.ink, (0, 0), (7, 2)
+            )
         if self._pointed and self._place[1] < 0:
             sketch.rule(x[self._place[1]], colours.accent, 1.5)
             sketch.legend([(_describe(self.entry), colours.accent)])
@@ -98,11 +100,11 @@ class TuningFigure(Sheet):
     def _paint_heat(self, sketch: Sketch) -> None:
         sweep, colours = self.result, theme.colours
         best, poster = most_efficient(sweep.cells), at_poster_tuning(sweep.cells)
-        top = max([entry.thrift for entry in sweep.cells if entry.seeds] + [1e-9])
+        top = max([entry.ess_per_evaluation for entry in sweep.cells if entry.seeds] + [1e-9])
         pointed = self._pointed and self._place[1] >= 0
         for row, entries in enumerate(sweep.hmc):
             for column, entry in enumerate(entries):
-                value = np.nan_to_num(entry.thrift)
+                value = np.nan_to_num(entry.ess_per_evaluation)
                 depth = 0.04 + 0.96 * (value / top) ** 0.7
                 x, y = (column - 0.48, column + 0.48), (row - 0.46, row + 0.46)
                 sketch.box(x, y, faded(look_of("hmc")[0], depth))
@@ -175,11 +177,11 @@ def _outline(sketch: Sketch, x: tuple[float, float], y: tuple[float, float], col
 
 
 def _describe(entry: Entry) -> str:
-    return f"{entry.spec.tuning.label}: {figure(entry.thrift)}, {entry.verdict.word}"
+    return f"{entry.spec.tuning.label}: {figure(entry.ess_per_evaluation)}, {entry.verdict.word}"
 
 
 def _nuts_label(nuts: Entry) -> str:
-    return f"NUTS: {figure(nuts.thrift)}" + f", {nuts.verdict.word}" * (not nuts.is_fit)
+    return f"NUTS: {figure(nuts.ess_per_evaluation)}" + f", {nuts.verdict.word}" * (not nuts.is_fit)
 
 
 def _nuts_place(sweep: TuningSweep) -> tuple[float, float] | None:

@@ -3,7 +3,7 @@ import json
 import cmdstanpy
 import pytest
 
-from sim.targets.external.examples import examples
+from sim.models.examples import examples
 
 SCHOOLS = examples()["Eight schools, non-centred"]
 DERIVED = """parameters { cholesky_factor_corr[2] L; vector[30] x; }

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
-from app.panels.picture import save_picture
+from app.export.picture import save_picture
 from app.panels.robot.panel import RobotPanel
 from app.state.cursor import Cursor
 from app.state.workspace import Workspace

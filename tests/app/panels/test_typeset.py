@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from app.panels.picture import image_of, save_picture
+from app.export.picture import image_of, save_picture
 from app.panels.typeset import outlines
 from app.panels.typeset.paragraph import Paragraph
 from samplers.markup import formula, with_formulas

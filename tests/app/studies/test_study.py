@@ -4,7 +4,7 @@ from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from app.panels.picture import image_of
+from app.export.picture import image_of
 from app.theme import DARK, theme
 from sim.studies import tuning
 from tests.support.figures import order_figure

@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from app.scenes.files import read_lesson, read_scene
-from sim.targets.external.examples import examples
+from sim.models.examples import examples
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 BETA = "parameters { real<lower=0, upper=1> p; }\nmodel {\n  p ~ beta(9, 5);\n}\n"

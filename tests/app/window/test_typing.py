@@ -5,7 +5,7 @@ from PySide6.QtCore import QSettings
 
 from app.panels.metrics import cell_text
 from app.window.frames import gil_slice
-from app.window.memory import recalled
+from app.window.saved_settings import recalled
 
 
 def test_the_fields_take_numbers_as_they_are_typed_and_name_an_ambiguous_one(user):

@@ -12,9 +12,9 @@ from sim.findings.api import attempt
 from sim.findings.diagnose import diagnose
 from sim.findings.finding import Pair, Replay
 from sim.formats.stan_csv import write_stan
+from sim.models.examples import examples
+from sim.models.source import Source
 from sim.progress import Progress
-from sim.targets.external.examples import examples
-from sim.targets.external.source import Source
 
 WARD = patients("first")
 QUICK = ("neal", "uniform-prior", "product", "flat-sum", "sign", "unused", "half-cauchy")

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from sim.models.examples import examples
 from sim.spec import TargetSpec
-from sim.targets.external.examples import examples
 from tests.support.runs import kept, kept_statistic, sampled
 from tests.support.statistics import LIMIT, errors_from_moments, errors_from_quantiles
 

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from sim.targets.external import function
-from sim.targets.external.callback import blame
-from sim.targets.external.errors import ModelError
-from sim.targets.external.source import Source, is_pymc_model
+from sim.models import function
+from sim.models.callback import blame
+from sim.models.errors import ModelError
+from sim.models.source import Source, is_pymc_model
 from sim.targets.target import Target
 
 _numbers = count(1)
@@ -27,7 +27,7 @@ def build(source: Source) -> Target:
                 "the file should define parameters and log_density(x), or a PyMC model called model"
             )
             raise ModelError(cause, source.file)
-        from sim.targets.external import pymc
+        from sim.models import pymc
 
         return pymc.build(source, defined["model"])
     parts = (defined.get(name) for name in ("parameters", "bounds", "gradient"))

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import leapscope
-from sim.targets.external.bounds import Bounds
-from sim.targets.external.errors import ModelError
-from sim.targets.external.load import build
+from sim.models.bounds import Bounds
+from sim.models.errors import ModelError
+from sim.models.load import build
 from tests.support.runs import all_positions, kept, sampled
 from tests.support.statistics import LIMIT, errors_from_moments
 

@@ -7,7 +7,7 @@ import numpy as np
 from lark import Lark, Token, Transformer, v_args
 from lark.exceptions import UnexpectedInput, VisitError
 
-from sim.targets.external.errors import ModelError
+from sim.models.errors import ModelError
 
 _GRAMMAR = r"""
 start: entry*

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from samplers.core.records import Array
-from sim.targets.external.bridgestan import Program, StanError
-from sim.targets.external.errors import MissingData, ModelError
-from sim.targets.external.source import Source
-from sim.targets.external.stan_text import Declaration, StanText
+from sim.models.errors import MissingData, ModelError
+from sim.models.source import Source
+from sim.models.stan.runtime import Program, StanError
+from sim.models.stan.text import Declaration, StanText
 
 _UNCHECKED = ("tuple", "complex")  # left to Stan
 _NOT_FINITE = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}

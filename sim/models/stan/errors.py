@@ -5,9 +5,9 @@ import re
 from typing import Any
 
 from samplers.core.records import Array
-from sim.targets.external.bridgestan import Generator, Program, StanError
-from sim.targets.external.errors import ModelError
-from sim.targets.external.stan_text import StanText
+from sim.models.errors import ModelError
+from sim.models.stan.runtime import Generator, Program, StanError
+from sim.models.stan.text import StanText
 
 _COMPILER = re.compile(r"\w+ error in '[^']*', line (\d+),.*^ *-{9,}\s*(.+)", re.DOTALL | re.M)
 _MAX_LENGTH = 700  # some go on to list every signature of a function

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QCoreApplication, QEvent, QSize
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QSlider, QWidget
 
-from app.panels.picture import room_on
+from app.export.picture import room_on
 from app.state.slide import Slide
 
 _CONTROLS = (QAbstractButton, QComboBox, QLineEdit, QSlider)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import leapscope
-from sim.targets.external.errors import ModelError
-from sim.targets.external.load import build
+from sim.models.errors import ModelError
+from sim.models.load import build
 from tests.support.runs import kept, sampled
 from tests.support.statistics import LIMIT, errors_from_moments
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from sim.targets.external.load import build
-from sim.targets.external.source import Source
+from sim.models.load import build
+from sim.models.source import Source
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
-from sim.targets.external.errors import ModelError
-from sim.targets.external.source import Data, Held, Source, is_pymc_model
+from sim.models.errors import ModelError
+from sim.models.source import Data, Held, Source, is_pymc_model
 
 
 def describe(model: Any, data: Data = None, **parts: Any) -> Source:
@@ -39,7 +39,7 @@ def build(model: Source) -> Any:
     """The `Target`. This runs a Python model's code."""
     if model.held:
         return model.held.build(model)
-    return _call("stan" if model.language == "stan" else "python_file", model)
+    return _call("stan.target" if model.language == "stan" else "python_file", model)
 
 
 def _call(module: str, source: Source, **arguments: Any) -> Any:

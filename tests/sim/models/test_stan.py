@@ -4,10 +4,10 @@ import math
 import numpy as np
 import pytest
 
+from sim.models.errors import ModelError
+from sim.models.load import build
+from sim.models.source import Source
 from sim.studies.budget import judged_parameters
-from sim.targets.external.errors import ModelError
-from sim.targets.external.load import build
-from sim.targets.external.source import Source
 
 SHAPES = """parameters {
   real<lower=0> tau;  // real<upper=1> decoy;

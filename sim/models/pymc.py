@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from samplers.core.records import Array
-from sim.targets.external import pointer
-from sim.targets.external.callback import Callbacks, blame
-from sim.targets.external.errors import ModelError, check_size
-from sim.targets.external.source import Source
+from sim.models import pointer
+from sim.models.callback import Callbacks, blame
+from sim.models.errors import ModelError, check_size
+from sim.models.source import Source
 from sim.targets.target import PointFunction, Target, Transform
 
 _LABELS = {"log": "log", "logodds": "logit", "interval": "scaled logit"}

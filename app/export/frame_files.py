@@ -6,8 +6,8 @@ from pathlib import Path
 from PIL import Image
 from PySide6.QtWidgets import QWidget
 
-from app.panels.gif import Reel
-from app.panels.picture import Booklet, check_picture_name, encoded, slide_image
+from app.export.gif import Reel
+from app.export.picture import Booklet, check_picture_name, encoded, slide_image
 from app.state.slide import FILMS, Slide
 from sim.formats.atomic import replacing, replacing_all
 from sim.progress import Progress

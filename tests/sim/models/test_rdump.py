@@ -2,8 +2,8 @@ import math
 
 import pytest
 
-from sim.targets.external.data import beside, read
-from sim.targets.external.errors import ModelError
+from sim.models.data import beside, read
+from sim.models.errors import ModelError
 
 
 def test_a_dump_is_found_beside_its_model_and_read_column_by_column(saved):

@@ -10,15 +10,16 @@ from typing import Any
 import numpy as np
 
 from samplers.core.records import Array
-from sim.targets.external import bridgestan, pointer
-from sim.targets.external.bounds import Bounds
-from sim.targets.external.bridgestan import Generator, Program, StanError
-from sim.targets.external.errors import ModelError, check_size
-from sim.targets.external.labels import sampled_name
-from sim.targets.external.source import Source
-from sim.targets.external.stan_data import conformed, shape_of
-from sim.targets.external.stan_errors import located, plain
-from sim.targets.external.stan_text import Declaration, StanText
+from sim.models import pointer
+from sim.models.bounds import Bounds
+from sim.models.errors import ModelError, check_size
+from sim.models.labels import sampled_name
+from sim.models.source import Source
+from sim.models.stan import runtime
+from sim.models.stan.data import conformed, shape_of
+from sim.models.stan.errors import located, plain
+from sim.models.stan.runtime import Generator, Program, StanError
+from sim.models.stan.text import Declaration, StanText
 from sim.targets.target import PointFunction, Target, Transform
 
 _ELEMENTWISE = ("real", "vector", "row_vector", "matrix")
@@ -29,10 +30,10 @@ _FAR = 1e4  # where the transforms have reached their bounds
 def build(source: Source) -> Target:
     text, data = source.stan_text(), {}
     try:
-        bridgestan.compiled(text.text)  # mistakes in the program come before those in its data
+        runtime.compiled(text.text)  # mistakes in the program come before those in its data
         data = conformed(source, text)
         _refuse_huge(text, data)
-        printed = bridgestan.collect_prints()
+        printed = runtime.collect_prints()
         program = Program(text.text, data)
     except StanError as error:
         raise located(error, text, data) from None
@@ -43,7 +44,7 @@ def build(source: Source) -> Target:
     names = tuple(map(_bracketed, program.names))
     sampled = tuple(_label(name, declared[_variable(name)]) for name in free)
     reporter = _Reporter(program, text, data)
-    coordinates = _coordinates(program.names[: program.proper], free, declared)
+    coordinates = _coordinates(program.names[: program.declared], free, declared)
     bounds = _bounds(program, declared, reporter.shorter)
     transform = Transform(
         to_reported=_shortcut(text, coordinates, bounds)
@@ -139,14 +140,14 @@ class _Reporter:
         except StanError as error:
             reason = f" {located(error, self._text, self._data, point)}"
         what = "Generated quantities failed at some iterations, perhaps only in warm-up"
-        bridgestan.say(f"{what}, and are NaN there.{reason}")
+        runtime.say(f"{what}, and are NaN there.{reason}")
 
     def to_sampled(self, positions: Array) -> Array:
-        """Only the parameters proper are read. NaN where they break a constraint."""
+        """Only the declared parameters are read. NaN where they break a constraint."""
 
         def one(values: Array) -> Array:
             try:
-                return self._program.unconstrain(values[: self._program.proper])
+                return self._program.unconstrain(values[: self._program.declared])
             except StanError:
                 return np.full(len(self._program.free_names), np.nan)
 
@@ -191,7 +192,7 @@ def _tidied(bound: str | None) -> str | None:
 
 
 def _coordinates(
-    proper: list[str], free: list[str], declared: dict[str, Declaration]
+    reported: list[str], free: list[str], declared: dict[str, Declaration]
 ) -> tuple[range, ...]:
     def group(name: str) -> str:
         each = declared[_variable(name)]
@@ -201,15 +202,15 @@ def _coordinates(
     spans: dict[str, range] = {}
     for at, name in enumerate(map(group, free)):
         spans[name] = range(spans[name].start if name in spans else at, at + 1)
-    return tuple(spans.get(group(name), range(0)) for name in proper)
+    return tuple(spans.get(group(name), range(0)) for name in reported)
 
 
 def _bounds(
     program: Program, declared: dict[str, Declaration], shorter: Callable[..., Program]
 ) -> Array:
     """Stan works each one out, as the limit of its transform. NaN if it moves with a parameter."""
-    bounds = np.tile([-np.inf, np.inf], (program.proper, 1))
-    variables = np.array([_variable(name) for name in program.names[: program.proper]])
+    bounds = np.tile([-np.inf, np.inf], (program.declared, 1))
+    variables = np.array([_variable(name) for name in program.names[: program.declared]])
     ends = None
     for each in declared.values():
         rows = variables == each.name

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from samplers.core.records import Array
-from sim.targets.external import pointer
-from sim.targets.external.bounds import Bounds
-from sim.targets.external.callback import Callbacks
-from sim.targets.external.errors import ModelError, check_size
-from sim.targets.external.source import Source
+from sim.models import pointer
+from sim.models.bounds import Bounds
+from sim.models.callback import Callbacks
+from sim.models.errors import ModelError, check_size
+from sim.models.source import Source
 from sim.targets.target import Target, Transform
 
 _STEP = np.finfo(float).eps ** (1 / 3)  # balances rounding against truncation

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from sim.targets.external.errors import ModelError
+from sim.models.errors import ModelError
 
 MAX_BYTES = 200_000_000
 _DUMPS = (".r", ".rdump")
@@ -73,7 +73,7 @@ def parse(content: bytes | str, file: str) -> dict[str, Any]:
 
 def read(path: Path) -> dict[str, Any]:
     if path.suffix.lower() in _DUMPS:
-        from sim.targets.external import rdump  # Lark is slow to import
+        from sim.models import rdump  # Lark is slow to import
 
         return rdump.parse(read_bytes(path, MAX_BYTES).decode("utf-8-sig", "replace"), str(path))
     is_zipped = path.suffix.lower() == ".zip" and path.is_file()

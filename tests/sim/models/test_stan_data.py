@@ -5,7 +5,7 @@ import zipfile
 import numpy as np
 import pytest
 
-from sim.targets.external.errors import MissingData, ModelError
+from sim.models.errors import MissingData, ModelError
 
 PROGRAM = """data {
   int<lower=1> N;

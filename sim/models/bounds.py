@@ -3,7 +3,7 @@
 import numpy as np
 
 from samplers.core.records import Array
-from sim.targets.external.labels import sampled_name
+from sim.models.labels import sampled_name
 
 
 class Bounds:

@@ -3,9 +3,9 @@ import pytest
 
 import leapscope
 from samplers.errors import InputError
+from sim.models.errors import ModelError
+from sim.models.examples import examples
 from sim.spec import RunSpec
-from sim.targets.external.errors import ModelError
-from sim.targets.external.examples import examples
 from tests.support.runs import all_positions, kept, sampled
 from tests.support.statistics import LIMIT, errors_from_moments
 

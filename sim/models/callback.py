@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from samplers.core.records import Array
-from sim.targets.external import pointer
-from sim.targets.external.errors import ModelError, unusable
+from sim.models import pointer
+from sim.models.errors import ModelError, unusable
 
 _FIRST = (c_void_p, c_bool, c_bool, c_void_p, ctypes.POINTER(c_double))
 _VALUE = ctypes.CFUNCTYPE(c_int, *_FIRST, c_void_p)

@@ -8,11 +8,11 @@ from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from app.panels.album import Album
+from app.export.frame_files import Album
+from app.export.picture import room_on
 from app.panels.base import Panel, on_paper
 from app.panels.density.panel import DensityPanel
 from app.panels.diagnostics.trace import TracePanel
-from app.panels.picture import room_on
 from app.panels.transition import TransitionPanel
 from app.panels.typeset.paragraph import Paragraph
 from app.state.cursor import Cursor

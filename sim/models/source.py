@@ -10,9 +10,9 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from sim.targets.external import data as data_files
-from sim.targets.external.errors import ModelError
-from sim.targets.external.stan_text import StanText
+from sim.models import data as data_files
+from sim.models.errors import ModelError
+from sim.models.stan.text import StanText
 
 SUFFIXES: dict[str, Literal["stan", "python"]] = {".stan": "stan", ".py": "python"}
 _MAX_BYTES = 5_000_000

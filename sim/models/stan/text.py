@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from sim.targets.external.errors import ModelError
+from sim.models.errors import ModelError
 
 _HIDDEN = re.compile(r'//[^\n]*|/\*.*?\*/|"[^"\n]*"', re.DOTALL)
 _INCLUDE = re.compile(r"""#include\s+(?:"([^"\n]*)"|'([^'\n]*)'|<([^>\n]*)>|(\S+))""")

@@ -16,8 +16,8 @@ import stanli
 from numpy.typing import NDArray
 
 from samplers.core.records import Array
-from sim.targets.external import pointer
-from sim.targets.external.errors import unusable
+from sim.models import pointer
+from sim.models.errors import unusable
 
 _DATA_SEED = 1  # for random numbers in transformed data: one model, whatever the run's seed
 _MAX_PRINTS, _MAX_PRINT_LENGTH = 20, 500
@@ -93,7 +93,7 @@ class Program:
         weakref.finalize(self, _destruct, self._handle).atexit = False
         self.free_names = _split(_free_names(self._handle))
         self.names = _split(_names(self._handle, True, True))
-        self.proper = len(_split(_names(self._handle, False, False)))
+        self.declared = len(_split(_names(self._handle, False, False)))
         self.ungenerated = len(_split(_names(self._handle, True, False)))
 
     def params(self) -> Array:
@@ -124,8 +124,8 @@ class Program:
         _checked(_constrain, self._handle, True, True, *places)
 
     def unconstrain(self, values: Array) -> Array:
-        """From the parameters proper. Raises Stan's reason if they break a constraint."""
-        values = np.ascontiguousarray(values, dtype=float).reshape(self.proper)
+        """From the declared parameters. Raises Stan's reason if they break a constraint."""
+        values = np.ascontiguousarray(values, dtype=float).reshape(self.declared)
         out = np.empty(len(self.free_names))
         _checked(_unconstrain, self._handle, values.ctypes.data, out.ctypes.data)
         return out

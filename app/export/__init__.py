@@ -1,0 +1,1 @@
+"""Pictures and films of what the panels show, as files."""

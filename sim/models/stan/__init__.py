@@ -1,0 +1,1 @@
+"""Stan programs: their text, their data and the runtime that evaluates them."""
