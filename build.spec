@@ -31,6 +31,7 @@ analysis = Analysis(
     binaries=[(str(path), "stanli/_bin") for path in stan_runtime.iterdir()],
     datas=[
         *collect_data_files("resources"),
+        *collect_data_files("sim"),  # the grammar of Stan
         *collect_data_files("ziamath"),  # its font
         *collect_data_files("latex2mathml"),
         *((str(path), "resources/models") for path in python_examples),

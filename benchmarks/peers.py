@@ -21,7 +21,7 @@ from nutpie.compile_pymc import CompiledPyMCModel
 from benchmarks.contest import WARMUP, Contestant
 from benchmarks.measure import timed
 from benchmarks.walnut_peer import DOUBLES, c_density
-from samplers.core import cache
+from samplers.core import cache_folder
 from samplers.core.records import Array
 from sim.targets.target import Target
 
@@ -93,7 +93,7 @@ def cmdstan_on_normal(start: Array, draws: int) -> dict[str, Contestant]:
     import cmdstanpy
 
     logging.getLogger("cmdstanpy").disabled = True
-    folder = cache.folder() or mkdtemp()
+    folder = cache_folder.folder() or mkdtemp()
     program = shutil.copy2(Path(__file__).with_name("normal.stan"), folder)
     model = cmdstanpy.CmdStanModel(stan_file=program)
 

@@ -5,7 +5,6 @@ frozen app, and raises when a file is damaged or cannot be written.
 """
 
 import hashlib
-import os
 import pickle
 import re
 import secrets
@@ -18,28 +17,11 @@ from typing import Any, Self
 
 import numba
 from numba.core import caching, serialize
-from platformdirs import user_cache_path
+
+from samplers.core.cache_folder import place
 
 _IMPORT = re.compile(r"^from ((?:samplers|sim|tests)\b\S*) import (.*)", re.MULTILINE)
 _DIGEST_BYTES = hashlib.sha256().digest_size
-
-
-def _place() -> Path:
-    return Path(os.environ.get("LEAPSCOPE_CACHE") or user_cache_path("leapscope", appauthor=False))
-
-
-@cache
-def folder() -> Path | None:
-    """The cache folder, or None if it cannot be written."""
-    # On Windows, `tempfile` takes a denied folder for a clash of names, and tries for ever.
-    probe = _place() / f".{secrets.token_hex(6)}"
-    try:
-        probe.parent.mkdir(parents=True, exist_ok=True)
-        probe.touch()
-        probe.unlink()
-    except OSError:
-        return None
-    return probe.parent
 
 
 @cache
@@ -80,7 +62,7 @@ class _Locator:
         Path(self.get_cache_path()).mkdir(parents=True, exist_ok=True)
 
     def get_cache_path(self) -> str:
-        return f"{_place()}/kernels/{self._module}"
+        return f"{place()}/kernels/{self._module}"
 
     def get_source_stamp(self) -> str:
         return self._stamp

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from samplers.core import cache
+from samplers.core import cache, cache_folder
 from samplers.core.jit import kernel
 from samplers.registry import SAMPLERS
 from sim.targets.registry import TARGETS
@@ -129,4 +129,4 @@ def test_a_denied_folder_is_tried_once(tmp_path, monkeypatch):
 
     monkeypatch.setenv("LEAPSCOPE_CACHE", str(tmp_path))
     monkeypatch.setattr(Path, "touch", deny)
-    assert (cache.folder.__wrapped__(), len(tries)) == (None, 1)
+    assert (cache_folder.folder.__wrapped__(), len(tries)) == (None, 1)
