@@ -7,11 +7,11 @@ from typing import Any
 from samplers.errors import InputError
 from sim import run
 from sim.draws import Draws
-from sim.formats.reading.matching import matched_truth
 from sim.metrics import Row, metrics_rows
 from sim.models.escape import abandonably
 from sim.models.load import describe
 from sim.models.source import Data, Source
+from sim.posterior import Posterior
 from sim.report import analyse
 from sim.spec import RunSpec, TargetSpec
 
@@ -57,7 +57,7 @@ def metrics(draws: Draws, target: str | None = None, **settings: Any) -> list[Ro
     if target is None:
         return metrics_rows(analyse(draws))
     judge = TargetSpec.of(target=target, **settings).build_target()
-    return metrics_rows(analyse(draws, truth=matched_truth(draws.names, judge)))
+    return metrics_rows(analyse(Posterior(draws, judge)))
 
 
 def grade(step: Any) -> Any:

@@ -6,13 +6,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from samplers import typed
-from samplers.core.records import Array, Records
+from samplers.core.records import Array, Metric, Records
 from samplers.errors import InputError
 from sim.diagnostics.edges import Edges
 from sim.diagnostics.series import Series
@@ -20,6 +20,9 @@ from sim.diagnostics.weighted import Weights
 from sim.formats.inference_data import inference_data, shaped
 from sim.formats.reading.parts import listed
 from sim.targets.truth import UNKNOWN, Truth
+
+if TYPE_CHECKING:
+    from sim.targets.target import Target  # it loads Numba
 
 _READ_AT_ONCE = 1 << 19  # values
 _FLATTENED = (
@@ -57,6 +60,7 @@ class Draws(ABC):
     origin = Origin()
     walkers = 1  # an ensemble's; a sweep is that many iterations in a row, one for each
     declared: int | None = None  # if known: how many of the first `names` are not derived
+    target: "Target | None" = None  # if they were sampled here; `Posterior` sets one beside others
 
     @property
     @abstractmethod
@@ -77,6 +81,23 @@ class Draws(ABC):
     @property
     def truth(self) -> Truth:
         return UNKNOWN
+
+    @property
+    def stopped(self) -> str:
+        """Why sampling stopped early, if it did."""
+        return ""
+
+    def reached(self, chain: int) -> int:
+        """The iterations that one chain has, which may be more than `length`."""
+        return self.length
+
+    def step_size(self, chain: int) -> float | None:
+        """After warm-up, if it is known."""
+        return None
+
+    def metric(self, chain: int) -> Metric | None:
+        """The sampler's own, if they were sampled here with one."""
+        return None
 
     def space(self, sampled: bool) -> "Draws":
         """The same draws in the space that was sampled, if that is asked for and known."""

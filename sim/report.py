@@ -14,6 +14,7 @@ from sim.diagnostics.estimate import EXACT_LIMIT, Estimate, estimate
 from sim.diagnostics.quantile_check import FAR, SHARES, QuantileCheck, check_quantiles
 from sim.diagnostics.weighted import Weighing, Weights
 from sim.draws import Draws, Origin
+from sim.posterior import Posterior
 from sim.progress import Progress
 from sim.targets.truth import Marginal, Truth
 
@@ -98,7 +99,7 @@ class Report:
 
 
 def analyse(
-    run: Draws,
+    run: Draws | Posterior,
     stop: int | None = None,
     estimator: str = "bulk",
     exact_limit: int = EXACT_LIMIT,
@@ -108,15 +109,17 @@ def analyse(
     progress: Progress | None = None,
 ) -> Report:
     """Measure the kept draws before iteration `stop`, against their own truth or another."""
-    if not isinstance(run, Draws):
+    if not isinstance(run, Draws | Posterior):
         raise InputError(f"give a run, as `sample` returns, and not a {type(run).__name__}")
+    posterior = run if isinstance(run, Posterior) else Posterior(run)
+    run = posterior.draws
     stop = run.length if stop is None else min(typed.whole(stop, "stop"), run.length)
     if stop < 0:
         raise InputError(f"stop: should be at least 0, not {stop}")
     if stop > run.warmup:
         _, stop = run.whole_sweeps(run.warmup, stop)
     estimator = typed.word(estimator, ("bulk", "poster"), "estimator")
-    truth, progress = truth or run.truth, progress or Progress(lambda _: between())
+    truth, progress = truth or posterior.truth, progress or Progress(lambda _: between())
     count, parameters = len(run.names), []
     weights = run.weights(stop) if run.is_weighted else None
     for index, series in enumerate(run.each_series(run.warmup, stop)):

@@ -12,9 +12,9 @@ import numpy as np
 
 from samplers import typed
 from samplers.core.learning import Learning
-from samplers.core.records import NO_LIMIT, Array, Records
+from samplers.core.records import NO_LIMIT, Array, Metric, Records
 from samplers.core.warmup import MAX_DENSE_DIM
-from samplers.errors import InputError, LeapscopeError
+from samplers.errors import InputError, LeapscopeError, SamplingError
 from samplers.interface import EVERY_DRAW, NO_SCRIPT, Need
 from samplers.recording import Recording, WhatIf
 from samplers.story import Story
@@ -25,7 +25,7 @@ from sim.models.escape import AbandonableThreads, abandonably
 from sim.progress import Progress
 from sim.spec import RunSpec
 from sim.starts import start_of
-from sim.targets.target import Target
+from sim.targets.target import PointFunction, Target
 from sim.targets.truth import UNKNOWN, Truth
 
 _ROUND_SECONDS = 0.1  # over all chains, between looks at whether the work is still wanted
@@ -34,6 +34,8 @@ _REPLAYED = 24  # divergences, over all chains, whose cause is looked for
 
 class Run(Draws):
     """Making a run compiles what it needs."""
+
+    target: Target
 
     def __init__(
         self,
@@ -84,6 +86,27 @@ class Run(Draws):
         return (
             truth if self._kept is None else Truth(tuple(map(truth.of, self._kept)), truth.method)
         )
+
+    @property
+    def stopped(self) -> str:
+        try:
+            for chain in self.each_chain:
+                chain.stepper.raise_if_failed()
+        except SamplingError as error:
+            return str(error)
+        return ""
+
+    def reached(self, chain: int) -> int:
+        return self.each_chain[chain].totals.length
+
+    def step_size(self, chain: int) -> float | None:
+        if "step_size" not in self.statistics or (stop := self.length) <= self.warmup:
+            return None
+        return float(self.read_statistic(chain, stop - 1, stop, "step_size")[0])
+
+    def metric(self, chain: int) -> Metric | None:
+        state = getattr(self.each_chain[chain].stepper, "chain", None)
+        return getattr(state, "metric", None) if self.origin.uses_gradient else None
 
     @cached_property
     def story(self) -> Story:
@@ -195,7 +218,8 @@ class Run(Draws):
         self.starts[number] = start_of(number, self.spec, self.target, rng)
         stepper = resolve_name(tuning.stepper)(tuning, self.target, self.starts[number], rng)
         stepper.may_leave_start = self.spec.start is None
-        stepper.script, report, transform = script, self.target.reported, self.target.transform
+        stepper.script, transform = script, self.target.transform
+        report: PointFunction = self.target.reported
         if transform and transform.seeded:
             report = transform.seeded(int(seed.spawn(1)[0].generate_state(1)[0]))
         seconds = MODEL_BATCH_SECONDS if self.target.source else BATCH_SECONDS

@@ -58,18 +58,20 @@ def diagnose(
         check_picture_name(figure)
 
     from sim.findings import diagnose as causes
-    from sim.findings.api import measure
     from sim.formats.draws_csv import write_draws
     from sim.metrics import metrics_rows
+    from sim.posterior import Posterior
+    from sim.report import analyse
 
     if fits:
         subject, target, label = _opened(fits, given | ({} if draws is None else {"draws": draws}))
     else:
         subject, target, label = _sampled(given, 1000 if draws is None else draws, threads)
+    posterior = Posterior(subject, target)
     with progress_bar("Measuring") as tell:
-        report = measure(subject, target, Progress(tell, threads))
+        report = analyse(posterior, progress=Progress(tell, threads))
     with progress_bar("Diagnosing") as tell:
-        diagnosis = causes.diagnose(subject, target, report, Progress(tell, threads))
+        diagnosis = causes.diagnose(posterior, report, Progress(tell, threads))
     rows = metrics_rows(report)
     with saving() as save:
         save(write_rows, csv, rows)

@@ -12,13 +12,16 @@ from app.state.workspace import Workspace
 from samplers.errors import InputError, LeapscopeError
 from sim.models.errors import MissingData
 from sim.models.source import Source
+from sim.posterior import Mismatch, Posterior
 from sim.progress import Progress
 from sim.spec import TargetSpec
 from sim.targets.registry import TARGETS
+from sim.targets.truth import UNKNOWN
 
 if TYPE_CHECKING:
+    from sim.draws import Draws
     from sim.formats.reading.fit import Fit
-    from sim.relaunch import Modelled, Paths
+    from sim.relaunch import Paths
     from sim.targets.target import Target
 
 _GLANCE_SECONDS = 0.5  # between looks at files that are being written
@@ -115,8 +118,6 @@ class Fits:
             return
 
         def done(found: _Model) -> None:
-            from sim.relaunch import Mismatch
-
             if self._workspace.fit is not fit:
                 return
             if otherwise and isinstance(found.error, Mismatch):
@@ -138,7 +139,8 @@ class Fits:
         def work(_: Progress) -> None:
             count = sum(bool(re.fullmatch(r"x\d+|x\[\d+\]", each)) for each in fit.names)
             size = {"dim": count} if name and count > 1 and "dim" in TARGETS[name].defaults else {}
-            fit.judge_by(TargetSpec.of(target=name, **size).build_target() if name else None)
+            target = TargetSpec.of(target=name, **size).build_target() if name else None
+            fit.judge_by(Posterior(fit, target).truth if target else UNKNOWN)
 
         def done(_: None) -> None:
             if self._workspace.fit is fit:
@@ -159,13 +161,13 @@ class Fits:
             return
         held = workspace.draws if self.paths else None
 
-        def work(progress: Progress) -> "tuple[Modelled, Paths]":
-            from sim.relaunch import Modelled, Paths
+        def work(progress: Progress) -> "tuple[Draws, Paths]":
+            from sim.relaunch import Paths
 
-            draws = held if isinstance(held, Modelled) else Modelled(fit, target)
-            return draws, Paths(draws, chain, iteration, progress)
+            posterior = Posterior(fit, target)
+            return held or posterior.as_target(), Paths(posterior, chain, iteration, progress)
 
-        def done(result: "tuple[Modelled, Paths]") -> None:
+        def done(result: "tuple[Draws, Paths]") -> None:
             draws, paths = result
             if workspace.fit is fit and workspace.fit_target is target:
                 workspace.show_paths(draws, paths).open(0, next(iter(paths.diverged), 0))
@@ -225,11 +227,9 @@ class Fits:
 
 def _beside(fit: "Fit", model: Path | Source, data: Path | None) -> _Model:
     """A fault of the model's leaves the fit as good as it was."""
-    from sim.relaunch import Modelled
-
     try:
         target = TargetSpec.of(model=model, data=data).build_target()
-        disagrees = Modelled(fit, target).disagrees
+        disagrees = Posterior(fit, target).disagrees
     except LeapscopeError as error:
         return _Model(error=error)
     return _Model(target, InputError(_DISAGREES.format(model.name)) if disagrees else None)

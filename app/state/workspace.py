@@ -20,6 +20,7 @@ from samplers.recording import Frame, WhatIf
 from sim.draws import Draws
 from sim.findings.finding import Diagnosis, Finding, Pair
 from sim.models.source import Source
+from sim.posterior import Posterior
 from sim.progress import Progress
 from sim.spec import TARGET_FIELDS, RunSpec
 
@@ -51,7 +52,7 @@ def _diagnose(draws: Draws, target: "Target | None", report: "Report", job: Prog
     from sim.findings.diagnose import diagnose
 
     try:
-        return diagnose(draws, target, report, Progress(within=job))
+        return diagnose(Posterior(draws, target), report, Progress(within=job))
     except LeapscopeError as error:
         stopped = Finding("unexplained", "problem", "The diagnosis stopped", (), str(error), "")
         return Diagnosis((stopped,), "Nothing else could be looked into.")

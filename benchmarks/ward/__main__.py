@@ -14,6 +14,7 @@ from sim.findings.api import attempt
 from sim.findings.diagnose import diagnose
 from sim.findings.finding import Diagnosis
 from sim.models.source import Source
+from sim.posterior import Posterior
 from sim.progress import Progress
 from sim.run import Run
 from sim.spec import RunSpec
@@ -26,10 +27,10 @@ def both(run: Run) -> tuple[Diagnosis, Diagnosis]:
     """Alone, the draws do not say which of their columns are derived."""
     span = run.warmup, run.length
     if run.length <= run.warmup:
-        return diagnose(run), Diagnosis((), "There are no draws.")
+        return diagnose(Posterior(run)), Diagnosis((), "There are no draws.")
     values = {name: run[name] for name in run.names}
     alone = ArrayDraws(values, {name: run.statistic(name, *span) for name in run.statistics})
-    return diagnose(run), diagnose(alone)
+    return diagnose(Posterior(run)), diagnose(Posterior(alone))
 
 
 def first(diagnosis: Diagnosis) -> str:

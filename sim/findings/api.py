@@ -12,13 +12,11 @@ from sim.draws import Draws
 from sim.findings import diagnose as causes
 from sim.findings.finding import Diagnosis
 from sim.formats.reading.load import load
-from sim.formats.reading.matching import matched_truth
 from sim.models.source import SUFFIXES, Source, is_pymc_model
+from sim.posterior import Posterior
 from sim.progress import Progress
-from sim.report import Report, analyse
 from sim.run import Run
 from sim.spec import TARGET_FIELDS, RunSpec, TargetSpec
-from sim.targets.target import Target
 
 
 def diagnose(subject: Any = None, model: Any = None, **settings: Any) -> Diagnosis:
@@ -39,12 +37,12 @@ def diagnose(subject: Any = None, model: Any = None, **settings: Any) -> Diagnos
         run = attempt(
             RunSpec.of(**settings), typed.whole(draws, "draws"), Progress(threads=threads)
         )
-        return causes.diagnose(run)
+        return causes.diagnose(Posterior(run))
     if stray := sampling_only(settings):
         raise InputError(f"{stray[0]}: applies only to sampling, and these draws are already made")
     fit = subject if isinstance(subject, Draws) else load(subject)
     target = TargetSpec.of(**settings).build_target() if settings else None
-    return causes.diagnose(fit, target, measure(fit, target, Progress()))
+    return causes.diagnose(Posterior(fit, target))
 
 
 def attempt(spec: RunSpec, draws: int, progress: Progress) -> Run:
@@ -54,12 +52,6 @@ def attempt(spec: RunSpec, draws: int, progress: Progress) -> Run:
     with suppress(SamplingError):
         run.complete(run.length_for(draws), progress)
     return run
-
-
-def measure(draws: Draws, target: Target | None, progress: Progress) -> Report:
-    """By a built-in target's truth, if one is given."""
-    truth = matched_truth(draws.names, target) if target and not target.source else None
-    return analyse(draws, truth=truth, progress=progress)
 
 
 def sampling_only(settings: Iterable[str]) -> list[str]:

@@ -10,9 +10,9 @@ from sim.diagnostics.divergences import cure
 from sim.diagnostics.edges import Edge, Edges, edge_between, gather
 from sim.findings.case import Case, spread
 from sim.findings.finding import Axis, Finding, Pair, Picture, Replay, Severity, Trace
-from sim.findings.geometry import Dynamics, Geometry
+from sim.findings.geometry import Geometry
 from sim.findings.words import listed, sentences
-from sim.run import Run
+from sim.posterior import Dynamics
 
 _LAUNCHES, _STEPS, _BLOWN_UP = 40, 32, 1000.0
 _ASTRAY = 1e12  # a range that speaks of drift, beside which anything looks like an edge
@@ -24,7 +24,7 @@ def find(case: Case, geometry: Geometry | None) -> Finding | None:
         return None
     if geometry is None:
         return _cut_off(case)
-    is_run = isinstance(case.draws, Run)
+    is_run = case.posterior.can_replay
     edges = case.report.edges if is_run else _launched(geometry)
     if not edges.found or edges.crossings < _COMMON * edges.examined:
         return None

@@ -11,8 +11,8 @@ from samplers.formatting import figure
 from sim.diagnostics.advice import BFMI_LIMIT
 from sim.diagnostics.estimate import bulk_ess
 from sim.diagnostics.quantile_check import ESS_A_CHAIN
-from sim.draws import Draws
 from sim.findings.finding import Axis
+from sim.posterior import Posterior, spread
 from sim.progress import Progress
 from sim.report import Parameter, Report
 
@@ -33,12 +33,6 @@ def ranks(values: Array) -> Array:
     return (values.argsort(axis=0).argsort(axis=0) - (count - 1) / 2) * math.sqrt(12) / count
 
 
-def spread(values: Array, axis: int = 0) -> Array:
-    """An sd that far draws do not sway."""
-    low, high = np.quantile(values, [0.16, 0.84], axis=axis)
-    return (high - low) / 2
-
-
 def least_ess(parameter: Parameter) -> float:
     found = parameter.estimate
     return 0.0 if found.undefined else float(np.fmin(found.ess, found.ess_tail))
@@ -53,9 +47,8 @@ def ess_in_words(parameter: Parameter) -> str:
 class Case:
     """A column is a continuous parameter that moves. Derived ones are left out, if known."""
 
-    def __init__(
-        self, draws: Draws, report: Report, declared: list[int] | None, progress: Progress
-    ):
+    def __init__(self, posterior: Posterior, report: Report, progress: Progress) -> None:
+        self.posterior, draws, declared = posterior, posterior.draws, posterior.parameters
         self.draws, self.report, self.progress = draws, report, progress
         self.start, self.stop = draws.warmup, draws.warmup + report.draws
         self.knows_declared = declared is not None

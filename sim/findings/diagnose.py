@@ -4,10 +4,9 @@ from typing import get_args
 
 import numpy as np
 
-from samplers.errors import InputError, SamplingError
+from samplers.errors import InputError
 from samplers.formatting import counted
 from sim.diagnostics.verdict import truth_verdict
-from sim.draws import Draws
 from sim.findings import (
     boundary,
     funnel,
@@ -26,11 +25,9 @@ from sim.findings.centring import centred_on, multiplied_by
 from sim.findings.finding import Cause, Diagnosis, Finding
 from sim.findings.geometry import Geometry
 from sim.findings.words import sentences
-from sim.formats.reading.matching import places_of
+from sim.posterior import Posterior
 from sim.progress import Progress
 from sim.report import Report, analyse
-from sim.run import Run
-from sim.targets.target import Target
 
 _ALONE = (
     "This is from the draws alone. The model would add where the step is unstable, which edge the "
@@ -44,29 +41,19 @@ _EXPLAIN_DIVERGENCES = ("boundary", "funnel")  # even as notes
 
 
 def diagnose(
-    draws: Draws,
-    target: Target | None = None,
-    report: Report | None = None,
-    progress: Progress | None = None,
+    posterior: Posterior, report: Report | None = None, progress: Progress | None = None
 ) -> Diagnosis:
-    """A run brings its own `target`. With a `report`, only the draws that it measured count."""
+    """With a `report`, only the draws that it measured count."""
     progress = progress or Progress()
-    target = target or (draws.target if isinstance(draws, Run) else None)
-    columns = places_of(draws.names, target.parameters[: target.declared]) if target else None
-    report = report or analyse(draws, progress=Progress(within=progress))
+    report = report or analyse(posterior, progress=Progress(within=progress))
     with np.errstate(all="ignore"):
-        case = Case(draws, report, columns, progress)
-        geometry = Geometry(case, target, columns) if target and columns else None
-        if (
-            geometry
-            and report.draws
-            and not isinstance(draws, Run)
-            and not len(geometry.anywhere(40))
-        ):
+        case = Case(posterior, report, progress)
+        geometry = Geometry(case, posterior.target) if posterior.target else None
+        if geometry and report.draws and not (posterior.can_replay or len(geometry.anywhere(40))):
             raise InputError(
                 "the fit does not match that model, whose density is zero at its draws"
             )
-        findings = _causes(case, geometry, _failure(draws))
+        findings = _causes(case, geometry, posterior.stopped)
         alerts = list(unexplained.warnings(case))
     progress.tell(1.0)
     # A sampler that is not exact comes before all else; a bias comes after what may have caused it.
@@ -74,16 +61,6 @@ def diagnose(
     last = [each for each in alerts if each.parameters]
     ordered = sorted([*first, *findings, *last], key=lambda each: each.severity != "problem")
     return Diagnosis(tuple(ordered), _verdict(ordered, report), _limits(case, geometry))
-
-
-def _failure(draws: Draws) -> str:
-    """Why a run stopped, if it did."""
-    try:
-        for chain in draws.each_chain if isinstance(draws, Run) else ():
-            chain.stepper.raise_if_failed()
-    except SamplingError as error:
-        return str(error)
-    return ""
 
 
 def _causes(case: Case, geometry: Geometry | None, stopped: str) -> list[Finding]:
@@ -169,11 +146,9 @@ def _verdict(findings: list[Finding], report: Report) -> str:
 
 
 def _limits(case: Case, geometry: Geometry | None) -> str:
-    with np.errstate(all="ignore"):
-        is_mismatched = geometry and not isinstance(case.draws, Run) and not geometry.matches_fit()
     return sentences(
         "" if geometry else _ALONE,
-        _MISMATCH if is_mismatched else "",
+        _MISMATCH if case.posterior.disagrees else "",
         "With no gradient to hand, curvature was not examined."
         * bool(geometry and not geometry.has_gradient),
         "Weighted draws were not examined for their shape."

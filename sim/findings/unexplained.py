@@ -12,7 +12,6 @@ from sim.findings.case import Case
 from sim.findings.finding import Finding, Picture, Replay, Severity, Trace
 from sim.findings.geometry import Geometry
 from sim.findings.words import sentences
-from sim.run import Run
 
 _SYMPTOMS = {
     "divergences",
@@ -55,7 +54,7 @@ def find(case: Case, geometry: Geometry | None) -> Finding | None:
     if report.divergences:
         title, advice = "Divergences with no cause found", cure(Edges(), given)
         is_grave, seen = is_grave or case.diverges_often, _instability(geometry)
-        picture = Replay(*case.divergent[0], trace) if isinstance(case.draws, Run) else trace
+        picture = Replay(*case.divergent[0], trace) if case.posterior.can_replay else trace
     elif _disagree(case):
         title, advice = "Chains that disagree", "Check that they ran on the same model and data."
         seen = "Each chain mixes well alone, so more draws may not help."

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 import leapscope
+from sim.posterior import Mismatch, Posterior
 from sim.progress import Progress
-from sim.relaunch import Mismatch, Modelled, Paths
+from sim.relaunch import Paths
 from sim.spec import TargetSpec
 from tests.support.fits import SCHOOLS, schools_run, stan_files
 
@@ -14,7 +15,7 @@ from tests.support.fits import SCHOOLS, schools_run, stan_files
 def test_new_paths_start_at_the_draw_with_its_own_chains_step_and_metric(metric, tmp_path):
     run = schools_run(metric)
     fit = leapscope.load(stan_files(run, tmp_path))
-    paths = Paths(Modelled(fit, run.target), 2, fit.warmup + 7, Progress())
+    paths = Paths(Posterior(fit, run.target), 2, fit.warmup + 7, Progress())
     at = run.warmup + 7
     first, second, original = paths.replay(0, 0), paths.replay(0, 1), run.replay(2, at + 1)
     for path in (first, second):
@@ -30,9 +31,9 @@ def test_new_paths_start_at_the_draw_with_its_own_chains_step_and_metric(metric,
 def test_a_fit_without_tuning_is_matched_by_name_and_says_what_was_estimated():
     run = schools_run()
     fit = leapscope.load({name: run[name] for name in reversed(run.names)})
-    draws = Modelled(fit, run.target)
+    draws = Posterior(fit, run.target)
     np.testing.assert_allclose(
-        draws.space(True).positions(1, 250, 270),
+        draws.as_target().space(True).positions(1, 250, 270),
         run.positions(1, run.warmup + 250, run.warmup + 270, sampled=True),
     )
     paths = Paths(draws, 0, 5, Progress())
@@ -43,9 +44,9 @@ def test_a_fit_without_tuning_is_matched_by_name_and_says_what_was_estimated():
 def test_another_model_or_other_data_is_noticed(tmp_path):
     run = schools_run()
     fit = leapscope.load(stan_files(run, tmp_path))
-    assert not Modelled(fit, run.target).disagrees
+    assert not Posterior(fit, run.target).disagrees
     data = json.loads(SCHOOLS.with_suffix(".json").read_text("utf-8"))
     other = TargetSpec.of(model=SCHOOLS, data=data | {"y": data["y"][::-1]}).build_target()
-    assert Modelled(fit, other).disagrees
+    assert Posterior(fit, other).disagrees
     with pytest.raises(Mismatch, match="has no tau"):
-        Modelled(leapscope.load({n: run[n] for n in run.names if n != "tau"}), run.target)
+        Posterior(leapscope.load({n: run[n] for n in run.names if n != "tau"}), run.target)

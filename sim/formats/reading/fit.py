@@ -3,21 +3,16 @@
 import threading
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from samplers.core.records import Array, Records
 from sim.draws import Draws, Origin
 from sim.formats.reading import joining
-from sim.formats.reading.matching import matched_truth
 from sim.formats.reading.names import COUNTS, FLAGS
 from sim.formats.reading.parts import Part
 from sim.formats.reading.sweeps import in_sweeps
 from sim.targets.truth import UNKNOWN, Truth
-
-if TYPE_CHECKING:
-    from sim.targets.target import Target
 
 
 class Fit(Draws):
@@ -48,9 +43,8 @@ class Fit(Draws):
     def truth(self) -> Truth:
         return self._truth
 
-    def judge_by(self, target: "Target | None") -> None:
-        """Take that target's truth for its own, if their parameters match."""
-        self._truth = matched_truth(self.names, target) if target else UNKNOWN
+    def judge_by(self, truth: Truth) -> None:
+        self._truth = truth
 
     @property
     def growing(self) -> bool:

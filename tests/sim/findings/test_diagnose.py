@@ -8,16 +8,21 @@ import leapscope
 from benchmarks.ward.patients import patients
 from samplers.errors import Cancelled, InputError
 from sim.draws import ArrayDraws
+from sim.findings import diagnose as causes
 from sim.findings.api import attempt
-from sim.findings.diagnose import diagnose
 from sim.findings.finding import Pair, Replay
 from sim.formats.stan_csv import write_stan
 from sim.models.examples import examples
 from sim.models.source import Source
+from sim.posterior import Posterior
 from sim.progress import Progress
 
 WARD = patients("first")
 QUICK = ("neal", "uniform-prior", "product", "flat-sum", "sign", "unused", "half-cauchy")
+
+
+def diagnose(draws, **given):
+    return causes.diagnose(Posterior(draws), **given)
 
 
 def sampled(name, **settings):

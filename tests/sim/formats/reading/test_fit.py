@@ -11,6 +11,7 @@ import leapscope
 from samplers.errors import InputError
 from sim.formats.draws_csv import write_draws
 from sim.formats.stan_csv import write_stan
+from sim.posterior import Posterior
 from sim.progress import Progress
 from sim.report import analyse
 from sim.spec import RunSpec
@@ -93,9 +94,8 @@ def test_a_thinned_fit_claims_no_cost(write):
 def test_a_fit_is_judged_by_the_names_of_its_parameters(scale):
     exact = np.random.default_rng(0).normal(size=(4, 1000, 3))
     fit = leapscope.load(other=exact[..., 0] + 5, x=exact * [1, scale, 1])
-    fit.judge_by(RunSpec.of(target="normal", dim=3).build_target())
-    assert [each.name for each in analyse(fit).biased] == ["x[2]"] * (scale != 1)
-    fit.judge_by(None)
+    posterior = Posterior(fit, RunSpec.of(target="normal", dim=3).build_target())
+    assert [each.name for each in analyse(posterior).biased] == ["x[2]"] * (scale != 1)
     assert [row["true_sd"] for row in leapscope.metrics(fit)] == [None] * 4
     assert [row["true_sd"] for row in leapscope.metrics(fit, "normal", dim=3)] == [None, 1, 1, 1]
     with pytest.raises(InputError, match=r"has no x4\. Its parameters are other, x\[1\]"):
@@ -105,8 +105,7 @@ def test_a_fit_is_judged_by_the_names_of_its_parameters(scale):
 def test_modes_follow_the_order_of_the_fit_s_parameters():
     target = RunSpec.of(target="mixture").build_target()
     fit = leapscope.load(dict.fromkeys(target.parameters[::-1], np.zeros((1, 5))))
-    fit.judge_by(target)
-    own, matched = target.truth.modes, fit.truth.modes
+    own, matched = target.truth.modes, Posterior(fit, target).truth.modes
     assert np.array_equal(matched.membership(matched.centres), own.membership(own.centres))
 
 
