@@ -9,7 +9,7 @@ from typing import Any
 _NAMES = {
     "sample": "sim.api:sample",
     "model": "sim.api:model",
-    "load": "sim.formats.reading.load:load",
+    "load": "sim.formats.load:load",
     "metrics": "sim.api:metrics",
     "diagnose": "sim.findings.api:diagnose",
     "grade": "sim.api:grade",

@@ -8,7 +8,7 @@ import numpy as np
 
 from samplers.core.records import NO_LIMIT
 from samplers.interface import Stepper
-from sim.store import Store
+from sim.draws.store import Store
 from sim.targets.target import PointFunction
 
 # A batch also bounds the work between checkpoints, and so the cost of a replay. A model's is

@@ -13,7 +13,7 @@ import numpy as np
 from samplers.core.records import Array, Metric, Records
 from samplers.errors import InputError
 from sim.draws import Draws
-from sim.formats.reading.parts import listed
+from sim.draws.parts import listed
 from sim.targets.truth import Modes, Truth
 
 if TYPE_CHECKING:

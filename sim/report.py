@@ -9,11 +9,11 @@ import numpy as np
 
 from samplers import typed
 from samplers.errors import InputError
-from sim.diagnostics.edges import Edges
 from sim.diagnostics.estimate import EXACT_LIMIT, Estimate, estimate
 from sim.diagnostics.quantile_check import FAR, SHARES, QuantileCheck, check_quantiles
 from sim.diagnostics.weighted import Weighing, Weights
 from sim.draws import Draws, Origin
+from sim.draws.edges import Edges
 from sim.posterior import Posterior
 from sim.progress import Progress
 from sim.targets.truth import Marginal, Truth
@@ -121,7 +121,7 @@ def analyse(
     estimator = typed.word(estimator, ("bulk", "poster"), "estimator")
     truth, progress = truth or posterior.truth, progress or Progress(lambda _: between())
     count, parameters = len(run.names), []
-    weights = run.weights(stop) if run.is_weighted else None
+    weights = Weights.of(run, stop) if run.is_weighted else None
     for index, series in enumerate(run.each_series(run.warmup, stop)):
         progress.tell(index / count)
         marginal, check = truth.of(index), None

@@ -19,8 +19,9 @@ from samplers.interface import EVERY_DRAW, NO_SCRIPT, Need
 from samplers.recording import Recording, WhatIf
 from samplers.story import Story
 from sim.chain import BATCH_SECONDS, MODEL_BATCH_SECONDS, Chain
-from sim.diagnostics.edges import Edge, Edges, crossed, gather
+from sim.diagnostics.edges import crossed, gather
 from sim.draws import Draws, Origin
+from sim.draws.edges import Edge, Edges
 from sim.models.escape import AbandonableThreads, abandonably
 from sim.progress import Progress
 from sim.spec import RunSpec

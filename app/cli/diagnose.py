@@ -9,12 +9,12 @@ from app.cli.flags import RUN_FLAGS, CsvFlag, ThreadsFlag, spec_from, with_setti
 from app.cli.parameter_table import print_parameters
 from app.cli.terminal import progress_bar, saving, say, warn
 from samplers.errors import InputError
+from sim.draws.parts import MOST_CHAINS
 from sim.findings.finding import COLUMNS, Diagnosis
 from sim.formats.atomic import check_writable
 from sim.formats.patterns import BESIDE_FITS, matching
-from sim.formats.reading.parts import MOST_CHAINS
-from sim.formats.stan_csv import stan_paths, write_stan
-from sim.formats.tables import cell, write_cells, write_rows
+from sim.formats.stan_csv.writing import stan_paths, write_stan
+from sim.formats.tables.writing import cell, write_cells, write_rows
 from sim.models.data import DATA_SUFFIXES
 from sim.models.source import SUFFIXES
 from sim.progress import Progress
@@ -58,7 +58,7 @@ def diagnose(
         check_picture_name(figure)
 
     from sim.findings import diagnose as causes
-    from sim.formats.draws_csv import write_draws
+    from sim.formats.draws_csv.writing import write_draws
     from sim.metrics import metrics_rows
     from sim.posterior import Posterior
     from sim.report import analyse
@@ -111,7 +111,7 @@ def _without_model(files: list[Path], given: dict[str, Any]) -> list[Path]:
 
 def _opened(files: list[Path], given: dict[str, Any]) -> tuple["Draws", "Target | None", str]:
     from sim.findings.api import sampling_only
-    from sim.formats.reading.load import load
+    from sim.formats.load import load
 
     for name in sampling_only(given):
         del given[name]

@@ -13,7 +13,7 @@ from app.cli.terminal import print_table, progress_bar, saving, say
 from samplers.errors import InputError
 from samplers.formatting import figure
 from sim.formats.atomic import check_writable
-from sim.formats.tables import write_rows
+from sim.formats.tables.writing import write_rows
 from sim.progress import Progress
 
 _MOST_FILES, _EVIDENCE_WIDTH = 1000, 60

@@ -10,8 +10,8 @@ from app.cli.parameter_table import print_parameters
 from app.cli.terminal import progress_bar, saving, say, warn
 from samplers.formatting import figure
 from sim.formats.atomic import check_writable
-from sim.formats.stan_csv import check_unweighted, stan_paths, write_stan
-from sim.formats.tables import write_rows
+from sim.formats.stan_csv.writing import check_unweighted, stan_paths, write_stan
+from sim.formats.tables.writing import write_rows
 from sim.progress import Progress
 from sim.spec import RunSpec
 
@@ -37,7 +37,7 @@ def sample(
     from sim.diagnostics.advice import advise
     from sim.diagnostics.marginal_likelihood import summary
     from sim.diagnostics.verdict import truth_verdict
-    from sim.formats.draws_csv import write_draws
+    from sim.formats.draws_csv.writing import write_draws
     from sim.metrics import metrics_rows
     from sim.report import analyse
     from sim.run import Run

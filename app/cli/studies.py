@@ -12,7 +12,7 @@ from app.cli.terminal import print_table, progress_bar, saving, say
 from app.state.slide import Slide
 from samplers.errors import InputError
 from sim.formats.atomic import check_writable
-from sim.formats.tables import write_rows
+from sim.formats.tables.writing import write_rows
 from sim.progress import Progress
 from sim.studies.catalogue import STUDIES, conduct, texts
 from sim.studies.line_up import POSTERS, every_contestant, line_up

@@ -18,6 +18,7 @@ from samplers.formatting import figure
 from samplers.interface import EVERY_DRAW, Sampler
 from samplers.recording import Recording
 from samplers.settings import Settings, known_name
+from sim.diagnostics.weighted import Weights
 from sim.progress import Progress
 
 if TYPE_CHECKING:
@@ -127,7 +128,7 @@ QUANTITIES = {
     ),
     "r-hat": Quantity(lambda e, c: e.estimate(c).r_hat),
     "pareto-k": Quantity(
-        lambda e, _: e.run.weights(e.stop).summary.pareto_k, statistic="log_weight"
+        lambda e, _: Weights.of(e.run, e.stop).summary.pareto_k, statistic="log_weight"
     ),
     "log-evidence": Quantity(lambda e, _: e.report.log_evidence, statistic="log_evidence"),
     "round-trips": Quantity(lambda e, _: e.report.round_trips, statistic="round_trip"),

@@ -20,7 +20,7 @@ from sim.targets.truth import UNKNOWN
 
 if TYPE_CHECKING:
     from sim.draws import Draws
-    from sim.formats.reading.fit import Fit
+    from sim.draws.fit import Fit
     from sim.relaunch import Paths
     from sim.targets.target import Target
 
@@ -72,7 +72,7 @@ class Fits:
         workspace = self._workspace
 
         def read(progress: Progress) -> "tuple[Fit, _Model]":
-            from sim.formats.reading.load import load
+            from sim.formats.load import load
 
             fit = load(*given, progress=progress) if isinstance(given, Sequence) else given
             return fit, _beside(fit, model, data) if model else _Model()

@@ -25,7 +25,7 @@ from sim.progress import Progress
 from sim.spec import TARGET_FIELDS, RunSpec
 
 if TYPE_CHECKING:
-    from sim.formats.reading.fit import Fit
+    from sim.draws.fit import Fit
     from sim.report import Report
     from sim.run import Run
     from sim.targets.target import Target

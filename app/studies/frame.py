@@ -25,7 +25,7 @@ from app.studies.figures.sheet import Sheet
 from app.studies.number_box import NumberBox
 from app.theme import theme
 from samplers.errors import LeapscopeError
-from sim.formats.tables import write_rows
+from sim.formats.tables.writing import write_rows
 from sim.progress import Progress
 from sim.spec import TargetSpec
 from sim.studies.catalogue import STUDIES, texts

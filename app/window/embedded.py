@@ -27,8 +27,8 @@ from app.window.kinds import sort_files
 from app.window.main import MainWindow
 from app.window.saved_settings import users_memory
 from samplers.errors import InputError
-from sim.formats.reading.fit import Fit
-from sim.formats.reading.load import load
+from sim.draws.fit import Fit
+from sim.formats.load import load
 from sim.models.load import describe
 from sim.models.source import Source, is_pymc_model
 from sim.run import Run

@@ -19,9 +19,9 @@ from app.window.menus import add_action, list_only_when
 from samplers.errors import InputError
 from sim.draws import Draws
 from sim.formats.atomic import check_writable
-from sim.formats.draws_csv import write_draws
-from sim.formats.stan_csv import stan_paths, write_stan
-from sim.formats.tables import tab_separated, write_rows
+from sim.formats.draws_csv.writing import write_draws
+from sim.formats.stan_csv.writing import stan_paths, write_stan
+from sim.formats.tables.writing import tab_separated, write_rows
 from sim.progress import Progress
 from sim.targets.registry import TARGETS
 

@@ -33,7 +33,7 @@ def _check(paths: Sequence[Path]) -> None:
     """Bad files are refused before any window opens, unless they take long to read."""
     fit = sort_files(paths)[1].get("fit")
     if fit and sum(path.stat().st_size for path in fit) < _QUICKLY_READ:
-        from sim.formats.reading.load import load
+        from sim.formats.load import load
 
         load(fit)
 

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from time import process_time
 
-from sim.formats.reading.load import load
+from sim.formats.load import load
 
 
 def resident(field):

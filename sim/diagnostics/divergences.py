@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sim.diagnostics.edges import Edge, Edges
+from sim.draws.edges import Edge, Edges
 
 _MOST_NAMED = 4
 

@@ -9,7 +9,7 @@ from samplers.core.records import Array, Records
 from sim.diagnostics.autocorrelation import poster_iact
 from sim.diagnostics.bulk.ess import mean_ess
 from sim.diagnostics.bulk.ranks import Ranked
-from sim.diagnostics.series import Series
+from sim.draws.series import Series
 
 FEWEST_DRAWS = 4
 EXACT_LIMIT = 4_000_000  # draws in all, above which ranking them would take too much memory

@@ -9,6 +9,7 @@ import numpy as np
 from samplers.core.records import Array
 from sim.diagnostics.autocorrelation import autocorrelation
 from sim.diagnostics.estimate import FEWEST_DRAWS, ess_from_block_means, estimate
+from sim.diagnostics.weighted import Weights
 from sim.draws import Draws
 from sim.targets.truth import Marginal, Modes
 
@@ -182,7 +183,7 @@ def running_moments(run: Draws, index: int, stop: int, truth: Marginal) -> dict[
 
 @np.errstate(all="ignore")
 def _weighted_moments(run: Draws, index: int, stop: int, truth: Marginal) -> dict[str, Running]:
-    weights, values = run.weights(stop), run.values(index, run.warmup, stop)
+    weights, values = Weights.of(run, stop), run.values(index, run.warmup, stop)
     shares, kept = weights.shares.reshape(values.shape), values.shape[1]
     offsets = np.where(shares > 0, np.clip((values - truth.mean) / truth.sd, -1e50, 1e50), 0.0)
     counts = np.unique(np.linspace(1, kept, 300).astype(int))
@@ -202,7 +203,7 @@ def _weighted_moments(run: Draws, index: int, stop: int, truth: Marginal) -> dic
 
 
 def mode_shares(run: Draws, stop: int, modes: Modes) -> Curves:
-    if run.is_weighted and run.weights(stop).summary.ess:
+    if run.is_weighted and Weights.of(run, stop).summary.ess:
         run = run.resampled(stop)
         stop = run.length
     draws = np.stack([_thinned(run, index, stop) for index in (0, 1)], axis=-1)

@@ -12,7 +12,7 @@ import numpy as np
 from samplers.core.records import Array
 from sim.diagnostics.autocorrelation import poster_iact
 from sim.diagnostics.estimate import bulk_ess, each_ess_from_block_means, r_hat
-from sim.diagnostics.series import Series
+from sim.draws.series import Series
 from sim.targets.truth import Marginal
 
 SHARES = np.array([0.05, 0.25, 0.5, 0.75, 0.95])

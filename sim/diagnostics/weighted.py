@@ -14,6 +14,7 @@ from samplers.core.weights import kish, log_mean, relative, systematic
 from sim.diagnostics.estimate import FEWEST_DRAWS, Estimate
 from sim.diagnostics.pareto import k_limit, pareto_k
 from sim.diagnostics.quantile_check import QuantileCheck, check_shares
+from sim.draws import Draws
 
 _SMALLEST_POPULATION = 20
 _FEWEST_UNITS = 1.5  # independent ones, by their weight, that can show an error
@@ -51,6 +52,11 @@ class Weights:
         self._units = kish(self._by_unit(self.shares))
         k = math.nan if is_grouped or not weights.any() else pareto_k(weights)
         self.summary = Weighing(kish(weights), k, k_limit(weights.size), stretches * is_grouped)
+
+    @classmethod
+    def of(cls, draws: Draws, stop: int) -> "Weights":
+        """Of the kept draws before `stop`, which must be weighted."""
+        return cls(draws.statistic("log_weight", draws.warmup, stop))
 
     def mean(self, values: Array) -> float:
         return float(self.shares[self._counted] @ values.ravel()[self._counted])

@@ -11,7 +11,7 @@ from samplers.errors import InputError, SamplingError
 from sim.draws import Draws
 from sim.findings import diagnose as causes
 from sim.findings.finding import Diagnosis
-from sim.formats.reading.load import load
+from sim.formats.load import load
 from sim.models.source import SUFFIXES, Source, is_pymc_model
 from sim.posterior import Posterior
 from sim.progress import Progress

@@ -7,7 +7,8 @@ import numpy as np
 from samplers.core.records import Array, Metric
 from samplers.formatting import figure
 from sim.diagnostics.divergences import cure
-from sim.diagnostics.edges import Edge, Edges, edge_between, gather
+from sim.diagnostics.edges import edge_between, gather
+from sim.draws.edges import Edge, Edges
 from sim.findings.case import Case, spread
 from sim.findings.finding import Axis, Finding, Pair, Picture, Replay, Severity, Trace
 from sim.findings.geometry import Geometry

@@ -6,8 +6,8 @@ import numpy as np
 
 from sim.diagnostics.advice import advise
 from sim.diagnostics.divergences import cure
-from sim.diagnostics.edges import Edges
 from sim.diagnostics.estimate import bulk_ess
+from sim.draws.edges import Edges
 from sim.findings.case import Case
 from sim.findings.finding import Finding, Picture, Replay, Severity, Trace
 from sim.findings.geometry import Geometry

@@ -12,6 +12,7 @@ from samplers.interface import Need
 from sim.diagnostics.estimate import ranking_ess
 from sim.diagnostics.quantile_check import SHARES
 from sim.diagnostics.verdict import Trial
+from sim.diagnostics.weighted import Weights
 from sim.progress import Progress
 from sim.report import total
 from sim.run import Run
@@ -98,7 +99,7 @@ def judged_draws(run: Run) -> Array:
     if run.walkers > 1:
         walkers = run.statistic("walker", run.warmup, run.warmup + len(draws))[0]
         return draws[walkers.argsort(kind="stable")]
-    return draws[run.weights(run.length).resampled(len(draws))] if run.is_weighted else draws
+    return draws[Weights.of(run, run.length).resampled(len(draws))] if run.is_weighted else draws
 
 
 def _kept(run: Run) -> Array:
@@ -109,7 +110,7 @@ def trial_of(run: Run) -> Trial:
     """A chain too short or too still to have an ESS is worth nothing."""
     draws, names = judged_draws(run), ("moved", "divergent", "violation")
     moves, divergences, violations = (total(run, name, run.warmup, run.length) for name in names)
-    weights = run.weights(run.length) if run.is_weighted else None
+    weights = Weights.of(run, run.length) if run.is_weighted else None
     kept = _kept(run) if weights or run.walkers > 1 else draws
     found = weights.ranking_ess(kept.T) if weights else ranking_ess(kept[None], run.walkers)
     ess = float(np.nan_to_num(found))

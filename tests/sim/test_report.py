@@ -10,8 +10,8 @@ from samplers.dynamics.tree import StopReason
 from samplers.registry import SAMPLERS
 from sim.diagnostics.advice import advise
 from sim.diagnostics.estimate import estimate
-from sim.diagnostics.series import Series
 from sim.draws import ArrayDraws
+from sim.draws.series import Series
 from sim.report import analyse
 from tests.support.runs import evaluations, kept, kept_statistic, sampled
 from tests.support.statistics import LIMIT, autoregressive

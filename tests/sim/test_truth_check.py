@@ -9,9 +9,9 @@ from scipy.stats import binom
 
 from sim.diagnostics.estimate import bulk_ess
 from sim.diagnostics.quantile_check import FALSE_ALARM_RATE, SHARES, check_quantiles
-from sim.diagnostics.series import Series
 from sim.diagnostics.verdict import judge_run, truth_verdict
 from sim.draws import ArrayDraws
+from sim.draws.series import Series
 from sim.report import analyse
 from sim.targets.truth import Marginal, Truth
 from tests.support.false_alarms import alarms_on_a_sampler, alarms_on_independent_draws

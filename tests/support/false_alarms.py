@@ -8,7 +8,7 @@ from scipy.special import ndtr, ndtri
 
 from sim.diagnostics.estimate import bulk_ess
 from sim.diagnostics.quantile_check import SHARES, check_quantiles
-from sim.diagnostics.series import Series
+from sim.draws.series import Series
 from tests.support.runs import kept, sampled
 
 # A look is skipped unless the draws, taken as independent, have a chance below this, shared among

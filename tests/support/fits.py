@@ -3,7 +3,7 @@
 from functools import cache
 
 import leapscope
-from sim.formats.stan_csv import write_stan
+from sim.formats.stan_csv.writing import write_stan
 from sim.models.examples import examples
 from sim.progress import Progress
 

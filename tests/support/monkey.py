@@ -23,8 +23,8 @@ from PySide6.QtWidgets import (
 
 from app.export.dialog import ExportDialog
 from samplers.function.code import Code
-from sim.formats.draws_csv import write_draws
-from sim.formats.stan_csv import write_stan
+from sim.formats.draws_csv.writing import write_draws
+from sim.formats.stan_csv.writing import write_stan
 from sim.progress import Progress
 from sim.run import sample
 from sim.spec import RunSpec

@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
 import leapscope
-from sim.formats.draws_csv import write_draws
+from sim.formats.draws_csv.writing import write_draws
 from sim.progress import Progress
 from tests.support.fits import SCHOOLS, schools_run, stan_files
 from tests.support.user import LEFT, NO_KEYS

@@ -7,7 +7,7 @@ import pytest
 import leapscope
 from samplers.errors import InputError, SamplingError
 from samplers.recording import WhatIf
-from sim.formats.stan_csv import write_stan
+from sim.formats.stan_csv.writing import write_stan
 from sim.progress import Progress
 from sim.run import Run
 from sim.spec import RunSpec

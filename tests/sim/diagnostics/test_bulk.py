@@ -6,7 +6,7 @@ from arviz_stats.base import array_stats
 
 from sim.diagnostics.bulk import ranks
 from sim.diagnostics.estimate import bulk_ess, estimate, r_hat
-from sim.diagnostics.series import Series
+from sim.draws.series import Series
 from tests.support.statistics import autoregressive
 
 KINDS = {

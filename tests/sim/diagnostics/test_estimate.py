@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from sim.diagnostics.estimate import bulk_ess, estimate, ranking_ess
-from sim.diagnostics.series import Series
+from sim.draws.series import Series
 from tests.support.statistics import LIMIT, autoregressive
 
 

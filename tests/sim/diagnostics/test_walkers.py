@@ -10,7 +10,7 @@ from samplers.errors import InputError
 from sim.diagnostics import plot_data
 from sim.diagnostics.advice import advise
 from sim.draws import ArrayDraws
-from sim.formats.draws_csv import write_draws
+from sim.formats.draws_csv.writing import write_draws
 from sim.progress import Progress
 from sim.report import analyse
 from tests.support.runs import kept, sampled

@@ -11,8 +11,8 @@ from sim.diagnostics.pareto import pareto_k
 from sim.diagnostics.verdict import judge_run
 from sim.diagnostics.weighted import Weights
 from sim.draws import ArrayDraws
-from sim.formats.draws_csv import write_draws
-from sim.formats.stan_csv import write_stan
+from sim.formats.draws_csv.writing import write_draws
+from sim.formats.stan_csv.writing import write_stan
 from sim.metrics import metrics_rows
 from sim.progress import Progress
 from sim.report import analyse

@@ -11,7 +11,7 @@ from sim.draws import ArrayDraws
 from sim.findings import diagnose as causes
 from sim.findings.api import attempt
 from sim.findings.finding import Pair, Replay
-from sim.formats.stan_csv import write_stan
+from sim.formats.stan_csv.writing import write_stan
 from sim.models.examples import examples
 from sim.models.source import Source
 from sim.posterior import Posterior

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sim.draws import Draws
-from sim.formats.tables import cell, write_cells
+from sim.formats.tables.writing import cell, write_cells
 from sim.progress import Progress
 
 _STATISTICS = ("log_density", "acceptance", "evaluations", "tree_depth", "divergent", "energy")

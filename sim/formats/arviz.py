@@ -11,10 +11,10 @@ import numpy as np
 
 from samplers.core.records import Array
 from samplers.errors import InputError
-from sim.formats.reading.names import STATISTICS, check_distinct, element_names
-from sim.formats.reading.parts import HeldChain, Part, Tell, check_size, listed
+from sim.draws.arviz import SETTINGS
+from sim.draws.names import STATISTICS, check_distinct, element_names
+from sim.draws.parts import HeldChain, Part, Tell, check_size, listed
 
-SETTINGS = "leapscope_settings"  # an attribute of the posterior, in JSON
 _GROUPS = ("posterior", "sample_stats", "warmup_posterior", "warmup_sample_stats")
 _TIMES = "perf_counter_diff"  # PyMC's seconds for each draw
 _READ_AT_ONCE = 1 << 20

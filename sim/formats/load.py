@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 
 from samplers.errors import InputError
+from sim.draws.fit import Fit
+from sim.draws.names import CHAINS, role
+from sim.draws.parts import MOST_BYTES, Part, Tell, check_size
+from sim.formats.arrays import from_arrays
+from sim.formats.arviz import from_arviz, read_netcdf
+from sim.formats.draws_csv.reading import read_table
 from sim.formats.patterns import matching
-from sim.formats.reading.arrays import from_arrays
-from sim.formats.reading.fit import Fit
-from sim.formats.reading.groups import from_arviz, read_netcdf
-from sim.formats.reading.layout import number
-from sim.formats.reading.names import CHAINS, role
-from sim.formats.reading.parts import MOST_BYTES, Part, Tell, check_size
-from sim.formats.reading.stan import SIGNATURE, StanFile
-from sim.formats.reading.table import read_table
-from sim.formats.reading.text import TextTable, open_as_utf8
+from sim.formats.stan_csv.reading import SIGNATURE, StanFile
+from sim.formats.tables.layout import number
+from sim.formats.tables.reading import TextTable, open_as_utf8
 from sim.progress import Progress
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".nc", ".nc4", ".netcdf")  # what such files are often called

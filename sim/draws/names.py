@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import product
 
 from samplers.errors import InputError
-from sim.formats.reading.parts import listed
+from sim.draws.parts import listed
 
 # Stan's, ArviZ's, PyMC's, nutpie's and NumPyro's. Stan puts two underscores after its own.
 _ALIASES = {

@@ -9,7 +9,7 @@ import numpy as np
 
 from samplers.core.records import Array, Records
 from samplers.errors import InputError
-from sim.formats.reading.names import (
+from sim.draws.names import (
     CHAINS,
     DRAWS,
     STATISTICS,
@@ -18,8 +18,8 @@ from sim.formats.reading.names import (
     role,
     ungrouped,
 )
-from sim.formats.reading.parts import HeldChain, Part, Tell, check_size, listed
-from sim.formats.reading.text import GROUPED, TextTable
+from sim.draws.parts import HeldChain, Part, Tell, check_size, listed
+from sim.formats.tables.reading import GROUPED, TextTable
 
 _STEPS = ("step", "sample")  # which may count the draws, or be a discrete parameter
 _INDEX = re.compile(r"|unnamed: \d+|\.\.\.\d+")

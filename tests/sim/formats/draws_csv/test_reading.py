@@ -8,9 +8,10 @@ import pandas as pd
 import pytest
 
 from samplers.errors import Cancelled, InputError
-from sim.formats.reading import load as loading
-from sim.formats.reading import parts, text
-from sim.formats.reading.load import load
+from sim.draws import parts
+from sim.formats import load as loading
+from sim.formats.load import load
+from sim.formats.tables import reading as text
 from sim.progress import Progress
 
 DRAWS = np.random.default_rng(0).normal(size=(2, 40, 2)).round(4)

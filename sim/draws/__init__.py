@@ -13,12 +13,12 @@ from numpy.typing import ArrayLike
 
 from samplers import typed
 from samplers.core.records import Array, Metric, Records
+from samplers.core.weights import relative, systematic
 from samplers.errors import InputError
-from sim.diagnostics.edges import Edges
-from sim.diagnostics.series import Series
-from sim.diagnostics.weighted import Weights
-from sim.formats.inference_data import inference_data, shaped
-from sim.formats.reading.parts import listed
+from sim.draws.arviz import inference_data, shaped
+from sim.draws.edges import Edges
+from sim.draws.parts import listed
+from sim.draws.series import Series
 from sim.targets.truth import UNKNOWN, Truth
 
 if TYPE_CHECKING:
@@ -164,16 +164,13 @@ class Draws(ABC):
     def is_weighted(self) -> bool:
         return "log_weight" in self.statistics
 
-    def weights(self, stop: int) -> Weights:
-        """Of the kept draws before `stop`, which must be weighted."""
-        return Weights(self.statistic("log_weight", self.warmup, stop))
-
     def resampled(self, stop: int) -> "Draws":
         """As many kept draws with equal weights: each is repeated in proportion to its own."""
         start, stop = self.clipped(self.warmup, stop)
-        places = self.weights(stop).resampled(self.chains * (stop - start))
-        if not len(places):
+        weights = relative(self.statistic("log_weight", start, stop)).ravel()
+        if not (weights > 0).any():
             raise InputError("no draw has any weight, so there is nothing to resample")
+        places = systematic(weights / weights.sum(), 0.5, len(weights))
         rows = np.vstack([self.positions(chain, start, stop) for chain in range(self.chains)])
         columns = rows[places].T.reshape(len(self.names), self.chains, -1)
         copy = ArrayDraws(dict(zip(self.names, columns, strict=True)))

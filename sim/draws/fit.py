@@ -7,11 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from samplers.core.records import Array, Records
-from sim.draws import Draws, Origin
-from sim.formats.reading import joining
-from sim.formats.reading.names import COUNTS, FLAGS
-from sim.formats.reading.parts import Part
-from sim.formats.reading.sweeps import in_sweeps
+from sim.draws import Draws, Origin, joining
+from sim.draws.names import COUNTS, FLAGS
+from sim.draws.parts import Part
+from sim.draws.sweeps import in_sweeps
 from sim.targets.truth import UNKNOWN, Truth
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from samplers.core.records import Array, Records
 from samplers.errors import InputError
-from sim.formats.reading.parts import HeldChain
+from sim.draws.parts import HeldChain
 
 
 def in_sweeps(label: str, chains: list[HeldChain]) -> tuple[list[HeldChain], int]:

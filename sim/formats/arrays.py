@@ -8,7 +8,7 @@ import numpy as np
 
 from samplers.core.records import Array
 from samplers.errors import InputError
-from sim.formats.reading.names import (
+from sim.draws.names import (
     CHAINS,
     STATISTICS,
     check_distinct,
@@ -16,8 +16,8 @@ from sim.formats.reading.names import (
     parameter_names,
     role,
 )
-from sim.formats.reading.parts import HeldChain, Part, check_size, listed
-from sim.formats.reading.table import from_columns
+from sim.draws.parts import HeldChain, Part, check_size, listed
+from sim.formats.draws_csv.reading import from_columns
 
 _LABEL = "the fit"
 _FEW_CHAINS = 16

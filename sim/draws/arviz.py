@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from samplers.core.records import Array, Records
-from sim.formats.reading.groups import SETTINGS
-from sim.formats.reading.names import element_names, indices
+from sim.draws.names import element_names, indices
 
+SETTINGS = "leapscope_settings"  # an attribute of the posterior, in JSON
 _STATISTICS = {
     "log_density": "lp",
     "acceptance": "acceptance_rate",

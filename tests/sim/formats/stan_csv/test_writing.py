@@ -6,8 +6,8 @@ import pytest
 
 from samplers.errors import Cancelled, InputError
 from samplers.registry import SAMPLERS
-from sim.formats.reading.load import load
-from sim.formats.stan_csv import stan_paths, write_stan
+from sim.formats.load import load
+from sim.formats.stan_csv.writing import stan_paths, write_stan
 from sim.progress import Progress
 from sim.report import analyse
 from tests.support.runs import kept, kept_statistic, sampled

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from samplers.errors import InputError
-from sim.formats.reading.names import COUNTS, FLAGS
-from sim.formats.reading.parts import HeldChain, Part, listed
+from sim.draws.names import COUNTS, FLAGS
+from sim.draws.parts import HeldChain, Part, listed
 
 _TELLING = 20  # identical first draws that show two chains to be one
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from samplers.errors import InputError
-from sim.formats.reading import text
-from sim.formats.reading.load import load
+from sim.formats.load import load
+from sim.formats.tables import reading as text
 
 STATISTICS = "lp__,accept_stat__,stepsize__,treedepth__,n_leapfrog__,divergent__,energy__"
 NAMES = "tau,Z.1.1,Z.2.1,Z.1.2,Z.2.2"

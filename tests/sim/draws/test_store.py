@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from sim.store import Store
+from sim.draws.store import Store
 from tests.support.runs import sampled
 
 DIM, LENGTH = 1000, 400

@@ -13,9 +13,9 @@ import numpy as np
 
 from samplers.core.records import Array
 from samplers.errors import InputError
-from sim.formats.reading.layout import Layout, cells, find_layout, number
-from sim.formats.reading.names import CHAINS, role
-from sim.formats.reading.parts import Tell, check_size
+from sim.draws.names import CHAINS, role
+from sim.draws.parts import Tell, check_size
+from sim.formats.tables.layout import Layout, cells, find_layout, number
 
 _BLOCK, _LONGEST_LINE, _SHOWN, _MARK = 1 << 20, 1 << 26, 30, 256
 _COMMENT = re.compile(r'\s*"?#(?!N/A|[A-Z/0]+[!?])')  # but not a spreadsheet's error

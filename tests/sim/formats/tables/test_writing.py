@@ -6,7 +6,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from sim.formats.tables import cell, tab_separated, write_rows
+from sim.formats.tables.writing import cell, tab_separated, write_rows
 
 
 @settings(derandomize=True, deadline=None)

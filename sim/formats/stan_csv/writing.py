@@ -11,8 +11,8 @@ from typing import Any, NamedTuple, TextIO
 from samplers.errors import InputError
 from sim.draws import Draws, Origin
 from sim.formats.atomic import replacing_all
-from sim.formats.draws_csv import chain_rows
-from sim.formats.tables import cell
+from sim.formats.draws_csv.writing import chain_rows
+from sim.formats.tables.writing import cell
 from sim.progress import Progress
 
 _LAYOUT = {"stan_major_version": "2", "stan_minor_version": "37", "stan_patch_version": "0"}

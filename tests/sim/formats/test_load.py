@@ -9,8 +9,8 @@ import pytest
 
 import leapscope
 from samplers.errors import InputError
-from sim.formats.draws_csv import write_draws
-from sim.formats.stan_csv import write_stan
+from sim.formats.draws_csv.writing import write_draws
+from sim.formats.stan_csv.writing import write_stan
 from sim.posterior import Posterior
 from sim.progress import Progress
 from sim.report import analyse

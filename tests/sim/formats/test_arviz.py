@@ -6,8 +6,8 @@ import pytest
 import xarray as xr
 
 from samplers.errors import InputError
-from sim.formats.reading import groups
-from sim.formats.reading.load import load
+from sim.formats import arviz as groups
+from sim.formats.load import load
 
 RANDOM = np.random.default_rng(0)
 TAU, Z = RANDOM.normal(size=(3, 30)), RANDOM.normal(size=(3, 30, 2, 3))

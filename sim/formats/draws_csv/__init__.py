@@ -1,0 +1,1 @@
+"""Draws as one plain table, with a row for each draw."""

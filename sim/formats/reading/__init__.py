@@ -1,1 +1,0 @@
-"""Opening other tools' fits: Stan CSV, ArviZ NetCDF, plain tables and arrays."""
