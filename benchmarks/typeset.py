@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 
 from app.export.picture import offscreen_application
-from app.panels.account import Account
 from app.panels.base import plain_label
+from app.panels.narration import NarrationView
 from app.panels.typeset.outlines import outline
 from app.theme import PROJECTOR_SCALE, theme
 from samplers.recording import Frame
@@ -36,13 +36,13 @@ def main() -> None:
     frames = [Frame(each, number) for each in recordings for number in range(len(each.events))][
         :600
     ]
-    story, account, label = run.story, Account(), plain_label(wrap=True)
-    for widget in (account, label):
+    story, view, label = run.story, NarrationView(), plain_label(wrap=True)
+    for widget in (view, label):
         widget.resize(560, 330)
 
     def typeset(frame: Frame) -> None:
-        account.tell(story, story.narrate(frame, False), ", ".join(story.givens(frame.recording)))
-        account.grab()
+        view.tell(story, story.narrate(frame, False), ", ".join(story.givens(frame.recording)))
+        view.grab()
 
     def unset(frame: Frame) -> None:
         label.setText(story.narrate(frame, False).text)

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageSequence
 
+from app.export.render import render_film, render_scene
+from app.export.slide import Slide
 from app.scenes.format import Scene
 from app.scenes.restore import rerun
-from app.state.slide import Slide
-from app.window.render import render_film, render_scene
 from samplers.core.records import Event
 from samplers.dynamics.tree import Growth, StopReason
 from sim.models.examples import examples

@@ -7,6 +7,7 @@ from enum import Enum
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from samplers.core.records import Array
 
@@ -41,36 +42,40 @@ class Canvas(ABC):
     hair: float  # the width of the thinnest smooth line
 
     @abstractmethod
-    def line(self, points: Any, colour: Any, width: float = 1.5, style: Dash = SOLID) -> None:
+    def line(self, points: ArrayLike, colour: Any, width: float = 1.5, style: Dash = SOLID) -> None:
         """Give a noisy line a width of 0: a thick, smoothed one is a thousand times slower."""
 
     @abstractmethod
-    def segments(self, starts: Any, ends: Any, colour: Any, width: float = 1.0) -> None: ...
+    def segments(
+        self, starts: ArrayLike, ends: ArrayLike, colour: Any, width: float = 1.0
+    ) -> None: ...
 
     @abstractmethod
-    def fill(self, points: Any, colour: Any) -> None: ...
+    def fill(self, points: ArrayLike, colour: Any) -> None: ...
 
     @abstractmethod
-    def dots(self, points: Any, colour: Any, size: float = 4.0) -> None:
+    def dots(self, points: ArrayLike, colour: Any, size: float = 4.0) -> None:
         """Many round marks at once."""
 
     @abstractmethod
-    def marks(self, points: Any, shape: str, colour: Any, size: float = 9.0) -> None:
+    def marks(self, points: ArrayLike, shape: str, colour: Any, size: float = 9.0) -> None:
         """A few marks: "dot", "ring", "cross", "star", "diamond", "square" or "triangle"."""
 
     @abstractmethod
     def arrow(
-        self, start: Any, end: Any, colour: Any, width: float = 2, style: Dash = SOLID
+        self, start: ArrayLike, end: ArrayLike, colour: Any, width: float = 2, style: Dash = SOLID
     ) -> None: ...
 
     @abstractmethod
-    def text(self, point: Any, text: str, colour: Any = INK, *place: Any, **look: Any) -> None:
+    def text(
+        self, point: ArrayLike, text: str, colour: Any = INK, *place: Any, **look: Any
+    ) -> None:
         """`anchor` is the place in the text, from its top left, that stands `shift` pixels from
         `point`. It has a `size`, may be `bold`, and if `backed` has a plate, stays in sight,
         and keeps off the backed texts before it."""
 
     @abstractmethod
-    def badge(self, point: Any, text: str, colour: Any) -> None:
+    def badge(self, point: ArrayLike, text: str, colour: Any) -> None:
         """A short text in a ring, which stretches to hold it."""
 
     @abstractmethod
@@ -90,10 +95,12 @@ class Canvas(ABC):
     def rule(self, x: float, colour: Any, width: float = 1.0, style: Dash = SOLID) -> None:
         self.line(pairs(x, self.y), colour, width, style)
 
-    def band(self, x: Any, low: Any, high: Any, colour: Any) -> None:
+    def band(self, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: Any) -> None:
         self.fill(np.vstack([pairs(x, low), pairs(x, high)[::-1]]), colour)
 
-    def histogram(self, edges: Any, heights: Any, colour: Any, base: float = 0.0) -> None:
+    def histogram(
+        self, edges: ArrayLike, heights: ArrayLike, colour: Any, base: float = 0.0
+    ) -> None:
         self.fill(pairs(np.repeat(edges, 2), base + np.r_[0, np.repeat(heights, 2), 0]), colour)
 
     def box(self, x: Range, y: Range, colour: Any) -> None:
@@ -112,13 +119,13 @@ class Canvas(ABC):
             self.text(tip, text, colour, anchor, (5 * x, 5 * y), bold=True, backed=True)
 
 
-def pairs(x: Any, y: Any) -> Array:
+def pairs(x: ArrayLike, y: ArrayLike) -> Array:
     points = np.empty((*np.broadcast(x, y).shape, 2))
     points[..., 0], points[..., 1] = x, y
     return points.reshape(-1, 2)
 
 
-def span_of(values: Any, margin: float = 0.06) -> Range:
+def span_of(values: ArrayLike, margin: float = 0.06) -> Range:
     """A range that holds the finite `values`, with room to spare."""
     values = np.asarray(values, float)
     finite = np.clip(values[np.isfinite(values)], -1e100, 1e100)

@@ -54,7 +54,7 @@ def say(template: str, *values: object) -> str:
             else:
                 said += _ended(filled) + _TIE * filled.endswith(" ")
                 said += re.sub("(?<!,) ", _TIE, left.pop())
-                said, filled = said + " " * after.startswith(" "), after
+                said, filled = f"{said} " if after.startswith(" ") else said, after
         said += _ended(filled, is_display) if is_formula else filled
     assert not left, template
     return said
@@ -131,7 +131,7 @@ def _spelt(latex: str) -> str:
 
 
 def _symbol(command: re.Match[str]) -> str:
-    name, space = command[1], " " * command[0].endswith(" ")
+    name, space = command[1], " " if command[0].endswith(" ") else ""
     if name in _SPELLINGS:
         return _SPELLINGS[name].replace("_", "‗") + space
     from latex2mathml.symbols_parser import convert_symbol

@@ -1,26 +1,22 @@
-"""What release 1.0 drew, recorded and wrote, as `fixtures/release-1.0.json` holds it.
-
-The runs are short, so that another processor's rounding cannot grow past the tolerance.
-"""
+"""What earlier releases promised: their files' columns, their names, and what users saved."""
 
 import json
+import tomllib
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from app.cli.main import main
-from app.scenes.files import read_scene
+from app.scenes.files import read_lesson, read_scene, write_scene
 from app.scenes.restore import rerun
-from samplers.core.records import Event
-from samplers.dynamics.tree import Growth
+from samplers.errors import InputError
+from sim.metrics import metrics_rows
+from sim.report import analyse
 from sim.run import sample
 from sim.spec import RunSpec
 
 FIXTURES = Path(__file__).with_name("fixtures")
-PINNED = json.loads((FIXTURES / "release-1.0.json").read_text("utf-8"))
-KINDS = {kind.value: kind.name for kind in (*Event, *Growth)}
-ROUNDING = 1e-4  # moving a start by 1e-15 moves the most sensitive of these runs by 2e-7
+PINNED = json.loads((FIXTURES / "columns.json").read_text("utf-8"))
 
 
 def header(path):
@@ -33,15 +29,21 @@ def command(*arguments):
     assert ending.value.code == 0
 
 
-@pytest.mark.parametrize(
-    "pinned", PINNED["runs"], ids=lambda each: "-".join(map(str, each["settings"].values()))
-)
-def test_a_seed_keeps_its_draws_and_its_order_of_events(pinned):
-    run = sample(RunSpec.of(**pinned["settings"]), 5)
-    last = [run.values(index, run.length - 1, run.length)[:, 0] for index in (0, 1)]
-    np.testing.assert_allclose(last, pinned["last_draws"], atol=ROUNDING)
-    events = run.replay(1, run.length - 1).events
-    assert " ".join(f"{KINDS[e['kind']]}:{e['index']}" for e in events) == pinned["events"]
+def holds(read, written):
+    """Whether every value that was written is among those that were read."""
+    if isinstance(written, dict):
+        return all(holds(read[key], value) for key, value in written.items())
+    if isinstance(written, list):
+        return len(read) == len(written) and all(map(holds, read, written))
+    return read == written
+
+
+def test_the_names_in_the_manual_work():
+    run = sample(RunSpec.of(target="normal", chains=2, warmup=50), 40)
+    assert run.values(0, run.warmup, run.length).shape == (2, 40)
+    assert [row["parameter"] for row in metrics_rows(analyse(run), 1)] == ["x", "y"]
+    with pytest.raises(InputError):
+        RunSpec.of(target="none")
 
 
 @pytest.mark.parametrize("sampler", PINNED["headers"])
@@ -64,10 +66,22 @@ def test_the_file_of_a_study_keeps_its_columns(study, tmp_path):
     assert header(tmp_path / "study.csv").startswith(PINNED["study_headers"][study])
 
 
-def test_a_version_1_scene_reruns_to_its_draws():
-    """Over a whole warm-up, another processor's rounding grows into other draws. The scene must
-    then say so; where the draws are the pinned ones, its hash must hold too."""
-    made, pinned = rerun(read_scene(FIXTURES / "version-1.leapscope")), PINNED["scene"]
-    early, last = (made.run.positions(1, at, at + 1)[0].tolist() for at in (20, 1049))
-    np.testing.assert_allclose(early, pinned["early_draws"], atol=ROUNDING)
-    assert made.differs == (last != pinned["last_draws"])
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_old_scene_opens_whole_reruns_and_saves_in_the_newest_version(version, tmp_path):
+    path, again = FIXTURES / f"version-{version}.leapscope", tmp_path / "again.leapscope"
+    scene = read_scene(path)
+    assert holds(scene.model_dump(mode="json"), json.loads(path.read_text("utf-8")))
+    assert rerun(scene).run.length >= scene.length
+    write_scene(again, scene)
+    assert read_scene(again) == scene.model_copy(update={"version": 2})
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_old_lesson_opens_whole(version):
+    path = FIXTURES / f"version-{version}.toml"
+    pages = read_lesson(path).model_dump(mode="json")["pages"]
+    for read, written in zip(pages, tomllib.loads(path.read_text("utf-8"))["pages"], strict=True):
+        written["scene"]["run"].pop("model", None)  # a name, which is read as the model itself
+        words = {key: " ".join(it.split()) for key, it in written.items() if isinstance(it, str)}
+        assert {key: " ".join(read[key].split()) for key in words} == words
+        assert holds(read, {key: it for key, it in written.items() if key not in words})

@@ -139,7 +139,7 @@ def _sampled(given: dict[str, Any], draws: int, threads: int | None) -> tuple["D
 
 
 def _draw_evidence(path: Path, draws: "Draws", diagnosis: Diagnosis) -> None:
-    from app.panels.findings.figure import save_evidence
+    from app.export.evidence import save_evidence
 
     save_evidence(draws, diagnosis, path)
 

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from app.cli.terminal import progress_bar, say, warn
+from app.export.slide import FILMS, PICTURES, Slide
 from app.scenes.layouts import PANELS
-from app.state.slide import FILMS, PICTURES, Slide
 from samplers.errors import InputError
 from sim.formats.atomic import check_writable
 from sim.formats.patterns import matching
@@ -66,7 +66,7 @@ def render(
     if made.differs:
         warn(OTHER_DRAWS)
 
-    from app.window.render import render_film, render_scene
+    from app.export.render import render_film, render_scene
 
     if not film:
         render_scene(wanted, made, out, panel, slide, dark)

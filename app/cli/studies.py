@@ -9,7 +9,7 @@ import typer
 
 from app.cli.flags import TARGET_FLAGS, CsvFlag, ThreadsFlag, spec_from, with_settings
 from app.cli.terminal import print_table, progress_bar, saving, say
-from app.state.slide import Slide
+from app.export.slide import Slide
 from samplers.errors import InputError
 from sim.formats.atomic import check_writable
 from sim.formats.tables.writing import write_rows

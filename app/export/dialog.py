@@ -13,9 +13,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from app.export.slide import FILMS, LONGEST_TITLE, PICTURES, Slide
 from app.panels.base import plain_label
 from app.panels.dialogs import ask_to_save
-from app.state.slide import FILMS, LONGEST_TITLE, PICTURES, Slide
 from app.theme import theme
 from samplers.errors import InputError
 

@@ -8,8 +8,9 @@ from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from app.export.frame_files import Album
+from app.export.frame_files import FrameFiles
 from app.export.picture import room_on
+from app.export.slide import Slide, reading_time
 from app.panels.base import Panel, on_paper
 from app.panels.density.panel import DensityPanel
 from app.panels.diagnostics.trace import TracePanel
@@ -17,7 +18,6 @@ from app.panels.transition import TransitionPanel
 from app.panels.typeset.paragraph import Paragraph
 from app.state.cursor import Cursor
 from app.state.player import Player
-from app.state.slide import Slide, reading_time
 from app.state.workspace import Workspace
 from app.theme import theme
 from samplers.errors import InputError
@@ -61,7 +61,7 @@ def _spread(first: int, last: int) -> list[int]:
 
 
 class Film(QWidget):
-    """Call `advance` until it returns True, write the `album`, and `dispose`. No call waits."""
+    """Call `advance` until it returns True, write `frame_files`, and `dispose`. None waits."""
 
     def __init__(
         self,
@@ -73,7 +73,7 @@ class Film(QWidget):
     ) -> None:
         super().__init__(parent, Qt.WindowType.Tool)
         assert source.player is not None
-        self.album, self._script, self._taken = Album(path, slide), script, 0
+        self.frame_files, self._script, self._taken = FrameFiles(path, slide), script, 0
         workspace = self._workspace = Workspace(source.spec)
         self._player = workspace.adopt(source.player.run)  # which it only reads
         workspace.look(**source.view.model_dump())
@@ -137,12 +137,12 @@ class Film(QWidget):
         if any(changed) or self._workspace.jobs.busy():
             return False
         words = self.caption.text()
-        self.album.add(self, reading_time(words) if words else _DRAW_MS)
+        self.frame_files.add(self, reading_time(words) if words else _DRAW_MS)
         self._taken += 1
         if self.share < 1:
             self._cue()
         else:
-            self.album.close()
+            self.frame_files.close()
         return self.share == 1
 
     def _cue(self) -> None:
@@ -157,6 +157,6 @@ class Film(QWidget):
         self.deleteLater()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.album.close()
+        self.frame_files.close()
         self._workspace.close()
         super().closeEvent(event)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.export.gif import Reel
 from app.export.picture import Booklet, check_picture_name, encoded, slide_image
-from app.state.slide import FILMS, Slide
+from app.export.slide import FILMS, Slide
 from sim.formats.atomic import replacing, replacing_all
 from sim.progress import Progress
 
@@ -21,7 +21,7 @@ def film_paths(path: Path, frames: int) -> list[Path]:
     return [path.with_stem(f"{path.stem}-{number}") for number in range(frames)]
 
 
-class Album:
+class FrameFiles:
     """`add` each frame and `close`; then any thread may `write`."""
 
     def __init__(self, path: Path, slide: Slide) -> None:

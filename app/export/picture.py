@@ -21,8 +21,8 @@ from PySide6.QtGui import QFont, QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QGraphicsItem, QGraphicsView, QWidget
 
+from app.export.slide import PICTURES, Slide
 from app.panels.typeset.block import Block, block
-from app.state.slide import PICTURES, Slide
 from app.theme import theme
 from samplers.errors import InputError
 from samplers.markup import with_formulas

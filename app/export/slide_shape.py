@@ -4,12 +4,12 @@ from PySide6.QtCore import QCoreApplication, QEvent, QSize
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QSlider, QWidget
 
 from app.export.picture import room_on
-from app.state.slide import Slide
+from app.export.slide import Slide
 
 _CONTROLS = (QAbstractButton, QComboBox, QLineEdit, QSlider)
 
 
-class Pose:
+class SlideShape:
     """It stays where it is, and so keeps all that the user has set in it. Its `hint`, if it has
     one, goes with the controls."""
 

@@ -1,6 +1,6 @@
 """What every panel is: a widget that draws the workspace, and redraws only when it must."""
 
-from typing import Any, Generic, Literal, TypeVar
+from typing import Generic, Literal, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPaintEvent, QPalette, QResizeEvent
@@ -54,7 +54,7 @@ class Panel(QWidget, Generic[Inputs]):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.workspace = workspace
-        self._drawn: Any = None
+        self._drawn: tuple[object, ...] | None = None
         self._empty_message = plain_label(role="empty", wrap=True)
         self._empty_message.setParent(self)
         self._empty_message.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -71,6 +71,10 @@ class Panel(QWidget, Generic[Inputs]):
     def draw(self, inputs: Inputs) -> str | None:
         """Show `inputs`. If there is nothing to show, return why, and what to do."""
         raise NotImplementedError
+
+    def advised(self, fact: str, advice: str) -> str:
+        """Advice on sampling is of no use for draws that were made elsewhere."""
+        return fact if self.workspace.fit else f"{fact} {advice}"
 
     @property
     def empty_message(self) -> str:

@@ -77,7 +77,7 @@ class Field(QWidget):
             self.editor = TextField(
                 lambda text: commit(text or None) if may_be_empty else commit(text)
             )
-            self.editor.setPlaceholderText("auto" * may_be_empty)
+            self.editor.setPlaceholderText("auto" if may_be_empty else "")
         self.editor.setAccessibleName(title)
         self.label = plain_label(title)
         grid.addWidget(self.label, 0, 0)

@@ -1,7 +1,6 @@
 """The lesson panel. A lesson's words are someone else's, so they are never taken for HTML."""
 
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -102,8 +101,8 @@ class Reading(QWidget):
 
     def show_value(self, check: Check, label: str, value: float) -> None:
         holds = check.holds(value)
-        self.label.setText(label + f" (the text expects {check.expected})" * (not holds))
-        self.value.setText(check.shown(value) + " ⚠" * (not holds))
+        self.label.setText(label if holds else f"{label} (the text expects {check.expected})")
+        self.value.setText(check.shown(value) if holds else f"{check.shown(value)} ⚠")
         self.setToolTip(f"Measured on this run. The text expects {check.expected}.")
 
 
@@ -138,7 +137,7 @@ class LessonPanel(Panel[_Inputs]):
         sheet.setAutoFillBackground(False)
         self._foot = self._make_foot()
         _stack(self, self.scroller, self._foot, spacing=0)
-        self._turned: Any = None
+        self._turned: object = None
 
     def _make_foot(self) -> QWidget:
         foot, tutor = QWidget(), self.tutor

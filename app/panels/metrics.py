@@ -38,9 +38,9 @@ def cell_text(row: Row, column: str) -> str:
         return ""
     value = row[column]
     if column == "acceptance" and not math.isnan(value):
-        return f"{value:.3f}" + "*" * (row["mean_tree_depth"] >= 0)
+        return f"{value:.3f}*" if row["mean_tree_depth"] >= 0 else f"{value:.3f}"
     if column == "sampler":
-        return "⚠ " * bool(row["broken"]) + figure(value)
+        return f"⚠ {value}" if row["broken"] else str(value)
     if column == "r_hat" and row["estimator"] not in ("kish", "populations"):
         return figure(value, 4) if row["chains"] > 1 else "needs two chains"
     if column in ESTIMATES:
@@ -133,7 +133,7 @@ class MetricsPanel(Panel[_Inputs]):
         self.more.setProperty("role", "link")
         self.more.clicked.connect(self._turn_page)
         self._page, self._widths = 0, dict.fromkeys(self.table.columns, 0)
-        self._sized: Any = None
+        self._sized: object = None
         self._current: Rows | None = None
         self._opened: frozenset[Fold] = frozenset()
         self._measured = 0

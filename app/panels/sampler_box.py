@@ -77,4 +77,4 @@ class _Rows(QStyledItemDelegate):
     def _heading(self, row: int) -> str:
         family = SAMPLERS[self._box.itemData(row)].family
         is_first = not row or SAMPLERS[self._box.itemData(row - 1)].family is not family
-        return family.value * is_first
+        return family.value if is_first else ""

@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QHBoxLayout, QSlider, QToolButton, QWidget
 
-from app.panels.account import Account
 from app.panels.base import Panel, plain_label
+from app.panels.narration import NarrationView
 from app.panels.sliders import NumberSlider
 from app.state.cursor import place_name
 from app.state.density.projection import Projection
@@ -33,9 +33,9 @@ class StepPanel(Panel[_Inputs]):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.account, self.scrubber = Account(), QSlider(Qt.Orientation.Horizontal)
-        self.place, self.narration = self.account.place, self.account.narration
-        self.code = self.account.code
+        self.view, self.scrubber = NarrationView(), QSlider(Qt.Orientation.Horizontal)
+        self.place, self.narration = self.view.place, self.view.narration
+        self.code = self.view.code
         self.scrubber.setToolTip("Scrub through this transition")
         self.scrubber.valueChanged.connect(self._on_scrub)
         self.split = _toggle(
@@ -59,7 +59,7 @@ class StepPanel(Panel[_Inputs]):
         controls.addWidget(self._step_label)
         controls.addWidget(self.step_size, 1)
         self.step_size.hide()
-        below.addWidget(self.account)
+        below.addWidget(self.view)
         below.setContentsMargins(8, 2, 6, 3)
 
     def inputs(self) -> _Inputs:
@@ -76,18 +76,17 @@ class StepPanel(Panel[_Inputs]):
         symbol = run.spec.tuning.symbols.get("step_size")
         when = place_name(transition.iteration, run.warmup, run.walkers)
         place = f"Chain {transition.chain + 1}, {when}"
-        if self.workspace.fit:
-            place = f"New path {transition.iteration + 1}, not the fit's own"
         if what_if:
             place = "Preview: the chain is left alone"
-        place += " (replay)" * (
-            replaying and not (what_if or projection.space or self.workspace.fit)
-        )
+        elif self.workspace.fit:
+            place = f"New path {transition.iteration + 1}, not the fit's own"
+        elif replaying and not projection.space:
+            place += " (replay)"
         with np.errstate(all="ignore"):
             seen = story.seen_through(projection)
             told, givens = seen.narrate(frame, split), seen.givens(frame.recording)
         place = " · ".join(filter(None, [projection.space.capitalize(), place]))
-        self.account.tell(seen, told, ",  ".join([place, *givens]))
+        self.view.tell(seen, told, ",  ".join([place, *givens]))
 
         stops = transition.stops(Size.EVENT, split)
         with QSignalBlocker(self.scrubber):

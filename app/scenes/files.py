@@ -12,7 +12,6 @@ from pydantic import ValidationError
 from app.lessons.backslashes import check_backslashes
 from app.lessons.format import Lesson, counted_from_one
 from app.scenes.format import VERSION, Scene
-from app.scenes.version_1 import as_version_1
 from samplers.errors import InputError
 from samplers.settings import Settings, explain
 from samplers.typed import Written
@@ -53,7 +52,7 @@ def write_scene(path: Path, scene: Scene) -> None:
 
     if scene.run.model and scene.run.model.held:
         raise InputError("A scene can hold a model only if that came from a file.")
-    written = text(as_version_1(scene) or _as_newest(scene)) + "\n"
+    written = text(_as_saved(scene)) + "\n"
     if len(written) > MAX_BYTES_WITH_MODEL:
         limit = MAX_BYTES_WITH_MODEL // 1024**2
         raise InputError(f"A scene is at most {limit} MiB, and this model's data makes it more.")
@@ -61,7 +60,7 @@ def write_scene(path: Path, scene: Scene) -> None:
         draft.write_text(written, "utf-8")
 
 
-def _as_newest(scene: Scene) -> dict[str, Any]:
+def _as_saved(scene: Scene) -> dict[str, Any]:
     """A Stan model is held whole, so it need not tell where on the author's disk it came from."""
     values: dict[str, Any] = scene.model_dump(mode="json", exclude_none=True)
     values["version"] = VERSION

@@ -17,8 +17,8 @@ _NOTHING = object()
 
 @dataclass(eq=False)
 class _Slot:
-    scope: Any
-    version: Any = _NOTHING
+    scope: object
+    version: object = _NOTHING
     value: Any = None
     cost: float = 0.0
     finished: float = 0.0
@@ -32,8 +32,8 @@ class JobCache:
     def get(
         self,
         name: str,
-        scope: Any,
-        version: Any,
+        scope: object,
+        version: object,
         compute: Callable[[Progress, Any], Value],
         hurry: bool,
     ) -> Value | None:

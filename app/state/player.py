@@ -20,7 +20,7 @@ class Pace(NamedTuple):
     size: Size
 
     def __str__(self) -> str:
-        unit = self.size.value + "s" * (self.rate != 1)
+        unit = self.size.value if self.rate == 1 else f"{self.size.value}s"
         return "flat out" if math.isinf(self.rate) else f"{self.rate:,} {unit}/s"
 
 

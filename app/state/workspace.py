@@ -292,7 +292,7 @@ class Workspace:
         if was_playing and not (player.playing or self.fit) and player.cursor.done >= limit:
             self.tell(f"Paused: this run is full, at its limit of {limit:,} iterations per chain.")
 
-    def settle(self, refresh: Callable[[], Any] = lambda: None) -> None:
+    def settle(self, refresh: Callable[[], object] = lambda: None) -> None:
         """With no sampling thread: sample and wait until nothing more is asked for."""
         while True:
             if self.player:
@@ -305,7 +305,11 @@ class Workspace:
             self.jobs.wait()
 
     def derived(
-        self, name: str, version: Any, compute: Callable[[Progress, Any], Value], scope: Any = None
+        self,
+        name: str,
+        version: object,
+        compute: Callable[[Progress, Any], Value],
+        scope: object = None,
     ) -> Value | None:
         """A slow value, worked out by a job: call this at every frame, from a panel's `inputs`.
 

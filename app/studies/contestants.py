@@ -27,7 +27,7 @@ class Contestants(QPushButton):
             kinds = {name: SAMPLERS[it["sampler"]] for name, it in self._tunings.items()}
             members = [name for name, kind in kinds.items() if kind.family is family]
             for row, name in enumerate(members, start=1):
-                adapted = "adapted " * ("adapt" in self._tunings[name])
+                adapted = "adapted " if "adapt" in self._tunings[name] else ""
                 box = self.boxes[name] = QCheckBox(sentence(adapted + kinds[name].short_name))
                 box.setToolTip(kinds[name].use)
                 box.setChecked(name in (*POSTERS, "function"))

@@ -34,7 +34,7 @@ class NumberBox(QDoubleSpinBox):
         self.setToolTip(f"{field.description} {limits}")
 
     def textFromValue(self, value: float) -> str:
-        return f"{value:g}" if self._is_real else f"{value:{',' * self._is_grouped}.0f}"
+        return format(value, "g" if self._is_real else ",.0f" if self._is_grouped else ".0f")
 
     def valueFromText(self, text: str) -> float:
         try:

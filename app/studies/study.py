@@ -68,7 +68,7 @@ class StudyWindow(Frame):
     def stop(self) -> None:
         self.workspace.jobs.cancel(self.job_name)
         self.set_working(False)
-        kept = "The last result is still shown. " * bool(self.outcome)
+        kept = "The last result is still shown. " if self.outcome else ""
         self.tell(f"Cancelled. {kept}Press Run to start again.")
 
     def refresh(self) -> None:
@@ -108,7 +108,7 @@ class StudyWindow(Frame):
         self._share_room(self.sheet)
         self.set_working(False)
         added = " These runs are now in the main metrics table."
-        self.tell(outcome.summary + added * bool(outcome.reports))
+        self.tell(outcome.summary + added if outcome.reports else outcome.summary)
 
     def _add_sheet(self) -> Sheet:
         sheet = new_figure(self.name)

@@ -8,19 +8,19 @@ from PySide6.QtWidgets import QMenu
 
 from app.scenes.layouts import PANELS, PRESETS
 from app.theme import theme
+from app.window.arranger import Arrangement
 from app.window.docked import DockedWindow
 from app.window.menus import add_action
 from app.window.projector import Projector
 from app.window.saved_settings import recalled
-from app.window.seating import Seats
 
 _THEMES = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
 
 
 class Appearance(QObject):
-    def __init__(self, window: DockedWindow, menu: QMenu, memory: QSettings) -> None:
+    def __init__(self, window: DockedWindow, menu: QMenu, saved_settings: QSettings) -> None:
         super().__init__(window)
-        self._window, self._memory = window, memory
+        self._window, self._saved_settings = window, saved_settings
         self.theme_name = "system"
         self.projector = Projector(window, self._restyle)
 
@@ -71,32 +71,38 @@ class Appearance(QObject):
         return self.projector.is_on
 
     def recall(self) -> None:
-        memory, window = self._memory, self._window
-        name, preset = (recalled(memory, key, "").strip().lower() for key in ("theme", "preset"))
+        saved_settings, window = self._saved_settings, self._window
+        name, preset = (
+            recalled(saved_settings, key, "").strip().lower() for key in ("theme", "preset")
+        )
         self.use_theme(name if name in _THEMES else "system")
-        window.restoreGeometry(recalled(memory, "geometry", QByteArray()))
+        window.restoreGeometry(recalled(saved_settings, "geometry", QByteArray()))
         window.use_preset(preset if preset in PRESETS else "overview")
-        shape = window.seating.shape if recalled(memory, "shares", "") == "preset" else None
-        withheld = [name for name in recalled(memory, "withheld", "").split() if name in PANELS]
-        state = recalled(memory, "docks", QByteArray())
-        window.seating.restore(Seats(state, shape, dict.fromkeys(withheld, False)))
-        window.action("guide").setChecked(recalled(memory, "guide", "") != "closed")
+        shape = (
+            window.arranger.shape if recalled(saved_settings, "shares", "") == "preset" else None
+        )
+        withheld = [
+            name for name in recalled(saved_settings, "withheld", "").split() if name in PANELS
+        ]
+        state = recalled(saved_settings, "docks", QByteArray())
+        window.arranger.restore(Arrangement(state, shape, dict.fromkeys(withheld, False)))
+        window.action("guide").setChecked(recalled(saved_settings, "guide", "") != "closed")
 
     def remember(self) -> None:
         """Projector mode is for one lecture, so what stood before it is what is kept."""
         window = self._window
-        seats, preset = self.projector.before or (window.seating.save(), window.preset)
+        arrangement, preset = self.projector.before or (window.arranger.save(), window.preset)
         for key, value in {
             "theme": self.theme_name,
             "preset": preset,
-            "docks": seats.state,
-            "shares": "preset" if seats.shape is PRESETS[preset] else "own",
-            "withheld": " ".join(seats.withheld),
+            "docks": arrangement.state,
+            "shares": "preset" if arrangement.shape is PRESETS[preset] else "own",
+            "withheld": " ".join(arrangement.withheld),
             "guide": "open" if window.action("guide").isChecked() else "closed",
         }.items():
-            self._memory.setValue(key, value)
+            self._saved_settings.setValue(key, value)
         if not self.is_projector:
-            self._memory.setValue("geometry", window.saveGeometry())
+            self._saved_settings.setValue("geometry", window.saveGeometry())
 
     def reset(self) -> None:
         if self._window.workspace.fit:

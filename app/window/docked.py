@@ -11,35 +11,33 @@ from app.panels.dialogs import may_run
 from app.scenes.dock_lists import Box, beside_lesson, from_lists, lists_of
 from app.scenes.format import SceneLayout
 from app.scenes.layouts import FIT, PANELS, PRESETS
-from app.state.applying import applying
+from app.state.applicable import applicable_panels
 from app.state.editor import Editor
 from app.state.fits import Fits
 from app.state.tasks import Tasks
 from app.state.workspace import Workspace
+from app.window.arranger import Arrangement, Arranger
 from app.window.docks import Dock, tidy_tabs
 from app.window.frames import FrameClock
-from app.window.seating import Seating, Seats
-
-_NEWER = ("model", "pairs", "evidence")  # than release 1.0
 
 
 class DockedWindow(QMainWindow):
-    def __init__(self, workspace: Workspace, memory: QSettings) -> None:
+    def __init__(self, workspace: Workspace, saved_settings: QSettings) -> None:
         super().__init__()
-        self.workspace, self.memory, self.preset = workspace, memory, "overview"
+        self.workspace, self.saved_settings, self.preset = workspace, saved_settings, "overview"
         self.tasks = Tasks(workspace.jobs)
         self.tutor = Tutor(workspace, self.tasks, self._lay_out_lesson)
         self.editor = Editor(workspace)
         self.fits = Fits(workspace, self.tasks, self.lay_out_fit)
-        self._before_fit: tuple[Seats, str] | None = None
+        self._before_fit: tuple[Arrangement, str] | None = None
         workspace.ask_to_run = partial(may_run, self)
-        self._before_lesson: tuple[Seats, str] | None = None
+        self._before_lesson: tuple[Arrangement, str] | None = None
         self.is_projected = False
         self.setDockOptions(self.DockOption.AllowNestedDocks | self.DockOption.AllowTabbedDocks)
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         more: dict[str, list[object]] = {"lesson": [self.tutor], "model": [self.editor]}
         self.docks = {name: Dock(name, self, workspace, *more.get(name, ())) for name in PANELS}
-        self.seating = Seating(self, self.docks)
+        self.arranger = Arranger(self, self.docks)
         self.clock = FrameClock(workspace, self.docks.values(), self.each_frame, self)
 
         tidy = QTimer(self, singleShot=True, interval=0)
@@ -54,30 +52,30 @@ class DockedWindow(QMainWindow):
         self.fits.tick()
         if self._before_fit and not self.workspace.fit:
             self.leave_fit_layout()
-        if self.seating.shape is PRESETS["model"] and not (
+        if self.arranger.shape is PRESETS["model"] and not (
             self.editor.is_in_use or self.workspace.building
         ):
             self.use_preset("teach" if self.is_projected else "overview")
         if self.workspace.front == "evidence" and self.workspace.finding:
-            self._seat_evidence()
+            self._place_evidence()
         self._fit_panels()
         self._bring_forward()
-        self.seating.keep_shares()
+        self.arranger.keep_shares()
 
     def lay_out_fit(self) -> None:
         """The layout from before comes back when the fit is left."""
         self.tutor.close()
-        self._before_fit = self._before_fit or (self.seating.save(), self.preset)
-        self.seating.arrange(FIT, folded=True)
+        self._before_fit = self._before_fit or (self.arranger.save(), self.preset)
+        self.arranger.arrange(FIT, folded=True)
         self._fit_panels()
-        self.seating.withheld |= {"evidence": True, "step": True}
+        self.arranger.withheld |= {"evidence": True, "step": True}
 
     def leave_fit_layout(self) -> None:
         if self._before_fit:
-            (seats, self.preset), self._before_fit = self._before_fit, None
-            self.seating.restore(seats)
+            (arrangement, self.preset), self._before_fit = self._before_fit, None
+            self.arranger.restore(arrangement)
 
-    def _seat_evidence(self) -> None:
+    def _place_evidence(self) -> None:
         """It opens beside the density, where it has room and hides no finding."""
         dock, density, findings = (self.docks[it] for it in ("evidence", "density", "warnings"))
         is_placed = dock.isVisible() and findings not in self.tabifiedDockWidgets(dock)
@@ -96,7 +94,9 @@ class DockedWindow(QMainWindow):
         self.lay_out(SceneLayout.of(preset=name))
 
     def _fit_panels(self) -> None:
-        self.seating.fit(applying(self.workspace, self.editor), self.workspace.building)
+        self.arranger.show_only(
+            applicable_panels(self.workspace, self.editor), self.workspace.building
+        )
 
     def action(self, name: str) -> QAction:
         found = self.findChild(QAction, name)
@@ -118,7 +118,7 @@ class DockedWindow(QMainWindow):
         if not (self.docks["step"].isHidden() or self.tutor.lesson):
             self.docks["step"].raise_()
 
-    def reseat_lesson(self) -> None:
+    def lay_out_lesson_again(self) -> None:
         if self.tutor.lesson:
             self.lay_out(self.tutor.page.scene.layout, with_lesson=True)
 
@@ -133,11 +133,8 @@ class DockedWindow(QMainWindow):
                 group, at = [dock, *self.tabifiedDockWidgets(dock)], dock.geometry()
                 tabs = [key for key, each in docks.items() if each in group and each.isVisible()]
                 top = at.top() - tab_height * (len(tabs) > 1)
-                if self.workspace.spec.model is None:  # release 1.0 can then open the scene
-                    tabs = [key for key in tabs if key == name or key not in _NEWER]
-                if not (
-                    tabs := [key for key in tabs if key != "evidence"]
-                ):  # a scene has no finding
+                tabs = [key for key in tabs if key != "evidence"]  # a scene has no finding
+                if not tabs:
                     continue
                 boxes.append(Box(" ".join(tabs), (at.left(), at.right()), (top, at.bottom())))
                 front += [name] * (name in tabs[1:])
@@ -156,7 +153,7 @@ class DockedWindow(QMainWindow):
         if layout:
             self._before_fit = None
             layout = beside_lesson(layout, self.is_projected) if with_lesson else layout
-            self.seating.arrange(layout, folded=not (wanted.docks or with_lesson))
+            self.arranger.arrange(layout, folded=not (wanted.docks or with_lesson))
         for name in wanted.floating:
             self.docks[name].setFloating(True)
         for name in (*wanted.floating, *wanted.front):
@@ -165,8 +162,8 @@ class DockedWindow(QMainWindow):
     def _lay_out_lesson(self, page: SceneLayout | None) -> None:
         """The layout from before a lesson comes back when it closes."""
         if page is not None:
-            self._before_lesson = self._before_lesson or (self.seating.save(), self.preset)
+            self._before_lesson = self._before_lesson or (self.arranger.save(), self.preset)
             self.lay_out(page, with_lesson=True)
         elif self._before_lesson is not None:
-            (seats, self.preset), self._before_lesson = self._before_lesson, None
-            self.seating.restore(seats)
+            (arrangement, self.preset), self._before_lesson = self._before_lesson, None
+            self.arranger.restore(arrangement)

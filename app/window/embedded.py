@@ -25,7 +25,7 @@ from app.state.workspace import Workspace
 from app.window.display import start_application
 from app.window.kinds import sort_files
 from app.window.main import MainWindow
-from app.window.saved_settings import users_memory
+from app.window.saved_settings import users_settings
 from samplers.errors import InputError
 from sim.draws.fit import Fit
 from sim.formats.load import load
@@ -58,7 +58,7 @@ def show(*things: Any) -> None:
 
 
 def _until_closed(stage: Stage) -> None:
-    window, loop = MainWindow(Workspace(), users_memory()), QEventLoop()
+    window, loop = MainWindow(Workspace(), users_settings()), QEventLoop()
     window.closing.connect(loop.quit)
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window, window.close_now))
     try:

@@ -9,10 +9,10 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu
 
 from app.export.dialog import Order, Subject, ask_for_figure
+from app.export.slide import NOT_FIGURES
 from app.panels.dialogs import ask_to_save, may_replace
 from app.scenes.layouts import PANELS
 from app.state.player import Player
-from app.state.slide import NOT_FIGURES
 from app.state.tasks import Task
 from app.window.docked import DockedWindow
 from app.window.menus import add_action, list_only_when
@@ -128,25 +128,25 @@ class Exports(QObject):
 
     def _picture(self, order: Order) -> None:
         from app.export.picture import check_picture_name, save_picture
-        from app.export.slide_shape import Pose
+        from app.export.slide_shape import SlideShape
 
         (name, slide, path), window, workspace = order, self._window, self._workspace
         check_picture_name(path)
         if name in PANELS:  # one that was hidden has yet to work out what it shows
             window.show_panel(name)
         subject = window.docks[name].panel if name in PANELS else window
-        pose = Pose(subject, slide) if name in PANELS else None
+        shape = SlideShape(subject, slide) if name in PANELS else None
         polls = iter(range(_PICTURE_POLLS, 0, -1))
 
         def take() -> bool:
-            changes = window.clock.refresh_all(), pose and pose.hold(), workspace.jobs.busy()
+            changes = window.clock.refresh_all(), shape and shape.hold(), workspace.jobs.busy()
             if any(changes) and (not workspace.playing or next(polls, 0)):
                 return False
             save_picture(subject, path, slide)
             workspace.tell(f"Wrote {path}")
             return True
 
-        self._poll(path, take, pose.release if pose else lambda: None)
+        self._poll(path, take, shape.release if shape else lambda: None)
 
     def _film(self, order: Order) -> None:
         from app.export.film import SCRIPTS, Film
@@ -164,7 +164,7 @@ class Exports(QObject):
                 return True
             is_finished, task.progress.share = film.advance(), film.share
             if is_finished:
-                self._write(path, film.album.write, written)
+                self._write(path, film.frame_files.write, written)
             return is_finished
 
         task = self._poll(path, shoot, film.dispose)

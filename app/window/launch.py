@@ -14,7 +14,7 @@ from app.window.crash_report import CrashReport
 from app.window.display import start_application
 from app.window.kinds import sort_files
 from app.window.main import MainWindow
-from app.window.saved_settings import users_memory
+from app.window.saved_settings import users_settings
 from sim.formats.atomic import discard_drafts
 from sim.models.escape import exit_soon
 
@@ -44,7 +44,7 @@ def open_window(paths: Sequence[Path] | None) -> MainWindow:
     application = start_application()
     workspace = Workspace()
     workspace.play()
-    window = MainWindow(workspace, users_memory())
+    window = MainWindow(workspace, users_settings())
     CrashReport(window, user_log_path("leapscope", appauthor=False) / "leapscope.log").install()
     application.file_opened.connect(lambda name: window.opening.open_soon(Path(name)))
     window.show()

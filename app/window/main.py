@@ -39,12 +39,12 @@ _NARRATED = (
 
 
 class MainWindow(DockedWindow):
-    """Nothing is sampled until `begin`. `memory` keeps the layout between launches."""
+    """Nothing is sampled until `begin`. `saved_settings` keeps the layout between launches."""
 
     closing = Signal()  # all that must be saved has been; what is left is to wait for threads
 
-    def __init__(self, workspace: Workspace, memory: QSettings) -> None:
-        super().__init__(workspace, memory)
+    def __init__(self, workspace: Workspace, saved_settings: QSettings) -> None:
+        super().__init__(workspace, saved_settings)
         self.setWindowTitle("Leapscope")
         self.resize(_SIZE.boundedTo(self.screen().availableSize() - _FRAME))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -62,7 +62,7 @@ class MainWindow(DockedWindow):
         add_action(files, "quit", "&Quit", self._quit, "Ctrl+Q")
         fill_run_menu(runs := bar.addMenu("&Run"), workspace, self.tasks, self.fits)
         add_action(runs, "rerun", "Run the &model", partial(rerun_model, self), *RERUN_KEYS)
-        self.appearance = Appearance(self, bar.addMenu("&View"), memory)
+        self.appearance = Appearance(self, bar.addMenu("&View"), saved_settings)
         fill_study_menu(bar.addMenu("&Study"), workspace, self)
         fill_lesson_menu(bar.addMenu("&Lessons"), self, self.opening)
         fill_help_menu(bar.addMenu("&Help"), self)
@@ -174,7 +174,7 @@ class MainWindow(DockedWindow):
         if self.workspace.fit:
             self.leave_fit_layout()
         self.appearance.remember()
-        self.memory.sync()
+        self.saved_settings.sync()
         # Hide first: a compilation cannot be interrupted, and must be waited for.
         for child in self.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
             if child.isWindow():

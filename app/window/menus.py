@@ -63,7 +63,8 @@ def fill_run_menu(menu: QMenu, workspace: Workspace, tasks: Tasks, fits: Fits) -
             return
         hides_warmup = not workspace.view.show_warmup and player.shown > player.run.warmup
         if not player.go_to_divergence(direction, player.run.warmup * hides_warmup):
-            workspace.tell(f"No {'kept ' * hides_warmup}transition has diverged so far.")
+            which = "kept transition" if hides_warmup else "transition"
+            workspace.tell(f"No {which} has diverged so far.")
 
     def next_chain(player: Player) -> None:
         chain, playing = (player.cursor.chain + 1) % player.run.chains, player.playing

@@ -57,7 +57,7 @@ class Opening(QObject):
     def remember(self, *paths: Path) -> None:
         newest = _TOGETHER.join(str(path.resolve()) for path in paths)
         entries = list(dict.fromkeys([newest, *self._entries()]))
-        self._window.memory.setValue("recent", "\n".join(entries[:_MOST_RECENT]))
+        self._window.saved_settings.setValue("recent", "\n".join(entries[:_MOST_RECENT]))
         self._list_recent()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -77,7 +77,7 @@ class Opening(QObject):
             self.open(paths)
 
     def _entries(self) -> list[str]:
-        return recalled(self._window.memory, "recent", "").splitlines()[:_MOST_RECENT]
+        return recalled(self._window.saved_settings, "recent", "").splitlines()[:_MOST_RECENT]
 
     def _list_recent(self) -> None:
         for action in self.recent.actions():  # one of them may be what is running now
@@ -86,7 +86,9 @@ class Opening(QObject):
             action.deleteLater()
         for number, entry in enumerate(self._entries(), start=1):
             first, *rest = names = entry.split(_TOGETHER)
-            text = f"&{number}  {first.replace('&', '&&')}" + f" and {len(rest)} more" * bool(rest)
+            text = f"&{number}  {first.replace('&', '&&')}"
+            if rest:
+                text += f" and {len(rest)} more"
             reopen = partial(self.open, list(map(Path, names)))
             add_action(self.recent, f"recent {number}", text, reopen)
         self.recent.setEnabled(not self.recent.isEmpty())

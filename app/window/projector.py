@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QTabBar, QToolBar, QToolT
 from app.scenes.dock_lists import from_lists
 from app.scenes.layouts import PRESETS
 from app.theme import projector_scale
+from app.window.arranger import Arrangement
 from app.window.docked import DockedWindow
-from app.window.seating import Seats
 
 _HINT = "T, or the pointer at the top edge, calls the controls. Esc leaves."
 _EDGE, _REST_SECONDS = 4, 4.0
@@ -26,7 +26,9 @@ class Projector(QObject):
     def __init__(self, window: DockedWindow, restyle: Callable[[], None]) -> None:
         super().__init__(window)
         self._window, self._restyle = window, restyle
-        self.before: tuple[Seats, str] | None = None  # the layout and its preset, if it gave way
+        self.before: tuple[Arrangement, str] | None = (
+            None  # the layout and its preset, if it gave way
+        )
         self._states: dict[QWidget, Qt.WindowState] = {}
         self._settings_were_open = self._is_pinned = False
         self._pointer, self._rests_at = QPoint(), 0.0
@@ -82,16 +84,16 @@ class Projector(QObject):
 
     def _enter(self) -> None:
         """Large type needs room, so the overview gives way to the teaching layout."""
-        window, seating = self._window, self._window.seating
+        window, arranger = self._window, self._window.arranger
         self._size, self._pointer, self._is_pinned = self.screen_size(), QCursor.pos(), False
-        if seating.shape is None and (docks := window.current_layout().docks):
-            seating.shape = from_lists(docks)
+        if arranger.shape is None and (docks := window.current_layout().docks):
+            arranger.shape = from_lists(docks)
         self._settings_were_open = window.docks["settings"].is_seen
         window.is_projected = True
         if window.preset == "overview" and not (window.workspace.fit or window.tutor.lesson):
-            self.before = seating.save(), window.preset
+            self.before = arranger.save(), window.preset
             window.use_preset("teach")
-        window.reseat_lesson()
+        window.lay_out_lesson_again()
         self._show_controls(False)
         self._restyle()
         self.tick()
@@ -101,9 +103,9 @@ class Projector(QObject):
         window.is_projected = False
         self._show_controls(True)
         self._restyle()
-        window.reseat_lesson()
-        if before and window.seating.shape is PRESETS["teach"]:
-            window.seating.restore(before[0])
+        window.lay_out_lesson_again()
+        if before and window.arranger.shape is PRESETS["teach"]:
+            window.arranger.restore(before[0])
             window.preset = before[1]
         elif self._settings_were_open:
             window.docks["settings"].show()

@@ -146,7 +146,7 @@ class NoticeBar(QToolBar):
         self.setVisible(notice is not None)
         if notice is not self._notice and notice is not None:
             self._since = perf_counter()
-            self.text.setText("⚠ " * notice.is_error + notice.text)
+            self.text.setText(f"⚠ {notice.text}" if notice.is_error else notice.text)
             self._frame.setProperty("role", "error" if notice.is_error else "notice")
             self._frame.style().polish(self._frame)
         elif notice and not notice.is_error and perf_counter() - self._since > _NOTICE_SECONDS:

@@ -1,7 +1,6 @@
 """The toolbar: target, sampler, transport, speed, seed and export."""
 
 from collections.abc import Callable
-from typing import Any
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
@@ -31,7 +30,7 @@ class Toolbar(QToolBar):
         self.setMovable(False)
         self.toggleViewAction().setVisible(False)
         self._workspace, self._action = workspace, action
-        self._shown: Any = None
+        self._shown: object = None
         self.target = self._chooser("target", QComboBox())
         self.sampler = self._chooser("sampler", SamplerBox())
         for name, entry in TARGETS.items():

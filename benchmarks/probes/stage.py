@@ -26,7 +26,7 @@ def open_everything(chains: int = 4) -> MainWindow:
     window.setGeometry(window.screen().geometry())
     names = [name for name in PANELS if name not in _NOT_OF_THE_ROBOT]
     columns = (column(*((1, name) for name in names[first::4])) for first in range(4))
-    window.seating.arrange(row(*((1, each) for each in columns)), folded=False)
+    window.arranger.arrange(row(*((1, each) for each in columns)), folded=False)
     restart(window, chains)
     play_to(window, 10_000)
     unseen = [name for name in names if not window.docks[name].is_seen]

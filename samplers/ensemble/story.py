@@ -52,7 +52,7 @@ class EnsembleStory(Story):
         here, there = recording.path.log_density
         if frame.kind == Event.START:
             count = len(recording.before.order)
-            text = f"A new sweep splits the {count:,} walkers at random. " * (not move.turn)
+            text = "" if move.turn else f"A new sweep splits the {count:,} walkers at random. "
             text += f"Move {move.turn + 1:,} of {count:,} is that of walker {move.walker + 1}, at "
             text += say(r"$x = %s$, where $\log f(x) = %s$.", self.quote(move.x), logarithm(here))
             return Narration(text, ("split", "start")[bool(move.turn) :])

@@ -32,7 +32,9 @@ class SliceDetail(Detail):
     def __init__(self, frame: Frame, model: Model) -> None:
         self.update = update = Update(frame)
         names = model.sampled_parameters
-        self.x_name = names[update.axis] + ", with the rest held fixed" * (len(names) > 1)
+        self.x_name = names[update.axis]
+        if len(names) > 1:
+            self.x_name += ", with the rest held fixed"
         self.x = span_of(ends(update.events), 0.3)
         tested = update.events["probability"]
         self.places = np.unique(np.r_[np.linspace(*self.x, _POINTS), tested[np.isfinite(tested)]])

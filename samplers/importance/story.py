@@ -108,7 +108,7 @@ class WeightDetail(Detail):
         self.frame, names = frame, model.sampled_parameters
         reference: Reference = frame.recording.before.reference
         through = reference.centre if frame.kind == Event.START else frame.recording.position
-        self.x_name = names[0] + ", with the rest held fixed" * (len(names) > 1)
+        self.x_name = f"{names[0]}, with the rest held fixed" if len(names) > 1 else names[0]
         self.x, self.place = (
             span_of(reference.centre[0] + 3.5 * reference.sds[0] * _ENDS),
             through[0],

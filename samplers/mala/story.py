@@ -37,7 +37,9 @@ class MalaStory(Story):
 
     @property
     def remark(self) -> str:
-        return "Without its test this is ULA, which is biased. Its step is fixed." * self.is_ula
+        if self.is_ula:
+            return "Without its test this is ULA, which is biased. Its step is fixed."
+        return ""
 
     def givens(self, recording: Recording) -> list[str]:
         step = say("$ε = %s$", figure(recording.draw.step_size))

@@ -54,7 +54,8 @@ class NutsStory(HamiltonianStory):
             level = say(
                 " Only states with $H ≤ %s$ count: the slice level.", logarithm(event["weight"])
             )
-            return Narration(self.start_words(frame) + level * has_slice, ("start",))
+            words = self.start_words(frame)
+            return Narration(words + level if has_slice else words, ("start",))
         if frame.kind == Event.LEAPFROG:
             meaning = say(", so it weighs $W = %s$.", figure(float(np.exp(event["weight"]))))
             if has_slice and event["weight"] == 0:
@@ -132,7 +133,8 @@ class NutsStory(HamiltonianStory):
         product = say(f"{line} = %s$ times each end's velocity, $%s$ and $%s$,", *vectors)
         if len(vector) > 2:  # too many coordinates to check by eye
             product = say(f"{line}$ times each end's velocity")
-        text = f"U-turn test{' across the seam,' * bool(across)} on states {_span(event)}: "
+        test = "U-turn test across the seam," if across else "U-turn test"
+        text = f"{test} on states {_span(event)}: "
         products = map(figure, (event["left_product"], event["right_product"]))
         text += say("%s gives $%s$ and $%s$. ", product, *products)
         if not event["outcome"]:

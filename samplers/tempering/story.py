@@ -59,7 +59,8 @@ class TemperingStory(Story):
             return self._narrate_swap(frame, scan)
         trips = int(scan.before.state.round_trips) + bool(draw.round_trip)
         text = say("The top rung's state, $%s$, is the draw.", self.quote(frame.recording.position))
-        text += " A replica is back on rung 0 from the top." * bool(draw.round_trip)
+        if draw.round_trip:
+            text += " A replica is back on rung 0 from the top."
         if scan.before.state.iteration >= self.tuning.warmup:
             text += f" This ladder has made {counted(trips, 'round trip')} since warm-up."
         return Narration(text, ("finish",))

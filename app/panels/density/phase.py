@@ -43,7 +43,7 @@ class PhasePlot(Plot):
         super().__init__()
         self.margins = (3, 6, 15, 3)
         self._ground = self.add_layer(cached=True)
-        self._surveyed: Any = None
+        self._surveyed: object = None
         self._energy = np.zeros((3, 2, 2))
 
     def show_frame(self, run: "Run", frame: Frame, curve: Heights, lit: Span | None) -> None:

@@ -53,10 +53,10 @@ class DensityPicture(DensityPlot):
     def __init__(self, jobs: Jobs, name: str, cache: JobCache | None = None) -> None:
         super().__init__()
         self._cache, self._name = cache or JobCache(jobs), name
-        self.seen: dict[str, Any] = {}
+        self.seen: dict[str, object] = {}
         self._fitted: dict[bool, Limits] = {}  # for each space
 
-    def is_new(self, name: str, *state: Any) -> bool:
+    def is_new(self, name: str, *state: object) -> bool:
         old, self.seen[name] = self.seen.get(name), (theme.key, state)
         return old != self.seen[name]
 
@@ -87,7 +87,9 @@ class DensityPicture(DensityPlot):
         limits = limits if is_drawable(limits) else (x, y)  # too vast a range collapses the axes
         own, space = (weakref.ref(draws), projection), draws.space(projection.sampled)
 
-        def get(name: str, version: Any, compute: Callable[..., Any], scope: Any = own) -> Any:
+        def get(
+            name: str, version: object, compute: Callable[..., Any], scope: object = own
+        ) -> Any:
             return self._cache.get(f"{self._name} {name}", scope, version, compute, hurry)
 
         divergences = leftovers = None

@@ -81,10 +81,8 @@ class PlotsPanel(Panel[Inputs]):
         if self.kept >= FEWEST_DRAWS:
             return "Working it out…"
         need = f"This needs {FEWEST_DRAWS} kept {'sweeps' if self.run.walkers > 1 else 'draws'}."
-        if self.workspace.fit:
-            return need
         how = "Press W to skip the warm-up." if self.kept < 0 else "Play the run, or step it on."
-        return f"{need} {how}"
+        return self.advised(need, how)
 
     @property
     def is_stacked(self) -> bool:

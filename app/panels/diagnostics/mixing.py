@@ -44,9 +44,7 @@ class AutocorrelationPanel(ChainPanel):
         if inputs is None:
             return self.waiting
         if not all(len(rows) for (rows,) in inputs.plots):
-            return "Undefined: the chain never moved." + " Lower the step size." * (
-                not self.workspace.fit
-            )
+            return self.advised("Undefined: the chain never moved.", "Lower the step size.")
         for plot, (rows,), name in zip(self.plots, inputs.plots, self.names, strict=True):
             plot.axis("bottom").whole_numbers = True
             unit, name = ("sweeps", f"mean {name}") if self.run.walkers > 1 else ("draws", name)
@@ -79,9 +77,7 @@ class EssPanel(ChainPanel):
             return self.waiting
         for plot, (rows,), name in zip(self.plots, inputs.plots, self.names, strict=True):
             if np.isnan(rows[:, 1]).all():
-                return "ESS is undefined: the chain never moved." + " Lower the step size." * (
-                    not self.workspace.fit
-                )
+                return self.advised("Undefined: the chain never moved.", "Lower the step size.")
             draws = rows[:, 0] * self.run.chains
             plot.name_axes("kept draws, all chains", f"ESS of {name}")
             paint = partial(self._paint, draws, rows)

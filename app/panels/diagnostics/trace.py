@@ -71,20 +71,20 @@ class TracePanel(PlotsPanel[_Inputs]):
         )
         if found is None or np.isnan(found.ess):
             return ""
-        r_hat = f"R-hat {figure(found.r_hat, 4)} · " * (not np.isnan(found.r_hat))
-        return f"{r_hat}ESS {compact(found.ess)}"
+        ess = f"ESS {compact(found.ess)}"
+        return ess if np.isnan(found.r_hat) else f"R-hat {figure(found.r_hat, 4)} · {ess}"
 
     def draw(self, inputs: _Inputs) -> str | None:
         found, replayed, view, _, healths = inputs
         self.warmup.setChecked(view.show_warmup)
         hint = _HINT if self.workspace.player else ""
         hint = "Click a draw for new paths." if self.workspace.fit_target else hint
-        self.hint.setText(_UNWEIGHTED * self.run.is_weighted + hint)
+        self.hint.setText(_UNWEIGHTED + hint if self.run.is_weighted else hint)
         self.plots[1].setVisible(len(self.run.names) > 1)
         self.warmup.setEnabled(self.run.warmup > 0)
         self.warmup.setVisible(self.run.warmup > 0 or not self.workspace.fit)
         if found is None or not len(found.iterations):
-            return "No draws yet." + " Play the run, or step it on." * (not self.workspace.fit)
+            return self.advised("No draws yet.", "Play the run, or step it on.")
         first = self.run.warmup - 1  # kept draws count from 1, so warm-up ends at 0
         walkers = self.run.walkers  # an ensemble's trace is of their mean, sweep by sweep
         places, left = (found.iterations - first) / walkers, (self._start - first - 1) / walkers
@@ -92,7 +92,7 @@ class TracePanel(PlotsPanel[_Inputs]):
         each = zip(self.plots, found.values, self.names, healths, strict=True)
         for plot, values, name, health in each:
             is_above = self.is_stacked and plot is self.plots[0] and len(self.run.names) > 1
-            plot.name_axes("" if is_above else unit, "mean " * (walkers > 1) + name)
+            plot.name_axes("" if is_above else unit, f"mean {name}" if walkers > 1 else name)
             paint = partial(_paint, found, places, values, first, walkers, replayed, health)
             plot.follow(paint, x, span_of(values, 0))
         return None

@@ -53,7 +53,8 @@ class WarmupPanel(PlotsPanel[Learnt | None]):
     def draw(self, inputs: Learnt | None) -> str | None:
         told = inputs[1] if inputs else None
         space = self.workspace.space_name(True)
-        self.words.setText(f"{told.words} {f'Plots: {space}.' * bool(space)}" if told else "")
+        words = told.words if told else ""
+        self.words.setText(f"{words} Plots: {space}." if words and space else words)
         self.words.setVisible(told is not None)
         self.caption.setVisible(told is None)  # three plots leave it no room
         if inputs is None:

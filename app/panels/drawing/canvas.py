@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPolygonF
 
@@ -51,7 +51,7 @@ class Axes:
         self.gain = np.array([frame.width(), -frame.height()]) / np.where(spans, spans, 1.0)
         self._origin, self._corner = np.array([[x[0], y[0]], [frame.left(), frame.bottom()]])
 
-    def pixels(self, points: Any) -> Array:
+    def pixels(self, points: ArrayLike) -> Array:
         """A row a point. A far point is pulled in along its line of sight; NaN stays NaN."""
         with np.errstate(all="ignore"):
             offsets = (np.asarray(points, float).reshape(-1, 2) - self._origin) * self.gain
@@ -64,7 +64,7 @@ class Axes:
             x, y = (np.array([pixel.x(), pixel.y()]) - self._corner) / self.gain + self._origin
         return float(x), float(y)
 
-    def nearest(self, points: Any, pixel: QPointF, within: float) -> int | None:
+    def nearest(self, points: ArrayLike, pixel: QPointF, within: float) -> int | None:
         """The row of `points` that is drawn closest to `pixel`, if it is close enough."""
         distances = np.hypot(*(self.pixels(points) - [pixel.x(), pixel.y()]).T)
         close = np.flatnonzero(distances <= theme.px(within))
@@ -90,7 +90,7 @@ class Sketch(Axes, Canvas):
         for write in labels:
             write()
 
-    def keep_clear(self, points: Any, size: float) -> None:
+    def keep_clear(self, points: ArrayLike, size: float) -> None:
         """Later labels stand aside for marks of that size."""
         side = size * theme.scale
         self.plates += [QRectF(x, y, side, side) for x, y in self.pixels(points) - side / 2]
@@ -123,20 +123,24 @@ class Sketch(Axes, Canvas):
             row.level(y[0], BORDER)
             yield row
 
-    def line(self, points: Any, colour: Colour, width: float = 1.5, style: Dash = SOLID) -> None:
+    def line(
+        self, points: ArrayLike, colour: Colour, width: float = 1.5, style: Dash = SOLID
+    ) -> None:
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, bool(width))
         self.painter.setPen(theme.pen(colour, width, style))
         self.painter.drawPolyline(polygon(self.pixels(points)))
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
-    def segments(self, starts: Any, ends: Any, colour: Colour, width: float = 1.0) -> None:
+    def segments(
+        self, starts: ArrayLike, ends: ArrayLike, colour: Colour, width: float = 1.0
+    ) -> None:
         ends_of = np.hstack([self.pixels(starts), self.pixels(ends)])
         self.painter.setPen(theme.pen(colour, width))
         self.painter.drawLines(
             [QLineF(*row) for row in ends_of[np.isfinite(ends_of).all(1)].tolist()]
         )
 
-    def fill(self, points: Any, colour: Colour) -> None:
+    def fill(self, points: ArrayLike, colour: Colour) -> None:
         """Edges are not smoothed: a jagged outline would take many times as long."""
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         self.painter.setPen(Qt.PenStyle.NoPen)
@@ -144,11 +148,11 @@ class Sketch(Axes, Canvas):
         self.painter.drawPolygon(polygon(self.pixels(points)))
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
-    def dots(self, points: Any, colour: Colour, size: float = 4.0) -> None:
+    def dots(self, points: ArrayLike, colour: Colour, size: float = 4.0) -> None:
         self.painter.setPen(theme.pen(colour, size))
         self.painter.drawPoints(polygon(self.pixels(points)))
 
-    def marks(self, points: Any, shape: str, colour: Colour, size: float = 9.0) -> None:
+    def marks(self, points: ArrayLike, shape: str, colour: Colour, size: float = 9.0) -> None:
         painter, radius, hollow = self.painter, size * theme.scale / 2, shape in ("ring", "cross")
         painter.setPen(theme.pen(colour, 1.6) if hollow else theme.pen(theme.colours.paper))
         painter.setBrush(Qt.GlobalColor.transparent if hollow else theme.colour(colour))
@@ -164,9 +168,14 @@ class Sketch(Axes, Canvas):
                 painter.drawEllipse(QPointF(x, y), radius, radius)
 
     def arrow(
-        self, start: Any, end: Any, colour: Colour, width: float = 2.0, style: Dash = SOLID
+        self,
+        start: ArrayLike,
+        end: ArrayLike,
+        colour: Colour,
+        width: float = 2.0,
+        style: Dash = SOLID,
     ) -> None:
-        tail, tip = self.pixels([start, end])
+        tail, tip = self.pixels(np.array([start, end]))
         length = math.hypot(*(tip - tail))
         if not length > 1:
             return
@@ -192,7 +201,7 @@ class Sketch(Axes, Canvas):
 
     def text(
         self,
-        point: Any,
+        point: ArrayLike,
         text: str,
         colour: Colour = INK,
         anchor: tuple[float, float] = (0.5, 0.5),
@@ -224,7 +233,7 @@ class Sketch(Axes, Canvas):
         self.painter.setPen(QPen(theme.colour(colour)))
         self.painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
-    def badge(self, point: Any, text: str, colour: Colour) -> None:
+    def badge(self, point: ArrayLike, text: str, colour: Colour) -> None:
         height = 16 * theme.scale
         width = max(QFontMetricsF(theme.font(0.75)).horizontalAdvance(text) + height / 2.5, height)
         outline = QRectF(0, 0, width, height)
@@ -254,5 +263,5 @@ def _scale_labels(low: float, high: float, is_cut: bool) -> tuple[str, str]:
     """If four digits cannot tell the two apart, the upper one is given as a rise."""
     for digits in (2, 3, 4):
         if figure(low, digits) != figure(high, digits):
-            return figure(low, digits), "≥" * is_cut + figure(high, digits)
+            return figure(low, digits), ("≥" if is_cut else "") + figure(high, digits)
     return figure(low), f"+{high - low:.0e}" if high > low else ""

@@ -114,12 +114,13 @@ def _words(text: str, colour: str) -> str:
 def _card(number: int, finding: Finding, is_chosen: bool, spared: tuple[str, ...]) -> str:
     colours, (title, colour), named = theme.colours, heading(finding), finding.parameters
     names = ", ".join(named[:_MOST_NAMED])
-    names += f" and {len(named) - _MOST_NAMED:,} more" * (len(named) > _MOST_NAMED)
+    if len(named) > _MOST_NAMED:
+        names += f" and {len(named) - _MOST_NAMED:,} more"
     link = f" &nbsp;<a href='{number}' style='color: {colours.accent}'>Show&nbsp;evidence</a>"
     advice = finding.advice.replace(", as below", "") if "code" in spared else finding.advice
     lines = {
         "title": f"<span style='font-size: {theme.px(14)}px; font-weight: bold; color: {colour}'>"
-        f"{escape(title)}</span>{link * (not theme.is_large)}",
+        f"{escape(title)}</span>{'' if theme.is_large else link}",
         "asides": names and f"<span style='color: {colours.muted}'>{escape(names)}</span>",
         "evidence": _prose(finding.evidence),
         "advice": advice and f"<b>What to do.</b> {_prose(advice)}",

@@ -179,7 +179,7 @@ class Code(QPlainTextEdit):
         elif event.key() == Qt.Key.Key_Tab:
             self.insertPlainText(" " * self._indent)
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            deeper = " " * self._indent * line.rstrip().endswith(("{", ":"))
+            deeper = " " * self._indent if line.rstrip().endswith(("{", ":")) else ""
             self.insertPlainText("\n" + line[: len(line) - len(line.lstrip())] + deeper)
             self.ensureCursorVisible()
         else:

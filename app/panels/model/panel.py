@@ -71,7 +71,7 @@ class ModelPanel(Panel[tuple[Any, ...]]):
         self.conflict = _Strip("notice", self.theirs, self.mine)
         self.code.textChanged.connect(self._on_edit)
         self.code.save_asked.connect(self._save)
-        self._shown: dict[str, Any] = {}
+        self._shown: dict[str, object] = {}
 
         row, column = QHBoxLayout(), QVBoxLayout(self)
         row.setContentsMargins(8, 3, 6, 3)
@@ -99,7 +99,7 @@ class ModelPanel(Panel[tuple[Any, ...]]):
         if self._is_new("style", theme.key, file.suffix):
             self.code.restyle(file.suffix)
         self.code.show_text(editor.text, self._is_new("file", file))
-        self.name.setText(file.name + " •" * editor.is_edited)
+        self.name.setText(f"{file.name} •" if editor.is_edited else file.name)
         self.name.setToolTip("Edited, and not saved" if editor.is_edited else "")
         self.save.setVisible(editor.is_edited or not editor.is_own)
         self.data.setText("Data…" if source and source.data else "Add data…")
@@ -128,7 +128,7 @@ class ModelPanel(Panel[tuple[Any, ...]]):
             QTimer.singleShot(0, self, self._ask_for_data)
         return None
 
-    def _is_new(self, name: str, *state: Any) -> bool:
+    def _is_new(self, name: str, *state: object) -> bool:
         old, self._shown[name] = self._shown.get(name), state
         return old != state
 
@@ -148,6 +148,6 @@ class ModelPanel(Panel[tuple[Any, ...]]):
 
     def _ask_for_data(self) -> None:
         if file := self.editor.file:
-            kinds, folder = {"Data": DATA_SUFFIXES}, str(file.parent) * self.editor.is_own
+            kinds, folder = {"Data": DATA_SUFFIXES}, str(file.parent) if self.editor.is_own else ""
             for path in ask_to_open(self, f"The data for {file.name}", kinds, folder)[:1]:
                 self.editor.use_data(path)

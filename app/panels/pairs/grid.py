@@ -47,7 +47,7 @@ def paint_grid(found: Scatter, notes: list[str], sketch: Sketch) -> None:
                 cell.dots(found.points[:, [x, y]], faded(colour, 0.3), 2.4)
                 cell.marks(found.divergent[:, [x, y]], "triangle", BAD, 8)
         if x == y:
-            name = found.names[x] + " (log scale)" * found.logs[x]
+            name = f"{found.names[x]} (log scale)" if found.logs[x] else found.names[x]
             whole.text((axes.x[0], 1), name, INK, (0, 0), bold=True)
         if y == last:
             for at, text in _ticks(axes.x, found.logs[x], axes.frame.width() / theme.px(38)):

@@ -94,10 +94,8 @@ class PairsPanel(Panel[Scatter | None]):
             picker.offer(names, indices[slot] if slot < len(indices) else None)
         if inputs is None:
             is_early = workspace.shown <= workspace.draws.warmup
-            return (
-                "No kept draws yet." + " Play the run." * (not workspace.fit) if is_early else None
-            )
-        hint = ": click to replay" * bool(workspace.player)
+            return self.advised("No kept draws yet.", "Play the run.") if is_early else None
+        hint = ": click to replay" if workspace.player else ""
         hint = ": click for new paths" if workspace.fit_target else hint
         notes = [f"▲ divergence{hint}"] * bool(inputs.places)
         notes += filter(None, [workspace.space_name(workspace.plots_sampled)])

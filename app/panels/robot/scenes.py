@@ -52,7 +52,7 @@ def show_arm(stage: Stage, shot: Shot) -> None:
             sketch.line([hand, motion.tool[step]], colours.bad, _hairline(), DASHED)
             sketch.marks(motion.tool[step], "cross", colours.bad, 7)
             roomy = sketch.frame.width() > theme.px(255)
-            note = "Out of reach" + ": stretched toward the point" * roomy
+            note = "Out of reach: stretched toward the point" if roomy else "Out of reach"
             _note(sketch, note, colours.muted, (0, 0))
 
     base = plant.link * np.array([[-0.3, -0.17], [0.3, 0.0]])

@@ -23,7 +23,7 @@ class Stage(QWidget):
         self.box = np.array([[0.0, 0.0], [1.0, 1.0]])  # the low and high corner of what must show
         self._backdrop: Paint | None = None
         self._front: Paint | None = None
-        self._subject: Any = None
+        self._subject: object = None
         self._kept: tuple[Any, QPixmap] = None, QPixmap()
 
     def show_with(self, held: Array, subject: Any, backdrop: Paint, front: Paint) -> None:

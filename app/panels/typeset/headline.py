@@ -24,7 +24,7 @@ class Headline(QLabel):
             each for each in (text, *shorter[::-1]) if metrics.horizontalAdvance(each) <= room
         )
         self.setText(next(fitting, ""))
-        self.setToolTip(text * (self.text() != text))
+        self.setToolTip("" if self.text() == text else text)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.show_text(self._whole)

@@ -46,7 +46,7 @@ def survey(
     target = projection.target
     assert target is not None
     counts = np.array([_CURVE_POINTS] if projection.is_line else [_COLUMNS, _ROWS])
-    label, violated = "slice through the current point" * projection.is_slice, None
+    label, violated = "slice through the current point" if projection.is_slice else "", None
     try:
         if not projection.has_formula:
             share = min(affordable_points(target, through) / counts.prod(), 1.0)

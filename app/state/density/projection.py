@@ -89,7 +89,7 @@ class Projection:
         names = target.sampled_parameters if self.sampled else target.parameters
         both = zip(self.pair[:count], shown.tolist(), strict=False)
         parts = [f"{names[index]}: {figure(value)}" for index, value in both]
-        return f"({', '.join(parts)}{', …' * (len(names) > count)})"
+        return f"({', '.join(parts)}, …)" if len(names) > count else f"({', '.join(parts)})"
 
     @property
     def _transform(self) -> "Transform | None":

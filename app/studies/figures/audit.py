@@ -59,7 +59,7 @@ class AuditFigure(Sheet):
 
     def draw(self) -> None:
         audit: Audit = self.result
-        quoted = "★ as printed on the poster     " * audit.on_poster_target
+        quoted = "★ as printed on the poster     " if audit.on_poster_target else ""
         self._key.setText(f"{quoted}┆ a long run     ESS/s is charged at the poster's times")
         for plot, metric in zip(self._plots, _metrics(audit.parameters), strict=True):
             scale = logs if metric.logarithmic else np.asarray

@@ -79,9 +79,10 @@ class CompareFigure(Sheet):
                 end, fault = [sketch.x[right], y], f"✕ {entry.verdict.word}"
                 sketch.text(end, fault, colours.bad, (right, 0.5), bold=True, backed=True)
         if not leading and np.isnan(np.concatenate(values)).all():
-            sketch.text([np.mean(sketch.x), 0.65], "no truth to compare with", colours.muted)
+            sketch.text((sum(sketch.x) / 2, 0.65), "no truth to compare with", colours.muted)
 
 
 def _name(rank: str, entry: Entry) -> str:
     is_posters = entry.spec.adapt is False and entry.spec.sampler in POSTERS
-    return f"{sentence(entry.name)}{', poster' * is_posters}   {rank}"
+    name = sentence(entry.name)
+    return f"{name}, poster   {rank}" if is_posters else f"{name}   {rank}"

@@ -17,7 +17,9 @@ class PosterFigure(Sheet):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._plots = {
-            (row, column): self.add_plot(row, column, "draw" * row, parameter * (column == 0))
+            (row, column): self.add_plot(
+                row, column, "draw" if row else "", "" if column else parameter
+            )
             for row, parameter in enumerate(_PARAMETERS)
             for column in range(_SAMPLERS)
         }

@@ -11,10 +11,10 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QApplication, QGridLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from app.export.picture import offscreen_application, save_picture
-from app.export.slide_shape import Pose
+from app.export.slide import Slide
+from app.export.slide_shape import SlideShape
 from app.panels.base import plain_label
 from app.panels.drawing.plot import Plot
-from app.state.slide import Slide
 from app.theme import theme
 from samplers.core.records import Array
 from samplers.registry import SAMPLERS
@@ -89,18 +89,18 @@ class Sheet(QWidget):
 
     def export(self, path: Path, slide: Slide) -> None:
         """The slide's title takes the place of the question."""
-        pose, was_hidden = Pose(self, slide, self.heading), self.isHidden()
+        shape, was_hidden = SlideShape(self, slide, self.heading), self.isHidden()
         try:
             self.show()
             self.clearFocus()  # which a figure may mark
-            pose.hold(QSize(theme.px(_LEAST_WIDTH), self.least_height))
+            shape.hold(QSize(theme.px(_LEAST_WIDTH), self.least_height))
             self.draw()
             self.grab()  # lays the plots out
             QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
             save_picture(self, path, slide)
         finally:
             self.setHidden(was_hidden)
-            pose.release()
+            shape.release()
 
 
 def name_ticks(plot: Plot, side: str, ticks: Any, labels: Any) -> None:

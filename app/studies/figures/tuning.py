@@ -181,7 +181,8 @@ def _describe(entry: Entry) -> str:
 
 
 def _nuts_label(nuts: Entry) -> str:
-    return f"NUTS: {figure(nuts.ess_per_evaluation)}" + f", {nuts.verdict.word}" * (not nuts.is_fit)
+    words = f"NUTS: {figure(nuts.ess_per_evaluation)}"
+    return words if nuts.is_fit else f"{words}, {nuts.verdict.word}"
 
 
 def _nuts_place(sweep: TuningSweep) -> tuple[float, float] | None:

@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtGui import QImage, QTextCursor
 from PySide6.QtTest import QTest
 
-from app.panels.findings.figure import save_evidence
+from app.export.evidence import save_evidence
 from app.state.evidence import evidence
 from sim.findings.finding import Axis, Diagnosis, Finding, Pair, Replay, Slopes, Trace
 from tests.support.fits import schools_run

@@ -22,7 +22,7 @@ def test_show_opens_again_and_again_and_changes_neither_the_interpreter_nor_the_
     qapp, tmp_path, monkeypatch, request
 ):
     memory = QSettings(str(tmp_path / "window.ini"), QSettings.Format.IniFormat)
-    monkeypatch.setattr(embedded, "users_memory", lambda: memory)
+    monkeypatch.setattr(embedded, "users_settings", lambda: memory)
     request.addfinalizer(gc.enable if gc.isenabled() else gc.disable)
     gc.enable()
     sys.setswitchinterval(0.005)

@@ -6,8 +6,8 @@ import numpy as np
 from PIL import Image, ImageChops
 from PySide6.QtWidgets import QApplication
 
+from app.export.slide import NOT_FIGURES
 from app.scenes.layouts import PANELS
-from app.state.slide import NOT_FIGURES
 from tests.support.figures import order_figure
 
 
@@ -50,8 +50,8 @@ def test_nothing_to_export_and_nowhere_to_put_it_are_both_explained(user, tmp_pa
 
 def test_every_panel_exports_at_the_chosen_size_with_its_title(user, tmp_path):
     user.start(60)
-    applying = [name for name in PANELS if user.window.docks[name].toggleViewAction().isVisible()]
-    for number, name in enumerate(each for each in applying if each not in NOT_FIGURES):
+    applicable = [name for name in PANELS if user.window.docks[name].toggleViewAction().isVisible()]
+    for number, name in enumerate(each for each in applicable if each not in NOT_FIGURES):
         path = tmp_path / f"{name}.{'svg' if number % 2 else 'png'}"
         export_figure(user, name, path)
         if number % 2:

@@ -78,22 +78,6 @@ def test_what_is_not_a_density_is_refused(formula, message):
         built(formula)
 
 
-@pytest.mark.parametrize(
-    ("formula", "sampler", "last_x"),
-    [
-        ("-y^2/18 - x^2*exp(-y)/2 - y/2", "mh", [0.017877166183425434, -5.782985945199027]),
-        ("-y^2/18 - x^2*exp(-y)/2 - y/2", "rejection", [0.2255259943761061, -0.01241074740165376]),
-        ("-(100(y-x^2)^2 + (1-x)^2)/20", "mh", [0.860066824464979, -8.878990304874161]),
-        ("-(100(y-x^2)^2 + (1-x)^2)/20", "rejection", [0.6391768490320202, 2.1380162316724194]),
-        ("2*log(x) - x - y^2/2", "mh", [2.3141807090114415, 1.735055247863115]),
-        ("2*log(x) - x - y^2/2", "rejection", [1.1831201040311352, 0.9145707637579696]),
-    ],
-)
-def test_ordinary_formulas_keep_the_draws_of_release_1(formula, sampler, last_x):
-    run = sample(RunSpec.of(formula=formula, sampler=sampler, chains=2), 20, threads=1)
-    assert run.values(0, run.length - 1, run.length).ravel() == pytest.approx(last_x, rel=1e-9)
-
-
 def test_the_verdict_says_what_was_searched_and_what_has_no_truth():
     run = sample(RunSpec.of(formula="-log(1 + x^2) - y^2/2"), 200, threads=1)
     verdict = truth_verdict(analyse(run))

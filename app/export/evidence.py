@@ -5,9 +5,9 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 
 from app.export.picture import offscreen_application, save_picture
+from app.export.slide import Slide
 from app.panels.findings.picture import EvidencePicture, heading
 from app.state.evidence import evidence, trace
-from app.state.slide import Slide
 from app.theme import theme
 from sim.draws import Draws
 from sim.findings.finding import Axis, Diagnosis, Trace
@@ -29,7 +29,8 @@ def save_evidence(draws: Draws, diagnosis: Diagnosis, path: Path) -> None:
     picture.resize(*_SIZE)
     picture.show()
     try:
-        words += " There are no draws to picture." * (found is None)
+        if found is None:
+            words += " There are no draws to picture."
         picture.show_evidence(title, colour, words, found)
         for _ in range(3):  # the widget's layout settles, and then the plot's
             application.processEvents()

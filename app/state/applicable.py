@@ -4,7 +4,7 @@ from app.state.editor import Editor
 from app.state.workspace import Workspace
 
 
-def applying(workspace: Workspace, editor: Editor) -> dict[str, bool]:
+def applicable_panels(workspace: Workspace, editor: Editor) -> dict[str, bool]:
     """A panel is left out if it always applies, or if it is too early to tell."""
     draws, fit, target = workspace.draws, workspace.fit, workspace.target
     found: dict[str, object] = {

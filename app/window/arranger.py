@@ -1,7 +1,7 @@
 """Gives the room to the panels that apply, in the shares that their layout asks for."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from PySide6.QtCore import QByteArray, QEvent, QObject, Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow
@@ -14,19 +14,19 @@ from app.window.docks import Dock, arrange
 _VERSION = 2  # of saved states: an older one knows nothing of the panels that fold away
 
 
-class Seats(NamedTuple):
+class Arrangement(NamedTuple):
     state: QByteArray
     shape: Layout | None
     withheld: dict[str, bool]
 
 
-class Seating(QObject):
+class Arranger(QObject):
     def __init__(self, window: QMainWindow, docks: dict[str, Dock]) -> None:
         super().__init__(window)
         self._window, self._docks = window, docks
         self.shape: Layout | None = None  # None once the user has moved or resized a panel
         self.withheld: dict[str, bool] = {}  # and whether each was in front
-        self._shared: Any = None
+        self._shared: object = None
         self._is_arranging = False
         window.installEventFilter(self)
         for dock in docks.values():
@@ -44,17 +44,21 @@ class Seating(QObject):
             self._docks[name].hide()
         self.shape, self.withheld, self._shared = layout, {}, None
 
-    def save(self) -> Seats:
-        return Seats(self._window.saveState(_VERSION), self.shape, dict(self.withheld))
+    def save(self) -> Arrangement:
+        return Arrangement(self._window.saveState(_VERSION), self.shape, dict(self.withheld))
 
-    def restore(self, seats: Seats) -> None:
-        if self._window.restoreState(seats.state, _VERSION):
-            self.shape, self.withheld, self._shared = seats.shape, dict(seats.withheld), None
+    def restore(self, arrangement: Arrangement) -> None:
+        if self._window.restoreState(arrangement.state, _VERSION):
+            self.shape, self.withheld, self._shared = (
+                arrangement.shape,
+                dict(arrangement.withheld),
+                None,
+            )
 
-    def fit(self, applying: dict[str, bool], is_building: bool) -> None:
+    def show_only(self, applicable: dict[str, bool], is_building: bool) -> None:
         """Close the panels that do not apply, and reopen them when they do."""
         docks = self._docks
-        for name, applies in applying.items():
+        for name, applies in applicable.items():
             dock = docks[name]
             dock.toggleViewAction().setVisible(applies)
             if applies and name in self.withheld:

@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QWidget
 from app.export.film import SCRIPTS, Film
 from app.export.frame_files import film_paths
 from app.export.picture import offscreen_application, save_picture
-from app.export.slide_shape import Pose
+from app.export.slide import NOT_FIGURES, Slide
+from app.export.slide_shape import SlideShape
 from app.scenes.format import Scene
 from app.scenes.restore import Rerun, stage
-from app.state.slide import NOT_FIGURES, Slide
 from app.state.workspace import Workspace
 from app.window.main import MainWindow
 from samplers.errors import InputError
@@ -25,13 +25,13 @@ from sim.progress import Progress
 def render_scene(
     scene: Scene, made: Rerun, out: Path, panel: str | None, slide: Slide, dark: bool
 ) -> None:
-    """The window's memory is a throwaway file, so the user's own is neither read nor written."""
+    """The window's settings is a throwaway file, so the user's own is neither read nor written."""
     application, workspace = offscreen_application(dark), Workspace(scene.run)
     size = QSize(slide.width, slide.height)
     gc.disable()  # as in the window: a collection on a job's thread could free a plot there
     with TemporaryDirectory() as folder:
-        memory = QSettings(str(Path(folder, "window.ini")), QSettings.Format.IniFormat)
-        window = MainWindow(workspace, memory)
+        settings = QSettings(str(Path(folder, "window.ini")), QSettings.Format.IniFormat)
+        window = MainWindow(workspace, settings)
         subject: QWidget = window.docks[panel].panel if panel else window
         try:
             window.appearance.use_theme("dark" if dark else "light")
@@ -44,23 +44,23 @@ def render_scene(
             if not panel:
                 window.appearance.reset()
                 window.lay_out(scene.layout.model_copy(update={"floating": ()}))
-            pose = Pose(subject, slide) if panel and panel not in NOT_FIGURES else None
+            shape = SlideShape(subject, slide) if panel and panel not in NOT_FIGURES else None
 
             def refresh() -> bool:
                 application.processEvents()
                 if not panel:
                     return window.clock.refresh_all()
-                return any([window.docks[panel].panel.refresh(), pose and pose.hold()])
+                return any([window.docks[panel].panel.refresh(), shape and shape.hold()])
 
             workspace.settle(refresh)
-            if not pose and subject.size() != size:
+            if not shape and subject.size() != size:
                 least = f"{subject.width()}x{subject.height()}"
                 raise InputError(f"size: this picture needs at least {least}")
             save_picture(subject, out, slide)
         finally:
             window.close()
             window.deleteLater()
-            memory.sync()
+            settings.sync()
             gc.enable()
 
 
@@ -83,5 +83,5 @@ def render_film(
         while not film.advance():
             application.processEvents()
             progress.tell(film.share)
-        film.album.write(Progress())
+        film.frame_files.write(Progress())
     return paths

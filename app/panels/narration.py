@@ -1,10 +1,10 @@
-"""A transition's account: where it stands, its narration, and its pseudocode.
+"""A transition in words: where it stands, its narration, and its pseudocode.
 
 The size of the type, and whether the pseudocode stands beside or below the words, follow from the
 room and the sampler alone, so neither changes from step to step.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -32,7 +32,7 @@ class _Plan(NamedTuple):
     words_height: int  # as much as is kept for them above the pseudocode
 
 
-class Account(QWidget):
+class NarrationView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.place, self.narration = Paragraph(role="muted"), Paragraph()
@@ -40,7 +40,7 @@ class Account(QWidget):
         for label in (self.place, self.narration):
             label.setParent(self)
             label.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self._setting: Any = None
+        self._setting: object = None
         self._point = "0"  # as the story quotes one, which takes more room with names
         self._plan = _Plan(0, 0, 0)
 
@@ -80,7 +80,7 @@ class Account(QWidget):
             self.code.setGeometry(0, start, width, rows * pitch)
         self.code.setVisible(rows > 0)
         self.narration.setGeometry(0, top, width, bottom - top)
-        self.narration.setToolTip(self.narration.text() * self.narration.is_clipped)
+        self.narration.setToolTip(self.narration.text() if self.narration.is_clipped else "")
 
     def _planned(self) -> _Plan:
         """The largest type at which a long narration and most of the pseudocode fit."""

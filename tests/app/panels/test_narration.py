@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from app.panels.account import Account
+from app.panels.narration import NarrationView
 from app.panels.typeset.headline import Headline
 from app.panels.typeset.outlines import outline
 from app.state.density.projection import Projection
@@ -21,25 +21,25 @@ def projector(qapp):
 
 @pytest.mark.parametrize("sampler", SAMPLERS)
 def test_at_a_projector_every_step_is_typeset_whole_in_one_large_size(projector, sampler):
-    run, account = sampled(1, target="banana", sampler=sampler, chains=1), Account()
+    run, view = sampled(1, target="banana", sampler=sampler, chains=1), NarrationView()
     story = run.story
-    account.show()
+    view.show()
     for size in ((540, 340), (1240, 190)):
-        account.resize(*size)
+        view.resize(*size)
         sizes = set()
         for frame in {each.kind: each for each in frames(run)}.values():
             place = ", ".join(["Chain 1, draw 1", *story.givens(frame.recording)])
-            account.tell(story, story.narrate(frame, False), place)
-            sizes.add((account.narration.font().pixelSize(), account.code.pixels))
-            parts = (account.place, account.narration, account.code)
+            view.tell(story, story.narrate(frame, False), place)
+            sizes.add((view.narration.font().pixelSize(), view.code.pixels))
+            parts = (view.place, view.narration, view.code)
             assert all(part.isVisible() and not part.is_clipped for part in parts)
-            assert not account.code.geometry().intersects(account.narration.geometry())
-            assert account.narration.width() >= 400
-            for text in (place, account.narration.marked, *(line for _, line in story.pseudocode)):
+            assert not view.code.geometry().intersects(view.narration.geometry())
+            assert view.narration.width() >= 400
+            for text in (place, view.narration.marked, *(line for _, line in story.pseudocode)):
                 assert all(outline(piece.text) for piece in pieces(text) if piece.is_formula)
         assert len(sizes) == 1
         assert min(*sizes) >= 18
-    account.close()
+    view.close()
 
 
 def test_a_narrow_headline_gives_up_whole_clauses(qapp):
