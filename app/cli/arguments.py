@@ -11,19 +11,13 @@ from typing import Annotated, Any, get_args
 from app.cli.flags import Command
 from samplers import typed
 from samplers.errors import InputError
-from sim.models.data import DATA_SUFFIXES
-
-_SOURCES = (".stan", ".py", *DATA_SUFFIXES, ".nc", ".toml", ".leapscope")  # no command writes these
 
 
 def _output(text: str, name: str) -> Path:
     """`Path` would drop the slash of `results/`, and write a file of that name."""
     if os.path.basename(text) in ("", ".", ".."):  # noqa: PTH119
         raise InputError(f"{name}: cannot write {text!r:.80}: it is a folder; add a file's name")
-    path = Path(text)
-    if path.suffix.lower() in _SOURCES and os.path.lexists(path):  # as after `grade --csv *.py`
-        raise InputError(f"{name}: {path.name} looks like an input; write to another file")
-    return path
+    return Path(text)
 
 
 _READERS: dict[Any, tuple[Callable[[str, str], Any], str]] = {

@@ -5,23 +5,23 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app.cli.flags import RUN_FLAGS, CsvFlag, ThreadsFlag, spec_from, with_settings
+from app.cli.flags import RUN_FLAGS, CsvFlag, ThreadsFlag, picture, spec_from, with_settings
 from app.cli.parameter_table import print_parameters
 from app.cli.terminal import progress_bar, saving, say, warn
 from samplers.errors import InputError
-from sim.draws.parts import MOST_CHAINS
 from sim.findings.finding import COLUMNS, Diagnosis
-from sim.formats.atomic import check_writable
-from sim.formats.patterns import BESIDE_FITS, matching
-from sim.formats.stan_csv.writing import stan_paths, write_stan
+from sim.formats.outputs import DRAWS, FINDINGS, METRICS, check_outputs, inputs_of
+from sim.formats.patterns import BESIDE_FITS, matching, numbered_like
+from sim.formats.stan_csv.writing import stan_outputs, write_stan
 from sim.formats.tables.writing import cell, write_cells, write_rows
 from sim.models.data import DATA_SUFFIXES
 from sim.models.source import SUFFIXES
+from sim.posterior import Posterior
 from sim.progress import Progress
+from sim.spec import RunSpec
 
 if TYPE_CHECKING:
     from sim.draws import Draws
-    from sim.targets.target import Target
 
 _FILES = "A fit: Stan CSV, ArviZ NetCDF or a table. Without one, the model is sampled first."
 
@@ -47,27 +47,25 @@ def diagnose(
     """Say why a fit or a model fails, and how to cure it."""
     given = {name: value for name, value in settings.items() if value is not None}
     fits = _without_model(matching(files), given)
-    outputs = [path for path in (csv, findings_csv, figure, draws_csv) if path]
-    outputs += stan_paths(stan_csv, MOST_CHAINS) if stan_csv and fits else []
-    if clash := {path.resolve() for path in outputs} & {path.resolve() for path in fits}:
-        raise InputError(f"{clash.pop().name} is the fit itself; write to another file")
-    check_writable(csv, findings_csv, figure, draws_csv)
-    if figure:
-        from app.export.picture import check_picture_name  # loads Qt
-
-        check_picture_name(figure)
+    given |= {"draws": draws} if fits and draws is not None else {}
+    spec = _spec_of_fit(given) if fits else spec_from(given)
+    outputs = [(csv, METRICS), (findings_csv, FINDINGS), (draws_csv, DRAWS), *picture(figure)]
+    if spec and not fits:
+        outputs += stan_outputs(stan_csv, spec.chains, spec.tuning.statistics)
+    check_outputs(outputs, [*fits, *numbered_like(fits), *inputs_of(spec)])
 
     from sim.findings import diagnose as causes
     from sim.formats.draws_csv.writing import write_draws
     from sim.metrics import metrics_rows
-    from sim.posterior import Posterior
     from sim.report import analyse
 
-    if fits:
-        subject, target, label = _opened(fits, given | ({} if draws is None else {"draws": draws}))
+    if spec and not fits:
+        posterior, label = _sampled(spec, 1000 if draws is None else draws, threads)
     else:
-        subject, target, label = _sampled(given, 1000 if draws is None else draws, threads)
-    posterior = Posterior(subject, target)
+        posterior, label = _opened(fits, spec)
+        stan = stan_outputs(stan_csv, posterior.draws.chains, posterior.draws.statistics)
+        check_outputs([*outputs, *stan], fits)
+    subject = posterior.draws
     with progress_bar("Measuring") as tell:
         report = analyse(posterior, progress=Progress(tell, threads))
     with progress_bar("Diagnosing") as tell:
@@ -109,33 +107,36 @@ def _without_model(files: list[Path], given: dict[str, Any]) -> list[Path]:
     return files
 
 
-def _opened(files: list[Path], given: dict[str, Any]) -> tuple["Draws", "Target | None", str]:
+def _spec_of_fit(given: dict[str, Any]) -> RunSpec | None:
     from sim.findings.api import sampling_only
-    from sim.formats.load import load
 
     for name in sampling_only(given):
         del given[name]
         warn(f"--{name.replace('_', '-')} does not apply to a fit, and is ignored")
-    spec = spec_from(given) if given else None
+    return spec_from(given) if given else None
+
+
+def _opened(files: list[Path], spec: RunSpec | None) -> tuple[Posterior, str]:
+    from sim.formats.load import load
+
     with progress_bar("Reading") as tell:
         fit = load(files, progress=Progress(tell))
     for notice in fit.notices:
         warn(notice, "note")
     label = fit.label + (f", with {spec.target_name}" if spec else "")
-    return fit, spec.build_target() if spec else None, label
+    return Posterior(fit, spec.build_target() if spec else None), label
 
 
-def _sampled(given: dict[str, Any], draws: int, threads: int | None) -> tuple["Draws", None, str]:
+def _sampled(spec: RunSpec, draws: int, threads: int | None) -> tuple[Posterior, str]:
     from sim.findings.api import attempt
 
-    spec = spec_from(given)
     with progress_bar("Sampling") as tell:
         run = attempt(spec, draws, Progress(tell, threads))
     for notice in run.notices:
         warn(notice, "note")
     data = f" with {Path(spec.model.data_file).name}" if spec.model and spec.model.data_file else ""
     what = f"{spec.formula or spec.target_name}{data}, seed {spec.seed}"
-    return run, None, f"{spec.sampler} ({spec.tuning.label}) on {what}"
+    return Posterior(run), f"{spec.sampler} ({spec.tuning.label}) on {what}"
 
 
 def _draw_evidence(path: Path, draws: "Draws", diagnosis: Diagnosis) -> None:

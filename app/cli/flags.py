@@ -10,6 +10,7 @@ import typer
 from app.cli.terminal import warn
 from samplers.errors import InputError
 from samplers.registry import SAMPLERS
+from sim.formats.outputs import BY_SUFFIX, Output
 from sim.models.source import Source
 from sim.spec import TARGET_FIELDS, TUNING_FIELDS, RunSpec, choices_of
 from sim.targets.registry import TARGETS
@@ -66,6 +67,16 @@ def _option(name: str) -> tuple[Any, Any]:
     if isinstance(field.default, int):
         text += f" The default is {field.default}."
     return kind, typer.Option(help=text, show_default=False)
+
+
+def picture(path: Path | None) -> list[Output]:
+    """For the guard."""
+    if path is None:
+        return []
+    from app.export.picture import check_picture_name  # loads Qt
+
+    check_picture_name(path)
+    return [(path, BY_SUFFIX[path.suffix.lower()])]
 
 
 def spec_from(settings: dict[str, Any]) -> RunSpec:

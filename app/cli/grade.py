@@ -12,7 +12,7 @@ from app.cli.flags import CsvFlag, ThreadsFlag
 from app.cli.terminal import print_table, progress_bar, saving, say
 from samplers.errors import InputError
 from samplers.formatting import figure
-from sim.formats.atomic import check_writable
+from sim.formats.outputs import GRADES, check_outputs
 from sim.formats.tables.writing import write_rows
 from sim.progress import Progress
 
@@ -31,7 +31,7 @@ def grade(
     found = [file for given in files for file in _expanded(given)]
     if len(found) > _MOST_FILES:
         raise InputError(f"at most {_MOST_FILES:,} files are graded at once, not {len(found):,}")
-    check_writable(csv)
+    check_outputs([(csv, GRADES)], found)
 
     from sim.grading.grade import grade_all
 

@@ -9,8 +9,8 @@ from app.cli.flags import RUN_FLAGS, CsvFlag, ThreadsFlag, spec_from, with_setti
 from app.cli.parameter_table import print_parameters
 from app.cli.terminal import progress_bar, saving, say, warn
 from samplers.formatting import figure
-from sim.formats.atomic import check_writable
-from sim.formats.stan_csv.writing import check_unweighted, stan_paths, write_stan
+from sim.formats.outputs import DRAWS, METRICS, check_outputs, inputs_of
+from sim.formats.stan_csv.writing import stan_outputs, write_stan
 from sim.formats.tables.writing import write_rows
 from sim.progress import Progress
 from sim.spec import RunSpec
@@ -30,9 +30,8 @@ def sample(
     """Run one sampler on one target, and print its metrics."""
     spec = spec_from(settings)
     spec.check_draws(draws)
-    if stan_csv:
-        check_unweighted(spec.tuning.statistics)
-    check_writable(csv, draws_csv, *(stan_paths(stan_csv, spec.chains) if stan_csv else ()))
+    stan = stan_outputs(stan_csv, spec.chains, spec.tuning.statistics)
+    check_outputs([(csv, METRICS), (draws_csv, DRAWS), *stan], inputs_of(spec))
 
     from sim.diagnostics.advice import advise
     from sim.diagnostics.marginal_likelihood import summary

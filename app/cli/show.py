@@ -9,7 +9,7 @@ from app.cli.terminal import progress_bar, say, warn
 from app.export.slide import FILMS, PICTURES, Slide
 from app.scenes.layouts import PANELS
 from samplers.errors import InputError
-from sim.formats.atomic import check_writable
+from sim.formats.outputs import BY_SUFFIX, check_outputs
 from sim.formats.patterns import matching
 from sim.progress import Progress
 
@@ -59,7 +59,7 @@ def render(
         raise InputError("a GIF is a film; add --film transition or --film run")
     slide = Slide.of(size, title)
     check_picture_name(out, FILMS if film else PICTURES)
-    check_writable(out)
+    check_outputs([(out, BY_SUFFIX[out.suffix.lower()])], [scene])
     wanted = read_scene(scene)
     with progress_bar("Rerunning the scene") as tell:
         made = rerun(wanted, Progress(tell))

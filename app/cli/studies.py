@@ -7,11 +7,11 @@ from typing import Annotated, Any
 
 import typer
 
-from app.cli.flags import TARGET_FLAGS, CsvFlag, ThreadsFlag, spec_from, with_settings
+from app.cli.flags import TARGET_FLAGS, CsvFlag, ThreadsFlag, picture, spec_from, with_settings
 from app.cli.terminal import print_table, progress_bar, saving, say
 from app.export.slide import Slide
 from samplers.errors import InputError
-from sim.formats.atomic import check_writable
+from sim.formats.outputs import METRICS, STUDY, check_outputs, inputs_of
 from sim.formats.tables.writing import write_rows
 from sim.progress import Progress
 from sim.studies.catalogue import STUDIES, conduct, texts
@@ -138,11 +138,9 @@ def _conduct(
     target = spec_from(settings)
     sizes["seed"] = settings.get("seed")
     size = study.size.of(**{field: value for field, value in sizes.items() if value is not None})
-    check_writable(csv, figure)
-    if figure:
-        from app.export.picture import check_picture_name
-
-        check_picture_name(figure)
+    students = [each["code"].file for each in (own or {}).get("tunings", ()) if "code" in each]
+    table = csv, METRICS if name == "poster" else STUDY
+    check_outputs([table, *picture(figure)], [*inputs_of(target), *students])
 
     with progress_bar(texts(name)["title"]) as tell:
         outcome = conduct(name, target, size, Progress(tell, threads), **own or {})

@@ -18,7 +18,7 @@ from app.scenes.restore import Rerun, stage
 from app.state.workspace import Workspace
 from app.window.main import MainWindow
 from samplers.errors import InputError
-from sim.formats.atomic import check_writable
+from sim.formats.outputs import BY_SUFFIX, check_outputs
 from sim.progress import Progress
 
 
@@ -77,7 +77,8 @@ def render_film(
         workspace.settle()
         assert workspace.player is not None
         script = SCRIPTS[of](workspace.player)
-        check_writable(*(paths := film_paths(out, len(script.cursors))))
+        paths = film_paths(out, len(script.cursors))
+        check_outputs((path, BY_SUFFIX[path.suffix.lower()]) for path in paths)
         film = Film(workspace, script, out, slide)
         stack.callback(film.dispose)
         while not film.advance():

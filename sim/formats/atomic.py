@@ -35,17 +35,13 @@ def replacing_all(paths: Sequence[Path]) -> Iterator[list[Path]]:
             raise InputError("; ".join(complaints))
 
 
-def check_writable(*paths: Path | None) -> None:
+def check_writable(path: Path) -> None:
     """Refuse a bad path before the work whose result it is to hold."""
-    given = [path for path in paths if path is not None]
-    for path in given:
-        with _draft(path) as (_, real), suppress(FileNotFoundError):
-            try:
-                os.close(os.open(real, os.O_WRONLY))
-            except PermissionError:
-                raise InputError(f"cannot write {path}: {_IN_USE}") from None
-    if len({_real(path) for path in given}) < len(given):
-        raise InputError("two outputs have the same file name; one would replace the other")
+    with _draft(path) as (_, real), suppress(FileNotFoundError):
+        try:
+            os.close(os.open(real, os.O_WRONLY))
+        except PermissionError:
+            raise InputError(f"cannot write {path}: {_IN_USE}") from None
 
 
 def discard_drafts() -> None:
@@ -68,7 +64,7 @@ def _put_in_place(draft: Path, real: Path) -> str | None:
     return None
 
 
-def _real(path: Path) -> Path:
+def real_path(path: Path) -> Path:
     """Path's own methods raise on a name such as ~draft.csv, and on a loop of links."""
     return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
 
@@ -76,7 +72,7 @@ def _real(path: Path) -> Path:
 @contextmanager
 def _draft(path: Path) -> Iterator[tuple[Path, Path]]:
     try:
-        real = _real(path)  # a link stays a link
+        real = real_path(path)  # a link stays a link
         if real.exists() and not real.is_file():
             kind = "a folder" if real.is_dir() else "not an ordinary file"
             raise InputError(f"cannot write {path}: it is {kind}")

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -15,3 +16,11 @@ def matching(files: Iterable[Path] | None) -> list[Path]:
         names = [] if os.path.lexists(path) else glob.glob(str(path))  # noqa: PTH207
         found += sorted(map(Path, names)) or [path]
     return found
+
+
+def numbered_like(files: Iterable[Path]) -> list[Path]:
+    """The files whose names differ from these only in their numbers. In `--draws-csv fit_*.csv` the
+    flag swallows such a one, which was meant as an input."""
+    series = {(path.parent, re.sub(r"\d+", "0", path.name)) for path in files}
+    near = (path for folder in {folder for folder, _ in series} for path in folder.glob("*"))
+    return [path for path in near if (path.parent, re.sub(r"\d+", "0", path.name)) in series]

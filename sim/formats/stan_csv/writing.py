@@ -4,7 +4,7 @@ import csv
 import json
 import re
 from collections.abc import Collection, Sequence
-from itertools import count
+from itertools import count, cycle
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
@@ -12,6 +12,7 @@ from samplers.errors import InputError
 from sim.draws import Draws, Origin
 from sim.formats.atomic import replacing_all
 from sim.formats.draws_csv.writing import chain_rows
+from sim.formats.outputs import STAN_CONFIG, STAN_CSV, Output
 from sim.formats.tables.writing import cell
 from sim.progress import Progress
 
@@ -43,7 +44,15 @@ def stan_paths(path: Path, chains: int) -> list[Path]:
     return [each for chain in range(chains) for each in _pair(path, chain)]
 
 
-def check_unweighted(statistics: Collection[str]) -> None:
+def stan_outputs(path: Path | None, chains: int, statistics: Collection[str]) -> list[Output]:
+    """For the guard. Draws that Stan's files cannot hold are refused."""
+    if path is None:
+        return []
+    _check_unweighted(statistics)
+    return list(zip(stan_paths(path, chains), cycle((STAN_CSV, STAN_CONFIG))))
+
+
+def _check_unweighted(statistics: Collection[str]) -> None:
     """Stan's files hold chains of one unweighted point."""
     if "walker" in statistics:
         raise InputError(
@@ -59,7 +68,7 @@ def check_unweighted(statistics: Collection[str]) -> None:
 
 def write_stan(path: Path, draws: Draws, stop: int, progress: Progress) -> None:
     """No file is replaced until all are written."""
-    check_unweighted(draws.statistics)
+    _check_unweighted(draws.statistics)
     paths = stan_paths(path, draws.chains)
     with replacing_all(paths) as drafts:
         for chain, table, config in zip(count(), drafts[::2], drafts[1::2]):

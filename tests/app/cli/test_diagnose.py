@@ -31,7 +31,7 @@ def test_a_pattern_that_the_shell_left_alone_names_its_files(command):
     command("sample", "--target", "normal", "--stan-csv", "fit.csv")
     assert "fit_1.csv and 3 more: 4 × 1,000 draws" in command("diagnose", "fit_*.csv").out
     assert "fit_1.csv and 3 more" in command("diagnose", "fit_*").out
-    assert "is the fit itself" in command("diagnose", "fit_*", "--stan-csv", "fit.csv").err
+    assert "is an input" in command("diagnose", "fit_*", "--stan-csv", "fit.csv").err
     assert "cannot read other_*.csv" in command("diagnose", "other_*.csv").err
 
 
@@ -44,9 +44,9 @@ def test_data_may_follow_its_model_and_is_never_written_over(command, tmp_path):
     with zipfile.ZipFile(tmp_path / "c.json.zip", "w") as archive:
         archive.writestr("c.json", '{"y": 1}')
     assert "m.stan with c.json.zip" in command("diagnose", "m.stan", "c.json.zip").out
-    assert "looks like an input" in command("diagnose", "m.stan", "--csv", "a.json").err
+    assert "is not a table" in command("diagnose", "m.stan", "b.json", "--csv", "a.json").err
     (tmp_path / "d.rdump").write_text("y <- 1", "utf-8")
     for name in ("c.json.zip", "d.rdump"):
         before = (tmp_path / name).read_bytes()
-        assert "looks like an input" in command("diagnose", "m.stan", name, "--csv", name).err
+        assert "is an input" in command("diagnose", "m.stan", name, "--csv", name).err
         assert (tmp_path / name).read_bytes() == before

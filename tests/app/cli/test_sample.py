@@ -100,7 +100,7 @@ def test_a_start_is_read_as_people_type_it(command, rows_of, start):
         ("--formula x --target normal", "not both"),
         ("--csv nowhere/m.csv", "there is no folder nowhere"),
         ("--draws-csv .", "it is a folder"),
-        ("--csv a.csv --draws-csv a.csv", "the same file name"),
+        ("--csv a.csv --draws-csv a.csv", "the same file"),
     ],
 )
 def test_bad_input_exits_2_with_one_line_that_names_the_cause(command, tmp_path, flags, complaint):
