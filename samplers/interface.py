@@ -142,13 +142,15 @@ class Adaptive(Sampler):
         chosen = defaults | {name: value for name, value in given.items() if value is not None}
         if chosen["metric"] == "auto" and chosen["adapt"]:
             defaults["warmup"] = cls.auto_warmup
+        if chosen["metric"] == "stan" and chosen["adapt"]:
+            defaults["step_size"] = 1.0
         return defaults
 
     @model_validator(mode="after")
     def _has_what_its_metric_needs(self) -> Self:
-        if self.metric in STAGED_METRICS and Need.GRADIENT not in self.needs:
+        if self.metric in (*STAGED_METRICS, "stan") and Need.GRADIENT not in self.needs:
             raise ValueError(
-                f"metric: {self.metric} is fitted to gradients, which {self.short_name} does not "
+                f"metric: {self.metric} needs gradients, which {self.short_name} does not "
                 "use; choose unit, diagonal or dense"
             )
         return self

@@ -102,7 +102,8 @@ _STEP = "The leapfrog step ε, or the proposal's σ for MH; adaptation starts fr
 _WARMUP = "Iterations per chain that come first and are left out of every estimate."
 _METRIC = (
     "What adaptation learns of the shape: nothing, scales, every correlation, or the strongest. "
-    "Auto finds a start, and chooses the shape and the step for itself."
+    "Auto finds a start, and chooses the shape and the step for itself. Stan starts and "
+    "adapts as Stan does, and so fails where it would."
 )
 _SKIP = "Accept every proposal that has not diverged. The draws are then biased."
 
@@ -110,7 +111,7 @@ StepSize = Annotated[float, setting("Step size", _STEP, gt=0, le=1e6, slider=[0.
 Warmup = Annotated[int, setting("Warm-up", _WARMUP, ge=0, le=1_000_000)]
 Adapt = Annotated[bool, setting("Adapt in warm-up", "Learn the step size and metric in warm-up.")]
 MetricKind = Annotated[
-    Literal["unit", "diagonal", "dense", "low-rank", "auto"], setting("Metric", _METRIC)
+    Literal["unit", "diagonal", "dense", "low-rank", "auto", "stan"], setting("Metric", _METRIC)
 ]
 SkipMetropolis = Annotated[
     bool, setting("Break it: skip Metropolis test", _SKIP, breaks="the Metropolis test is skipped")

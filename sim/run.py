@@ -179,7 +179,7 @@ class Run(Draws):
             metric, dim = learning.refits[-1].metric, self.target.dim
             is_whole = len(metric.stretches) and dim <= MAX_DENSE_DIM
             return metric.block([*range(dim)]) if is_whole else metric.variances[None]
-        if self.origin.settings.get("metric") not in ("unit", "diagonal", "dense"):
+        if self.origin.settings.get("metric") not in ("unit", "diagonal", "dense", "stan"):
             return None
         return self.replay(chain, self.length - 1).before.metric.inverse_mass
 

@@ -235,5 +235,6 @@ def choices_of(field: str) -> list[str]:
     return [choice for kind in kinds for choice in get_args(kind) if isinstance(choice, str)]
 
 
-_FOLLOWING = ("metric", "warmup")  # left at their defaults, these move when the defaults do
+# Left at their defaults, these move when the defaults do.
+_FOLLOWING = ("metric", "warmup", "step_size")
 _RESHAPING = ("target", "dim", "formula", "model")  # after these change, a start means nothing

@@ -13,12 +13,21 @@ from sim.spec import RunSpec
 from sim.targets.target import Target
 
 _GRADIENT_TRIES = 100
+_STAN_TRIES, _STAN_REACH = 100, 2.0
+
+
+class StanCannotStart(ModelError):
+    """With the `stan` metric, a chain's tries all failed, as Stan's would."""
 
 
 def start_of(chain: int, spec: RunSpec, target: Target, rng: np.random.Generator) -> Array:
     """In the sampled space."""
     if spec.start is not None:
         return _given(target, spec.start)
+    if spec.tuning.in_use.get("metric") == "stan":
+        if (found := stan_start(target, rng)) is None:
+            raise _stan_cannot_start(chain, target, rng)
+        return found
     if (chain or target.start is None) and (point := target.dispersed_start(rng)) is not None:
         if target.source and Need.GRADIENT in spec.tuning.needs:
             return _with_gradient(target, point, rng)
@@ -26,6 +35,28 @@ def start_of(chain: int, spec: RunSpec, target: Target, rng: np.random.Generator
     if target.start is None:
         raise _no_start(target, rng.uniform(-2.0, 2.0, target.dim))
     return target.sampled(target.start)
+
+
+def stan_start(target: Target, rng: np.random.Generator) -> Array | None:
+    """The first of Stan's tries at which the log density and its gradient are finite, if any."""
+    assert target.log_density
+    for _ in range(_STAN_TRIES):
+        point = rng.uniform(-_STAN_REACH, _STAN_REACH, target.dim)
+        value = target.log_density(point, target.params, gradient := np.empty(target.dim))
+        if math.isfinite(value) and np.isfinite(gradient).all():
+            return point
+    return None
+
+
+def _stan_cannot_start(chain: int, target: Target, rng: np.random.Generator) -> StanCannotStart:
+    cause = (
+        f"chain {chain + 1} cannot start as Stan would start it: the log density or its gradient "
+        f"is not finite at any of {_STAN_TRIES} points in (−2, 2)"
+    )
+    fault = target.find_fault(rng.uniform(-_STAN_REACH, _STAN_REACH, target.dim), True)
+    if fault is None:
+        return StanCannotStart(cause, target.source.file if target.source else "start")
+    return StanCannotStart(f"{cause}. {fault.cause}", fault.file, fault.line)
 
 
 def _given(target: Target, start: Sequence[float]) -> Array:

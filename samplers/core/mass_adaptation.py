@@ -11,16 +11,19 @@ SHORTEST_CLOSING = 10  # dual averaging overshoots at first, and needs this long
 PRIOR_DRAWS = 5.0
 
 
-def window_edges(warmup: int) -> list[int]:
+def window_edges(warmup: int, as_stan: bool = False) -> list[int]:
     """The iterations at which the first window opens and each one closes."""
     if warmup < _SHORTEST_WARMUP:
         return []
     if warmup < _OPENING + _FIRST_WINDOW + _CLOSING:
-        return [int(0.15 * warmup), warmup - max(int(0.1 * warmup), SHORTEST_CLOSING)]
+        closing = max(int(0.1 * warmup), 0 if as_stan else SHORTEST_CLOSING)
+        return [int(0.15 * warmup), warmup - closing]
     edges, length, last = [_OPENING], _FIRST_WINDOW, warmup - _CLOSING
     while edges[-1] + 3 * length <= last:  # the next window, twice as long, must fit too
         edges.append(edges[-1] + length)
         length *= 2
+    if as_stan and len(edges) == 1 and last > _OPENING + _FIRST_WINDOW:
+        edges.append(_OPENING + _FIRST_WINDOW)  # Stan never lengthens its first window
     return [*edges, last]
 
 

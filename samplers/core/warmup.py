@@ -72,8 +72,10 @@ class AdaptiveStepper(KernelStepper):
         state.anchor = math.log(10 * tuning.step_size)
         state.adapt_until = tuning.warmup if tuning.adapts else 0
         unit = np.eye(dim) if kind == "dense" else np.ones((1, dim))
-        has_windows = kind in ("diagonal", "dense")
-        edges = np.array(window_edges(tuning.warmup) if has_windows else [], np.int64)
+        has_windows = kind in ("diagonal", "dense", "stan")
+        edges = np.array(
+            window_edges(tuning.warmup, kind == "stan") if has_windows else [], np.int64
+        )
         history = np.ones((max(len(edges) - 1, 0), dim))
         windows = Windows(edges, np.zeros((2, dim)), np.zeros_like(unit), np.zeros(dim), history)
         return ChainState(state, zeros(dim), zeros(dim), Metric(unit, unit.copy()), windows)

@@ -15,9 +15,10 @@ from samplers.core.warmup import ADAPTATION, SHRINKAGE, learn_from_draw, restart
 from samplers.dynamics.auto.steering import STEERING, keep_visit, steer
 from samplers.dynamics.auto.stepper import StagedStepper
 from samplers.dynamics.leapfrog import Path, leapfrog, start_path
+from samplers.dynamics.stan_warmup import learn_as_stan, search_as_stan
 
 # Part of a state record.
-DYNAMICS = COUNTS | ADAPTATION | STEERING | {"needs_search": "?", "euler": "?"}
+DYNAMICS = COUNTS | ADAPTATION | STEERING | dict.fromkeys(("needs_search", "as_stan", "euler"), "?")
 _SEARCH_ACCEPTANCE, _SEARCH_TRIES = 0.8, 128
 _WIDEST = 10.0  # M⁻¹ over the variance that a window saw
 
@@ -25,6 +26,7 @@ _WIDEST = 10.0  # M⁻¹ over the variance that a window saw
 class HamiltonianStepper(StagedStepper):
     def chain_with(self, layout: np.dtype[Any], **values: Any) -> ChainState:
         aim, adapts = self.tuning.target_acceptance, self.tuning.adapts
+        values["as_stan"] = self.tuning.metric_in_use == "stan"
         return super().chain_with(layout, target_acceptance=aim, needs_search=adapts, **values)
 
 
@@ -40,6 +42,9 @@ def search_step_size(
     for i in range(len(batch.noise)):
         batch.noise[i] = rng.standard_normal()
     if len(batch.script):  # a preview keeps the step that it was given
+        return
+    if state.as_stan:
+        search_as_stan(density, chain, path, batch, rng)
         return
     start_path(chain, path, batch.noise)
     growing = False
@@ -68,7 +73,10 @@ def keep_and_adapt(
         keep_visit(chain, path, chosen, draw)
         steer(chain.state, acceptance)
     elif learn_from_draw(chain, acceptance, SHRINKAGE):
-        learn_inverse_mass(chain)
+        if chain.state.as_stan:
+            learn_as_stan(chain)
+        else:
+            learn_inverse_mass(chain)
         close_window(chain)
         chain.state.needs_search = True
     return draw

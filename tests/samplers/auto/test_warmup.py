@@ -155,7 +155,7 @@ def test_a_flat_density_is_called_improper(metric):
 
 @each_metric
 def test_a_sampler_without_gradients_refuses(metric):
-    with pytest.raises(InputError, match=f"metric: {metric} is fitted to gradients"):
+    with pytest.raises(InputError, match=f"metric: {metric} needs gradients"):
         RunSpec.of(sampler="mh", metric=metric)
 
 
