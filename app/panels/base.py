@@ -74,7 +74,7 @@ class Panel(QWidget, Generic[Inputs]):
 
     def advised(self, fact: str, advice: str) -> str:
         """Advice on sampling is of no use for draws that were made elsewhere."""
-        return fact if self.workspace.fit else f"{fact} {advice}"
+        return f"{fact} {advice}" if self.workspace.can_sample else fact
 
     @property
     def empty_message(self) -> str:

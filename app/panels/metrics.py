@@ -173,8 +173,7 @@ class MetricsPanel(Panel[_Inputs]):
 
     def _ordered(self, rows: list[Row]) -> tuple[list[str], list[str]]:
         """The columns that tell one row from the next, and then the rest, health first."""
-        target = self.workspace.target
-        is_users = self.workspace.fit or (target and target.source)
+        is_users = self.workspace.model or not self.workspace.can_sample
         keys = [it for it in ("run", "target", "sampler") if len({row[it] for row in rows}) > 1]
         if any(row["broken"] for row in rows):
             keys.append("sampler")

@@ -78,7 +78,7 @@ class StepPanel(Panel[_Inputs]):
         place = f"Chain {transition.chain + 1}, {when}"
         if what_if:
             place = "Preview: the chain is left alone"
-        elif self.workspace.fit:
+        elif player is not self.workspace.sampling:
             place = f"New path {transition.iteration + 1}, not the fit's own"
         elif replaying and not projection.space:
             place += " (replay)"

@@ -38,7 +38,7 @@ def draws_hash(run: "Run", length: int) -> str:
 def capture(workspace: Workspace, layout: SceneLayout) -> Callable[[], Scene]:
     """Work for a job: the scene as it is now, with the hash of its draws."""
     player = workspace.player
-    if workspace.fit:
+    if not workspace.can_sample:
         raise InputError(
             "A scene holds the settings and seed that remake a run, so it cannot hold a fit. "
             "File > Open recent reopens this one, and its metrics, draws and pictures export."

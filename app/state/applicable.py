@@ -6,9 +6,9 @@ from app.state.workspace import Workspace
 
 def applicable_panels(workspace: Workspace, editor: Editor) -> dict[str, bool]:
     """A panel is left out if it always applies, or if it is too early to tell."""
-    draws, fit, target = workspace.draws, workspace.fit, workspace.target
+    draws, target = workspace.draws, workspace.target
     found: dict[str, object] = {
-        "settings": not fit and (workspace.player or draws is None),
+        "settings": workspace.can_sample,
         "model": editor.is_in_use,
         "pairs": draws and (len(draws.names) > 2 or workspace.view.pairs),
         "evidence": workspace.finding is not None,
@@ -16,7 +16,7 @@ def applicable_panels(workspace: Workspace, editor: Editor) -> dict[str, bool]:
     if draws is not None:
         adapts = draws.warmup and draws.origin.settings.get("adapt") is not False
         found |= {
-            "robot": target and target.plant and not fit,
+            "robot": target and target.plant,
             "step": workspace.player,
             "tree": workspace.player,
             "autocorrelation": not draws.is_weighted,
@@ -25,8 +25,6 @@ def applicable_panels(workspace: Workspace, editor: Editor) -> dict[str, bool]:
             "energy": "energy" in draws.statistics,
             "warmup": adapts and "step_size" in draws.statistics,
         }
-    if fit:
-        found["truth"] = fit.truth.known and not workspace.player
-    elif truth := workspace.truth:
-        found["truth"] = truth.known
+    if truth := workspace.truth:
+        found["truth"] = truth.known and workspace.player is workspace.sampling
     return {name: bool(applies) for name, applies in found.items()}

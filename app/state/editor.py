@@ -110,9 +110,7 @@ class Editor:
         if self._serial != workspace.serial:
             self._serial = workspace.serial
             try:
-                self._follow(
-                    workspace.run.spec.model if workspace.run and not workspace.fit else None
-                )
+                self._follow(workspace.sampling.run.spec.model if workspace.sampling else None)
             except InputError as error:
                 workspace.report_error(error)
         notice = workspace.notice

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from app.state.jobs import Jobs
 from app.state.metric_rows import Fold, Row, Rows
-from sim.draws import Draws
+from sim.posterior import Posterior
 from sim.progress import Progress
 
 if TYPE_CHECKING:
@@ -16,14 +16,16 @@ if TYPE_CHECKING:
 LIVE_EXACT_LIMIT = 250_000  # draws; above it the window estimates from blocks, to save memory
 
 
-def measure(run: Draws, stop: int, progress: Progress) -> "Report":
+def measure(posterior: Posterior, stop: int, progress: Progress) -> "Report":
     from sim.report import analyse
 
-    return analyse(run, stop, exact_limit=LIVE_EXACT_LIMIT, progress=Progress(within=progress))
+    return analyse(
+        posterior, stop, exact_limit=LIVE_EXACT_LIMIT, progress=Progress(within=progress)
+    )
 
 
-def rows_later(run: Draws, stop: int, number: int) -> Callable[[Progress], list[Row]]:
-    return lambda progress: Rows(measure(run, stop, progress), number)
+def rows_later(posterior: Posterior, stop: int, number: int) -> Callable[[Progress], list[Row]]:
+    return lambda progress: Rows(measure(posterior, stop, progress), number)
 
 
 @dataclass(eq=False)
@@ -60,9 +62,9 @@ class FinishedRuns:
         number = self.next_number()
         self._insert(_Entry(number, Rows(report, number)))
 
-    def retire(self, run: Draws, stop: int, number: int) -> None:
+    def retire(self, posterior: Posterior, stop: int, number: int) -> None:
         """Measure a finished run, and then let go of its draws."""
-        pending = rows_later(run, stop, number)
+        pending = rows_later(posterior, stop, number)
         entry = _Entry(number, [], pending)
 
         def done(rows: list[Row]) -> None:

@@ -16,13 +16,10 @@ from sim.posterior import Mismatch, Posterior
 from sim.progress import Progress
 from sim.spec import TargetSpec
 from sim.targets.registry import TARGETS
-from sim.targets.truth import UNKNOWN
 
 if TYPE_CHECKING:
-    from sim.draws import Draws
     from sim.draws.fit import Fit
     from sim.relaunch import Paths
-    from sim.targets.target import Target
 
 _GLANCE_SECONDS = 0.5  # between looks at files that are being written
 _WITHOUT_MODEL = "Add the fit's model to launch new paths from it."
@@ -35,7 +32,7 @@ _DISAGREES = (
 class _Model(NamedTuple):
     """What came of setting a model beside a fit."""
 
-    target: "Target | None" = None
+    posterior: Posterior | None = None
     error: LeapscopeError | None = None
 
 
@@ -48,14 +45,24 @@ class Fits:
         self.model: Path | Source | None = None  # as given; it may be waiting for its data
         self.data: Path | None = None
         self.disagrees = False  # the model's density, with the fit's
+        self._fit: Fit | None = None
+        self._judged: Posterior | None = None  # the fit beside that built-in target
         self._place: tuple[int, int] | None = None  # the draw last picked
         self._glanced, self._has_looked = 0.0, False
         self._opening: Task | None = None
         workspace.pick_draw = self.launch
 
     @property
+    def current(self) -> "Fit | None":
+        """The fit that was opened last, for as long as it is on screen."""
+        posterior = self._workspace.posterior
+        if posterior is None or posterior.draws is not self._fit:
+            self._fit = self._judged = None
+        return self._fit
+
+    @property
     def paths(self) -> "Paths | None":
-        return self._workspace.run if self._workspace.fit else None  # type: ignore[return-value]
+        return self._workspace.run if self.current else None  # type: ignore[return-value]
 
     @property
     def is_opening(self) -> bool:
@@ -79,15 +86,15 @@ class Fits:
 
         def done(result: "tuple[Fit, _Model]") -> None:
             fit, found = result
-            if is_guess and (found.error or not found.target):
+            if is_guess and found.error:
                 found, (self.model, self.data) = _Model(), (None, None)
             else:
                 self.model, self.data = model, data
-            self.judge, self._place, self._opening = "", None, None
+            self.judge, self._place, self._opening, self._judged = "", None, None, None
             for name in ("fit model", "fit judge", "fit paths", "fit refresh"):
                 workspace.jobs.cancel(name)
-            workspace.show_fit(fit)
-            self._has_looked = False
+            workspace.show(Posterior(fit))
+            self._fit, self._has_looked, self.disagrees = fit, False, False
             if fit.notices and not fit.growing:  # those would soon be stale; Findings has them
                 workspace.tell(" ".join(fit.notices))
             self._use(found)
@@ -107,7 +114,7 @@ class Fits:
         otherwise: Callable[[], None] | None = None,
     ) -> None:
         """Either may come first. `otherwise` is called if the fit is of some other model."""
-        fit = self._workspace.fit
+        fit = self.current
         source, data = model or self.model, data or (None if self.model else self.data)
         if fit is None:  # it may close while its model is being asked for
             self._workspace.tell("The fit has been closed. Open it again, with its model.")
@@ -118,12 +125,12 @@ class Fits:
             return
 
         def done(found: _Model) -> None:
-            if self._workspace.fit is not fit:
+            if self.current is not fit:
                 return
             if otherwise and isinstance(found.error, Mismatch):
                 otherwise()
                 return
-            if found.target or not self._workspace.fit_target:
+            if found.posterior or not self._workspace.model:
                 self.model, self.data = source, data
             self._workspace.notice = None
             self._use(found)
@@ -133,50 +140,51 @@ class Fits:
 
     def judge_by(self, name: str) -> None:
         """A built-in target, with its default settings and the fit's dimension; or none."""
-        if (fit := self._workspace.fit) is None:  # it closed while the list was open
+        if (fit := self.current) is None:  # it closed while the list was open
             return
 
-        def work(_: Progress) -> None:
+        def work(_: Progress) -> Posterior | None:
             count = sum(bool(re.fullmatch(r"x\d+|x\[\d+\]", each)) for each in fit.names)
             size = {"dim": count} if name and count > 1 and "dim" in TARGETS[name].defaults else {}
             target = TargetSpec.of(target=name, **size).build_target() if name else None
-            fit.judge_by(Posterior(fit, target).truth if target else UNKNOWN)
+            posterior = Posterior(fit, target)
+            return posterior if posterior.truth.known else None
 
-        def done(_: None) -> None:
-            if self._workspace.fit is fit:
-                self.judge, self._workspace.notice = name, None
-                self._workspace.review_fit()
+        def done(judged: Posterior | None) -> None:
+            workspace = self._workspace
+            if self.current is fit and workspace.posterior:
+                self.judge, self._judged, workspace.notice = name, judged, None
+                self._revise(
+                    Posterior(fit, workspace.posterior.target if workspace.model else None)
+                )
 
         self._tasks.start("fit judge", "Working out the truth", work, done)
 
     def launch(self, chain: int, iteration: int) -> None:
         """New paths from that draw. The first that diverges is shown, if any does."""
         workspace, self._place = self._workspace, (chain, iteration)
-        fit, target = workspace.fit, workspace.fit_target
-        if fit is None:
+        posterior = workspace.posterior
+        if posterior is None or posterior.can_replay:
             return
-        if target is None:
-            place = f"chain {chain + 1}, {place_name(iteration, fit.warmup)}"
+        if not workspace.can_launch:
+            place = f"chain {chain + 1}, {place_name(iteration, posterior.draws.warmup)}"
             workspace.tell(f"That is {place}. {_WITHOUT_MODEL}")
             return
-        held = workspace.draws if self.paths else None
 
-        def work(progress: Progress) -> "tuple[Draws, Paths]":
+        def work(progress: Progress) -> "Paths":
             from sim.relaunch import Paths
 
-            posterior = Posterior(fit, target)
-            return held or posterior.as_target(), Paths(posterior, chain, iteration, progress)
+            return Paths(posterior, chain, iteration, progress)
 
-        def done(result: "tuple[Draws, Paths]") -> None:
-            draws, paths = result
-            if workspace.fit is fit and workspace.fit_target is target:
-                workspace.show_paths(draws, paths).open(0, next(iter(paths.diverged), 0))
+        def done(paths: "Paths") -> None:
+            if workspace.posterior is posterior:
+                workspace.show_paths(paths).open(0, next(iter(paths.diverged), 0))
 
         self._tasks.start("fit paths", "Launching new paths", work, done)
 
     def launch_from_divergence(self, direction: int) -> None:
         """From the next (+1) or previous (−1) kept one, round the ends."""
-        fit, stop = self._workspace.fit, self._workspace.shown
+        fit, stop = self._workspace.draws, self._workspace.shown
         assert fit is not None
         every = ((at, chain) for chain in range(fit.chains) for at in fit.divergences(chain))
         places = sorted(place for place in every if fit.warmup <= place[0] < stop)[::direction]
@@ -196,11 +204,10 @@ class Fits:
 
     def go_back(self) -> None:
         self._workspace.jobs.cancel("fit paths")
-        if self.paths:
-            self._workspace.leave_paths()
+        self._workspace.leave_paths()
 
     def tick(self) -> None:
-        workspace, fit = self._workspace, self._workspace.fit
+        workspace, fit = self._workspace, self.current
         if fit and not self._has_looked and (finding := workspace.finding):
             self._has_looked = True
             workspace.look_at(finding)
@@ -209,16 +216,23 @@ class Fits:
             self._glanced, shape = perf_counter(), (fit.warmup, fit.statistics)
 
             def done(_: bool) -> None:
-                if workspace.fit is fit and shape != (fit.warmup, fit.statistics):
-                    workspace.review_fit()
+                is_reshaped = shape != (fit.warmup, fit.statistics)
+                if self.current is fit and workspace.posterior and is_reshaped:
+                    self._revise(Posterior(fit, workspace.posterior.target))
 
             workspace.jobs.submit("fit refresh", lambda _: fit.refresh(), done)
 
+    def _revise(self, posterior: Posterior) -> None:
+        """A model gives the gradients, and a built-in target the truth; alone, it gives both."""
+        if self._judged and posterior.target:
+            posterior.truth = self._judged.truth
+        self._workspace.revise(self._judged if self._judged and not posterior.target else posterior)
+
     def _use(self, found: _Model) -> None:
         workspace = self._workspace
-        if found.target:
-            workspace.fit_target, self.disagrees = found.target, found.error is not None
-            workspace.review_fit()
+        if found.posterior:
+            self.disagrees = found.error is not None
+            self._revise(found.posterior)
         if isinstance(found.error, MissingData):
             workspace.report_error(InputError(f"{found.error} (File > Open takes a data file.)"))
         elif found.error:
@@ -228,8 +242,8 @@ class Fits:
 def _beside(fit: "Fit", model: Path | Source, data: Path | None) -> _Model:
     """A fault of the model's leaves the fit as good as it was."""
     try:
-        target = TargetSpec.of(model=model, data=data).build_target()
-        disagrees = Posterior(fit, target).disagrees
+        posterior = Posterior(fit, TargetSpec.of(model=model, data=data).build_target())
+        disagrees = posterior.disagrees
     except LeapscopeError as error:
         return _Model(error=error)
-    return _Model(target, InputError(_DISAGREES.format(model.name)) if disagrees else None)
+    return _Model(posterior, InputError(_DISAGREES.format(model.name)) if disagrees else None)

@@ -6,9 +6,9 @@ and only if it is still wanted.
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from importlib import import_module
 from typing import Any, NamedTuple
 
-from app.state.imports import import_packages_before_their_parts
 from samplers.errors import LeapscopeError
 from sim.progress import Progress
 
@@ -26,7 +26,6 @@ class Jobs:
     """Jobs have names. A new one cancels the last of its name, and starts when that has ended."""
 
     def __init__(self, failed: Callable[[LeapscopeError], None]) -> None:
-        import_packages_before_their_parts()
         self._failed = failed
         self._pool = ThreadPoolExecutor(_THREADS, "leapscope-job")
         self._running: dict[str, tuple[_Job, Future[Any]]] = {}
@@ -83,6 +82,9 @@ class Jobs:
 
     def _start(self, name: str) -> None:
         if name in self._waiting and name not in self._running:
+            # Panels and jobs both need Numba, whose parts import each other. Two threads that
+            # began it at once could deadlock, so this one imports it before any job starts.
+            import_module("numba")
             job = self._waiting.pop(name)
             self._running[name] = job, self._pool.submit(job.work, job.progress)
 

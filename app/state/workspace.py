@@ -1,4 +1,4 @@
-"""What the window shows: the current run and its player, the view, and finished runs' metrics.
+"""What the window shows: one posterior, its player, the view, and finished runs' metrics.
 
 Panels read it at every frame, and tell it what the user did. It knows no Qt.
 """
@@ -25,7 +25,6 @@ from sim.progress import Progress
 from sim.spec import TARGET_FIELDS, RunSpec
 
 if TYPE_CHECKING:
-    from sim.draws.fit import Fit
     from sim.report import Report
     from sim.run import Run
     from sim.targets.target import Target
@@ -48,11 +47,11 @@ def _build(spec: RunSpec) -> "Run":
     return Run(spec)
 
 
-def _diagnose(draws: Draws, target: "Target | None", report: "Report", job: Progress) -> Diagnosis:
+def _diagnose(posterior: Posterior, report: "Report", job: Progress) -> Diagnosis:
     from sim.findings.diagnose import diagnose
 
     try:
-        return diagnose(Posterior(draws, target), report, Progress(within=job))
+        return diagnose(posterior, report, Progress(within=job))
     except LeapscopeError as error:
         stopped = Finding("unexplained", "problem", "The diagnosis stopped", (), str(error), "")
         return Diagnosis((stopped,), "Nothing else could be looked into.")
@@ -63,11 +62,10 @@ class Workspace:
         self.jobs = Jobs(self.report_error)
         self.finished_runs = FinishedRuns(self.jobs)
         self.spec = spec or RunSpec.of()  # the newest one asked for; its run may not be built yet
-        self.draws: Draws | None = None  # the current run, or draws from elsewhere
-        self.player: Player | None = None  # of a run, or of new paths from a fit's draw
-        self.fit: Fit | None = None  # the current draws as they were opened, if they were
-        self.fit_target: Target | None = None  # its model
-        self.edition = 0  # as `serial`, but new paths from a fit leave it alone
+        self.posterior: Posterior | None = None  # what every panel is about
+        self.player: Player | None = None  # of its own transitions, or of new paths from a draw
+        self.draws: Draws | None = None  # its draws as plotted: beside new paths, by their names
+        self.edition = 0  # as `serial`, but new paths leave it alone
         self.front = ""  # a panel that the window should bring forward, once
         self._chosen: Finding | None = None
         self.serial = 0  # changes with the run, so panels can notice that without holding a run
@@ -92,14 +90,34 @@ class Workspace:
         return self.player.run if self.player else None
 
     @property
+    def can_sample(self) -> bool:
+        """Whether settings and playing bear on the draws. They do not on those from elsewhere."""
+        return self.posterior is None or self.posterior.can_replay
+
+    @property
+    def can_launch(self) -> bool:
+        """Whether a draw that cannot be replayed can start new paths instead."""
+        target = self.posterior.target if self.posterior else None
+        return not self.can_sample and target is not None and target.source is not None
+
+    @property
+    def sampling(self) -> Player | None:
+        """The player, if its cursor is among the posterior's own draws."""
+        return self.player if self.can_sample else None
+
+    @property
+    def model(self) -> Source | None:
+        return self.posterior.target.source if self.posterior and self.posterior.target else None
+
+    @property
     def frame(self) -> Frame | None:
         return self.player.frame if self.player else None
 
     @property
     def shown(self) -> int:
         """The iterations, warm-up included, that the diagnostics cover."""
-        if self.player and not self.fit:
-            return self.player.shown
+        if player := self.sampling:
+            return player.shown
         return self.draws.length if self.draws else 0
 
     @property
@@ -178,14 +196,15 @@ class Workspace:
         self.spec = spec
         self.jobs.submit("run", build, built, refused)
 
-    def show(self, draws: Draws) -> None:
-        """Make these the current draws. The last ones keep their rows if any were kept."""
-        if self.fit and self.player:
-            self.leave_paths()
-        old, self.before = self.draws, (self.run.spec, self.shown) if self.run else None
+    def show(self, posterior: Posterior) -> None:
+        """Make it the subject. The last one keeps its rows if any of its draws were kept."""
+        self.leave_paths()
+        if player := self.sampling:
+            self.before = player.run.spec, self.shown
+        old, draws = self.draws, posterior.draws
         if old is None or self.shown > old.warmup:
-            if old is not None:
-                self.finished_runs.retire(old, self.shown, self.number)
+            if self.posterior:
+                self.finished_runs.retire(self.posterior, self.shown, self.number)
             self.number = self.finished_runs.next_number()
         was, now = (each.origin.settings.get for each in (old or draws, draws))
         if old and (old.names != draws.names or any(was(n) != now(n) for n in _SHAPING)):
@@ -193,28 +212,24 @@ class Workspace:
         if was("target") != now("target"):
             self.pinned = ()
         self.jobs.cancel("replay")
-        self.draws, self.player = draws, None
-        self.notice = self.hover = self.lit = self.fit = self.fit_target = self._chosen = None
+        self.player = self.notice = self.hover = self.lit = self._chosen = None
+        self._play_when_built = False
+        self.revise(posterior)
+
+    def revise(self, posterior: Posterior) -> None:
+        """Work everything out afresh: the same draws have a new target, or a new warm-up."""
+        self.leave_paths()
+        self.posterior, self.draws = posterior, posterior.draws
         self.serial += 1
         self.edition += 1
 
-    def show_fit(self, fit: "Fit") -> None:
-        before = self.before if self.fit else None
-        self.show(fit)
-        self.fit, self.before, self._play_when_built = fit, before or self.before, False
-
-    def review_fit(self) -> None:
-        """Work everything out afresh: the fit has a new model, truth or warm-up."""
-        if self.player:
-            self.leave_paths()
-        self.serial += 1
-        self.edition += 1
-
-    def show_paths(self, draws: Draws, paths: "Run") -> Player:
-        """`draws` are the fit's own, under the parameters of the model that `paths` follow."""
+    def show_paths(self, paths: "Run") -> Player:
+        assert self.posterior is not None
         if self.player is None:
             self.front = "density"
-        self._turn_to(draws)
+            self._turn_to(self.posterior.as_target())
+        self.jobs.cancel("replay")
+        self.hover, self.lit, self.serial = None, None, self.serial + 1
         self.player = Player(paths, self.jobs)
         self.player.available, self.notice = paths.length, None
         self.set_pace(WATCHABLE)
@@ -222,28 +237,27 @@ class Workspace:
         return self.player
 
     def leave_paths(self) -> None:
-        assert self.fit is not None
-        self._turn_to(self.fit)
-        self.player = None
+        if self.posterior and self.player and not self.can_sample:
+            self.jobs.cancel("replay")
+            self._turn_to(self.posterior.draws)
+            self.player, self.hover, self.lit, self.serial = None, None, None, self.serial + 1
 
     def _turn_to(self, draws: Draws) -> None:
         """The same draws, perhaps in another order."""
         assert self.draws is not None
-        self.jobs.cancel("replay")
         watched = [self.draws.names[index] for index in self.pair]
         if draws.names != self.draws.names:
             self.view = self.view.for_other_parameters()
             if len(set(watched) & set(draws.names)) == 2:
                 self.look(pair=tuple(map(draws.names.index, watched)))
-        self.draws, self.hover, self.lit = draws, None, None
-        self.serial += 1
+        self.draws = draws
 
     def adopt(self, run: "Run") -> Player:
         """Make `run` the current one."""
         playing, self.spec = self.playing, run.spec
         if model := run.spec.model:
             self._trusted.add((model.file, model.text))
-        self.show(run)
+        self.show(Posterior(run))
         self.player = Player(run, self.jobs)
         self.player.play(playing)
         self.set_pace(self.pace)
@@ -268,7 +282,7 @@ class Workspace:
         return (python.file, python.text) in self._trusted
 
     def open_draw(self, chain: int, iteration: int) -> None:
-        (self.player.open if self.player and not self.fit else self.pick_draw)(chain, iteration)
+        (self.sampling.open if self.sampling else self.pick_draw)(chain, iteration)
 
     def toggle_what_if(self) -> None:
         player = self.player
@@ -289,7 +303,7 @@ class Workspace:
         was_playing = player.playing
         player.tick(seconds)
         limit = player.run.limit
-        if was_playing and not (player.playing or self.fit) and player.cursor.done >= limit:
+        if was_playing and self.can_sample and not player.playing and player.cursor.done >= limit:
             self.tell(f"Paused: this run is full, at its limit of {limit:,} iterations per chain.")
 
     def settle(self, refresh: Callable[[], object] = lambda: None) -> None:
@@ -317,41 +331,40 @@ class Workspace:
         changes, which by default is the run, the value is None until then.
         """
         scope = self.serial if scope is None else scope
-        return self.cache.get(name, scope, version, compute, hurry=not self._is_growing)
-
-    @property
-    def _is_growing(self) -> bool:
-        return self.playing or bool(self.fit and self.fit.growing)
+        is_growing = self.playing or bool(self.posterior and self.posterior.draws.growing)
+        return self.cache.get(name, scope, version, compute, hurry=not is_growing)
 
     @property
     def report(self) -> "Report | None":
         """The current run's diagnostics, as fresh as time allows."""
-        run, stop = self.fit or self.draws, self.shown
-        if run is None:
+        held, stop = self.posterior, self.shown
+        if held is None:
             return None
-        return self.derived("report", stop, lambda job, _: measure(run, stop, job), self.edition)
+        return self.derived("report", stop, lambda job, _: measure(held, stop, job), self.edition)
 
     @property
     def diagnosis(self) -> Diagnosis | None:
         """It costs gradients and replays, so a playing run must grow somewhat to get another."""
-        draws, target, report = self.fit or self.draws, self.fit_target, self.report
-        if draws is None or report is None:
+        posterior, report = self.posterior, self.report
+        if posterior is None or report is None:
             return None
-        is_playing = self.playing and not self.fit
+        is_playing = self.playing and self.can_sample
         stage = int(math.log(report.draws + 1, _GROWTH)) if is_playing else report
-        version = (stage, self.run and self.run.has_failed)
+        version = (stage, posterior.stopped)
         return self.derived(
-            "findings", version, lambda job, _: _diagnose(draws, target, report, job), self.edition
+            "findings", version, lambda job, _: _diagnose(posterior, report, job), self.edition
         )
 
     @property
     def finding(self) -> Finding | None:
-        """The one that was chosen, as it now stands. A fit opens on its gravest."""
+        """The chosen one, as it now stands. Draws from elsewhere open on the gravest."""
         chosen = self._chosen
-        findings = (self.diagnosis or ()) if chosen or self.fit else ()
+        if chosen is None and self.can_sample:
+            return None
+        findings = list(self.diagnosis or ())
         same = [it for it in findings if chosen and it.cause == chosen.cause]
         same.sort(key=lambda it: (it != chosen, chosen is not None and it.title != chosen.title))
-        return next(iter(same or (findings if self.fit else ())), None)
+        return next(iter(same if self.can_sample else same + findings), None)
 
     def choose(self, finding: Finding) -> None:
         self._chosen, self.front = finding, "evidence"
@@ -369,14 +382,15 @@ class Workspace:
 
     @property
     def truth(self) -> "Truth | None":
-        draws = self.draws
-        return self.derived("truth", 0, lambda *_: draws.truth, self.target) if draws else None
+        """A target's truth outlasts its runs."""
+        held, scope = self.posterior, self.target if self.can_sample else self.edition
+        return self.derived("truth", 0, lambda *_: held.truth, scope) if held else None
 
     def all_rows(self) -> Callable[[Progress], list[Row]]:
         """Work for a job: the whole metrics table, with the current run measured afresh."""
         parts = [self.finished_runs.snapshot()]
-        if self.draws and self.shown > self.draws.warmup:
-            parts.append(rows_later(self.fit or self.draws, self.shown, self.number))
+        if self.posterior and self.shown > self.posterior.draws.warmup:
+            parts.append(rows_later(self.posterior, self.shown, self.number))
 
         def work(progress: Progress) -> list[Row]:
             rows = sorted(

@@ -105,7 +105,7 @@ class Appearance(QObject):
             self._saved_settings.setValue("geometry", window.saveGeometry())
 
     def reset(self) -> None:
-        if self._window.workspace.fit:
+        if self._window.fits.current:
             self._window.lay_out_fit()
         else:
             self._window.use_preset("overview")

@@ -50,7 +50,7 @@ class DockedWindow(QMainWindow):
         self.tutor.tick()
         self.editor.tick()
         self.fits.tick()
-        if self._before_fit and not self.workspace.fit:
+        if self.workspace.can_sample:
             self.leave_fit_layout()
         if self.arranger.shape is PRESETS["model"] and not (
             self.editor.is_in_use or self.workspace.building

@@ -1,6 +1,5 @@
 """The window, opened from a script or a notebook. It leaves the interpreter as it found it."""
 
-import builtins
 import copy
 import gc
 import locale
@@ -20,7 +19,6 @@ from PySide6.QtWidgets import QApplication
 from app.state.cursor import Cursor
 from app.state.guide import ENOUGH_DRAWS
 from app.state.help_texts import help_text
-from app.state.imports import import_packages_before_their_parts
 from app.state.workspace import Workspace
 from app.window.display import start_application
 from app.window.kinds import sort_files
@@ -96,7 +94,6 @@ def _stage(things: list[Any]) -> Stage:
     if not rest:
         return _starting(RunSpec.of(model=models[0]))
     fit = rest[0] if len(rest) == 1 and isinstance(rest[0], Fit) else load(*rest)
-    fit = fit if fit.growing else copy.copy(fit)  # the window may judge it by a target
     return lambda window: window.fits.open(fit, models[0] if models else None)
 
 
@@ -153,9 +150,6 @@ def _interpreter_kept() -> Iterator[None]:
         undo.callback(
             signal.signal, signal.SIGINT, signal.getsignal(signal.SIGINT) or signal.SIG_DFL
         )
-        if not import_packages_before_their_parts.cache_info().currsize:
-            undo.callback(setattr, builtins, "__import__", builtins.__import__)
-            undo.callback(import_packages_before_their_parts.cache_clear)
         if isinstance(host := QApplication.instance(), QApplication):
             undo.callback(host.setQuitOnLastWindowClosed, host.quitOnLastWindowClosed())
             undo.callback(host.setStyleSheet, host.styleSheet())

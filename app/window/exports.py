@@ -64,10 +64,10 @@ class Exports(QObject):
         return self._workspace.player
 
     def _kept(self) -> tuple[Draws, int]:
-        run, stop = self._workspace.draws, self._workspace.shown
-        if run is None or stop <= run.warmup:
+        posterior, stop = self._workspace.posterior, self._workspace.shown
+        if posterior is None or stop <= posterior.draws.warmup:
             raise InputError("There are no kept draws yet: play the run past its warm-up first.")
-        return run, stop
+        return posterior.draws, stop
 
     def _write(self, path: Path, work: Callable[[Progress], None], written: str = "") -> None:
         self._window.tasks.start(
@@ -111,7 +111,7 @@ class Exports(QObject):
         names.sort(key=lambda name: not docks[name].is_seen)
         subjects = {name: Subject(PANELS[name]) for name in names if name not in NOT_FIGURES}
         if workspace.player:
-            subjects |= {"transition": _FILMS["transition"]} if workspace.fit else _FILMS
+            subjects |= _FILMS if workspace.sampling else {"transition": _FILMS["transition"]}
         subjects["window"] = Subject("The whole window")
         if order := ask_for_figure(self._window, subjects, self._title()):
             check_writable(order.path)
@@ -120,7 +120,7 @@ class Exports(QObject):
 
     def _title(self) -> str:
         spec = self._workspace.spec
-        if self._workspace.fit:
+        if not self._workspace.can_sample:
             return ""
         return (
             f"{spec.tuning.title}: {spec.model.name if spec.model else TARGETS[spec.target].title}"

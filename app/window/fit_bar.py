@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction, QFontMetrics
@@ -26,8 +25,9 @@ class FitBar(QToolBar):
         self.setObjectName("fit bar")
         self.setMovable(False)
         self.toggleViewAction().setVisible(False)
-        self._window, self._shown, fits, workspace = window, (), window.fits, window.workspace
-        self._slots: dict[Any, QAction] = {}
+        self._window, fits, workspace = window, window.fits, window.workspace
+        self._shown: object = None
+        self._slots: dict[object, QAction] = {}
         self.back = self._button("← Back to the fit", "Leave the new paths (Esc)", fits.go_back)
         self._transport = [window.action(name) for name in TRANSPORT]
         self.another = self._button(
@@ -71,11 +71,11 @@ class FitBar(QToolBar):
 
     def refresh(self) -> None:
         workspace, fits = self._window.workspace, self._window.fits
-        fit, target, paths = workspace.fit, workspace.fit_target, fits.paths
+        fit, model, paths = fits.current, workspace.model, fits.paths
         self.setVisible(fit is not None)
         diverges = bool(fit and any(map(fit.divergences, range(fit.chains))))
         is_judging = workspace.jobs.busy("fit judge")
-        state: Any = (fit and workspace.serial, diverges, is_judging, theme.key)
+        state = (workspace.serial if fit else 0, diverges, is_judging, theme.key)
         if state == self._shown:
             return
         self._shown = state
@@ -83,9 +83,9 @@ class FitBar(QToolBar):
         shown: dict[object, object] = {
             **dict.fromkeys((self.back, self.another), paths),
             **dict.fromkeys((self.name, self.judge, self.export, self.leave), not paths),
-            self.launch: target and diverges,
-            self.add_model: not target,
-            self.sample: target and not paths,
+            self.launch: model and diverges,
+            self.add_model: not model,
+            self.sample: model and not paths,
         }
         for widget, applies in shown.items():
             self._slots[widget].setVisible(bool(applies))
@@ -99,14 +99,14 @@ class FitBar(QToolBar):
         if not is_judging:
             self.judge.setCurrentIndex(self.judge.findData(fits.judge))
         self.judge.setItemText(0, "No target" if fits.judge else "Judge by a target…")
-        about = f"with {target.source.name}" if target and target.source else "draws alone"
+        about = f"with {model.name}" if model else "draws alone"
         if paths:
             chain, iteration = paths.place
             about = (
                 f"New paths from chain {chain + 1}, {place_name(iteration, fit.warmup)}, not the "
                 f"original one. {len(paths.diverged)} of {paths.limit} diverge, with {paths.tuned}."
             )
-        if target and fits.disagrees:
+        if fits.disagrees:
             about += "  ⚠ The model's density differs from the fit's."
         self.about.setText(about)
         self.about.setFixedHeight(2 * QFontMetrics(theme.font()).lineSpacing() + 2)
@@ -133,7 +133,7 @@ class FitBar(QToolBar):
 
     def _ask(self) -> None:
         kinds = {KINDS[name].title: KINDS[name].suffixes for name in ("model", "data")}
-        fit = self._window.workspace.fit
+        fit = self._window.fits.current
         folder = str(fit.files[0].parent) if fit and fit.files else ""
         if paths := ask_to_open(self._window, "Add the model, and its data", kinds, folder):
             given = {kind_of(path) == "data": path for path in paths}

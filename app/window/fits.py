@@ -16,8 +16,7 @@ _OF_RUNS = ("reset", "skip warm-up", "newest", "next chain")
 def open_fit(window: DockedWindow, files: Files) -> None:
     """A fit that comes alone is tried with the Stan model that is open, or was the last fit's."""
     (model,), (data,) = files.get("model", [None]), files.get("data", [None])
-    target = window.workspace.fit_target or window.workspace.target
-    last = target.source if target else None
+    last = window.workspace.model
     if model is None and last and last.language == "stan":
         window.fits.open(files["fit"], last, data, is_guess=True)
     else:
@@ -26,10 +25,8 @@ def open_fit(window: DockedWindow, files: Files) -> None:
 
 def sample_model(window: DockedWindow) -> None:
     """Leave the fit, and run its model here, where it can be edited."""
-    target = window.workspace.fit_target
-    if target is None or target.source is None:  # the fit has just closed
+    if (source := window.workspace.model) is None:  # the fit has just closed
         return
-    source = target.source
     if (
         source.held is None
         and Path(source.file).is_file()
@@ -42,7 +39,7 @@ def sample_model(window: DockedWindow) -> None:
 
 
 def fit_menus(window: DockedWindow) -> None:
-    is_run, has_player = window.workspace.fit is None, window.workspace.player is not None
+    is_run, has_player = window.workspace.can_sample, window.workspace.player is not None
     for names, applies in ((_OF_RUNS, is_run), (_OF_PATHS, is_run or has_player)):
         for name in names:
             window.action(name).setVisible(applies)

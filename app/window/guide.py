@@ -68,10 +68,10 @@ class Guide(QToolBar):
     def refresh(self) -> None:
         """A lesson, a model, a fit and a fault each have words of their own."""
         window, workspace = self._window, self._workspace
-        has_failed = workspace.run is not None and workspace.run.has_failed
-        is_busy = window.tutor.lesson or workspace.fit or workspace.spec.model or has_failed
+        has_stopped = workspace.posterior and workspace.posterior.stopped
+        is_busy = window.tutor.lesson or workspace.spec.model or has_stopped
         is_wanted = window.action("guide").isChecked() and window.preset == "overview"
-        self.setVisible(is_wanted and not (is_busy or window.is_projected))
+        self.setVisible(is_wanted and workspace.can_sample and not (is_busy or window.is_projected))
         if self.isHidden() or (now := prompt(workspace)) == self._shown:
             return
         self._shown = now

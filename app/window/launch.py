@@ -3,6 +3,7 @@
 import signal
 from collections.abc import Sequence
 from pathlib import Path
+from time import monotonic
 
 from platformdirs import user_log_path
 from PySide6.QtCore import QTimer
@@ -19,6 +20,7 @@ from sim.formats.atomic import discard_drafts
 from sim.models.escape import exit_soon
 
 _QUICKLY_READ = 3_000_000  # bytes
+_EXPOSURE_SECONDS = 0.5  # a window that opens minimised is never exposed
 
 
 def launch(paths: Sequence[Path] | None) -> None:
@@ -48,6 +50,10 @@ def open_window(paths: Sequence[Path] | None) -> MainWindow:
     CrashReport(window, user_log_path("leapscope", appauthor=False) / "leapscope.log").install()
     application.file_opened.connect(lambda name: window.opening.open_soon(Path(name)))
     window.show()
+    began = monotonic()  # the first job loads Numba on this thread, so paint before that
+    while not window.windowHandle().isExposed() and monotonic() - began < _EXPOSURE_SECONDS:
+        application.processEvents()
+    application.processEvents()
     if paths:
         window.opening.open(paths)
     window.begin(ENOUGH_DRAWS)

@@ -171,8 +171,7 @@ class MainWindow(DockedWindow):
         with suppress(InputError):  # there is nobody left to tell
             self.editor.keep_edits()
         self.editor.saved = self.editor.text
-        if self.workspace.fit:
-            self.leave_fit_layout()
+        self.leave_fit_layout()
         self.appearance.remember()
         self.saved_settings.sync()
         # Hide first: a compilation cannot be interrupted, and must be waited for.

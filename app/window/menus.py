@@ -57,9 +57,9 @@ def fill_run_menu(menu: QMenu, workspace: Workspace, tasks: Tasks, fits: Fits) -
         workspace.set_pace(PACES[min(max(place, 0), len(PACES) - 1)])
 
     def divergence(direction: int) -> None:
-        if workspace.fit:
+        if not workspace.can_sample:
             fits.launch_from_divergence(direction)
-        if workspace.fit or (player := workspace.player) is None:
+        if (player := workspace.sampling) is None:
             return
         hides_warmup = not workspace.view.show_warmup and player.shown > player.run.warmup
         if not player.go_to_divergence(direction, player.run.warmup * hides_warmup):

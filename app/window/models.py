@@ -15,7 +15,7 @@ from sim.models.examples import examples
 def open_model(window: DockedWindow, files: Files) -> None:
     (data,) = files.get("data", [None])
     sample = partial(_open_or_tell, window, files["model"][0], data)
-    if window.workspace.fit:
+    if window.fits.current:
         window.fits.add_model(files["model"][0], data, otherwise=sample)
     else:
         _open(window, files["model"][0], data)
@@ -23,7 +23,7 @@ def open_model(window: DockedWindow, files: Files) -> None:
 
 def open_data(window: DockedWindow, files: Files) -> None:
     (data,) = files["data"]
-    if window.workspace.fit:
+    if window.fits.current:
         window.fits.add_model(None, data)
         return
     if not window.editor.is_in_use:

@@ -90,7 +90,7 @@ class Projector(QObject):
             arranger.shape = from_lists(docks)
         self._settings_were_open = window.docks["settings"].is_seen
         window.is_projected = True
-        if window.preset == "overview" and not (window.workspace.fit or window.tutor.lesson):
+        if window.preset == "overview" and window.workspace.can_sample and not window.tutor.lesson:
             self.before = arranger.save(), window.preset
             window.use_preset("teach")
         window.lay_out_lesson_again()

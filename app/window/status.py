@@ -63,20 +63,20 @@ class Status(QStatusBar):
             self.warnings.setText("" if diagnosis is None else _summary(diagnosis))
 
     def _progress(self) -> str:
-        player = self._workspace.player
+        player = self._workspace.sampling
         if self._workspace.building and self._is_opening():
             return "Opening the fit…"
         if self._workspace.building:
             return _LOADING if self._workspace.spec.model else _BUILDING
         if (draws := self._workspace.draws) is None:
             return ""
-        if player is None or self._workspace.fit:
+        if player is None:
             parts = [_count(draws, draws.length)]
             if draws.warmup:
                 parts.append(
                     f"{min(draws.warmup, draws.length) // draws.walkers:,} of warm-up, left out"
                 )
-            if self._workspace.fit and self._workspace.fit.growing:
+            if draws.growing:
                 parts.append("following the unfinished files")
             return "  ·  ".join(parts)
         run, cursor = player.run, player.cursor

@@ -76,7 +76,7 @@ class Toolbar(QToolBar):
 
     def refresh(self) -> None:
         workspace = self._workspace
-        self.setVisible(workspace.fit is None)
+        self.setVisible(workspace.can_sample)
         state = (workspace.spec, workspace.notice, workspace.playing, workspace.pace, theme.key)
         if state == self._shown:
             return

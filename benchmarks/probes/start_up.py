@@ -23,6 +23,7 @@ class FirstPaint(QObject):
         return False
 
 
+watcher = FirstPaint()
 if sys.argv[1] == "bare":
     import pyqtgraph
 
@@ -30,11 +31,15 @@ if sys.argv[1] == "bare":
     window = pyqtgraph.PlotWidget()
     window.plot([0, 1, 4])
     window.show()
-    watched, has_draws = window.viewport(), lambda: True
+    window.viewport().installEventFilter(watcher)
+    has_draws = window.isVisible
 else:
     from app.window.launch import open_window
+    from app.window.main import MainWindow
 
-    watched = window = open_window(None)
+    # It is painted before `open_window` returns.
+    MainWindow.show = lambda self: (self.installEventFilter(watcher), self.setVisible(True))
+    window = open_window(None)
 
     def has_draws() -> bool:
         return bool(window.workspace.frame) and not window.docks["density"].panel.empty_message
@@ -48,8 +53,7 @@ def finish() -> None:
         os._exit(0)
 
 
-watcher, poll = FirstPaint(), QTimer(interval=10)
-watched.installEventFilter(watcher)
+poll = QTimer(interval=10)
 poll.timeout.connect(finish)
 poll.start()
 QApplication.exec()

@@ -58,6 +58,7 @@ class Draws(ABC):
     warmup: int
     statistics: frozenset[str]
     origin = Origin()
+    notices: tuple[str, ...] = ()  # what was assumed or left out
     walkers = 1  # an ensemble's; a sweep is that many iterations in a row, one for each
     declared: int | None = None  # if known: how many of the first `names` are not derived
     target: "Target | None" = None  # if they were sampled here; `Posterior` sets one beside others
@@ -81,6 +82,11 @@ class Draws(ABC):
     @property
     def truth(self) -> Truth:
         return UNKNOWN
+
+    @property
+    def growing(self) -> bool:
+        """Whether another program is still adding to them."""
+        return False
 
     @property
     def stopped(self) -> str:

@@ -11,7 +11,6 @@ from sim.draws import Draws, Origin, joining
 from sim.draws.names import COUNTS, FLAGS
 from sim.draws.parts import Part
 from sim.draws.sweeps import in_sweeps
-from sim.targets.truth import UNKNOWN, Truth
 
 
 class Fit(Draws):
@@ -23,7 +22,6 @@ class Fit(Draws):
         joining.check_together(parts)
         self.files, self.names = tuple(files), parts[0].names
         self.label = parts[0].label + (f" and {len(parts) - 1} more" if len(parts) > 1 else "")
-        self._truth = UNKNOWN
         self._hold(parts)
         self.chains = len(self._chains)
         settings = joining.shared_settings(parts)
@@ -37,13 +35,6 @@ class Fit(Draws):
     @property
     def length(self) -> int:
         return self._length
-
-    @property
-    def truth(self) -> Truth:
-        return self._truth
-
-    def judge_by(self, truth: Truth) -> None:
-        self._truth = truth
 
     @property
     def growing(self) -> bool:

@@ -87,7 +87,7 @@ class Monkey:
         pause(1)
         workspace = self.user.workspace
         self.seen.update(name for name, dock in self.window.docks.items() if dock.is_seen)
-        self.seen["a fit" if workspace.fit else f"target {workspace.spec.target}"] += 1
+        self.seen["a fit" if self.window.fits.current else f"target {workspace.spec.target}"] += 1
 
     def press_a_key(self):
         self.window.activateWindow()

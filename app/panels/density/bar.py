@@ -72,7 +72,6 @@ class DensityBar(QWidget):
     def follow(self, names: tuple[str, ...], projection: Projection) -> None:
         view, target = self._workspace.view, projection.target
         is_robot, has_choice = bool(target and target.log_prior), len(names) > 2
-        is_fit = self._workspace.fit is not None
         self.space.setVisible(bool(projection.space))
         self.space.setCurrentIndex(int(projection.sampled))
         self.layer.setVisible(is_robot)
@@ -83,7 +82,9 @@ class DensityBar(QWidget):
             widget.setVisible(has_choice and not projection.is_line)
         for box, index in zip(self.pair, projection.pair, strict=True):
             box.offer(names, index)
-        self._wanted = [self.follow_path, self.click][: (target is not None) * (2 - is_fit)]
+        self._wanted = [self.follow_path] if target else []
+        if self._workspace.sampling:
+            self._wanted.append(self.click)
         clicks = list(CLICKS)[: 2 + is_robot]
         if self.click.count() != len(clicks):
             self.click.clear()

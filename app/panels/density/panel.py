@@ -98,7 +98,7 @@ class DensityPanel(Panel[_Inputs]):
             workspace.look(limits=None)  # a zoom means nothing in the other space
         self._was_sampled, view, shown = projection.sampled, workspace.view, workspace.shown
         chain, done = 0, shown
-        if player and workspace.fit:
+        if player is not workspace.sampling:
             done = 0
         elif player:
             at = player.cursor
@@ -110,7 +110,7 @@ class DensityPanel(Panel[_Inputs]):
         through = _current_point(frame, is_paused) if frame and projection.is_slice else b""
         sight = Sight(projection, shown, done, chain, view.layer, is_paused, through)
         wanted = view.limits or self._path_limits(sight)
-        layers = self.plot.gather(workspace.draws, workspace.run, sight, wanted)
+        layers = self.plot.gather(workspace.draws, run, sight, wanted, workspace.truth)
         is_explaining = player is not None and player.stepping and not player.playing
         curve = layers.heights if has_phase(run, frame) else None
         if run and curve and not projection.shows_dynamics:
@@ -226,7 +226,7 @@ class DensityPanel(Panel[_Inputs]):
             click = "pin"
         marked = None if self.is_stale else self._divergences
         hit = axes.nearest(marked.points, pixel, 10) if marked else None
-        if player is None or (workspace.fit and player.what_if is None):
+        if player is None or not (workspace.can_sample or player.what_if):
             if marked and hit is not None:
                 workspace.open_draw(*marked.places[hit])
         elif click == "pin":

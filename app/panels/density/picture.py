@@ -18,7 +18,7 @@ from app.state.jobs import Jobs
 from app.theme import theme
 from samplers.canvas import BAD, Canvas
 from sim.draws import Draws
-from sim.targets.truth import Marginal
+from sim.targets.truth import Marginal, Truth
 
 if TYPE_CHECKING:
     from sim.run import Run
@@ -71,9 +71,15 @@ class DensityPicture(DensityPlot):
         return projection.limits or self._fitted[projection.sampled]
 
     def gather(
-        self, draws: Draws, run: "Run | None", sight: Sight, wanted: Limits | None
+        self,
+        draws: Draws,
+        run: "Run | None",
+        sight: Sight,
+        wanted: Limits | None,
+        truth: Truth | None = None,
     ) -> Layers:
-        """Point the axes at the limits `wanted`, and have jobs work out what they then show."""
+        """Point the axes at the limits `wanted`, and have jobs work out what they then show.
+        `truth` is for draws without a run: a run knows its own, in either space."""
         projection, shown, done, chain, _, hurry, _ = sight
         usual = self.usual_limits(draws, sight)
         x, y = wanted if wanted and is_drawable(wanted) else usual
@@ -97,8 +103,9 @@ class DensityPicture(DensityPlot):
         cells = histogram.cells_for(self.width() / theme.scale, self.height() / theme.scale)
         count = partial(histogram.accumulate, space, projection, limits, shown, cells=cells)
         history = get("history", (limits, shown, cells), count)
-        truth = get("truth", 0, lambda *_: space.truth, projection if run else own)
-        exact = [truth and truth.of(index) for index in dict.fromkeys(projection.pair)]
+        if run:
+            truth = get("truth", 0, lambda *_: space.truth, projection)
+        exact = [truth.of(index) if truth else None for index in dict.fromkeys(projection.pair)]
         if any(map(draws.divergences, range(draws.chains))):
             marked = partial(histogram.marked_divergences, space, projection, shown)
             divergences = get("divergences", shown, lambda *_: marked())

@@ -49,7 +49,7 @@ class TracePanel(PlotsPanel[_Inputs]):
     def inputs(self) -> _Inputs:
         workspace, run, start = self.workspace, self.run, self._start
         pair, stop = self.pair, workspace.shown
-        player = None if workspace.fit else workspace.player
+        player = workspace.sampling
         scope = (workspace.serial, pair, start, self.is_sampled)
         found = workspace.derived("trace", stop, lambda *_: trace(run, pair, start, stop), scope)
         return (
@@ -78,11 +78,11 @@ class TracePanel(PlotsPanel[_Inputs]):
         found, replayed, view, _, healths = inputs
         self.warmup.setChecked(view.show_warmup)
         hint = _HINT if self.workspace.player else ""
-        hint = "Click a draw for new paths." if self.workspace.fit_target else hint
+        hint = "Click a draw for new paths." if self.workspace.can_launch else hint
         self.hint.setText(_UNWEIGHTED + hint if self.run.is_weighted else hint)
         self.plots[1].setVisible(len(self.run.names) > 1)
         self.warmup.setEnabled(self.run.warmup > 0)
-        self.warmup.setVisible(self.run.warmup > 0 or not self.workspace.fit)
+        self.warmup.setVisible(self.run.warmup > 0 or self.workspace.can_sample)
         if found is None or not len(found.iterations):
             return self.advised("No draws yet.", "Play the run, or step it on.")
         first = self.run.warmup - 1  # kept draws count from 1, so warm-up ends at 0

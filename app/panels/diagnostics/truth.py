@@ -19,6 +19,7 @@ from sim.diagnostics import plot_data
 from sim.diagnostics.verdict import truth_verdict
 from sim.draws import Draws
 from sim.report import Report
+from sim.targets.truth import Truth
 
 
 class _Found(NamedTuple):
@@ -26,8 +27,7 @@ class _Found(NamedTuple):
     modes: plot_data.Curves | None
 
 
-def _measure(run: Draws, pair: Pair, stop: int, _: object) -> _Found:
-    truth = run.truth
+def _measure(truth: Truth, run: Draws, pair: Pair, stop: int, _: object) -> _Found:
     moments = {
         run.names[index]: plot_data.running_moments(run, index, stop, marginal)
         for index in pair
@@ -61,7 +61,7 @@ class TruthPanel(PlotsPanel[tuple[_Found | None, Report | None, str]]):
 
     def inputs(self) -> tuple[_Found | None, Report | None, str]:
         truth = self.workspace.truth
-        found = self.of_kept("running", _measure) if truth and truth.known else None
+        found = self.of_kept("running", partial(_measure, truth)) if truth and truth.known else None
         return found, self.workspace.report, self.moment.currentText()
 
     def draw(self, inputs: tuple[_Found | None, Report | None, str]) -> str | None:

@@ -63,7 +63,7 @@ class WarmupPanel(PlotsPanel[Learnt | None]):
         has_plane = told is not None and len({*self.pair}) > 1 and len(self.run.names) > 1
         self.search.setVisible(bool(has_plane and told and told.trails))
         self.ellipses.setVisible(has_plane)
-        self.scales.setVisible(not (has_plane or self.workspace.fit))  # a file has one metric
+        self.scales.setVisible(self.workspace.can_sample and not has_plane)  # a file has one metric
         if told and has_plane:
             self._draw_planes(told)
         for plot, name, values, paint in (

@@ -28,14 +28,14 @@ class EvidencePanel(Panel[_Inputs]):
 
     def inputs(self) -> _Inputs:
         workspace, finding, stop = self.workspace, self.workspace.finding, self.workspace.shown
-        draws = workspace.fit or workspace.draws
+        draws = workspace.posterior.draws if workspace.posterior else None
         if finding is None or draws is None:
             return None, None, False
         scope = (workspace.edition, finding.cause, finding.title)
         found = workspace.derived(
             "evidence", finding, lambda *_: (evidence(draws, finding, stop),), scope
         )
-        return finding, found, bool(workspace.player or workspace.fit_target)
+        return finding, found, workspace.can_sample or workspace.can_launch
 
     def draw(self, inputs: _Inputs) -> str | None:
         finding, found, has_paths = inputs
@@ -44,7 +44,7 @@ class EvidencePanel(Panel[_Inputs]):
         (self.found,) = found
         words = "" if self.found else "There are no draws to picture."
         if self.found and self.found.places and has_paths:
-            what = "launch new paths from it" if self.workspace.fit else "replay it"
+            what = "launch new paths from it" if self.workspace.can_launch else "replay it"
             words = f"Click a divergence to {what}."
         self.replay.setVisible(bool(self.found and self.found.replayed))
         self.picture.show_evidence(*heading(finding), words, self.found)
@@ -60,6 +60,6 @@ class EvidencePanel(Panel[_Inputs]):
             self._open(found.places[hit])
 
     def _open(self, place: tuple[int, int]) -> None:
-        if not self.workspace.fit:
+        if self.workspace.can_sample:
             self.workspace.front = "density"
         self.workspace.open_draw(*place)

@@ -56,7 +56,7 @@ class FindingsPanel(Panel[_Inputs]):
 
     def inputs(self) -> _Inputs:
         workspace = self.workspace
-        notices = getattr(workspace.fit or workspace.draws, "notices", ())
+        notices = workspace.posterior.draws.notices if workspace.posterior else ()
         room = self.text.maximumViewportSize() if theme.is_large else None
         return workspace.diagnosis, workspace.finding, notices, room
 

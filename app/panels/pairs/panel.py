@@ -96,7 +96,7 @@ class PairsPanel(Panel[Scatter | None]):
             is_early = workspace.shown <= workspace.draws.warmup
             return self.advised("No kept draws yet.", "Play the run.") if is_early else None
         hint = ": click to replay" if workspace.player else ""
-        hint = ": click for new paths" if workspace.fit_target else hint
+        hint = ": click for new paths" if workspace.can_launch else hint
         notes = [f"▲ divergence{hint}"] * bool(inputs.places)
         notes += filter(None, [workspace.space_name(workspace.plots_sampled)])
         self.plot.show_with(None, (0, 1), (0, 1))

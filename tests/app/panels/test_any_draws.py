@@ -6,6 +6,7 @@ import pytest
 from app.panels.drawing.canvas import Sketch
 from app.scenes.layouts import PANELS
 from sim.draws import ArrayDraws
+from sim.posterior import Posterior
 from sim.run import Run
 from sim.spec import RunSpec
 from sim.targets.target import Target
@@ -53,7 +54,7 @@ def marks_in(monkeypatch):
 
 
 def test_every_diagnostics_panel_works_on_plain_arrays(user, marks_in):
-    user.workspace.show(arrays())
+    user.workspace.show(Posterior(arrays()))
     assert user.workspace.target is user.workspace.run is None
     for name in PLOTS:
         panel = user.panel(name)
@@ -66,7 +67,7 @@ def test_every_diagnostics_panel_works_on_plain_arrays(user, marks_in):
 
 
 def test_a_panel_that_needs_what_the_draws_lack_takes_no_room(user):
-    user.workspace.show(arrays(ArrayDraws, "a", known=False))
+    user.workspace.show(Posterior(arrays(ArrayDraws, "a", known=False)))
     idle = {name for name in PANELS if not user.panel(name).isVisible()}
     assert idle >= {"settings", "step", "tree", "robot", "energy", "warmup", "truth"}
     assert not any(user.panel(name).empty_message for name in PANELS.keys() - idle)

@@ -31,7 +31,7 @@ def test_show_opens_again_and_again_and_changes_neither_the_interpreter_nor_the_
     def close_when_measured():
         for window in qapp.topLevelWidgets():
             if isinstance(window, MainWindow) and window.isVisible() and window.workspace.report:
-                seen.append((window.workspace.report.draws, bool(window.workspace.fit)))
+                seen.append((window.workspace.report.draws, bool(window.fits.current)))
                 window.close()
 
     timer.timeout.connect(close_when_measured)

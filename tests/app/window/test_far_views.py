@@ -89,6 +89,6 @@ def test_draws_beyond_the_reach_of_the_axes_raise_nothing(user, tmp_path):
     draws = np.random.default_rng(0).normal(size=(50, 2)) * [1e99, 1]
     np.savetxt(table := tmp_path / "far.csv", draws, delimiter=",", header="a,b", comments="")
     user.window.opening.open([table])
-    user.until(lambda: user.workspace.fit)
+    user.until(lambda: user.window.fits.current)
     user.wait()
     assert user.panel("density").inputs().layers.history.marginals[0].any()

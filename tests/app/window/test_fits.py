@@ -68,7 +68,7 @@ def test_a_fit_opens_with_only_what_applies_exports_and_gives_the_window_back(
 def test_with_its_model_a_divergence_launches_new_paths_to_step_through(user, files):
     open_files(user, *files)
     open_files(user, SCHOOLS)
-    window, fit = user.window, user.workspace.fit
+    window, fit = user.window, user.window.fits.current
     user.press("N")
     chain, iteration = first = window.fits.paths.place
     assert iteration in fit.divergences(chain)
@@ -105,7 +105,7 @@ def test_with_its_model_a_divergence_launches_new_paths_to_step_through(user, fi
 @pytest.mark.parametrize("has_paths", [False, True])
 def test_no_key_raises_on_a_fit_or_loses_it(user, files, has_paths):
     open_files(user, SCHOOLS, *files)
-    fit = user.workspace.fit
+    fit = user.window.fits.current
     user.press(*["N"] * has_paths)
     assert bool(user.window.fits.paths) == has_paths
     assert fit
@@ -113,7 +113,7 @@ def test_no_key_raises_on_a_fit_or_loses_it(user, files, has_paths):
         key = action.shortcut().toString()
         if key and key not in ("N", "P") and (key[:5] != "Ctrl+" or key[5:] in ("Left", "Right")):
             user.press(*[key] * (not key.startswith("F1")) * (1 + (key == "Space")))
-    assert user.workspace.fit is fit
+    assert user.window.fits.current is fit
 
 
 def test_a_built_in_target_judges_a_fit_that_has_its_parameters(user, tmp_path):
