@@ -72,7 +72,7 @@ def _build(source: Source, model: Any) -> Target:
         params=callbacks.params(),
         start=transform.to_reported(first),
         vectorised=callbacks.values,
-        transform=None if tuple(sampled) == reported else transform,
+        transform=transform,
         source=source,
         coordinates=tuple(coordinates),
         bounds=np.array(bounds),

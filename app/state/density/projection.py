@@ -52,7 +52,7 @@ class Projection:
     @property
     def space(self) -> str:
         """Its name, if the target has two."""
-        if self.target is None or self.target.transform is None:
+        if self.target is None or self.target.sampled_parameters == self.target.parameters:
             return ""
         return "sampled space" if self.sampled else "reported space"
 

@@ -1,8 +1,6 @@
 """A Stan program as a target."""
 
 import math
-import re
-from collections.abc import Callable
 from functools import cache
 from itertools import groupby
 from typing import Any
@@ -11,7 +9,6 @@ import numpy as np
 
 from samplers.core.records import Array
 from sim.models import pointer
-from sim.models.bounds import Bounds
 from sim.models.errors import ModelError, check_size
 from sim.models.labels import sampled_name
 from sim.models.source import Source
@@ -24,7 +21,6 @@ from sim.targets.target import PointFunction, Target, Transform
 
 _ELEMENTWISE = ("real", "vector", "row_vector", "matrix")
 _AFTER_PARAMETERS = ("transformed parameters", "model", "generated quantities")
-_FAR = 1e4  # where the transforms have reached their bounds
 
 
 def build(source: Source) -> Target:
@@ -42,13 +38,13 @@ def build(source: Source) -> Target:
     declared = {each.name: each for each in text.declarations("parameters")}
     free = _in_sampled_order(program.free_names, declared)
     names = tuple(map(_bracketed, program.names))
-    sampled = tuple(_label(name, declared[_variable(name)]) for name in free)
+    sampled = tuple(_label(name, declared[_variable(name)], data) for name in free)
     reporter = _Reporter(program, text, data)
     coordinates = _coordinates(program.names[: program.declared], free, declared)
-    bounds = _bounds(program, declared, reporter.shorter)
+    own = program.names[: program.declared]
+    bounds = np.array([_limits(name, declared[_variable(name)], data) for name in own])
     transform = Transform(
-        to_reported=_shortcut(text, coordinates, bounds)
-        or (lambda positions: reporter.report(positions, Generator(0))),
+        to_reported=lambda positions: reporter.report(positions, Generator(0)),
         to_sampled=reporter.to_sampled,
         sampled_parameters=sampled,
         seeded=reporter.seeded if len(names) > program.ungenerated else None,
@@ -68,7 +64,7 @@ def build(source: Source) -> Target:
         log_value=pointer.log_value,
         log_density=pointer.log_density,
         params=program.params(),
-        transform=None if sampled == names else transform,
+        transform=transform,
         source=source,
         constants_dropped=True,
         coordinates=coordinates,
@@ -89,22 +85,6 @@ def _refuse_huge(text: StanText, data: dict[str, Any]) -> None:
     ]
     if sum(counts) > 10**6:
         check_size(sum(counts), text.file)
-
-
-def _shortcut(
-    text: StanText, coordinates: tuple[range, ...], bounds: Array
-) -> PointFunction | None:
-    """Stan takes 2 µs to report any draw, which is longer than a small model takes to make one.
-    It need not be asked where there is nothing to report but parameters with fixed bounds."""
-    is_plain = all(
-        each.kind in _ELEMENTWISE and each.limits.keys() <= {"lower", "upper"}
-        for each in text.declarations("parameters")
-    )
-    derives = text.before("transformed parameters", "generated quantities") != text.text
-    if derives or not is_plain or np.isnan(bounds).any():
-        return None
-    order, constrain = np.array([span.start for span in coordinates]), Bounds(bounds).constrain
-    return np.errstate(over="ignore")(lambda positions: constrain(np.take(positions, order, -1)))
 
 
 class _Reporter:
@@ -175,22 +155,6 @@ def _in_sampled_order(names: list[str], declared: dict[str, Declaration]) -> lis
     return [name for _, group in groupby(names, _variable) for name in sorted(group, key=place)]
 
 
-def _label(name: str, declaration: Declaration) -> str:
-    limits, name = declaration.limits, _bracketed(name)
-    if declaration.kind not in _ELEMENTWISE:
-        return f"unconstrained {name}"
-    if limits.keys() & {"offset", "multiplier"}:
-        return f"standardised {name}"
-    lower, upper = (_tidied(limits.get(side)) for side in ("lower", "upper"))
-    return sampled_name(name, lower, upper)
-
-
-def _tidied(bound: str | None) -> str | None:
-    if bound is None or "_infinity" in bound:
-        return None
-    return re.sub(r"^(-?\d+)\.0*$", r"\1", " ".join(bound.split()))
-
-
 def _coordinates(
     reported: list[str], free: list[str], declared: dict[str, Declaration]
 ) -> tuple[range, ...]:
@@ -205,32 +169,24 @@ def _coordinates(
     return tuple(spans.get(group(name), range(0)) for name in reported)
 
 
-def _bounds(
-    program: Program, declared: dict[str, Declaration], shorter: Callable[..., Program]
-) -> Array:
-    """Stan works each one out, as the limit of its transform. NaN if it moves with a parameter."""
-    bounds = np.tile([-np.inf, np.inf], (program.declared, 1))
-    variables = np.array([_variable(name) for name in program.names[: program.declared]])
-    ends = None
-    for each in declared.values():
-        rows = variables == each.name
-        if each.kind in ("simplex", "positive_ordered"):
-            bounds[rows] = 0.0, 1.0 if each.kind == "simplex" else np.inf
-        for side, word in enumerate(("lower", "upper")):
-            if word not in each.limits:
-                continue
-            if ends is None:
-                is_bounded = [
-                    bool(declared[_variable(name)].limits.keys() & {"lower", "upper"})
-                    for name in program.free_names
-                ]
-                ends = _ends(shorter(*_AFTER_PARAMETERS), np.array(is_bounded))
-            moves = declared.keys() & set(re.findall(r"\w+", each.limits[word]))
-            bounds[rows, side] = np.nan if moves else ends[side, rows]
-    return bounds
+def _limits(name: str, each: Declaration, data: dict[str, Any]) -> tuple[float, float]:
+    """Of one element, where they are plain numbers or data. NaN for any other expression."""
+
+    def known(written: str) -> float:
+        value = np.array(data.get(written, written))
+        at = tuple(int(index) - 1 for index in name.split(".")[1:]) if value.ndim else ()
+        try:
+            return float(value[at])
+        except (ValueError, IndexError):
+            return math.nan
+
+    return known(each.limits.get("lower", "-Infinity")), known(each.limits.get("upper", "Infinity"))
 
 
-def _ends(program: Program, is_bounded: Array) -> Array:
-    points = np.where(is_bounded, [[-_FAR], [_FAR]], 0.5)
-    ends = program.constrain(points, Generator(0))[0]
-    return np.array([ends.min(axis=0), ends.max(axis=0)])
+def _label(name: str, each: Declaration, data: dict[str, Any]) -> str:
+    limits, name = _limits(name, each, data), _bracketed(name)
+    if each.limits.keys() & {"offset", "multiplier"}:
+        return f"standardised {name}"
+    if each.kind not in _ELEMENTWISE or np.isnan(limits).any():
+        return f"unconstrained {name}"
+    return sampled_name(name, *(f"{it + 0:g}" if math.isfinite(it) else None for it in limits))

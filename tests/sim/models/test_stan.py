@@ -8,6 +8,8 @@ from sim.models.errors import ModelError
 from sim.models.load import build
 from sim.models.source import Source
 from sim.studies.budget import judged_parameters
+from tests.support.runs import kept, sampled
+from tests.support.statistics import LIMIT, errors_from_moments
 
 SHAPES = """parameters {
   real<lower=0> tau;  // real<upper=1> decoy;
@@ -54,7 +56,7 @@ def test_each_sampled_name_is_the_coordinate_that_moves_its_parameter(stan):
 def test_names_and_bounds_are_as_declared(stan):
     target = stan(SHAPES)
     labels = {"log tau", "Z[2,3]", "log(4 − a[1,2])", "logit p[2,1]", "unconstrained s[2,2]"}
-    assert labels | {"standardised v", "scaled logit moving"} <= set(target.sampled_parameters)
+    assert labels | {"standardised v", "unconstrained moving"} <= set(target.sampled_parameters)
     bounds = dict(zip(target.parameters, target.bounds.tolist(), strict=False))
     assert [bounds[name] for name in ("tau", "a[2,1]", "p[1,2]", "Z[1,1]")] == [
         [0, math.inf],
@@ -65,16 +67,18 @@ def test_names_and_bounds_are_as_declared(stan):
     assert math.isnan(bounds["moving"][0])
 
 
-def test_plain_bounds_are_applied_as_stan_applies_them(stan):
-    plain = SHAPES[: SHAPES.index("  array[2] simplex")] + "real<lower=-3, upper=0.5> b; }"
-    ours, stans = stan(plain), stan(plain + "transformed parameters { real c = 1; }")
-    points = np.random.default_rng(0).normal(0, 5, (50, ours.dim))
-    assert ours.parameters == stans.parameters[:-1]
-    np.testing.assert_allclose(ours.reported(points), stans.reported(points)[:, :-1], atol=1e-13)
-
-
-def test_a_model_without_constraints_has_one_space(stan):
-    assert stan("parameters { vector[2] x; } model { x ~ std_normal(); }").transform is None
+@pytest.mark.parametrize(
+    ("data", "lower", "mean"),
+    [
+        ({"L": "-inf", "pos": 0}, "L", 0),
+        ({"L": 0, "pos": 1}, "(pos ? 0 : negative_infinity())", 100),
+        ({"L": 0, "pos": 0}, "(pos ? 0 : negative_infinity())", -100),
+    ],
+)
+def test_a_bound_that_may_be_infinite_gives_the_exact_posterior(saved, data, lower, mean):
+    text = f"data {{ real L; int pos; }} parameters {{ real<lower={lower}> a; }}"
+    path = saved("a.stan", f"{text} model {{ a ~ normal({mean}, 1); }}")
+    assert errors_from_moments(kept(sampled(2000, model=path, data=data), 0), mean, 1) < LIMIT
 
 
 def test_generated_quantities_follow_the_seed_and_not_the_batches(stan):
