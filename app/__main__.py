@@ -2,8 +2,8 @@
 
 import sys
 
-if sys.argv[1:] == ["--run-a-sampler"]:  # how that app, which has no Python, starts a child
-    from samplers.function.child import main as serve
+if sys.argv[1:] == ["--child"]:  # how that app, which has no Python, starts a child
+    from samplers.isolation.service import main as serve
 
     serve()
 else:

@@ -5,14 +5,18 @@ and only if it is still wanted.
 """
 
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from importlib import import_module
+from time import monotonic
 from typing import Any, NamedTuple
 
 from samplers.errors import LeapscopeError
+from sim.models.escape import AbandonableThreads
 from sim.progress import Progress
 
-_THREADS = 32  # they start on demand; a long study must not hold up a replay
+_THREADS = 256  # they start on demand, and a model that never returns keeps those that it has
+_STUCK_SECONDS = 1.0  # a cancelled job that is older may be in such a model, and is left behind
+_CLOSING_SECONDS = 10.0  # longer than a compilation, which cannot be interrupted
 
 
 class _Job(NamedTuple):
@@ -20,6 +24,7 @@ class _Job(NamedTuple):
     done: Callable[[Any], None]
     failed: Callable[[LeapscopeError], None]
     progress: Progress
+    submitted: float
 
 
 class Jobs:
@@ -27,7 +32,7 @@ class Jobs:
 
     def __init__(self, failed: Callable[[LeapscopeError], None]) -> None:
         self._failed = failed
-        self._pool = ThreadPoolExecutor(_THREADS, "leapscope-job")
+        self._pool = AbandonableThreads(_THREADS, "leapscope-job")
         self._running: dict[str, tuple[_Job, Future[Any]]] = {}
         self._waiting: dict[str, _Job] = {}
         self._closed = False
@@ -42,7 +47,7 @@ class Jobs:
         self.cancel(name)
         progress = Progress()
         if not self._closed:
-            self._waiting[name] = _Job(work, done, failed or self._failed, progress)
+            self._waiting[name] = _Job(work, done, failed or self._failed, progress, monotonic())
             self._start(name)
         return progress
 
@@ -76,7 +81,8 @@ class Jobs:
         for name in list(self._running):
             if not name.startswith(finish):
                 self.cancel(name)
-        self._pool.shutdown()
+        self.finish(finish)
+        self._pool.leave(_CLOSING_SECONDS)
         self._running.clear()
         self._waiting.clear()
 
@@ -89,9 +95,13 @@ class Jobs:
             self._running[name] = job, self._pool.submit(job.work, job.progress)
 
     def _deliver(self, name: str) -> None:
-        if name not in self._running or not self._running[name][1].done():
+        if name not in self._running:
             return
-        job, future = self._running.pop(name)
+        job, future = self._running[name]
+        is_stuck = job.progress.cancelled and monotonic() - job.submitted > _STUCK_SECONDS
+        if not (future.done() or is_stuck):
+            return
+        del self._running[name]
         self._start(name)
         if job.progress.cancelled:
             return

@@ -2,13 +2,15 @@
 
 import math
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QThread, Signal
 
 from app.state.workspace import Workspace
-from samplers.errors import LeapscopeError
+from samplers.errors import Cancelled, LeapscopeError
+from sim.models.escape import AbandonableThreads
 from sim.progress import cores
 
 if TYPE_CHECKING:
@@ -47,8 +49,19 @@ class SamplingThread(QThread):
         self.wait()
 
     def run(self) -> None:
-        told, broken, stride = (0, 0), 0, 0
-        with ThreadPoolExecutor(cores(), "leapscope-chain") as pool:
+        """The threads of a model that does not return are left behind, for new ones."""
+        while not self.isInterruptionRequested():
+            with suppress(Cancelled):
+                self._sample()
+
+    def _sample(self) -> None:
+        told, broken, stride, serial = (0, 0), 0, 0, 0
+
+        def check() -> None:
+            if self.isInterruptionRequested() or serial != self._workspace.serial:
+                raise Cancelled
+
+        with AbandonableThreads(cores(), "leapscope-chain", check) as pool:
             while not self.isInterruptionRequested():
                 self._wake.clear()
                 serial, run, until = self._order or (0, None, 0)
@@ -56,6 +69,8 @@ class SamplingThread(QThread):
                 if run is not None and busy:
                     try:
                         stride = _advance(run, until, stride, pool)
+                    except Cancelled:
+                        raise
                     except Exception as error:  # shown to the user, on the GUI thread
                         broken = serial
                         self.failed.emit(serial, error)
@@ -81,7 +96,7 @@ class SamplingThread(QThread):
             self._workspace.report_error(error)
 
 
-def _advance(run: "Run", until: int, stride: int, pool: ThreadPoolExecutor) -> int:
+def _advance(run: "Run", until: int, stride: int, pool: Executor) -> int:
     """One round, and how far it got. A run is as long as its slowest chain, so the others go
     little further than that one did in the last round's `stride`."""
     turns, before = math.ceil(run.chains / cores()), run.length

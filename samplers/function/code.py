@@ -11,9 +11,12 @@ from functools import cache
 from importlib.resources import files
 from importlib.util import decode_source
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from samplers.errors import InputError
+
+if TYPE_CHECKING:
+    from samplers.isolation.service import Fault
 
 EXAMPLES = ("starter", "retrying")
 _MAX_BYTES = 1_000_000
@@ -68,6 +71,12 @@ class Code:
         file = getattr(getattr(step, "__code__", None), "co_filename", "")
         text = "\n" * (first - 1) + "".join(lines)
         return cls(getattr(step, "__name__", "step"), file, text, pickled)
+
+    def evidence(self, fault: "Fault") -> str:
+        return f"line {fault.line}: {fault.words}" if fault.line else fault.words
+
+    def refusal(self, fault: "Fault") -> InputError:
+        return InputError(f"{self.name}{',' if fault.line else ':'} {self.evidence(fault)}")
 
     @staticmethod
     def example(name: Any) -> "Code":

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from samplers.core.records import Array
+from samplers.isolation.service import line_in
 
 MOST_CALLS = 1000  # that a recording lists
 _LONGEST_NOTE = 80
@@ -79,10 +80,3 @@ class Probe:
     def _list(self, kind: str, *details: Any) -> None:
         if self.calls is not None and len(self.calls) < MOST_CALLS:
             self.calls.append(Call(kind, line_in(self._file, sys._getframe()), *details))
-
-
-def line_in(file: str, frame: Any) -> int:
-    """The innermost line of that file among a frame and its callers, or 0."""
-    while frame and frame.f_code.co_filename != file:
-        frame = frame.f_back
-    return (frame.f_lineno or 0) if frame else 0

@@ -2,6 +2,7 @@
 
 import copy
 import math
+import threading
 import time
 import weakref
 from array import array
@@ -14,8 +15,9 @@ from samplers.errors import InputError
 from samplers.function import child
 from samplers.function.code import Code
 from samplers.function.events import Calls, Own
-from samplers.function.worker import Worker
 from samplers.interface import Model, Stepper
+from samplers.isolation.service import Fault
+from samplers.isolation.worker import Worker
 from samplers.recording import Recording, WhatIf
 
 _KINDS = {
@@ -24,7 +26,18 @@ _KINDS = {
     "note": Own.NOTE,
     "return": Event.FINISH,
 }
-_workers: weakref.WeakValueDictionary[tuple[Code, int], Worker] = weakref.WeakValueDictionary()
+_workers: weakref.WeakValueDictionary[tuple[Code, int], "_Shared"] = weakref.WeakValueDictionary()
+
+
+class _Shared:
+    """The chains of a run take turns in one process."""
+
+    def __init__(self, code: Code) -> None:
+        self.worker, self.turn = Worker(child.Child, is_quiet=False), threading.Lock()
+        try:
+            child.load_into(self.worker, code)
+        except Fault as fault:
+            raise code.refusal(fault) from None
 
 
 class FunctionStepper(Stepper):
@@ -39,10 +52,10 @@ class FunctionStepper(Stepper):
             rng.bit_generator.state,
             (tuning.code, id(model)),
         )
-        worker = _workers.get(key)  # the chains of a run take turns in one process
-        self._worker = _workers[key] = (
-            worker if worker and worker.close.alive else Worker(tuning.code)
-        )
+        shared = _workers.get(key)
+        is_usable = shared and shared.worker.is_alive
+        self._shared = _workers[key] = shared if shared and is_usable else _Shared(tuning.code)
+        self._code: Code = tuning.code
         self._sums = array("d")  # of each draw as it was first made; copies share it
 
     def fill(
@@ -83,13 +96,13 @@ class FunctionStepper(Stepper):
     def _steps(
         self, positions: Array, statistics: Records, seconds: float, limit: int, record: bool
     ) -> tuple[child.Steps, float]:
-        model, took = self.model, 0.0
+        model, dim, took = self.model, self.dim, 0.0
 
         def answer(data: bytes, wants_gradient: bool) -> tuple[float, bytes | None]:
             nonlocal took
             point, gradient, began = (
                 np.frombuffer(data).copy(),
-                np.empty(self.dim),
+                np.empty(dim),
                 time.perf_counter(),
             )
             reply: tuple[float, bytes | None]
@@ -102,7 +115,13 @@ class FunctionStepper(Stepper):
 
         request = (self._position, self._stream, len(positions), seconds, limit - self.evaluations)
         patience = child.STEP_SECONDS + min(seconds, child.STEP_SECONDS)
-        made = self._worker.ask("steps", *request, record, seconds=patience, answer=answer)
+        with self._shared.turn:
+            worker = self._shared.worker
+            worker.answer = answer
+            try:
+                made = worker.ask(patience, child.Child.steps, *request, record)
+            except Fault as fault:
+                raise self._code.refusal(fault) from None
         if rows := len(made.evaluations):
             positions[:rows], kept = made.positions, statistics[:rows]
             kept["log_density"], kept["evaluations"] = (

@@ -11,9 +11,11 @@ import numpy as np
 from samplers.core.records import Array
 from samplers.errors import InputError
 from samplers.formatting import figure
+from samplers.function.child import Child, load_into
 from samplers.function.code import Code
 from samplers.function.exams import EXAMS
-from samplers.function.worker import CodeError, Worker
+from samplers.isolation.service import Fault
+from samplers.isolation.worker import Worker
 from sim.diagnostics.estimate import ranking_ess
 from sim.grading.invariance import LIMIT, Tally
 from sim.progress import Progress
@@ -37,7 +39,7 @@ class Grade(NamedTuple):
 class _Sitting:
     """One function's exams, from fixed seeds, so that a file gets the same grade each time."""
 
-    def __init__(self, worker: Worker, progress: Progress) -> None:
+    def __init__(self, worker: Worker[Child], progress: Progress) -> None:
         self._worker, self._progress = worker, progress
         self._rng, self._began = np.random.default_rng(0), time.monotonic()
         self.tallies = [Tally(exam) for exam in EXAMS]
@@ -49,8 +51,10 @@ class _Sitting:
     def _chains(self, exam: str, count: int, length: int) -> tuple[Array, Array, int]:
         self._progress.check()
         starts = EXAMS[exam].shape(self._rng.standard_normal((count, 2)))
-        request = ("chains", exam, starts, length, int(self._rng.integers(2**63)))
-        positions, cost = self._worker.ask(*request, seconds=max(MOST_SECONDS - self._elapsed, 1))
+        request = (exam, starts, length, int(self._rng.integers(2**63)))
+        positions, cost = self._worker.ask(
+            max(MOST_SECONDS - self._elapsed, 1), Child.chains, *request
+        )
         return starts, positions, cost
 
     def judge(self) -> tuple[str, str, float]:
@@ -116,13 +120,14 @@ def grade(given: Any, progress: Progress | None = None) -> Grade:
     """Grade a file, or a function. Whatever goes wrong in it becomes its verdict."""
     name = getattr(given, "__name__", "step") if callable(given) else str(given)
     try:
-        worker = Worker(Code.of(given), is_quiet=True)
+        code, worker = Code.of(given), Worker(Child)
         try:
+            load_into(worker, code)
             return Grade(name, *_Sitting(worker, progress or Progress()).judge())
         finally:
             worker.close()
-    except CodeError as error:
-        return Grade(name, error.verdict, error.evidence)
+    except Fault as fault:
+        return Grade(name, fault.kind, code.evidence(fault))
     except InputError as error:
         return Grade(name, "error", str(error))
 

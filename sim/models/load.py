@@ -2,11 +2,16 @@
 
 import os
 from functools import partial
+from importlib import import_module
 from pkgutil import resolve_name
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sim.models.errors import ModelError
 from sim.models.source import Data, Held, Source, is_pymc_model
+from sim.models.trial import prepare, try_out
+
+if TYPE_CHECKING:
+    from sim.targets.target import Target
 
 
 def describe(model: Any, data: Data = None, **parts: Any) -> Source:
@@ -18,6 +23,7 @@ def describe(model: Any, data: Data = None, **parts: Any) -> Source:
     if isinstance(model, Source):
         return model if data is None else model.with_data(data)
     if isinstance(model, str | os.PathLike):
+        prepare()
         return Source.read(model, data)
     if not is_function and not is_pymc_model(model):
         kinds = "a .stan or .py file, a function or a PyMC model"
@@ -35,11 +41,17 @@ def describe(model: Any, data: Data = None, **parts: Any) -> Source:
     return Source(language="python", file=held.name, text="", held=held)
 
 
-def build(model: Source) -> Any:
-    """The `Target`. This runs a Python model's code."""
+def build(model: Source, trial: bool = True) -> "Target":
+    """This runs a Python model's code. Only a small rewriting of a program that has passed its
+    `trial` should go without one."""
     if model.held:
         return model.held.build(model)
-    return _call("stan.target" if model.language == "stan" else "python_file", model)
+    module = "stan.target" if model.language == "stan" else "python_file"
+    if trial:
+        prepare()
+        import_module(f"{__package__}.{module}")  # while the child gets ready
+        try_out(partial(build, trial=False), model)
+    return _call(module, model)
 
 
 def _call(module: str, source: Source, **arguments: Any) -> Any:

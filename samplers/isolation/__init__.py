@@ -1,0 +1,1 @@
+"""Users' code in a child process, under limits of time and memory. This is no sandbox."""
