@@ -3,7 +3,6 @@
 import math
 from typing import Any
 
-from sim.diagnostics.advice import advise
 from sim.report import Report
 from sim.spec import TARGET_FIELDS
 
@@ -17,7 +16,7 @@ def metrics_rows(report: Report, run: int = 1) -> list[Row]:
     warmup = report.warmup // report.walkers
     has_warmup = given("warmup", warmup or None) == warmup
     knows_gradients = report.origin.uses_gradient or given("sampler") is not None
-    warnings = "; ".join(advice.topic for advice in advise(report))
+    warnings = "; ".join(report.verdict.topics)
     return [
         {
             "run": run,

@@ -17,14 +17,13 @@ class Group(NamedTuple):
 
 def worst_first(report: Report) -> list[Group]:
     """The worst is one whose chains disagree or, if none do, the one with the least ESS."""
-    judged = {each.name for each in report.judged}
 
     def rank(index: int) -> tuple[float, float]:
-        name, found = report.parameters[index].name, report.parameters[index].estimate
-        if found.undefined:
-            return (-math.inf if name in judged else math.inf), 0.0
-        least = found.ess_tail if found.ess_tail < found.ess else found.ess
-        return (-found.r_hat if found.r_hat > R_HAT_LIMIT else 0.0), least
+        found = report.parameters[index]
+        if found.kind != "moving":
+            is_harmless = found.kind != "frozen" and (found.is_finite or not found.is_declared)
+            return (math.inf if is_harmless else -math.inf), 0.0
+        return (-found.r_hat if found.r_hat > R_HAT_LIMIT else 0.0), found.least_ess
 
     groups: dict[str, list[int]] = {}
     for index in sorted(range(len(report.parameters)), key=rank):

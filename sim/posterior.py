@@ -85,6 +85,11 @@ class Posterior:
         iterations = np.linspace(start, stop - 1, each).astype(int).tolist()
         return [(chain, at) for chain in range(draws.chains) for at in iterations]
 
+    def divergent(self, stop: int) -> list[Place]:
+        """The kept divergences before that iteration."""
+        each = ((c, at) for c in range(self.draws.chains) for at in self.draws.divergences(c))
+        return [(chain, at) for chain, at in each if self.draws.warmup <= at < stop]
+
     def points(self, places: Sequence[Place]) -> Array:
         """Those draws in the target's sampled space. A row is NaN where a file's rounding has put
         a draw outside the constraints."""

@@ -1,6 +1,5 @@
 """A run: a spec with its draws. One thread may extend it while others read it."""
 
-import bisect
 import copy
 import math
 from collections.abc import Callable, Sequence
@@ -19,9 +18,7 @@ from samplers.interface import EVERY_DRAW, NO_SCRIPT, Need
 from samplers.recording import Recording, WhatIf
 from samplers.story import Story
 from sim.chain import BATCH_SECONDS, MODEL_BATCH_SECONDS, Chain
-from sim.diagnostics.edges import crossed, gather
 from sim.draws import Draws, Origin
-from sim.draws.edges import Edge, Edges
 from sim.models.escape import AbandonableThreads, abandonably
 from sim.progress import Progress
 from sim.spec import RunSpec
@@ -30,7 +27,6 @@ from sim.targets.target import PointFunction, Target
 from sim.targets.truth import UNKNOWN, Truth
 
 _ROUND_SECONDS = 0.1  # over all chains, between looks at whether the work is still wanted
-_REPLAYED = 24  # divergences, over all chains, whose cause is looked for
 
 
 class Run(Draws):
@@ -65,7 +61,6 @@ class Run(Draws):
         self.starts = np.empty((spec.chains, self.target.dim))
         seeds = np.random.SeedSequence(spec.seed).spawn(spec.chains)
         self.each_chain = [self._new_chain(*each, script) for each in enumerate(seeds)]
-        self._crossed: dict[tuple[int, int], Edge | None] = {}
         settings = spec.model_dump(include={"target", "sampler", "seed", "start"}) | tuning.in_use
         settings |= spec.target_options | {
             "warmup": tuning.warmup_draws,
@@ -158,20 +153,6 @@ class Run(Draws):
     def replay(self, chain: int, iteration: int, what_if: WhatIf | None = None) -> Recording:
         """Rerun one transition with the recorder on. The run is left alone."""
         return self.each_chain[chain].stepper_before(iteration).record(what_if)
-
-    def edges(self, stop: int) -> Edges:
-        """The chains' first divergences stand for the rest, so a growing run replays each once."""
-        turns = []
-        for chain in range(self.chains):
-            diverged = self.divergences(chain)
-            first = bisect.bisect_left(diverged, self.warmup)
-            early = enumerate(diverged[first : first + _REPLAYED])
-            turns += [(turn, chain, iteration) for turn, iteration in early if iteration < stop]
-        chosen = [(chain, iteration) for _, chain, iteration in sorted(turns)[:_REPLAYED]]
-        for each in chosen:
-            if each not in self._crossed:
-                self._crossed[each] = crossed(self.target, self.replay(*each))
-        return gather(self._crossed[each] for each in chosen)
 
     def inverse_metric(self, chain: int) -> Array | None:
         """A low-rank one is given whole if a dense one could be, and otherwise by its diagonal."""

@@ -33,11 +33,12 @@ def sample(
     stan = stan_outputs(stan_csv, spec.chains, spec.tuning.statistics)
     check_outputs([(csv, METRICS), (draws_csv, DRAWS), *stan], inputs_of(spec))
 
-    from sim.diagnostics.advice import advise
     from sim.diagnostics.marginal_likelihood import summary
-    from sim.diagnostics.verdict import truth_verdict
+    from sim.findings.remedies import warnings
+    from sim.findings.truth import against_truth
     from sim.formats.draws_csv.writing import write_draws
     from sim.metrics import metrics_rows
+    from sim.posterior import Posterior
     from sim.report import analyse
     from sim.run import Run
 
@@ -59,11 +60,12 @@ def sample(
         if extras := summary(report):
             say(extras)
         if not spec.model:
-            say(truth_verdict(report))
-        symptoms = list(advise(report))
-        for advice in symptoms:
-            warn(f"{advice.problem} {advice.remedy}")
-        if symptoms and spec.model:
+            say(against_truth(report))
+        if report.verdict.flags:
+            warn(report.verdict.headline)
+        for warning in warnings(Posterior(run), report):
+            warn(warning)
+        if report.verdict.flags and spec.model:
             warn("leapscope diagnose, with the same flags, looks for the cause.", "note")
 
 

@@ -112,7 +112,7 @@ def _summary(diagnosis: Diagnosis) -> str:
     if not titles:
         return "✓ no problems found"
     first = textwrap.shorten(titles[0], 60, placeholder="…").replace("&", "&&")
-    more = f", and {len(titles) - 1} more" * (len(titles) > 1)
+    more = f", and {len(titles) - 1} more" if len(titles) > 1 else ""
     return f"{'⚠' if problems else 'Note:'} {first}{more}"
 
 

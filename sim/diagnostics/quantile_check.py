@@ -121,21 +121,25 @@ class Replicates(NamedTuple):
         scores = np.abs(typical - SHARES) / np.maximum(claimed, seen)
         by_chance = -ndtri(_MEDIAN_CHANCE / (2 * len(SHARES) * self.parameters))
         is_biased = scores.max() >= _SKEW + by_chance * math.sqrt(math.pi / 2 / seeds)
-        return share_below(self.name, typical, int(scores.argmax())) * bool(is_biased)
+        return share_below(self.name, typical, int(scores.argmax())) if is_biased else ""
 
     def disagreement(self) -> str:
-        """For m half-chains that agree, R̂² − 1 is about (2 / ESS) · χ²(m − 1) / (m − 1)."""
-        from scipy.special import chdtri
-
-        freedom = 2 * len(self.values) - 1
-        by_chance = math.sqrt(1 + 2 / self.ess * chdtri(freedom, _R_HAT_CHANCE) / freedom)
+        by_chance = r_hat_by_chance(len(self.values), self.ess, _R_HAT_CHANCE)
         found = r_hat(self.values)
         reason = f"the seeds disagree: R-hat is {found:.2f} for {self.name}"
-        return reason * (found > max(R_HAT_LIMIT, by_chance))
+        return reason if found > max(R_HAT_LIMIT, by_chance) else ""
 
     @property
     def are_many(self) -> bool:
         return len(self.values) > 1
+
+
+def r_hat_by_chance(chains: int, ess_a_chain: float, chance: float) -> float:
+    """For m half-chains that agree, R̂² − 1 is about (2 / ESS) · χ²(m − 1) / (m − 1)."""
+    from scipy.special import chdtri
+
+    freedom = 2 * chains - 1
+    return math.sqrt(1 + 2 / ess_a_chain * chdtri(freedom, chance) / freedom)
 
 
 def share_below(name: str, shares: Array, worst: int) -> str:

@@ -15,8 +15,8 @@ from samplers import typed
 from samplers.core.records import Array, Metric, Records
 from samplers.core.weights import relative, systematic
 from samplers.errors import InputError
+from samplers.recording import Recording
 from sim.draws.arviz import inference_data, shaped
-from sim.draws.edges import Edges
 from sim.draws.parts import listed
 from sim.draws.series import Series
 from sim.targets.truth import UNKNOWN, Truth
@@ -59,6 +59,7 @@ class Draws(ABC):
     statistics: frozenset[str]
     origin = Origin()
     notices: tuple[str, ...] = ()  # what was assumed or left out
+    unstarted = 0  # chains for which no start was found, so that none was run
     walkers = 1  # an ensemble's; a sweep is that many iterations in a row, one for each
     declared: int | None = None  # if known: how many of the first `names` are not derived
     target: "Target | None" = None  # if they were sampled here; `Posterior` sets one beside others
@@ -117,9 +118,8 @@ class Draws(ABC):
         """The iterations at which warm-up set each coordinate's scale, and a row for each."""
         return np.zeros(0), np.zeros((0, len(self.names)))
 
-    def edges(self, stop: int) -> Edges:
-        """The edges of the support that kept divergences before `stop` were seen to cross."""
-        return Edges()
+    def replay(self, chain: int, iteration: int) -> Recording:
+        raise InputError("only draws that were sampled here can be replayed")
 
     def inverse_metric(self, chain: int) -> Array | None:
         """M⁻¹ as warm-up left it: one row if it is diagonal."""

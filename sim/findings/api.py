@@ -6,9 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from samplers import typed
 from samplers.errors import InputError, SamplingError
-from sim.draws import Draws
+from sim.draws import ArrayDraws, Draws
 from sim.findings import diagnose as causes
 from sim.findings.finding import Diagnosis
 from sim.formats.load import load
@@ -17,9 +19,10 @@ from sim.posterior import Posterior
 from sim.progress import Progress
 from sim.run import Run
 from sim.spec import TARGET_FIELDS, RunSpec, TargetSpec
+from sim.starts import StanCannotStart, stan_start
 
 
-def diagnose(subject: Any = None, model: Any = None, **settings: Any) -> Diagnosis:
+def diagnose(subject: object = None, model: object = None, **settings: Any) -> Diagnosis:
     """Why a run, a fit or a model fails: its findings, the gravest first.
 
     A fit is anything that `load` takes, and may come with its `model` and `data`, or a built-in
@@ -45,24 +48,41 @@ def diagnose(subject: Any = None, model: Any = None, **settings: Any) -> Diagnos
     return causes.diagnose(Posterior(fit, target))
 
 
-def attempt(spec: RunSpec, draws: int, progress: Progress) -> Run:
-    """As much of a run as can be made: one that stops is itself a finding."""
+def attempt(spec: RunSpec, draws: int, progress: Progress) -> Draws:
+    """As much of a run as can be made: one that stops, or cannot start, is itself a finding."""
     spec.check_draws(draws)
-    run = Run(spec)
+    try:
+        run = Run(spec)
+    except StanCannotStart as error:
+        return _Unstarted(spec, error)
     with suppress(SamplingError):
         run.complete(run.length_for(draws), progress)
     return run
+
+
+class _Unstarted(ArrayDraws):
+    def __init__(self, spec: RunSpec, error: StanCannotStart) -> None:
+        self.target = target = spec.build_target()
+        super().__init__({name: np.zeros((spec.chains, 0)) for name in target.parameters})
+        seeds = np.random.SeedSequence(spec.seed).spawn(spec.chains)
+        streams = (np.random.Generator(np.random.SFC64(seed)) for seed in seeds)
+        self.unstarted = sum(stan_start(target, stream) is None for stream in streams)
+        self.declared, self._error = target.declared, str(error)
+
+    @property
+    def stopped(self) -> str:
+        return self._error
 
 
 def sampling_only(settings: Iterable[str]) -> list[str]:
     return [name for name in settings if name not in ("target", "model", "data", *TARGET_FIELDS)]
 
 
-def _is_name(subject: Any) -> bool:
+def _is_name(subject: object) -> bool:
     return isinstance(subject, str) and not Path(subject).suffix and not os.path.lexists(subject)
 
 
-def _is_model(subject: Any) -> bool:
+def _is_model(subject: object) -> bool:
     if isinstance(subject, str | os.PathLike):
         return Path(subject).suffix.lower() in SUFFIXES
     return isinstance(subject, Source) or is_pymc_model(subject) or callable(subject)

@@ -8,19 +8,20 @@ import numpy as np
 
 from samplers.core.records import Array, Records
 from samplers.formatting import figure
-from sim.diagnostics.advice import BFMI_LIMIT
+from sim.diagnostics import policy
 from sim.diagnostics.estimate import bulk_ess
-from sim.diagnostics.quantile_check import ESS_A_CHAIN
+from sim.diagnostics.verdict import MIXING
 from sim.findings.finding import Axis
-from sim.posterior import Posterior, spread
+from sim.findings.words import sentence
+from sim.posterior import Place, Posterior, spread
 from sim.progress import Progress
-from sim.report import Parameter, Report
+from sim.report import Report
 
-R_HAT_GRAVE = 1.05
-MANY_DIVERGENCES = 0.005  # of the transitions
-_SLOW = 0.1  # effective draws a draw
-_MOST_DRAWS, _MOST_COLUMNS = 4000, 2000
-FEWEST_DRAWS = 20  # a chain, below which shapes cannot be told
+_SLOW = 0.1  # effective draws a draw; NUTS gets several times that on a healthy model
+_MOST_DRAWS, _FEWEST_THINNED, _MOST_COLUMNS = 4000, 250, 2000  # they bound the memory, at 64 MB
+_FEWEST_DRAWS = 20  # a chain, below which shapes cannot be told
+_SKEWED, _FAR_FLUNG = 2, 50  # ratios of reach, from which a plain axis hides most of the draws
+_FEW_VALUES, _LARGEST_COUNT = 20, 1e4  # above that size, a file's six figures can look whole
 
 
 def variable(name: str) -> str:
@@ -33,19 +34,10 @@ def ranks(values: Array) -> Array:
     return (values.argsort(axis=0).argsort(axis=0) - (count - 1) / 2) * math.sqrt(12) / count
 
 
-def least_ess(parameter: Parameter) -> float:
-    found = parameter.estimate
-    return 0.0 if found.undefined else float(np.fmin(found.ess, found.ess_tail))
-
-
-def ess_in_words(parameter: Parameter) -> str:
-    """The plots quote the bulk's, so the tail's is named."""
-    kind = "a tail" if parameter.estimate.ess_tail < parameter.estimate.ess else "an"
-    return f"{parameter.name} has {kind} ESS of {figure(least_ess(parameter), 2)}"
-
-
 class Case:
-    """A column is a continuous parameter that moves. Derived ones are left out, if known."""
+    """`names` are the continuous columns that move. Derived ones are left out, if known."""
+
+    MOST_NAMED = 10  # parameters, in a finding
 
     def __init__(self, posterior: Posterior, report: Report, progress: Progress) -> None:
         self.posterior, draws, declared = posterior, posterior.draws, posterior.parameters
@@ -53,15 +45,17 @@ class Case:
         self.start, self.stop = draws.warmup, draws.warmup + report.draws
         self.knows_declared = declared is not None
         # Weighted draws do not show the density's shape, and walkers are not chains.
-        self.has_shape = "log_weight" not in draws.statistics and report.draws >= FEWEST_DRAWS
+        self.has_shape = not draws.is_weighted and report.draws >= _FEWEST_DRAWS
         self.has_chains = self.has_shape and "walker" not in draws.statistics
-        self.stride = max(1, math.ceil(report.draws / max(_MOST_DRAWS // draws.chains, 250)))
+        each = max(_MOST_DRAWS // draws.chains, _FEWEST_THINNED)
+        self.stride = max(1, math.ceil(report.draws / each))
 
         every = report.parameters
-        self.declared = [every[at] for at in declared] if declared is not None else list(every)
+        self.declared = [every[at] for at in declared or range(len(every))]
         places = [at for at in declared or range(len(every)) if not every[at].estimate.undefined]
+        places = [at for at in places if every[at].kind == "moving"]
         if len(places) > _MOST_COLUMNS:
-            places.sort(key=lambda at: ("[" in every[at].name, least_ess(every[at])))
+            places.sort(key=lambda at: ("[" in every[at].name, every[at].least_ess))
             places = sorted(places[:_MOST_COLUMNS])
         values = np.empty((draws.chains, len(range(0, report.draws, self.stride)), len(places)))
         for column, at in enumerate(places):
@@ -71,7 +65,17 @@ class Case:
         self.values = values[..., keep]  # chain × draw × column
         self.places = [at for at, kept in zip(places, keep, strict=True) if kept]
         self.names = [every[at].name for at in self.places]
-        self.judged = [every[at] for at in self.places] or [every[at] for at in places]
+
+        topics, total = report.verdict.topics, report.total_draws
+        self.is_ill, self.has_low_bfmi = bool(topics), "low E-BFMI" in topics
+        self.diverges_often = report.divergences > policy.GRAVE_DIVERGENCES * total
+        self.saturates_often = report.saturated > policy.GRAVE_SATURATED * total
+        # Those of `names` that need more draws, the worst first.
+        apart = {it.name for it in policy.apart(report) if it.r_hat > policy.GRAVE_R_HAT}
+        poor = (apart | {it.name for it in policy.short_of_ess(report)}) & set(self.names)
+        self.unmixed = [it for it in report.moving if it.name in poor]
+        # Those that are unmixed through the sampler's crawling, and not through a short run.
+        self.slow = {it.name for it in self.unmixed if it.least_ess < _SLOW * total}
 
     @property
     def pooled(self) -> Array:
@@ -85,66 +89,31 @@ class Case:
         return found if np.isfinite(found).all() else None
 
     @cached_property
-    def divergent(self) -> list[tuple[int, int]]:
-        """The chain and iteration of each kept divergence."""
-        each = ((c, at) for c in range(self.draws.chains) for at in self.draws.divergences(c))
-        return [(chain, at) for chain, at in each if self.start <= at < self.stop]
-
-    @property
-    def diverges_often(self) -> bool:
-        return self.report.divergences > MANY_DIVERGENCES * self.report.total_draws
-
-    @cached_property
-    def unmixed(self) -> list[Parameter]:
-        """Those that need more draws, the worst first."""
-        return sorted(self._short_of(ESS_A_CHAIN), key=least_ess)
-
-    @property
-    def is_untrusted(self) -> bool:
-        """An ESS near the wanted one is itself noisy, and the least of many is lower still."""
-        return bool(self._short_of(ESS_A_CHAIN / 2))
-
-    def _short_of(self, ess_a_chain: float) -> list[Parameter]:
-        wanted = ess_a_chain * self.report.chains
-        return [e for e in self.judged if least_ess(e) < wanted or e.estimate.r_hat > R_HAT_GRAVE]
-
-    @cached_property
-    def slow(self) -> set[str]:
-        """Those that are unmixed through the sampler's crawling, and not through a short run."""
-        total = self.report.total_draws
-        return {each.name for each in self.unmixed if least_ess(each) < _SLOW * total}
+    def divergent(self) -> list[Place]:
+        return self.posterior.divergent(self.stop)
 
     def crawls(self, name: str) -> bool:
         """Whether it is slow even within a typical chain."""
-        if name not in self.slow or name not in self.names:
+        if name not in self.slow:
             return False
         chains = self.values[..., self.names.index(name)]
         own = np.nan_to_num([bulk_ess(chain[None]) for chain in chains])
         return bool(np.median(own) < _SLOW * self.report.draws)
 
-    @property
-    def has_low_bfmi(self) -> bool:
-        return self.report.bfmi < BFMI_LIMIT
-
-    @property
-    def is_ill(self) -> bool:
-        report = self.report
-        faults = report.divergences or report.saturated or self.has_low_bfmi
-        return bool(faults or self.unmixed or not self.judged)
-
-    def symptoms(self, names: Iterable[str] = (), divergences: bool = True) -> str:
+    def symptoms(self, names: Iterable[str] = ()) -> str:
         """A sentence on what went wrong, with the mixing of the worst of these parameters."""
-        report, wanted, parts = self.report, set(names), []
-        if report.divergences and divergences:
-            parts.append(f"{report.divergences:,} of {report.total_draws:,} transitions diverged")
-        if report.saturated:
-            parts.append(f"{report.saturated:,} trees hit the depth limit")
+        flags, wanted = self.report.verdict.flags, set(names)
+        parts = [it.reason for it in flags if it.topic in ("divergences", "depth limit")]
         if self.has_low_bfmi:
-            parts.append(f"E-BFMI is {report.bfmi:.2f}")
-        if worst := next((each for each in self.unmixed if each.name in wanted), None):
-            r_hat = f" and an R-hat of {worst.estimate.r_hat:.2f}" * (worst.estimate.r_hat > 0)
-            parts.append(ess_in_words(worst) + r_hat)
-        return "; ".join(parts) + "." * bool(parts)
+            parts.append(f"E-BFMI is {self.report.bfmi:.2f}")
+        wanted &= {name for flag in flags if flag.topic in MIXING for name in flag.columns}
+        if worst := next((it for it in self.report.moving if it.name in wanted), None):
+            parts.append(f"the {worst.ess_kind} of {worst.name} is {figure(worst.least_ess, 2)}")
+            if worst.r_hat > 0:
+                parts[-1] += f", and its R-hat {worst.r_hat:.2f}"
+        if self.report.stopped and not self.report.draws:
+            return "Warm-up stopped."
+        return sentence("; ".join(parts))
 
     def axis(self, name: str) -> Axis:
         """On the scale that shows its draws best."""
@@ -153,12 +122,14 @@ class Case:
         values = self.pooled[:, self.names.index(name)]
         low, middle, high = np.quantile(values, [0.01, 0.5, 0.99])
         if values.min() > 0:
-            return Axis(name, "log" if high - middle > 2 * (middle - low) else "linear")
-        return Axis(name, "symlog" if np.ptp(values) > 50 * spread(values) > 0 else "linear")
+            return Axis(name, "log" if high - middle > _SKEWED * (middle - low) else "linear")
+        return Axis(
+            name, "symlog" if np.ptp(values) > _FAR_FLUNG * spread(values) > 0 else "linear"
+        )
 
 
 def _is_discrete(values: Array) -> bool:
     """It keeps returning to a few values, or takes only whole ones."""
     changes, kinds = np.count_nonzero(np.diff(values, axis=0)), len(np.unique(values))
-    is_whole = (values == np.round(values)).all() and np.median(np.abs(values)) < 1e4
-    return bool(is_whole or (kinds <= 20 and changes > 2 * kinds))
+    is_whole = (values == np.round(values)).all() and np.median(np.abs(values)) < _LARGEST_COUNT
+    return bool(is_whole or (kinds <= _FEW_VALUES and changes > 2 * kinds))

@@ -1,43 +1,31 @@
-"""From some draws, and their model if it is known, to the causes of what is wrong with them."""
+"""From a posterior to the causes of its symptoms. Every symptom ends up under some finding."""
 
-from typing import get_args
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from samplers.errors import InputError
-from samplers.formatting import counted
-from sim.diagnostics.verdict import truth_verdict
-from sim.findings import (
-    boundary,
-    funnel,
-    gradient,
-    heavy_tail,
-    improper,
-    mirrors,
-    modes,
-    ridge,
-    short,
-    stuck,
-    unexplained,
-)
-from sim.findings.case import Case, variable
-from sim.findings.centring import centred_on, multiplied_by
+from sim.diagnostics.verdict import Flag, Verdict, gravest
+from sim.findings import unexplained
+from sim.findings.case import Case
+from sim.findings.causes import EFFECTS, SUSPECTS, WOULD_SETTLE, Suspect
 from sim.findings.finding import Cause, Diagnosis, Finding
 from sim.findings.geometry import Geometry
+from sim.findings.truth import against_truth
 from sim.findings.words import sentences
 from sim.posterior import Posterior
 from sim.progress import Progress
 from sim.report import Report, analyse
 
 _ALONE = (
-    "This is from the draws alone. The model would add where the step is unstable, which edge the "
-    "paths cross, whether the density is proper and its gradient right, and the lines to change."
+    "This is from the draws alone. The model would add whether the density is proper, whether its "
+    "gradient is right, and whether it has a mirrored mode that no chain found."
 )
 _MISMATCH = (
     "The fit's log densities are not this model's. If the model or its data differ from those that "
     "were fitted, the findings may be wrong."
 )
-_EXPLAIN_DIVERGENCES = ("boundary", "funnel")  # even as notes
 
 
 def diagnose(
@@ -49,109 +37,89 @@ def diagnose(
     with np.errstate(all="ignore"):
         case = Case(posterior, report, progress)
         geometry = Geometry(case, posterior.target) if posterior.target else None
-        if geometry and report.draws and not (posterior.can_replay or len(geometry.anywhere(40))):
+        if geometry and report.draws and not (posterior.can_replay or len(geometry.anywhere())):
             raise InputError(
                 "the fit does not match that model, whose density is zero at its draws"
             )
-        findings = _causes(case, geometry, posterior.stopped)
-        alerts = list(unexplained.warnings(case))
+        findings, raised = _explained(case, geometry)
     progress.tell(1.0)
+    verdict = Verdict.of([*report.verdict.flags, *raised])
+    headline = verdict.headline
+    if verdict.level == "clear" and findings:
+        headline = f"{headline[:-1]}, but see the {'note' if len(findings) == 1 else 'notes'}."
+    if verdict.level != "problem" and report.truth.known:
+        headline = sentences(headline, against_truth(report))
+    return Diagnosis(tuple(findings), headline, sentences(*_limits(case, geometry)), verdict.flags)
+
+
+def _explained(case: Case, geometry: Geometry | None) -> tuple[list[Finding], list[Flag]]:
+    """The findings in order, and the flags that they raise besides the policy's."""
+    flags, findings, raised = case.report.verdict.flags, list[Finding](), list[Flag]()
+    left = list(flags)
+
+    def enter(suspect: Suspect, found: Finding) -> None:
+        topics = suspect.explains if found.severity == "problem" else suspect.always
+        own = [flag for flag in (left if suspect.is_last_resort else flags) if flag.topic in topics]
+        left[:] = [flag for flag in left if flag not in own]
+        if suspect.raises:
+            own.append(Flag(suspect.raises, found.severity, found.title, found.parameters))
+            raised.append(own[-1])
+        findings.append(replace(found, severity=gravest(own)))
+
+    roots = [] if case.report.unstarted else _roots(case, geometry)
+    for suspect, root in roots:
+        if root.severity == "problem":
+            enter(suspect, root)
+    for suspect in (each for each in SUSPECTS if each.is_last_resort):
+        is_needed = any(flag.topic in suspect.explains for flag in left)
+        if is_needed and (found := suspect.find(case, geometry)):
+            enter(suspect, found)
+    for suspect, root in roots:
+        if root.severity == "note":
+            enter(suspect, root)
+    findings += unexplained.of_density(case, geometry, left)
+    if geometry is None:
+        findings = [_hedged(each) if case.report.draws else each for each in findings]
     # A sampler that is not exact comes before all else; a bias comes after what may have caused it.
-    first = [each for each in alerts if not each.parameters]
-    last = [each for each in alerts if each.parameters]
-    ordered = sorted([*first, *findings, *last], key=lambda each: each.severity != "problem")
-    return Diagnosis(tuple(ordered), _verdict(ordered, report), _limits(case, geometry))
+    findings = [*unexplained.of_sampler(case, left), *findings, *unexplained.of_columns(case, left)]
+    return sorted(findings, key=lambda each: each.severity != "problem"), raised
 
 
-def _causes(case: Case, geometry: Geometry | None, stopped: str) -> list[Finding]:
-    tell = case.progress.tell
-    if geometry and geometry.has_gradient and (wrong := gradient.find(geometry)):
-        return [wrong]
-    tell(0.1)
-    adrift = improper.find(case, geometry, stopped)
-    flat = ridge.find_flat(geometry, stopped) if geometry else None
-    if flat or (geometry and adrift and adrift.severity == "problem"):
-        return [each for each in (flat, adrift) if each]
-    if stopped:
-        advice = "None of the known causes fits. Try another start, or another sampler."
-        return [Finding("unexplained", "problem", "The run stopped", (), stopped, advice)]
-    tell(0.2)
-    edge, apart, narrow = (
-        boundary.find(case, geometry),
-        modes.find(case),
-        ridge.find(case, geometry),
+def _roots(case: Case, geometry: Geometry | None) -> Sequence[tuple[Suspect, Finding]]:
+    """The causes that are found, without those that are only another's effect."""
+    suspects: dict[Cause, Suspect] = {}
+    found: dict[Cause, Finding] = {}
+    is_wild = False
+    for at, suspect in enumerate(SUSPECTS):
+        case.progress.tell(at / len(SUSPECTS))
+        if suspect.is_last_resort or (is_wild and not suspect.is_final):
+            continue
+        if (finding := suspect.find(case, geometry)) and finding.cause not in found:
+            suspects[finding.cause], found[finding.cause] = suspect, finding
+            is_wild |= suspect.is_final and finding.severity == "problem"
+    for root, effect, applies in EFFECTS:
+        if root in found and effect in found and found[root].severity == "problem":
+            is_fault = suspects[effect].raises and not suspects[root].raises
+            if not is_fault and applies(found[root], found[effect], case):
+                del found[effect]
+    return [(suspects[cause], finding) for cause, finding in found.items()]
+
+
+def _hedged(finding: Finding) -> Finding:
+    likely = (
+        "" if finding.cause == "unexplained" else "That is the likely cause, by the draws alone."
     )
-    apart = apart or (mirrors.find(geometry) if geometry else None)
-    tell(0.4)
-    neck, still = funnel.find(case, geometry), stuck.find(case, geometry)
-    tell(0.8)
-    found = _roots([adrift, edge, apart, neck, narrow, still], geometry)
-    grave = [each for each in found if each.severity == "problem"]
-    explained = {variable(name) for each in grave for name in each.parameters}
-    far = {name for name in case.names if variable(name) in explained}
-    if not any(each.cause in ("stuck", "improper") for each in grave):
-        found += filter(None, [heavy_tail.find(case, geometry, far)])
-
-    grave = [each for each in found if each.severity == "problem"]
-    if not grave:
-        is_told = any(each.cause in _EXPLAIN_DIVERGENCES for each in found)
-        rest = None if is_told else unexplained.find(case, geometry)
-        few = None if rest and rest.severity == "problem" else short.find(case)
-        # A stray divergence does not explain too few effective draws.
-        if rest and rest.severity == "problem" and case.divergent and not case.diverges_often:
-            few = short.find(case)
-        found += filter(None, [few, rest])
-    elif case.diverges_often and all(each.cause == "modes" for each in grave):
-        found += filter(None, [unexplained.find(case, geometry)])
-    return found
+    settled = f"The model would show {WOULD_SETTLE[finding.cause]}."
+    return replace(finding, evidence=sentences(finding.evidence, likely, settled))
 
 
-def _roots(found: list[Finding | None], geometry: Geometry | None) -> list[Finding]:
-    """In order, without those that another explains."""
-    by = {each.cause: each for each in found if each}
-    grave = {cause for cause, each in by.items() if each.severity == "problem"}
-
-    def shares(first: Cause, second: Cause) -> bool:
-        return first in grave and second in by and by[second].parameters[0] in by[first].parameters
-
-    if shares("ridge", "funnel"):  # a ridge that bends is also narrower at one end
-        source = geometry.target.source if geometry else None
-        scale = variable(by["funnel"].parameters[0])
-        del by["ridge" if centred_on(source, scale) or multiplied_by(source, scale) else "funnel"]
-        grave &= by.keys()
-    pairs: tuple[tuple[Cause, Cause], ...] = (
-        ("ridge", "improper"),
-        ("boundary", "funnel"),
-        ("modes", "funnel"),
-    )
-    for root, symptom in pairs:
-        if shares(root, symptom):
-            del by[symptom]
-    if grave & {"funnel", "improper", "boundary"}:
-        by.pop("stuck", None)
-    if "stuck" in by:  # its draws distort every shape
-        by.pop("ridge", None)
-    order = list(get_args(Cause))
-    if "ridge" in by and shares("ridge", "modes"):
-        order.insert(0, "ridge")
-    return sorted(by.values(), key=lambda each: order.index(each.cause))
-
-
-def _verdict(findings: list[Finding], report: Report) -> str:
-    if problems := sum(each.severity == "problem" for each in findings):
-        return f"The estimates cannot be trusted: {counted(problems, 'problem')} found."
-    notes = f", but see the {'note' if len(findings) == 1 else 'notes'}" * bool(findings)
-    clear = f"No problem was found{notes}."
-    return sentences(clear, truth_verdict(report) if report.truth.known else "")
-
-
-def _limits(case: Case, geometry: Geometry | None) -> str:
-    return sentences(
-        "" if geometry else _ALONE,
-        _MISMATCH if case.posterior.disagrees else "",
-        "With no gradient to hand, curvature was not examined."
-        * bool(geometry and not geometry.has_gradient),
-        "Weighted draws were not examined for their shape."
-        * ("log_weight" in case.draws.statistics),
-        "One chain cannot show separate modes." * (case.has_chains and case.draws.chains == 1),
-    )
+def _limits(case: Case, geometry: Geometry | None) -> Iterator[str]:
+    yield from case.report.verdict.caveats
+    if geometry is None:
+        yield _ALONE
+    elif not geometry.has_gradient:
+        yield "With no gradient to hand, curvature was not examined."
+    if case.posterior.disagrees:
+        yield _MISMATCH
+    if case.report.weighing:
+        yield "Weighted draws were not examined for their shape."

@@ -3,7 +3,9 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, overload
+from typing import Literal, NamedTuple, overload
+
+from sim.diagnostics.verdict import Flag, Severity
 
 Cause = Literal[
     "gradient",
@@ -17,7 +19,6 @@ Cause = Literal[
     "unexplained",
     "short",
 ]
-Severity = Literal["problem", "note"]  # a problem means that the estimates cannot be trusted
 COLUMNS = ("cause", "severity", "parameters", "evidence", "advice")
 
 
@@ -81,7 +82,8 @@ class Finding:
 
     def __str__(self) -> str:
         body = [textwrap.fill(text, 96) for text in (self.evidence, self.advice)]
-        body += [textwrap.indent(self.code, "  ")] * bool(self.code)
+        if self.code:
+            body.append(textwrap.indent(self.code, "  "))
         return f"{self.severity}: {self.title}\n" + textwrap.indent("\n".join(body), "  ")
 
 
@@ -90,8 +92,9 @@ class Diagnosis(Sequence[Finding]):
     """The findings, the gravest first."""
 
     findings: tuple[Finding, ...]
-    verdict: str  # one sentence on the whole
+    verdict: str  # the headline of the `Verdict` that has these `flags`
     limits: str = ""  # what could not be looked into, and what would allow it
+    flags: tuple[Flag, ...] = ()  # the policy's, and those of faults that only the model shows
 
     def rows(self) -> list[dict[str, str]]:
         """Those of the findings file."""
@@ -101,7 +104,7 @@ class Diagnosis(Sequence[Finding]):
     def __getitem__(self, index: int) -> Finding: ...
     @overload
     def __getitem__(self, index: slice) -> Sequence[Finding]: ...
-    def __getitem__(self, index: Any) -> Any:
+    def __getitem__(self, index: int | slice) -> Finding | Sequence[Finding]:
         return self.findings[index]
 
     def __iter__(self) -> Iterator[Finding]:

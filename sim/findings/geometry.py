@@ -9,11 +9,13 @@ import numpy as np
 
 from samplers.core.records import Array, Metric
 from samplers.errors import InputError
-from sim.findings.case import Case, spread
-from sim.posterior import Place
+from sim.findings.case import Case
+from sim.posterior import Place, spread
 from sim.targets.target import Target
 
-_POWER_ITERATIONS, _NUDGE = 12, 1e-4
+UNSTABLE = 2.0  # ε√λ, from which the leapfrog's error grows without limit
+_POINTS, _TYPICAL = 40, 240  # draws: to probe from, and to take each coordinate's spread from
+_POWER_ITERATIONS, _NUDGE = 12, 1e-4  # enough for a factor that matters; in sds
 _MOST_DIFFERENCED = 50  # dimensions, above which a gradient by differences is too dear
 
 
@@ -40,7 +42,7 @@ class Geometry:
     @cached_property
     def typical(self) -> Array:
         """Some kept draws, as chain × draw × coordinate."""
-        places, chains = self.spaced(240), self.case.draws.chains
+        places, chains = self.spaced(_TYPICAL), self.case.draws.chains
         return self.points(places).reshape(chains, len(places) // chains, self.target.dim)
 
     @cached_property
@@ -50,7 +52,7 @@ class Geometry:
         spreads = [spread(rows) for rows in each if len(rows)]
         return np.median(spreads, axis=0) if spreads else np.zeros(self.target.dim)
 
-    def anywhere(self, count: int) -> Array:
+    def anywhere(self, count: int = _POINTS) -> Array:
         """Points where the density is positive: kept draws or, with none, wherever chains got."""
         rows, draws = self.typical.reshape(-1, self.target.dim), self.case.draws
         if not len(rows):

@@ -11,7 +11,13 @@ def listed(names: Sequence[str], most: int = 3) -> str:
 
 
 def chains(numbers: Sequence[int]) -> str:
-    return f"chain{'s' * (len(numbers) > 1)} {listed([str(each + 1) for each in numbers], 5)}"
+    word = "chain" if len(numbers) == 1 else "chains"
+    return f"{word} {listed([str(each + 1) for each in numbers], 5)}"
+
+
+def sentence(clause: str) -> str:
+    """The clause must not begin with a user's name for something, whose case would change."""
+    return clause and f"{clause[0].upper()}{clause[1:]}."
 
 
 def sentences(*parts: str) -> str:

@@ -10,15 +10,17 @@ from samplers.core.records import NO_LIMIT, Array
 from samplers.errors import SamplingError
 from samplers.interface import Need
 from sim.diagnostics.estimate import ranking_ess
+from sim.diagnostics.policy import judge
 from sim.diagnostics.quantile_check import SHARES
-from sim.diagnostics.verdict import Trial
+from sim.diagnostics.symptoms import measure
 from sim.diagnostics.weighted import Weights
+from sim.posterior import Posterior
 from sim.progress import Progress
-from sim.report import total
 from sim.run import Run
 from sim.spec import RunSpec, TargetSpec
+from sim.studies.seeds import Trial
 from sim.targets.target import Target
-from sim.targets.truth import Truth
+from sim.targets.truth import UNKNOWN, Truth
 
 WARMUP_SHARE = 0.2
 JUDGED = 8  # the most parameters measured
@@ -106,18 +108,15 @@ def _kept(run: Run) -> Array:
     return run.read(0, *run.whole_sweeps(run.warmup, run.length), slice(JUDGED))
 
 
-def trial_of(run: Run) -> Trial:
+def trial_of(run: Run, truth: Truth = UNKNOWN) -> Trial:
     """A chain too short or too still to have an ESS is worth nothing."""
-    draws, names = judged_draws(run), ("moved", "divergent", "violation")
-    moves, divergences, violations = (total(run, name, run.warmup, run.length) for name in names)
-    weights = Weights.of(run, run.length) if run.is_weighted else None
+    draws, weights = judged_draws(run), Weights.of(run, run.length) if run.is_weighted else None
     kept = _kept(run) if weights or run.walkers > 1 else draws
     found = weights.ranking_ess(kept.T) if weights else ranking_ess(kept[None], run.walkers)
-    ess = float(np.nan_to_num(found))
-    proposals = evaluations(run) * ("proposals" in run.statistics)
+    proposals = evaluations(run) if "proposals" in run.statistics else 0
     places = tuple(map(run.target.parameters.index, run.names[:JUDGED]))
-    trial = Trial(draws, len(draws), ess, moves, divergences, violations, proposals, places)
-    return trial._replace(weighing=weights.summary if weights else None, walkers=run.walkers)
+    verdict = judge(measure(Posterior(run), truth=truth))
+    return Trial(verdict, draws, len(draws), float(np.nan_to_num(found)), proposals, places)
 
 
 def errors(draws: Array, truth: Truth) -> dict[str, float]:

@@ -10,14 +10,15 @@ import numpy as np
 
 from samplers.core.records import Array
 from samplers.errors import LeapscopeError
-from sim.diagnostics.verdict import Trial, Verdict, judge_seeds, thinned
+from sim.diagnostics.symptoms import total
+from sim.diagnostics.verdict import Flag, Verdict
 from sim.models.errors import ModelError
 from sim.progress import Progress
-from sim.report import total
 from sim.run import Run
 from sim.spec import RunSpec
 from sim.studies.budget import JUDGED, cut_to_fit, errors, evaluations, seconds, spend, trial_of
 from sim.studies.catalogue import Row, contestant_name, target_columns
+from sim.studies.seeds import Trial, judge_seeds, thinned
 from sim.studies.settings import ContestSize
 
 _POOLED_DRAWS = 100_000  # over a contestant's seeds, for the checks that pool them
@@ -145,9 +146,10 @@ def hold_contest(
         finished = [each for each in own if isinstance(each, tuple)]
         if len(finished) < max(2, size.seeds - 1):
             error = next(each for each in own if not isinstance(each, tuple))
-            return Entry(spec, Verdict("failed", str(error).removeprefix("sampler: ").rstrip(".")))
-        (trials, figures), broken = zip(*finished, strict=True), spec.tuning.broken.values()
-        return Entry(spec, judge_seeds(trials, spec.build_target(), "; ".join(broken)), figures)
+            reason = str(error).removeprefix("sampler: ").rstrip(".")
+            return Entry(spec, Verdict.of([Flag("stopped", "problem", reason)]))
+        trials, figures = zip(*finished, strict=True)
+        return Entry(spec, judge_seeds(trials, spec.build_target()), figures)
 
     return progress.each(enter, range(count), (0.92, 1.0))
 
@@ -156,7 +158,7 @@ def _figures(run: Run, trial: Trial) -> dict[str, float]:
     has_step = "step_size" in run.statistics and trial.length
     return errors(trial.draws, run.truth) | {
         "draws": trial.length,
-        "divergences": trial.divergences,
+        "divergences": total(run, "divergent", run.warmup, run.length),
         "seconds": seconds(run),
         "evaluations": evaluations(run),
         "warmup_evaluations": total(run, "evaluations", 0, run.warmup),

@@ -9,7 +9,6 @@ import numpy as np
 from samplers.core.records import NO_LIMIT
 from samplers.errors import InputError, LeapscopeError, SamplingError
 from samplers.formatting import compact, figure
-from sim.diagnostics.verdict import judge_seeds
 from sim.models.errors import ModelError
 from sim.progress import Progress
 from sim.report import acceptance
@@ -159,10 +158,9 @@ class Race:
         if last and last.draws and (number + 1) % _LAPS_AN_ESS:
             ess, speed, is_fit, remark = last.ess, last.ess_per_s, last.is_fit, last.remark
         else:
-            trial = budget.trial_of(run)
-            verdict = judge_seeds([trial], run.target, "; ".join(tuning.broken.values()))
+            trial = budget.trial_of(run, run.truth)
             ess, speed = trial.ess, trial.ess / seconds
-            is_fit, remark = verdict.is_fit, verdict.remark
+            is_fit, remark = trial.verdict.is_fit, next(iter(trial.verdict.topics), "")
             if not ess and (len(draws) <= 100 * run.walkers or run.is_weighted):
                 remark = "warming up" if run.length < run.warmup else "too few draws"
         rate = run.length / spent if "proposals" in run.statistics else acceptance(run, run.length)

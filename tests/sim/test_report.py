@@ -8,7 +8,6 @@ import pytest
 
 from samplers.dynamics.tree import StopReason
 from samplers.registry import SAMPLERS
-from sim.diagnostics.advice import advise
 from sim.diagnostics.estimate import estimate
 from sim.draws import ArrayDraws
 from sim.draws.series import Series
@@ -18,7 +17,7 @@ from tests.support.statistics import LIMIT, autoregressive
 
 
 def topics(report):
-    return {advice.topic for advice in advise(report)}
+    return set(report.verdict.topics)
 
 
 def test_a_healthy_run_has_no_warning():
@@ -87,7 +86,7 @@ def test_a_fault_gets_its_warning(topic, settings):
 def test_a_short_slow_chain_is_flagged_as_too_short_to_trust():
     for seed in range(10):
         run = ArrayDraws({"x": autoregressive(0.97, (1, 300), seed)})
-        assert any("too short to trust" in advice.problem for advice in advise(analyse(run)))
+        assert "low ESS" in topics(analyse(run))
 
 
 @pytest.mark.parametrize("sampler", SAMPLERS)

@@ -9,9 +9,9 @@ from scipy.stats import binom
 
 from sim.diagnostics.estimate import bulk_ess
 from sim.diagnostics.quantile_check import FALSE_ALARM_RATE, SHARES, check_quantiles
-from sim.diagnostics.verdict import judge_run, truth_verdict
 from sim.draws import ArrayDraws
 from sim.draws.series import Series
+from sim.findings.truth import against_truth
 from sim.report import analyse
 from sim.targets.truth import Marginal, Truth
 from tests.support.false_alarms import alarms_on_a_sampler, alarms_on_independent_draws
@@ -40,7 +40,7 @@ def test_a_shift_of_a_tenth_of_an_sd_is_caught():
 )
 def test_a_broken_sampler_is_accused(settings):
     report = analyse(sampled(5000, target="normal", **settings))
-    assert "further from the truth" in truth_verdict(report)
+    assert "further from the truth" in against_truth(report)
 
 
 def test_a_chain_that_misses_a_tail_is_named_even_if_a_stuck_one_hides_it():
@@ -58,28 +58,28 @@ def test_a_right_but_slow_sampler_is_not_accused_while_it_is_young(sampler):
 
 def test_a_run_with_few_effective_draws_is_not_judged():
     report = analyse(sampled(50, sampler="mh", chains=1))
-    assert "Too few effective draws" in truth_verdict(report)
+    assert "Too few effective draws" in against_truth(report)
 
 
 def test_a_long_run_that_has_stalled_is_set_beside_the_truth():
     report = analyse(sampled(20_000, target="normal", sampler="hmc", euler=True))
     sd = max(each.estimate.sd for each in report.parameters)
     assert sd > 2
-    assert f"sd {sd:.1f}, where the truth is 0.0 and 1.0" in truth_verdict(report)
+    assert f"sd {sd:.1f}, where the truth is 0.0 and 1.0" in against_truth(report)
 
 
 def test_a_bias_too_small_to_see_is_not_called_agreement():
     report = analyse(sampled(1000, target="normal", sampler="hmc", skip_metropolis=True))
-    assert "still hidden" in truth_verdict(report)
+    assert "still hidden" in against_truth(report)
 
 
 def test_a_run_with_many_divergences_is_never_said_to_agree():
-    verdict = truth_verdict(analyse(sampled(2000, target="funnel")))
+    verdict = against_truth(analyse(sampled(2000, target="funnel")))
     assert "diverged" in verdict or "further from the truth" in verdict
 
 
 def test_a_short_chain_in_one_mode_is_not_said_to_agree():
-    verdict = truth_verdict(analyse(sampled(1000, target="mixture", sampler="mh", chains=1)))
+    verdict = against_truth(analyse(sampled(1000, target="mixture", sampler="mh", chains=1)))
     assert "where the truth is −0.40 and 1.88" in verdict
 
 
@@ -93,9 +93,9 @@ def test_exact_draws_with_any_divergence_are_not_called_sound(divergences, word)
     )
     partial = Truth((None, replace(Marginal.normal(), mean=np.nan, sd=np.nan)), "formula")
     report = analyse(draws, truth=partial)
-    assert judge_run(report).word == word
-    assert ("agree with" in truth_verdict(report)) == (not divergences)
-    assert "nan" not in truth_verdict(report)
+    assert report.verdict.word == word
+    assert ("agree with" in against_truth(report)) == (not divergences)
+    assert "nan" not in against_truth(report)
 
 
 def funnel_counts(target):

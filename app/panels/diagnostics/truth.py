@@ -16,8 +16,8 @@ from samplers.canvas import DASHED, pairs, span_of
 from samplers.core.records import Array
 from samplers.formatting import to_error
 from sim.diagnostics import plot_data
-from sim.diagnostics.verdict import truth_verdict
 from sim.draws import Draws
+from sim.findings.truth import against_truth, has_stalled
 from sim.report import Report
 from sim.targets.truth import Truth
 
@@ -67,11 +67,12 @@ class TruthPanel(PlotsPanel[tuple[_Found | None, Report | None, str]]):
     def draw(self, inputs: tuple[_Found | None, Report | None, str]) -> str | None:
         found, report, _ = inputs
         if report and not report.truth.known:
-            return truth_verdict(report)
+            return against_truth(report)
         if found is None or report is None:
             return self.waiting
-        (moments, modes), is_biased = found, bool(report.biased or report.stalled)
-        self.verdict.setText("⚠ " * is_biased + truth_verdict(report))
+        (moments, modes), is_biased = found, bool(report.biased or has_stalled(report))
+        words, verdict = against_truth(report), report.verdict
+        self.verdict.setText(f"⚠ {words}" if verdict.level == "problem" else words)
         self.moment.setVisible(bool(moments))
         if is_biased and moments and not self._was_biased:  # turn to the estimate that shows it
             miss = attrgetter("surprise") if report.biased else _distance

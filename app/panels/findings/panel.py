@@ -117,13 +117,12 @@ def _card(number: int, finding: Finding, is_chosen: bool, spared: tuple[str, ...
     if len(named) > _MOST_NAMED:
         names += f" and {len(named) - _MOST_NAMED:,} more"
     link = f" &nbsp;<a href='{number}' style='color: {colours.accent}'>Show&nbsp;evidence</a>"
-    advice = finding.advice.replace(", as below", "") if "code" in spared else finding.advice
     lines = {
         "title": f"<span style='font-size: {theme.px(14)}px; font-weight: bold; color: {colour}'>"
         f"{escape(title)}</span>{'' if theme.is_large else link}",
         "asides": names and f"<span style='color: {colours.muted}'>{escape(names)}</span>",
         "evidence": _prose(finding.evidence),
-        "advice": advice and f"<b>What to do.</b> {_prose(advice)}",
+        "advice": finding.advice and f"<b>What to do.</b> {_prose(finding.advice)}",
     }
     kept = (line for name, line in lines.items() if line and name not in spared)
     body = "".join(f"<p style='margin: 0 0 4px'>{line}</p>" for line in kept)

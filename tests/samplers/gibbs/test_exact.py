@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from samplers.gibbs import MOST_TRIES
-from sim.diagnostics.advice import advise
 from sim.report import analyse
 from sim.run import Run
 from sim.spec import RunSpec
@@ -100,7 +99,7 @@ def test_shrinking_ends_and_warns_when_the_slice_is_too_thin_to_find():
     assert (kept(run, 0) == 0).all()
     assert len(set(kept(run, 1)[0])) == 10
     assert kept_statistic(run, "evaluations").max() < MOST_TRIES + 30
-    assert any("In 10 of 10 sweeps, 200 tries" in each.problem for each in advise(analyse(run)))
+    assert "In 10 of 10 sweeps, 200 tries" in analyse(run).verdict.reason
     recording = run.replay(0, 0)
     last_of_x = np.flatnonzero(recording.events["other"][:-1] == 0)[-1]
     told = run.story.narrate(recording.whole._replace(number=last_of_x), False)

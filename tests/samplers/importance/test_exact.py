@@ -7,7 +7,6 @@ import pytest
 
 from app.cli.main import main
 from samplers.core.reference import Reference
-from sim.diagnostics.advice import advise
 from sim.diagnostics.pareto import pareto_k
 from sim.report import analyse
 from sim.spec import TargetSpec
@@ -47,7 +46,7 @@ def test_a_narrow_reference_has_the_reference_pareto_k(sd, k, spread):
 
 def test_a_high_pareto_k_is_warned_of_and_nothing_is_judged():
     report = analyse(sampled(5000, sampler="importance", target="normal", reference_sd=0.2))
-    assert advise(report)[0].topic == "high Pareto k"
+    assert report.verdict.topics[0] == "high Pareto k"
     assert not any(each.check for each in report.parameters)
 
 

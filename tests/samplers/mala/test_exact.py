@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from samplers.errors import SamplingError
-from sim.diagnostics.advice import advise
 from sim.report import analyse
 from tests.support.densities import (
     INVERSE_MASSES,
@@ -92,7 +91,7 @@ def test_ula_keeps_its_step_fails_the_invariance_test_and_is_called_biased():
     run = sampled(100, target="normal", adapt=True, **ULA)
     assert (kept_statistic(run, "step_size") == 0.5).all()
     assert run.origin.tuning.startswith("ULA (biased), ε = 0.5")
-    assert "ULA, which is biased" in advise(analyse(run))[0].problem
+    assert any("ULA, which is biased" in flag.reason for flag in analyse(run).verdict.flags)
 
 
 @pytest.mark.parametrize(("model", "step"), [(NORMAL, 2.1), (NAN_PAST_ONE, 0.5)])

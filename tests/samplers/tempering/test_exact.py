@@ -7,7 +7,6 @@ import pytest
 
 from samplers.tempering import SWEPT, Climbing
 from samplers.tempering.schedule import place_rungs, round_ends
-from sim.diagnostics.advice import advise
 from sim.report import analyse
 from tests.support.densities import EXACT, NAN_PAST_ONE, stepper_on
 from tests.support.planted import measure_with_bugs
@@ -72,7 +71,7 @@ def test_far_modes_get_their_weights_and_the_evidence_is_one():
     assert abs(report.log_evidence) < LIMIT * report.log_evidence_error
     assert report.log_evidence_error == pytest.approx(0.02 / 2, rel=0.5)
     assert report.barrier == pytest.approx(2.32, abs=0.04)
-    assert not advise(report)
+    assert not report.verdict.flags
 
 
 @pytest.mark.parametrize(
@@ -91,7 +90,7 @@ def test_round_trips_come_at_the_reference_rate(settings, rate):
 
 def test_a_short_ladder_is_told_how_many_rungs_it_needs():
     report = analyse(sampled(300, sampler="tempering", target="normal", dim=20, rungs=4, chains=1))
-    assert {"too few rungs", "few round trips"} <= {each.topic for each in advise(report)}
+    assert {"too few rungs", "few round trips"} <= set(report.verdict.topics)
 
 
 def test_draws_of_g_outside_the_support_never_climb():

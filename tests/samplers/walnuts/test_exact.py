@@ -5,7 +5,6 @@ import pytest
 
 from samplers.core.records import Event
 from samplers.dynamics.tree import Growth, StopReason
-from sim.diagnostics.advice import advise
 from sim.report import analyse
 from tests.support.densities import NAN_PAST_ONE, NORMAL, stepper_on
 from tests.support.invariance import STARTS, assert_invariant, every_metric, every_target, moved_on
@@ -80,7 +79,7 @@ def test_it_fills_the_funnels_neck_and_never_warns_of_irreversible_stops():
     assert kept_statistic(run, "evaluations").mean() == pytest.approx(30, abs=5)
     report = analyse(run, run.warmup + 500)
     assert report.divergences == 0
-    assert "divergences" not in [advice.topic for advice in advise(report)]
+    assert "divergences" not in report.verdict.topics
 
 
 def test_a_step_out_of_the_support_is_a_divergence_and_the_draws_stay_exact():

@@ -8,7 +8,6 @@ import pytest
 import leapscope
 from samplers.errors import InputError
 from sim.diagnostics import plot_data
-from sim.diagnostics.advice import advise
 from sim.draws import ArrayDraws
 from sim.formats.draws_csv.writing import write_draws
 from sim.progress import Progress
@@ -53,8 +52,8 @@ def test_it_warns_under_fifty_iacts_and_counts_only_whole_sweeps():
     run = ensembles(4000)
     early = analyse(run, run.warmup + 600 * 32 + 5)
     assert early.sweeps == 600
-    assert "too few sweeps" in [each.topic for each in advise(early)]
-    assert advise(analyse(run)) == []
+    assert "too few sweeps" in early.verdict.topics
+    assert analyse(run).verdict.topics == []
 
 
 def test_traces_and_autocorrelations_follow_the_mean_of_the_walkers():

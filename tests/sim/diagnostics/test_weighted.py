@@ -8,7 +8,6 @@ import pytest
 import leapscope
 from samplers.errors import InputError
 from sim.diagnostics.pareto import pareto_k
-from sim.diagnostics.verdict import judge_run
 from sim.diagnostics.weighted import Weights
 from sim.draws import ArrayDraws
 from sim.formats.draws_csv.writing import write_draws
@@ -48,7 +47,7 @@ def test_errors_are_the_true_spread_and_only_a_real_bias_is_called(make):
     ).T
     assert np.mean(errors**2) == pytest.approx(np.mean(means**2), rel=LIMIT * math.sqrt(2 / 400))
     assert not any(each.biased for each in reports)
-    assert judge_run(report_of(*make(rng, 1.5))).word == "biased"
+    assert report_of(*make(rng, 1.5)).verdict.word == "biased"
 
 
 def test_a_draw_of_no_weight_may_hold_anything():

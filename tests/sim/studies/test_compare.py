@@ -114,7 +114,7 @@ def test_contestants_take_turns_and_the_first_turn_rotates(monkeypatch):
 
 def test_overlapping_intervals_share_a_rank():
     speeds = [(8, 10, 12), (7, 7.5, 9), (5, 6, 7.2), (1, 2, 3)]
-    entries = [Entry(None, Verdict("sound", ""), [{"ess_per_s": s} for s in it]) for it in speeds]
+    entries = [Entry(None, Verdict(()), [{"ess_per_s": s} for s in it]) for it in speeds]
     assert ranks_of(entries) == [1, 1, 3, 4]
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from samplers.errors import InputError
-from sim.diagnostics.verdict import truth_verdict
+from sim.findings.truth import against_truth
 from sim.report import analyse
 from sim.run import sample
 from sim.spec import RunSpec, TargetSpec
@@ -80,7 +80,7 @@ def test_what_is_not_a_density_is_refused(formula, message):
 
 def test_the_verdict_says_what_was_searched_and_what_has_no_truth():
     run = sample(RunSpec.of(formula="-log(1 + x^2) - y^2/2"), 200, threads=1)
-    verdict = truth_verdict(analyse(run))
+    verdict = against_truth(analyse(run))
     assert "numerical quadrature out to ±10⁸" in verdict
     assert "x's tails are too heavy" in verdict
     assert np.ptp(run.target.view[0]) < 100

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from samplers.registry import SAMPLERS
-from sim.report import total
+from sim.diagnostics.symptoms import total
 from sim.spec import TargetSpec
 from sim.targets.registry import TARGETS
 from tests.support.runs import kept, sampled

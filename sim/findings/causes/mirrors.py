@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 
 from samplers.core.records import Array
-from sim.findings.case import variable
+from sim.findings.case import Case, variable
 from sim.findings.finding import Finding, Trace
 from sim.findings.geometry import Geometry
 from sim.findings.words import listed
@@ -16,9 +16,11 @@ _FAR = 8.0  # spreads
 _MOST_LABELS, _MOST_TRIED = 10, 60
 
 
-def find(geometry: Geometry) -> Finding | None:
-    case, target, points = geometry.case, geometry.target, geometry.anywhere(7)
-    if not case.has_shape or len(points) < 5 or not geometry.scales.all():
+def find(case: Case, geometry: Geometry | None) -> Finding | None:
+    if geometry is None or not case.has_shape:
+        return None
+    target, points = geometry.target, geometry.anywhere(7)
+    if len(points) < 5 or not geometry.scales.all():
         return None
     levels, seen = target.log_values(points), geometry.typical.reshape(-1, target.dim)
     for images, change, cure in islice(_images(geometry.owners, points), _MOST_TRIED):

@@ -14,16 +14,14 @@ _FEWEST, _MOST_FITTED = 400, 10
 _WIDE = 2.4  # the 99% over the 90% distance from the median: 1.6 if normal, 2 if exponential
 
 
-def find(case: Case, geometry: Geometry | None, explained: set[str]) -> Finding | None:
-    """`explained` are parameters whose far draws have another cause."""
+def find(case: Case, geometry: Geometry | None) -> Finding | None:
     if not case.has_shape or len(case.pooled) < _FEWEST or not case.names:
         return None
     offsets = case.pooled - np.median(case.pooled, axis=0)
     distances = np.abs(offsets)
     middle, near, far = np.quantile(distances, [0.5, 0.9, 0.99], axis=0)
     widths, found = np.nan_to_num(far / near), {}
-    suspects = [at for at in np.argsort(-widths).tolist() if case.names[at] not in explained]
-    for at in (at for at in suspects[:_MOST_FITTED] if widths[at] > _WIDE):
+    for at in (at for at in np.argsort(-widths)[:_MOST_FITTED].tolist() if widths[at] > _WIDE):
         case.progress.check()
         if len(np.unique(distances[:, at])) < _FEWEST:
             continue
@@ -39,7 +37,7 @@ def find(case: Case, geometry: Geometry | None, explained: set[str]) -> Finding 
         return None
     names = sorted(found, key=lambda name: -found[name][0])
     at, (k, way) = case.names.index(names[0]), found[names[0]]
-    is_grave = (k > _NO_MEAN and _is_sampled(case, at)) or any(map(case.slow.__contains__, names))
+    is_grave = bool(case.slow.intersection(names))
     evidence = (
         f"The tail of {names[0]} has a Pareto k of {k:.2f}, {way}. From {_NO_VARIANCE} an sd "
         f"cannot be estimated, and from {_NO_MEAN} nor can a mean. Its farthest draw lies "
@@ -84,9 +82,3 @@ def _of_flanks(offsets: Array) -> float:
     far_low, low, high, far_high = np.quantile(offsets, [0.025, 0.1, 0.9, 0.975])
     each = np.log([far_low / low, far_high / high]) / np.log(4)
     return float(each.mean()) if each.min() > 0.5 and each.mean() > _NO_MEAN else np.nan
-
-
-def _is_sampled(case: Case, column: int) -> bool:
-    """As far as is known. Stan writes the parameters first, and its metric counts them."""
-    metric = None if case.knows_declared else case.draws.inverse_metric(0)
-    return metric is None or case.places[column] < metric.shape[-1]

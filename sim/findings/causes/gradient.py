@@ -4,6 +4,7 @@ import numpy as np
 
 from samplers.core.records import Array
 from samplers.formatting import figure
+from sim.findings.case import Case
 from sim.findings.finding import Finding, Slopes
 from sim.findings.geometry import Geometry
 from sim.findings.words import listed, sentences
@@ -12,8 +13,10 @@ _STEPS = 10.0 ** -np.arange(2, 8)
 _TOLERANCE = 0.01
 
 
-def find(geometry: Geometry) -> Finding | None:
-    target, case = geometry.target, geometry.case
+def find(case: Case, geometry: Geometry | None) -> Finding | None:
+    if not (geometry and geometry.has_gradient):
+        return None
+    target = geometry.target
     if not target.source or target.source.language != "python" or target.gradient_notice:
         return None
     points = geometry.anywhere(24)

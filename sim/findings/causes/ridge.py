@@ -6,10 +6,11 @@ import numpy as np
 
 from samplers.core.records import Array
 from samplers.formatting import figure
-from sim.findings.case import Case, spread
-from sim.findings.finding import Axis, Finding, Pair
+from sim.findings.case import Case
+from sim.findings.finding import Finding, Pair
 from sim.findings.geometry import Geometry
 from sim.findings.words import listed, sentences
+from sim.posterior import spread
 
 _NARROW = 12.0  # its length over its width; for two parameters, a correlation of 0.993
 _MOST_FACTORED, _MOST_NAMED = 300, 12
@@ -27,67 +28,22 @@ def find(case: Case, geometry: Geometry | None) -> Finding | None:
     combination, is_straight = _combination(case, names)
     report = case.report
     harms = any(map(case.crawls, names[:4])) or (case.diverges_often and not is_straight)
+    harms |= case.saturates_often
     is_unmixed = any(each.name in names for each in case.unmixed)
     harms |= is_unmixed and (report.mean_depth > _DEEP or report.saturated > 0)
     known = f"{combination} is" if combination else "A combination of them is"
     evidence = f"{known} known about {figure(ratio, 2)} times better than they are separately."
-    advice = (
-        f"Drop one of {listed(names)}, give them firmer priors, or sample the combination itself."
-    )
+    advice = f"Sample the combination itself, or give {listed(names)} firmer priors."
     if is_straight:
         advice += " If they are coefficients, centre or decorrelate the predictors."
-        advice += " A dense or low-rank metric absorbs a straight ridge." * harms
+    if is_straight and harms:
+        advice += " A dense or low-rank metric absorbs a straight ridge."
     evidence = sentences(evidence, case.symptoms(names) if harms else "The sampler copes with it.")
     picture = Pair(case.axis(names[0]), case.axis(names[1]))
     title = f"A ridge in {listed(names)}"
     return Finding(
         "ridge", "problem" if harms else "note", title, tuple(names), evidence, advice, picture
     )
-
-
-def find_flat(geometry: Geometry, stopped: str) -> Finding | None:
-    """A direction in which the gradient is zero everywhere. It needs no draws, which are wild."""
-    case, target, dim = geometry.case, geometry.target, geometry.target.dim
-    if not (stopped or case.is_ill) or not geometry.has_gradient or not 1 < dim <= _MOST_FACTORED:
-        return None
-    points = geometry.rng.uniform(-1.0, 1.0, (dim + 20, dim))
-    slopes = geometry.gradients(points)
-    usable = np.isfinite(slopes).all(axis=1) & slopes.any(axis=1)
-    if usable.sum() < dim + 5:
-        return None
-    points, slopes = (
-        points[usable],
-        slopes[usable] / np.abs(slopes[usable]).max(axis=1, keepdims=True),
-    )
-    sizes = np.linalg.norm(slopes, axis=0)
-    used = np.flatnonzero(sizes > 0)
-    _, singular, axes = np.linalg.svd(slopes[:, used] / sizes[used], full_matrices=False)
-    if singular[-1] > 1e-7:
-        return None
-    direction = np.zeros(dim)
-    direction[used] = axes[-1] / sizes[used]
-    direction /= direction[np.abs(direction).argmax()]
-    best = points[target.log_values(points).argmax()]
-    levels = target.log_values(best + np.outer([-30.0, 0.0, 30.0], direction))
-    moved = [
-        at
-        for at in np.argsort(-np.abs(direction).round(3), kind="stable")
-        if abs(direction[at]) > 1e-4
-    ]
-    if not np.ptp(levels) < 1e-5 + 1e-12 * abs(levels[1]) or len(moved) < 2:
-        return None
-    names = [geometry.owners[at] for at in moved]
-    shifts = [f"{target.sampled_parameters[at]} by {figure(direction[at], 2)}" for at in moved]
-    evidence = sentences(
-        "Warm-up stopped, as ever longer steps were accepted." if stopped else "",
-        f"Moving {listed(shifts)} leaves the density the same, so only their combination is known, "
-        "and the posterior is improper along it.",
-        case.symptoms(names),
-    )
-    advice = f"Drop or fix one of {listed(names)}, or give them proper priors."
-    picture = None if stopped else Pair(Axis(names[0]), Axis(names[1]), by_chain=True)
-    title = f"A flat ridge in {listed(names)}"
-    return Finding("ridge", "problem", title, tuple(names[:_MOST_NAMED]), evidence, advice, picture)
 
 
 def _by_curvature(geometry: Geometry) -> tuple[list[str], float] | None:
@@ -182,6 +138,6 @@ def _written(terms: list[tuple[str, float]], is_sum: bool) -> str:
     for name, weight in terms[:4]:
         size = "" if abs(abs(weight) - 1) < 0.05 else figure(abs(weight), 2)
         sign = ("+−" if is_sum else "×/")[int(weight < 0)]
-        term = f"{size} {name}".strip() if is_sum else name + f"^{size}" * bool(size)
+        term = f"{size} {name}".strip() if is_sum else "^".join(filter(None, [name, size]))
         text += f" {sign} {term}" if text else term
-    return text + " + …" * (len(terms) > 4)
+    return f"{text} + …" if len(terms) > 4 else text

@@ -3,10 +3,13 @@
 import numpy as np
 
 from samplers.formatting import figure
+from sim.diagnostics.verdict import Flag
 from sim.findings import words
-from sim.findings.case import Case, spread
+from sim.findings.case import Case
 from sim.findings.finding import Axis, Finding, Trace
-from sim.findings.geometry import Geometry
+from sim.findings.geometry import UNSTABLE, Geometry
+from sim.findings.remedies import remedy
+from sim.posterior import spread
 
 _SELDOM, _LONG, _TINY = 0.02, 0.25, 0.01  # shares: of moves, of the run, of the others' spread
 
@@ -18,21 +21,17 @@ def find(case: Case, geometry: Geometry | None) -> Finding | None:
     stuck, what = list(range(case.draws.chains)), "never moved"
     if case.names:
         stuck, what = _still(case)
-    elif case.judged or not all(np.isfinite(each.estimate.mean) for each in case.declared):
+    elif "stuck" not in case.report.verdict.topics:
         return None
     if not stuck:
         return None
-    given = case.report.origin.settings.get
-    advice = "Start it elsewhere, or warm up for longer."
-    if given("adapt") is False and given("step_size"):
-        advice = "Lower the step size, or turn adaptation on; or try another start."
+    advice = remedy(Flag("stuck", "problem", what), case.report)
     evidence = f"{words.chains(stuck).capitalize()} {what}."
     if geometry and geometry.has_gradient:
         sharpness, has_step = geometry.sharpness([(stuck[0], case.stop - 1)])
-        if has_step and sharpness[0] > 2:
-            evidence += (
-                f" The step is {figure(sharpness[0] / 2, 2)} times too long to be stable there."
-            )
+        if has_step and sharpness[0] > UNSTABLE:
+            times = figure(sharpness[0] / UNSTABLE, 2)
+            evidence += f" The step is {times} times too long to be stable there."
     title = "A stuck chain" if len(stuck) == 1 else "Stuck chains"
     evidence, picture = (
         words.sentences(evidence, case.symptoms(names)),

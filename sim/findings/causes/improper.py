@@ -6,10 +6,11 @@ import numpy as np
 
 from samplers.core.records import Array
 from samplers.formatting import figure
-from sim.findings.case import Case, spread
+from sim.findings.case import Case
 from sim.findings.finding import Axis, Finding, Trace
 from sim.findings.geometry import Geometry
 from sim.findings.words import listed, sentences
+from sim.posterior import spread
 
 _LOG_RUNGS = np.array([15.0, 22.0, 30.0, 60.0, 120.0])  # where the coordinate is a log or a logit
 _RUNGS = 10.0 ** np.array([3.0, 9.0, 20.0, 30.0])
@@ -17,12 +18,10 @@ _LOST = 20.0  # a fall in log mass after which a plateau does not matter
 _MOST_PROBED, _FAR, _ABSURD = 200, 1e6, 1e40
 
 
-def find(case: Case, geometry: Geometry | None, stopped: str) -> Finding | None:
-    return _probed(geometry, stopped) if geometry else _drifting(case)
-
-
-def _probed(geometry: Geometry, stopped: str) -> Finding | None:
-    target, case, points = geometry.target, geometry.case, geometry.anywhere(40)
+def find(case: Case, geometry: Geometry | None) -> Finding | None:
+    if geometry is None:
+        return None
+    target, points, stopped = geometry.target, geometry.anywhere(), case.report.stopped
     if not len(points):
         return None
     reach = np.abs(points).max(axis=0)
@@ -55,7 +54,7 @@ def _probed(geometry: Geometry, stopped: str) -> Finding | None:
         way = "either way" if len(ways[first]) > 1 else "up" if ways[first][0] > 0 else "down"
         far = _LOG_RUNGS[1] if is_mapped[first] else _RUNGS[-1]
         how = f"as {target.sampled_parameters[first]} goes {way}, even to a size of {far:g}"
-    elif case.is_ill or stopped:  # they may run off together, as in a separated regression
+    elif case.is_ill:  # they may run off together, as in a separated regression
         free = (reach > 10) & ~is_mapped
         rays = (np.where(free, np.outer(_RUNGS, p / np.abs(p).max()), p) for p in points[:6])
         if not free.any() or not any(holds_up(rows, _RUNGS, 0.1) for rows in rays):
@@ -66,10 +65,9 @@ def _probed(geometry: Geometry, stopped: str) -> Finding | None:
         return None
 
     names, first = [geometry.owners[at] for at in ways], next(iter(ways))
-    has_drifted = bool(stopped or case.is_ill or reach[first] > _FAR)
+    has_drifted = bool(case.report.verdict.level == "problem" or reach[first] > _FAR)
     went = f"{target.sampled_parameters[first]} reached a size of {figure(float(reach[first]))}."
     evidence = sentences(
-        "Warm-up stopped, as ever longer steps were accepted." if stopped else "",
         f"The density does not fall away {how}, so it has no finite area.",
         went if has_drifted else "The chains have not yet found that region.",
         case.symptoms(names),
@@ -77,10 +75,10 @@ def _probed(geometry: Geometry, stopped: str) -> Finding | None:
     return _finding(names, evidence, has_drifted, bool(stopped))
 
 
-def _drifting(case: Case) -> Finding | None:
+def find_drift(case: Case, geometry: Geometry | None) -> Finding | None:
     """Far from settling, over a vast range, and at no cost in log density."""
     density, names = case.statistic("log_density"), []
-    if density is None or not case.has_chains:
+    if geometry or density is None or not case.has_chains:
         return None
     columns = dict(zip(case.names, np.moveaxis(case.values, -1, 0), strict=True))
     overflowed = (each.name for each in case.declared if np.isnan(each.estimate.mean))
@@ -115,7 +113,6 @@ def _finding(names: list[str], evidence: str, has_drifted: bool, stopped: bool) 
         f"An improper density in {listed(names)}",
         tuple(names),
         evidence,
-        f"Give {listed(names)} a proper prior, on a scale that is plausible, or remove what the "
-        "model does not use. More draws will not help.",
+        f"Give {listed(names)} a proper prior, on a plausible scale. More draws will not help.",
         Trace(Axis(names[0], "symlog"), with_warmup=stopped),
     )

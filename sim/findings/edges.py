@@ -5,18 +5,64 @@ The other cause of a divergence is curvature, and the two have different cures.
 
 import math
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
 from samplers.core.records import Array, Event
 from samplers.interface import Model
 from samplers.recording import Recording
-from sim.draws.edges import Edge, Edges
+from sim.posterior import Posterior
 
 _CLIFF = 1000.0  # a fall in log density after which nothing is left
 _NEAR = 100.0  # a lesser fall, within which a path is still among the mass
-_HALVINGS = 48
+_HALVINGS = 48  # of the step, which leave it near a float's precision
+_REPLAYED = 24  # divergences, over all chains; each takes a rerun from a checkpoint
 _NUDGE = 1e-7  # of the step that crossed
+
+
+class Edge(NamedTuple):
+    """Where the density ends, in the sampled space."""
+
+    parameters: tuple[str, ...]  # those that move a point across it
+    at: float  # the bound, if there is one parameter; otherwise NaN
+    side: int  # then 1 if the support lies above the bound, and −1 if below
+    is_abrupt: bool  # the density does not fade toward it, so no step is small enough to turn back
+    point: tuple[float, ...]  # on the edge, just inside
+    step: float  # how far the step that crossed went in those parameters
+    paths: int = 1  # of those examined, how many crossed it
+
+    @property
+    def bound(self) -> str:
+        return f"{self.at:.15g}".replace("-", "−")
+
+    def __str__(self) -> str:
+        if len(self.parameters) == 1:
+            return f"{self.parameters[0]} = {self.bound}"
+        *first, last = (
+            self.parameters if len(self.parameters) < 5 else (*self.parameters[:3], "more")
+        )
+        return f"a boundary in {', '.join(first)} and {last}"
+
+
+class Edges(NamedTuple):
+    examined: int = 0  # divergent transitions
+    found: tuple[Edge, ...] = ()  # the most often crossed first
+
+    @property
+    def crossings(self) -> int:
+        """The rest of those examined met curvature."""
+        return sum(edge.paths for edge in self.found)
+
+
+def replayed(posterior: Posterior, stop: int) -> Edges:
+    """Each chain's first kept divergences stand for the rest."""
+    if not (posterior.target and posterior.can_replay):
+        return Edges()
+    places, chains = posterior.divergent(stop), range(posterior.draws.chains)
+    turns = (turn for c in chains for turn in enumerate(it for it in places if it[0] == c))
+    recordings = (posterior.draws.replay(*place) for _, place in sorted(turns)[:_REPLAYED])
+    return gather(crossed(posterior.target, each) for each in recordings)
 
 
 def gather(crossings: Iterable[Edge | None]) -> Edges:

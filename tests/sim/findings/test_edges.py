@@ -9,10 +9,10 @@ import pytest
 
 from samplers.core.records import EVENT, Event, Points
 from samplers.recording import Recording
-from sim.diagnostics.advice import advise
-from sim.diagnostics.divergences import cure
-from sim.diagnostics.edges import crossed, gather
-from sim.diagnostics.verdict import truth_verdict
+from sim.findings.edges import crossed, gather
+from sim.findings.remedies import cure, warnings
+from sim.findings.truth import against_truth
+from sim.posterior import Posterior
 from sim.report import analyse
 from tests.support.runs import sampled
 
@@ -61,16 +61,16 @@ def test_a_lower_and_an_upper_bound_are_counted_apart_and_cured_together():
 
 
 def divergence_advice(**settings):
-    report = analyse(sampled(1000, **settings))
-    return report, next((each for each in advise(report) if each.topic == "divergences"), None)
+    report = analyse(posterior := Posterior(sampled(1000, **settings)))
+    return report, next((it for it in warnings(posterior, report) if "diverged:" in it), None)
 
 
 def test_the_advice_on_an_edge_names_it_and_ends_the_divergences():
     formula = "-(x^2+y^2)/2 + 0log(x)"
     _, advice = divergence_advice(formula=formula)
-    assert "edge of the support at x = 0" in advice.problem
-    assert "acceptance" not in advice.remedy
-    old, jacobian = re.search(r"replace x by (.*), and add (.*) to the log", advice.remedy).groups()
+    assert "edge of the support at x = 0" in advice
+    assert "acceptance" not in advice
+    old, jacobian = re.search(r"replace x by (.*), and add (.*) to the log", advice).groups()
     run = sampled(1000, formula=f"{formula.replace('x', old)} + {jacobian}")
     report, half_normal_mean = analyse(run), np.sqrt(2 / np.pi)
     assert report.divergences < 10
@@ -80,14 +80,14 @@ def test_the_advice_on_an_edge_names_it_and_ends_the_divergences():
 
 def test_the_advice_on_curvature_names_no_edge_and_cuts_the_divergences():
     before, advice = divergence_advice(target="banana", target_acceptance=0.7)
-    assert "curvature" in advice.problem
-    assert "support" not in advice.problem
-    aim = re.search(r"target acceptance to ([\d.]+)", advice.remedy)[1]
+    assert "curvature" in advice
+    assert "support" not in advice
+    aim = re.search(r"target acceptance to ([\d.]+)", advice)[1]
     after, _ = divergence_advice(target="banana", target_acceptance=aim)
     assert after.divergences < before.divergences / 3
 
 
 def test_one_divergence_is_enough_to_withhold_agreement():
     report = analyse(sampled(1000, target="normal"))
-    assert "agree" in truth_verdict(report)
-    assert "agree" not in truth_verdict(replace(report, divergences=1))
+    assert "agree" in against_truth(report)
+    assert "agree" not in against_truth(replace(report, divergences=1))

@@ -6,8 +6,10 @@ from samplers.core.records import Array, Records
 from samplers.formatting import figure
 from sim.diagnostics.estimate import bulk_ess
 from sim.findings import words
-from sim.findings.case import Case, spread, variable
+from sim.findings.case import Case, variable
 from sim.findings.finding import Axis, Finding, Pair, Trace
+from sim.findings.geometry import Geometry
+from sim.posterior import spread
 
 _DEEP = 5.0  # how much thinner the draws lie in a valley than on either side of it
 _SETTLED = 15.0  # the ESS of a stay in which a chain has mixed
@@ -15,11 +17,11 @@ _LIVELY = 0.1  # of the liveliest chain's moves; with fewer, its repeats would p
 _MOST_TRIED = 60
 
 
-def find(case: Case) -> Finding | None:
+def find(case: Case, geometry: Geometry | None) -> Finding | None:
     if not case.has_chains:
         return None
     cuts = {}
-    for name in (each.name for each in case.unmixed[:_MOST_TRIED] if each.name in case.names):
+    for name in (each.name for each in case.unmixed[:_MOST_TRIED]):
         case.progress.check()
         values = case.values[..., case.names.index(name)]
         moves = np.count_nonzero(np.diff(values, axis=1), axis=1)

@@ -6,14 +6,13 @@ import numpy as np
 
 from samplers.core.records import Array, Metric
 from samplers.formatting import figure
-from sim.diagnostics.divergences import cure
-from sim.diagnostics.edges import edge_between, gather
-from sim.draws.edges import Edge, Edges
-from sim.findings.case import Case, spread
+from sim.findings.case import Case
+from sim.findings.edges import Edge, Edges, edge_between, gather, replayed
 from sim.findings.finding import Axis, Finding, Pair, Picture, Replay, Severity, Trace
 from sim.findings.geometry import Geometry
+from sim.findings.remedies import cure
 from sim.findings.words import listed, sentences
-from sim.posterior import Dynamics
+from sim.posterior import Dynamics, spread
 
 _LAUNCHES, _STEPS, _BLOWN_UP = 40, 32, 1000.0
 _ASTRAY = 1e12  # a range that speaks of drift, beside which anything looks like an edge
@@ -25,44 +24,38 @@ def find(case: Case, geometry: Geometry | None) -> Finding | None:
         return None
     if geometry is None:
         return _cut_off(case)
-    is_run = case.posterior.can_replay
-    edges = case.report.edges if is_run else _launched(geometry)
+    can_replay = case.posterior.can_replay
+    edges = replayed(case.posterior, case.stop) if can_replay else _launched(geometry)
     if not edges.found or edges.crossings < _COMMON * edges.examined:
         return None
 
     target, edge = geometry.target, edges.found[0]
     owner = dict(zip(target.sampled_parameters, geometry.owners, strict=True))
     names = list(dict.fromkeys(owner[name] for each in edges.found for name in each.parameters))
-    paths = "divergent paths that were replayed" if is_run else "new paths from them that failed"
+    paths = (
+        "divergent paths that were replayed" if can_replay else "new paths from them that failed"
+    )
     evidence = sentences(
         case.symptoms(names),
         f"Of {edges.examined} {paths}, {edges.crossings} crossed the edge of the support, most "
         f"often at {edge}.",
         _message(geometry, edge),
     )
-    advice, code = cure(edges, case.report.origin.settings), ""
+    advice = cure(edges, case.report.origin.settings)
     if target.source and (limits := _limits(geometry, edges)):
-        name, (low, high) = names[0], limits
-        advice = f"Declare the bound on {name}, so that no path can cross it. "
+        advice = f"Declare that {names[0]} is {limits}, so that no path can cross the bound. "
         advice += f"A smaller step {'will not help' if edge.is_abrupt else 'only makes it rarer'}."
-        code = f'bounds = {{"{name}": ({low}, {high})}}'
-        if target.source.language == "stan":
-            sides = (f"{w}={v}" for w, v in (("lower", low), ("upper", high)) if v is not None)
-            code = _declaration(geometry, name, ", ".join(sides))
     elif target.source:
         advice = (
             f"Declare the constraint on {listed(names)}, as bounds or an ordering, or rewrite the "
             "model so that every value is allowed. A smaller step will not cure it."
         )
-    # Turning back at an edge leaves the draws exact, which a known truth can confirm.
-    is_cleared = case.report.truth.known and not case.report.biased
-    is_grave = case.unmixed or (case.diverges_often and not is_cleared)
     picture: Picture = (behind := _picture(case, names))
-    if is_run and edges.crossings == edges.examined:
+    if can_replay and edges.crossings == edges.examined:
         picture = Replay(*case.divergent[0], behind)
     title = f"An undeclared boundary in {listed(names)}"
-    severity: Severity = "problem" if is_grave else "note"
-    return Finding("boundary", severity, title, tuple(names), evidence, advice, picture, code)
+    severity: Severity = "problem" if case.unmixed or case.diverges_often else "note"
+    return Finding("boundary", severity, title, tuple(names), evidence, advice, picture)
 
 
 def _launched(geometry: Geometry) -> Edges:
@@ -102,12 +95,12 @@ def _message(geometry: Geometry, edge: Edge) -> str:
     return ""
 
 
-def _limits(geometry: Geometry, edges: Edges) -> tuple[str | None, str | None] | None:
+def _limits(geometry: Geometry, edges: Edges) -> str:
     """The bounds to declare on the first edge's parameter, in its own units, if it is alone."""
     target, first = geometry.target, edges.found[0]
     own = [edge for edge in edges.found if edge.parameters == first.parameters]
     if len(first.parameters) > 1 or len({edge.side for edge in own}) < len(own):
-        return None
+        return ""
     at = target.sampled_parameters.index(first.parameters[0])
     column = geometry.names.index(geometry.owners[at])
     limits = [-math.inf, math.inf] if target.bounds is None else target.bounds[column].tolist()
@@ -116,19 +109,9 @@ def _limits(geometry: Geometry, edges: Edges) -> tuple[str | None, str | None] |
         points[:, at] = edge.at, edge.at + edge.side * edge.step
         on, within = target.reported(points)[:, column]
         limits[int(within < on)] = on
-    low, high = (f"{each + 0:.5g}" if math.isfinite(each) else None for each in limits)
-    return (low, high) if limits[0] < limits[1] else None
-
-
-def _declaration(geometry: Geometry, name: str, limits: str) -> str:
-    assert geometry.target.source
-    for each in geometry.target.source.stan_text().declarations("parameters"):
-        if each.name == name.partition("[")[0] and each.kind in ("real", "vector", "row_vector"):
-            array = f"array[{', '.join(each.array)}] " * bool(each.array)
-            sizes = f"[{', '.join(each.sizes)}]" * bool(each.sizes)
-            proviso = "  // if it holds for every element" * (each.name != name)
-            return f"{array}{each.kind}<{limits}>{sizes} {each.name};{proviso}"
-    return ""
+    sides = zip(("at least", "at most"), limits, strict=True)
+    words = " and ".join(f"{side} {at + 0:.5g}" for side, at in sides if math.isfinite(at))
+    return words if limits[0] < limits[1] else ""
 
 
 def _picture(case: Case, names: list[str]) -> Pair | Trace:

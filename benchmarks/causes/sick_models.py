@@ -1,8 +1,8 @@
-"""The ward's models. Each has a cause, the variables that may be named first, and its settings."""
+"""Sick models. Each has a cause, the variables that may be named first, and its settings."""
 
 import tomllib
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sim.findings.finding import Diagnosis
 from sim.models.source import Source
@@ -11,15 +11,15 @@ from sim.spec import RunSpec
 _PRELUDE = "import numpy as np\n"
 
 
-class Patient(NamedTuple):
+class SickModel(NamedTuple):
     name: str
     cause: str
     blame: list[str]  # empty if any parameter will do
     model: Source
-    settings: dict[str, Any]
+    settings: dict[str, object]
     draws: int
 
-    def spec(self, **settings: Any) -> RunSpec:
+    def spec(self, **settings: object) -> RunSpec:
         return RunSpec.of(model=self.model, **(settings | self.settings))
 
     def is_named_by(self, diagnosis: Diagnosis) -> bool:
@@ -29,7 +29,7 @@ class Patient(NamedTuple):
         return not self.blame or first in self.blame or first.partition("[")[0] in self.blame
 
 
-def patients(batch: str) -> dict[str, Patient]:
+def sick_models(batch: str) -> dict[str, SickModel]:
     text, found = Path(__file__).with_name(f"{batch}.toml").read_text(encoding="utf-8"), {}
     for name, entry in tomllib.loads(text).items():
         if "stan" in entry:
@@ -37,5 +37,5 @@ def patients(batch: str) -> dict[str, Patient]:
         else:
             model = Source.read(f"{name}.py", text=_PRELUDE + entry["python"])
         rest = entry.get("settings", {}), entry.get("draws", 1000)
-        found[name] = Patient(name, entry["cause"], entry.get("blame", []), model, *rest)
+        found[name] = SickModel(name, entry["cause"], entry.get("blame", []), model, *rest)
     return found

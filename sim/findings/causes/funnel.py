@@ -7,14 +7,14 @@ import numpy as np
 
 from samplers.core.records import Array
 from samplers.formatting import figure
-from sim.findings.case import Case, ranks, spread, variable
-from sim.findings.centring import centred_on, multiplied_by
+from sim.findings.case import Case, ranks, variable
 from sim.findings.finding import Finding, Pair, Trace
-from sim.findings.geometry import Geometry
+from sim.findings.geometry import UNSTABLE, Geometry
+from sim.findings.hierarchy import hierarchy
 from sim.findings.words import listed, sentences
+from sim.posterior import spread
 
 _POINTS, _DIVERGENT_POINTS = 160, 40
-_UNSTABLE = 2.0  # ε√λ
 # Curvature depends on a scale in nearly every model, so it is the range of √λ that matters.
 _WIDE, _VAST = 2.0, 3.5
 
@@ -84,7 +84,7 @@ def _by_curvature(geometry: Geometry) -> Finding | None:
 
 def _unstable_from(values: Array, sharpness: Array) -> float | None:
     """`values` rise from the neck. If the draws stop just short of instability, the trend says."""
-    excess = np.cumsum(np.where(sharpness > _UNSTABLE, 2, -1))
+    excess = np.cumsum(np.where(sharpness > UNSTABLE, 2, -1))
     if excess.max() > 0:
         return float(values[excess.argmax()])
     near = slice(len(values) // 4)
@@ -94,7 +94,7 @@ def _unstable_from(values: Array, sharpness: Array) -> float | None:
     )
     if slope >= 0 or sharpness[near].max() < 1:
         return None
-    edge = (math.log(_UNSTABLE) - start) / slope
+    edge = (math.log(UNSTABLE) - start) / slope
     return float(np.exp(edge) if is_log else edge)
 
 
@@ -157,32 +157,29 @@ def _finding(
     side: float,
     band: tuple[float, float] | None,
 ) -> Finding:
-    source, scale = geometry.target.source if geometry else None, variable(name)
-    centred, raw = centred_on(source, scale), multiplied_by(source, scale)
+    scale, found = variable(name), hierarchy(case.posterior, name)
     scaled = [each for each in scaled if each != name]
     sizes = Counter(map(variable, scaled))
-    first = centred.name if centred else raw or max(sizes, key=sizes.__getitem__, default="")
+    first = found.effects if found else max(sizes, key=sizes.__getitem__, default="")
     scaled.sort(key=lambda each: variable(each) != first)
     what = first if sizes[first] > 1 or not scaled else listed(scaled)
-    code, other = "", "Or use the `walnuts` sampler, which shortens its steps where it must."
-    if raw and side < 0:
+    other = "Or use the `walnuts` sampler, which shortens its steps where it must."
+    if found and not found.is_centred and side < 0:
         advice = (
-            f"Where {name} is high the data pin {raw} down. If that is most of its range, centre: "
-            f"sample {scale} * {raw} itself. If not, raise the target acceptance. {other}"
+            f"Where {name} is high the data pin {first} down. If that is most of its range, "
+            f"centre: sample {scale} * {first} itself. If not, raise the target acceptance."
         )
-    elif centred and centred.code:
-        advice, code = f"Non-centre {first}, as below. {other}", centred.code
-    elif what and (centred or side > 0):
+    elif what and (found.is_centred if found else side > 0):
         advice = (
-            f"If {name} sets the scale of {what}, non-centre: sample standard normals, and make "
-            f"{what} their product with that scale, plus the mean. {other}"
+            f"If {name} sets the scale of {what}, non-centre: sample standard normals, and build "
+            f"{what} from them, that scale, the mean and any correlation. {other}"
         )
     else:
         advice = f"Reparameterise, or give {name} a prior that keeps it from that end. {other}"
     x, label = case.axis(name), "unstable" if geometry else "most divergences"
-    picture = Pair(x, case.axis(scaled[0]), band, label * bool(band)) if scaled else Trace(x)
+    picture = Pair(x, case.axis(scaled[0]), band, label if band else "") if scaled else Trace(x)
     evidence = sentences(evidence, case.symptoms([name]))
     names, title = (name, *scaled[:9]), f"A funnel in {name}"
     return Finding(
-        "funnel", "problem" if is_grave else "note", title, names, evidence, advice, picture, code
+        "funnel", "problem" if is_grave else "note", title, names, evidence, advice, picture
     )

@@ -7,8 +7,12 @@ import pytest
 from scipy.signal import lfilter
 
 from sim.diagnostics.estimate import ranking_ess
-from sim.diagnostics.verdict import Trial, judge_seeds
+from sim.diagnostics.policy import judge
+from sim.diagnostics.symptoms import measure
+from sim.draws import ArrayDraws
+from sim.posterior import Posterior
 from sim.spec import RunSpec
+from sim.studies.seeds import Trial, judge_seeds
 from sim.targets.truth import Marginal, Truth
 
 SPEC = RunSpec.of(target="normal", sampler="mh")
@@ -23,10 +27,14 @@ def chains(seed=0, seeds=12, length=1500, rho=0.5):
 def verdict(draws, proposals=0, target=None, divergences=(), violations=()):
     trials = []
     for number, chain in enumerate(draws):
-        moves = int(np.diff(chain[:, 0]).astype(bool).sum())
-        counts = 100 * (number in divergences), 100 * (number in violations)
+        early = np.arange(len(chain)) < 100
+        statistics = {"divergent": early & (number in divergences)}
+        statistics["violation"] = early & (number in violations)
+        own = judge(
+            measure(Posterior(ArrayDraws({"x": chain[:, 0], "y": chain[:, 1]}, statistics)))
+        )
         ess = np.nan_to_num(ranking_ess(chain[None]))
-        trials.append(Trial(chain, len(chain), ess, moves, *counts, proposals))
+        trials.append(Trial(own, chain, len(chain), ess, proposals))
     return judge_seeds(trials, target or SPEC.build_target())
 
 
@@ -80,18 +88,14 @@ def test_chains_that_mix_too_slowly_are_unconverged():
 def test_several_still_chains_are_stuck(count):
     draws = chains()
     draws[:count] = 0.5
-    assert str(verdict(draws)) == f"stuck: the chain hardly moved in {count} of 12 seeds"
+    assert str(verdict(draws)).startswith(f"stuck: in {count} of 12 seeds")
 
 
-def test_frequent_divergences_disqualify_unless_in_one_seed_or_at_an_edge():
+def test_frequent_divergences_disqualify_unless_in_one_seed():
     assert verdict(chains(), divergences=range(6)).word == "divergent"
     rare = verdict(chains(), divergences=[0])
-    reason = "no bias is proven, but 100 transitions diverged, which can hide one"
+    reason = "in 1 of 12 seeds, as when 100 of 1,500 transitions diverged"
     assert (str(rare), rare.is_fit) == (f"doubtful: {reason}", True)
-    cut_off = replace(
-        SPEC.build_target(), vectorised=lambda rows: np.where(rows[:, 0] > 4, -np.inf, 0.0)
-    )
-    assert verdict(chains(), target=cut_off, divergences=range(6)).is_fit
 
 
 def test_an_envelope_disqualifies_if_often_violated_or_hopeless():
