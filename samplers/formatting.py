@@ -1,11 +1,18 @@
-"""Numbers as people read them."""
+"""Numbers and names as people read them."""
 
 import math
+import re
 from collections.abc import Mapping
 from typing import Any
 
 UNDEFINED = "–"
 ESTIMATES = ("mean", "sd", "true_mean", "true_sd")
+_CONTROLS = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """With the characters that would steer a terminal, or reorder a line, written as escapes."""
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def figure(value: Any, digits: int = 3) -> str:

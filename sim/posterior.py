@@ -13,6 +13,7 @@ import numpy as np
 from samplers.core.records import Array, Metric, Records
 from samplers.errors import InputError
 from sim.draws import Draws
+from sim.draws.coordinates import Axes
 from sim.draws.parts import listed
 from sim.targets.truth import Modes, Truth
 
@@ -204,6 +205,10 @@ class _Matched(Draws):
     @property
     def length(self) -> int:
         return self._length
+
+    @property
+    def axes(self) -> Axes:
+        return self._draws.axes
 
     def space(self, sampled: bool) -> Draws:
         if not (sampled and self._target.transform):

@@ -12,7 +12,6 @@ import typer
 from app.cli import diagnose, grade, sample, show, studies
 from app.cli.arguments import as_typed
 from app.cli.flags import Command
-from app.cli.terminal import spell_symbols_where_needed
 from samplers.errors import InputError
 from sim.formats.atomic import discard_drafts
 from sim.models.escape import signals_always_end
@@ -52,7 +51,6 @@ def _with_command(arguments: list[str]) -> list[str]:
 
 
 def run(arguments: list[str]) -> None:
-    spell_symbols_where_needed()
     cli = typer.Typer(
         add_completion=False,
         pretty_exceptions_enable=False,

@@ -11,7 +11,7 @@ from app.cli.terminal import progress_bar, saving, say, warn
 from samplers.errors import InputError
 from sim.findings.finding import COLUMNS, Diagnosis
 from sim.formats.outputs import DRAWS, FINDINGS, METRICS, check_outputs, inputs_of
-from sim.formats.patterns import BESIDE_FITS, matching, numbered_like
+from sim.formats.patterns import is_companion, matching, numbered_like
 from sim.formats.stan_csv.writing import stan_outputs, write_stan
 from sim.formats.tables.writing import cell, write_cells, write_rows
 from sim.models.data import DATA_SUFFIXES
@@ -92,7 +92,7 @@ def diagnose(
 
 def _without_model(files: list[Path], given: dict[str, Any]) -> list[Path]:
     """A model among the files counts as `--model`, and its data as `--data`."""
-    files = [path for path in files if not path.name.endswith(BESIDE_FITS)] or files
+    files = [path for path in files if not is_companion(path)] or files
     for flag, suffixes in (("model", tuple(SUFFIXES)), ("data", DATA_SUFFIXES)):
         for path in [each for each in files if each.suffix.lower() in suffixes]:
             if flag in given:

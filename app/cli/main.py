@@ -6,6 +6,7 @@ import sys
 import threading
 from contextlib import redirect_stderr, redirect_stdout
 
+from app.cli.streams import guarded
 from samplers.errors import InputError, LeapscopeError
 from sim.formats.atomic import discard_drafts
 
@@ -22,7 +23,8 @@ def main(arguments: list[str] | None = None) -> None:
     elif sys.stderr is None:
         _run_windowed(arguments)
     else:
-        _run(arguments)
+        with guarded(sys.stdout or io.StringIO()):
+            _run(arguments)
 
 
 def _run(arguments: list[str]) -> None:

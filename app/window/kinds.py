@@ -8,7 +8,7 @@ from typing import NamedTuple
 from app.scenes.files import LESSON_SUFFIX, SCENE_SUFFIX, is_scene, read_lesson, read_scene
 from samplers.errors import InputError
 from samplers.function.code import defines_step
-from sim.formats.patterns import BESIDE_FITS
+from sim.formats.patterns import is_companion
 from sim.models.data import DATA_SUFFIXES
 
 Files = dict[str, list[Path]]  # by their kind's name
@@ -73,7 +73,7 @@ def sort_files(paths: Sequence[Path]) -> tuple[Kind, Files]:
             raise InputError(f"cannot open {path.name or path}: {reason}")
         files.setdefault(kind_of(path), []).append(path)
     if "fit" in files and "data" in files:
-        files["data"] = [path for path in files["data"] if not path.name.endswith(BESIDE_FITS)]
+        files["data"] = [path for path in files["data"] if not is_companion(path)]
         files = {name: group for name, group in files.items() if group}
     lead = next(name for name in KINDS if name in files)
     for name, group in files.items():

@@ -16,7 +16,8 @@ from samplers.core.records import Array, Metric, Records
 from samplers.core.weights import relative, systematic
 from samplers.errors import InputError
 from samplers.recording import Recording
-from sim.draws.arviz import inference_data, shaped
+from sim.draws.arviz import Groups, groups_of, shaped
+from sim.draws.coordinates import Axes, Naming
 from sim.draws.parts import listed
 from sim.draws.series import Series
 from sim.targets.truth import UNKNOWN, Truth
@@ -25,10 +26,6 @@ if TYPE_CHECKING:
     from sim.targets.target import Target  # it loads Numba
 
 _READ_AT_ONCE = 1 << 19  # values
-_FLATTENED = (
-    "Each chain here is a whole ensemble, sweep after sweep, which ArviZ takes for one point's "
-    "path. Its R-hat holds, but take the ESS and errors from leapscope.metrics."
-)
 _RESAMPLED = (
     "ArviZ ignores weights, so these draws are resampled by theirs. They are no chains: take the "
     "ESS and errors from leapscope.metrics, and ignore ArviZ's R-hat."
@@ -63,6 +60,7 @@ class Draws(ABC):
     walkers = 1  # an ensemble's; a sweep is that many iterations in a row, one for each
     declared: int | None = None  # if known: how many of the first `names` are not derived
     target: "Target | None" = None  # if they were sampled here; `Posterior` sets one beside others
+    _naming: Naming | None = None
 
     @property
     @abstractmethod
@@ -79,6 +77,25 @@ class Draws(ABC):
     @abstractmethod
     def divergences(self, chain: int) -> Sequence[int]:
         """The iterations that diverged, in order."""
+
+    @property
+    def axes(self) -> Axes:
+        """The named dimensions and coordinates of the arrays that have any."""
+        return self.target.axes if self.target else {}
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The `names` as a person reads them: `theta[Choate]` for `theta[1]`."""
+        return self._named().labels
+
+    def labelled(self, text: str) -> str:
+        """A name, or prose that holds names, as a person reads it. It is not for code."""
+        return self._named().labelled(text)
+
+    def _named(self) -> Naming:
+        if self._naming is None or self._naming.names is not self.names:  # as in a `space`
+            self._naming = Naming(self.names, self.axes)
+        return self._naming
 
     @property
     def truth(self) -> Truth:
@@ -185,16 +202,32 @@ class Draws(ABC):
 
     def to_arviz(self) -> Any:
         """A copy for ArviZ, which must be installed. Warm-up goes in groups of its own."""
+        try:
+            import arviz
+            import xarray
+        except ImportError:
+            raise ImportError("to_arviz needs ArviZ. Install it with: pip install arviz") from None
+        if arviz.__version__.startswith("0."):
+            return arviz.InferenceData(**self._groups())
+        return xarray.DataTree.from_dict(self._groups())
+
+    def _groups(self) -> Groups:
+        """Each of an ensemble's walkers is a chain there, as ArviZ itself takes emcee's."""
+        held, walkers = self, self.walkers
         if self.is_weighted:
-            warnings.warn(_RESAMPLED, stacklevel=2)
-            return self.resampled(self.length).to_arviz()
-        if self.walkers > 1:
-            warnings.warn(_FLATTENED, stacklevel=2)
-        stop, origin = self.length, self.origin
-        values = np.stack([self.positions(chain, 0, stop) for chain in range(self.chains)])
-        statistics = {name: self.statistic(name, 0, stop) for name in sorted(self.statistics)}
+            warnings.warn(_RESAMPLED, stacklevel=3)
+            held = self.resampled(self.length)
+        span, origin = held.whole_sweeps(0, held.length), held.origin
+        values = np.stack([held.positions(chain, *span) for chain in range(held.chains)])
+        statistics = {name: held.statistic(name, *span) for name in sorted(held.statistics)}
+        if walkers > 1:
+            order = statistics["walker"].argsort(kind="stable").reshape(held.chains, walkers, -1)
+            chains = np.arange(held.chains).repeat(walkers)[:, None]
+            values = values[chains, np.vstack(order)]
+            statistics = {name: each[chains, np.vstack(order)] for name, each in statistics.items()}
         settings = {**origin.settings, "broken": "; ".join(origin.broken) or None}
-        return inference_data(self.names, values, statistics, self.warmup, settings)
+        arrays = shaped(self.names, values)
+        return groups_of(arrays, self.axes, statistics, held.warmup // walkers, settings)
 
     def clipped(self, start: int, stop: int) -> tuple[int, int]:
         stop = min(max(typed.whole(stop, "stop"), 0), self.length)
@@ -207,17 +240,17 @@ class Draws(ABC):
         return start, stop - (stop - start) % self.walkers
 
     def index(self, parameter: int | str) -> int:
-        """Of a parameter that is given by its name or its place."""
+        """Of a parameter that is given by its name, its label or its place."""
         if not isinstance(parameter, str):
             return _place(parameter, len(self.names), "parameter")
-        if parameter not in self.names:
-            known = ", ".join(self.names[:5]) + ", ..." * (len(self.names) > 5)
+        if parameter not in (places := self._named().places):
+            known = listed(self.labels)
             raise InputError(f"there is no parameter {parameter!r:.60}; choose from {known}")
-        return self.names.index(parameter)
+        return places[parameter]
 
     def __getitem__(self, name: str) -> Array:
         """A parameter's kept draws, with a row a chain. A whole array adds its own axes."""
-        if name not in self.names and (
+        if name not in self._named().places and (
             parts := [each for each in self.names if each.startswith(f"{name}[")]
         ):
             arrays = shaped(parts, np.stack([self[each] for each in parts], axis=-1))
@@ -229,11 +262,11 @@ class Draws(ABC):
         return iter(self.names)
 
     def __repr__(self) -> str:
-        kept, names = max(self.length - self.warmup, 0), listed(self.names)
+        kept, names = max(self.length - self.warmup, 0), listed(self.labels)
         return f"<{type(self).__name__}: {self.chains} × {kept:,} draws of {names}>"
 
 
-def _place(index: Any, count: int, name: str) -> int:
+def _place(index: int, count: int, name: str) -> int:
     """A negative one counts from the end."""
     place = typed.whole(index, name)
     if not -count <= place < count:

@@ -4,13 +4,18 @@ import json
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from samplers.core.records import Array, Records
+from sim.draws.coordinates import Axes, Axis
 from sim.draws.names import element_names, indices
 
+if TYPE_CHECKING:
+    from xarray import Dataset
+
+Groups = dict[str, "Dataset"]
 SETTINGS = "leapscope_settings"  # an attribute of the posterior, in JSON
 _STATISTICS = {
     "log_density": "lp",
@@ -21,44 +26,38 @@ _STATISTICS = {
 }
 
 
-def inference_data(
-    names: Sequence[str],
-    values: Array,
+def groups_of(
+    arrays: Mapping[str, Array],
+    axes: Axes,
     statistics: Mapping[str, Records],
     warmup: int,
-    settings: Mapping[str, Any],
-) -> Any:
-    """`values` are chain × iteration × parameter. ArviZ's own kind of object depends on its
-    version: an InferenceData before 1.0, and a DataTree since."""
-    try:
-        import arviz
-        import xarray
-    except ImportError:
-        raise ImportError("to_arviz needs ArviZ. Install it with: pip install arviz") from None
+    settings: Mapping[str, object],
+) -> Groups:
+    """Each array is chain × iteration × its own shape."""
+    import xarray
 
     notes = {"inference_library": "leapscope", SETTINGS: json.dumps(dict(settings), default=str)}
-    contents = {
-        "posterior": shaped(names, values),
-        "sample_stats": {_STATISTICS.get(name, name): each for name, each in statistics.items()},
-    }
+    posterior, stats = xarray.Dataset(attrs=notes), xarray.Dataset(attrs=notes)
+    for name, array in arrays.items():
+        coords: dict[str, object] = {}
+        for at, size in enumerate(array.shape[2:]):
+            dim, labels = axes[name][at] if name in axes else Axis()
+            dim = dim if dim and dim not in {*coords, *arrays} else f"{name}_dim_{at}"
+            coords[dim] = list(labels) if len(labels) == size else np.arange(size)
+        posterior[name] = xarray.DataArray(array, coords, ("chain", "draw", *coords))
+    for name, values in statistics.items():
+        stats[_STATISTICS.get(name, name)] = ("chain", "draw"), values
     spans = {"": slice(warmup, None)} | ({"warmup_": slice(warmup)} if warmup else {})
-    groups: dict[str, Any] = {}
-    for prefix, span in spans.items():
-        for group, arrays in contents.items():
-            held = xarray.Dataset(
-                {name: (_dims(name, each), each[:, span]) for name, each in arrays.items()},
-                attrs=notes,
-            )
-            if arrays:
-                counted = {dim: np.arange(size) for dim, size in held.sizes.items()}
-                groups[prefix + group] = held.assign_coords(counted)
-    if arviz.__version__.startswith("0."):
-        return arviz.InferenceData(**groups)
-    return xarray.DataTree.from_dict(groups)
-
-
-def _dims(name: str, array: Records) -> tuple[str, ...]:
-    return "chain", "draw", *(f"{name}_dim_{axis}" for axis in range(array.ndim - 2))
+    groups = {
+        prefix + name: group.isel(draw=span)
+        for prefix, span in spans.items()
+        for name, group in (("posterior", posterior), ("sample_stats", stats))
+        if group.data_vars
+    }
+    return {
+        name: group.assign_coords({dim: np.arange(group.sizes[dim]) for dim in ("chain", "draw")})
+        for name, group in groups.items()
+    }
 
 
 def shaped(names: Sequence[str], values: Array) -> dict[str, Array]:
@@ -68,17 +67,11 @@ def shaped(names: Sequence[str], values: Array) -> dict[str, Array]:
         families[indices(name)[0]][name] = column
     arrays = {}
     for base, columns in families.items():
-        shape = _shape(list(columns))
-        if shape and set(elements := element_names(base, shape)) == set(columns):
+        shape = [len(set(axis)) for axis in zip(*(indices(n)[1] for n in columns), strict=False)]
+        is_full = shape and math.prod(shape) == len(columns)
+        if is_full and set(elements := element_names(base, shape)) == set(columns):
             order = [columns[name] for name in elements]
             arrays[base] = values[..., order].reshape(*values.shape[:2], *shape)
         else:
             arrays |= {name: values[..., column] for name, column in columns.items()}
     return arrays
-
-
-def _shape(elements: list[str]) -> list[int]:
-    """Empty unless there are just enough of them to fill it."""
-    axes = zip(*(indices(name)[1] for name in elements), strict=False)
-    shape = [len(set(axis)) for axis in axes]
-    return shape if math.prod(shape) == len(elements) else []

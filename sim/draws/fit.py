@@ -1,6 +1,7 @@
 """Draws that were opened, not sampled here."""
 
 import threading
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,9 +9,11 @@ import numpy as np
 
 from samplers.core.records import Array, Records
 from sim.draws import Draws, Origin, joining
+from sim.draws.arviz import Groups
+from sim.draws.coordinates import Axes
 from sim.draws.names import COUNTS, FLAGS
 from sim.draws.parts import Part
-from sim.draws.sweeps import in_sweeps
+from sim.draws.walkers import in_sweeps
 
 
 class Fit(Draws):
@@ -35,6 +38,10 @@ class Fit(Draws):
     @property
     def length(self) -> int:
         return self._length
+
+    @property
+    def axes(self) -> Axes:
+        return self._parts[0].axes
 
     @property
     def growing(self) -> bool:
@@ -80,6 +87,24 @@ class Fit(Draws):
     def inverse_metric(self, chain: int) -> Array | None:
         """Its diagonal or its whole matrix, in the space that was sampled, if the fit says."""
         return self._chains[chain].inverse_metric
+
+    def _groups(self) -> Groups:
+        """What came from ArviZ goes back whole. Several files' chains are joined."""
+        import xarray
+
+        given = [part.original() for part in self._parts if part.original]
+        whole = [groups for groups in given if groups]
+        if len(whole) < len(given):
+            lost = "has changed since it was opened, so only its draws and statistics go to ArviZ"
+            warnings.warn(f"{self.label} {lost}", stacklevel=3)
+        if len(whole) < len(self._parts):
+            return super()._groups()
+        groups = whole[0]
+        for name, group in groups.items() if len(whole) > 1 else ():
+            if "chain" in group.dims and "prior" not in name:
+                joined = xarray.concat([g[name] for g in whole if name in g], "chain", join="outer")
+                groups[name] = joined.assign_coords(chain=np.arange(joined.sizes["chain"]))
+        return groups
 
     def _hold(self, parts: Sequence[Part]) -> None:
         chains, self.walkers = in_sweeps(self.label, joining.aligned(parts))

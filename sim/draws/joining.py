@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from samplers.errors import InputError
 from sim.draws.names import COUNTS, FLAGS
-from sim.draws.parts import HeldChain, Part, listed
+from sim.draws.parts import HeldChain, Part, Settings, listed
 
 _TELLING = 20  # identical first draws that show two chains to be one
 
@@ -23,6 +22,9 @@ def check_together(parts: Sequence[Part]) -> None:
             held = set(other.names)
             if only := [name for name in one.names if name not in held]:
                 raise InputError(f"{apart}: only {one.label} has {listed(only)}")
+        for name in first.axes.keys() & part.axes.keys():
+            if [a.shown() for a in first.axes[name]] != [a.shown() for a in part.axes[name]]:
+                raise InputError(f"{apart}: the coordinates of {name:.60} differ, or their order")
         models = [each.settings.get("target") for each in (first, part)]
         if all(models) and models[0] != models[1]:
             raise InputError(f"{apart}: they are fits of {models[0]!s:.60} and {models[1]!s:.60}")
@@ -55,7 +57,7 @@ def aligned(parts: Sequence[Part]) -> list[HeldChain]:
     ]
 
 
-def shared_settings(parts: Sequence[Part]) -> dict[str, Any]:
+def shared_settings(parts: Sequence[Part]) -> Settings:
     first = parts[0].settings.items()
     return {
         name: value for name, value in first if all(p.settings.get(name) == value for p in parts)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import product
 
 from samplers.errors import InputError
+from sim.draws.coordinates import Axes, Axis
 from sim.draws.parts import listed
 
 # Stan's, ArviZ's, PyMC's, nutpie's and NumPyro's. Stan puts two underscores after its own.
@@ -17,7 +18,7 @@ _ALIASES = {
     "energy": (),
     "divergent": ("n_divergent", "diverging"),
     "tree_depth": ("treedepth",),
-    "saturated": ("reached_max_treedepth", "maxdepth_reached"),
+    "saturated": ("reached_max_treedepth", "reached_max_tree_depth", "maxdepth_reached"),
     "moved": (),
     "accepted": (),
     "log_weight": (".log_weight",),
@@ -71,18 +72,22 @@ def ungrouped(heading: str) -> str:
     return {"posterior": second, "sample_stats": f"{second}__"}.get(first, f"{first} {second}__")
 
 
-def parameter_names(label: str, headings: Sequence[str]) -> tuple[tuple[str, ...], list[str]]:
-    """Columns' names as Stan's users write them, with notices of any that now count differently."""
+def parameter_names(label: str, headings: Sequence[str]) -> tuple[tuple[str, ...], Axes, list[str]]:
+    """Columns' names as Stan's users write them, their coordinates, and notices of any that now
+    count differently."""
     parsed = [indices(_bracketed(heading)) for heading in headings]
     axes: dict[tuple[str, int], dict[str, str]] = defaultdict(dict)
     for base, place in parsed:
         for axis, index in enumerate(place):
             axes[base, axis][index] = index
+    named: dict[str, list[Axis]] = defaultdict(list)
     for key, seen in axes.items():
-        if "0" in seen and all(map(str.isdecimal, seen)):
-            axes[key] = {index: str(int(index) + 1) for index in seen}
-        elif not all(map(str.isdecimal, seen)):
+        is_named = not all(map(str.isdecimal, seen))
+        named[key[0]].append(Axis(labels=tuple(seen) if is_named else ()))
+        if is_named:
             axes[key] = {index: str(number) for number, index in enumerate(seen, 1)}
+        elif "0" in seen:
+            axes[key] = {index: str(int(index) + 1) for index in seen}
     names, changed = [], {}
     for heading, (base, place) in zip(headings, parsed, strict=True):
         counted = [axes[base, axis][index] for axis, index in enumerate(place)]
@@ -91,7 +96,8 @@ def parameter_names(label: str, headings: Sequence[str]) -> tuple[tuple[str, ...
             changed[base] = f"{heading} is {names[-1]}"
     check_distinct(label, names)
     notice = f"Elements are numbered from 1: {listed(list(changed.values()))}."
-    return tuple(names), [notice] if changed else []
+    labelled = {base: own for base, own in named.items() if any(axis.labels for axis in own)}
+    return tuple(names), labelled, [notice] if changed else []
 
 
 def check_distinct(label: str, names: Sequence[str]) -> None:

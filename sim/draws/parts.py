@@ -2,17 +2,24 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from samplers.core.records import Array
 from samplers.errors import InputError
+from sim.draws.coordinates import Axes
+
+if TYPE_CHECKING:
+    from sim.draws.arviz import Groups
 
 MOST_BYTES, MOST_NUMBERS, MOST_COLUMNS, MOST_CHAINS = 8 * 10**9, 500_000_000, 500_000, 4096
 
+STAN_CSV = "a Stan CSV file"
+
+Settings = Mapping[str, str | float]  # by their columns in the metrics
 Tell = Callable[[float], None]  # hears the share done, and may cancel
 
 
@@ -37,11 +44,17 @@ class Part:
     kind: str  # such as "a table"
     names: tuple[str, ...]
     chains: Sequence[HeldChain]
-    settings: Mapping[str, Any] = field(default_factory=dict)  # by their columns in the metrics
+    settings: Settings = field(default_factory=dict)
     notices: Sequence[str] = ()
     data: str = ""  # the name of the model's data file
     # For a file that is still being written: the part as it now stands, or None if it is the same.
     newer: Callable[[], "Part | None"] | None = None
+    axes: Axes = field(default_factory=dict)
+    # For a fit of ArviZ's: a copy of all its groups as they came, or None if its file has changed.
+    original: Callable[[], "Groups | None"] | None = None
+
+    def noting(self, notice: str, chains: Sequence[HeldChain]) -> "Part":
+        return replace(self, chains=chains, notices=[*self.notices, notice])
 
 
 def check_size(label: str, rows: int, columns: int, chains: int = 1) -> None:

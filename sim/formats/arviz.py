@@ -1,189 +1,157 @@
-"""A fit in ArviZ's groups of labelled arrays, in a NetCDF file or in memory."""
+"""A fit in ArviZ's groups, in a NetCDF file or in memory."""
 
 import json
 import math
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from samplers.core.records import Array
 from samplers.errors import InputError
-from sim.draws.arviz import SETTINGS
-from sim.draws.names import STATISTICS, check_distinct, element_names
-from sim.draws.parts import HeldChain, Part, Tell, check_size, listed
+from sim.draws.arviz import SETTINGS, Groups
+from sim.draws.coordinates import Axis
+from sim.draws.parts import Part, Tell, listed
+from sim.draws.walkers import as_ensembles
+from sim.formats.labelled import Variable, check_unpacking, from_groups
+
+if TYPE_CHECKING:
+    import h5netcdf
+    import xarray
 
 _GROUPS = ("posterior", "sample_stats", "warmup_posterior", "warmup_sample_stats")
-_TIMES = "perf_counter_diff"  # PyMC's seconds for each draw
-_READ_AT_ONCE = 1 << 20
-
-
-class Variable(NamedTuple):
-    dims: tuple[str, ...]
-    array: Any  # h5netcdf's or xarray's: read only when indexed
-    chunks: tuple[int, ...] | None = None
-
-    @property
-    def is_draws(self) -> bool:
-        kind = getattr(self.array.dtype, "kind", "O")
-        return {"chain", "draw"} <= set(self.dims) and kind in "biuf"
-
-    @property
-    def axes(self) -> list[int]:
-        first = [self.dims.index("chain"), self.dims.index("draw")]
-        return first + [axis for axis in range(len(self.dims)) if axis not in first]
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        """Chains, draws, then its own."""
-        return tuple(self.array.shape[axis] for axis in self.axes)
-
-    def copy_to(self, target: Array, tell: Tell) -> None:
-        """A slab at a time, each of whole compressed chunks, into chain × draw × element."""
-        (chains, draws, width), axes = target.shape, self.axes
-        across, along = (self.chunks[axis] if self.chunks else 1 for axis in axes[:2])
-        along *= max(1, _READ_AT_ONCE // max(across * along * width, 1))
-        fill = self.array.attrs.get("_FillValue", math.nan)
-        for chain in range(0, chains, across):
-            for draw in range(0, draws, along):
-                tell((chain + across * draw / draws) / chains)
-                spans = {"chain": slice(chain, chain + across), "draw": slice(draw, draw + along)}
-                slab = np.asarray(self.array[tuple(spans.get(d, slice(None)) for d in self.dims)])
-                into = target[spans["chain"], spans["draw"]]
-                into[:] = slab.transpose(axes).reshape(into.shape)
-                into[into == fill] = math.nan
-
-
-Group = Mapping[str, Variable]
+_TIME_UNITS = {"days": "D", "hours": "h", "minutes": "m", "seconds": "s", "milliseconds": "ms"}
+_TIME_UNITS |= {"microseconds": "us", "nanoseconds": "ns"}
 
 
 def read_netcdf(path: Path, label: str, tell: Tell) -> Part:
     import h5netcdf  # only a user with such a file should wait for it
 
+    whole, before = path.absolute(), path.stat()
+
+    def original() -> Groups | None:
+        import xarray
+
+        with suppress(OSError):
+            if ((now := whole.stat()).st_size, now.st_mtime) == (before.st_size, before.st_mtime):
+                with xarray.open_datatree(whole, engine="h5netcdf") as tree:
+                    return _datasets(tree.load(), label)
+        return None
+
     try:
         with h5netcdf.File(path, "r", phony_dims="sort") as file:
             found = {name: file.groups[name] for name in _GROUPS if name in file.groups}
             found = found if file.groups else {"posterior": file}
-            groups = {
-                name: {n: Variable(v.dimensions, v, v.chunks) for n, v in group.variables.items()}
-                for name, group in found.items()
-            }
-            notes = [file, *(found[name] for name in _GROUPS[1::-1] if name in found)]
-            return _from_groups(label, groups, _attributes(notes), tell)
+            check_unpacking(
+                path, label, (v.shape for g in found.values() for v in g.variables.values())
+            )
+            return replace(_part(label, found, file.attrs, tell), original=original)
     except (OSError, KeyError, RuntimeError) as error:
         raise InputError(f"{label} is damaged, or still being written: {error}") from None
 
 
-def from_arviz(source: Any, label: str, tell: Tell) -> Part:
-    """An InferenceData or a DataTree, or the posterior's Dataset alone."""
-    found = {name: getattr(source, name) for name in _GROUPS if hasattr(source, name)}
-    if "posterior" not in found and getattr(source, "data_vars", None):
-        found = {"posterior": source}
-    groups = {
-        name: {str(n): Variable(v.dims, v.variable) for n, v in group.data_vars.items()}
-        for name, group in found.items()
-    }
-    notes = [source, *(found[name] for name in _GROUPS[1::-1] if name in found)]
-    return _from_groups(label, groups, _attributes(notes), tell)
+def from_arviz(source: "xarray.DataTree", label: str, tell: Tell) -> Part:
+    """An InferenceData or a DataTree, or the posterior's Dataset or one array of it."""
+    groups = _datasets(source, label)
+    part = _part(label, {n: groups[n] for n in _GROUPS if n in groups}, source.attrs or {}, tell)
+    return replace(part, original=lambda: {name: g.copy(deep=True) for name, g in groups.items()})
 
 
-def _attributes(holders: list[Any]) -> dict[str, Any]:
-    return {name: value for each in holders for name, value in dict(each.attrs or {}).items()}
+def _datasets(source: "xarray.DataTree", label: str) -> Groups:
+    """Every group, sharing its numbers with the source."""
+    if type(source).__name__ == "DataArray":
+        source = source.to_dataset(name=source.name or "x")
+    is_tree = hasattr(type(source), "children")
+    if is_tree and source.children:
+        groups = {name: child.to_dataset() for name, child in source.children.items()}
+    elif hasattr(type(source), "data_vars"):
+        groups = {"posterior": source.to_dataset() if is_tree else source}
+    else:
+        groups = {name: source[name] for name in source.groups()}
+    for name, group in groups.items():
+        if {"sample", "chain", "draw"} <= set(group.coords) and "draw" not in group.dims:
+            groups[name] = whole = group.unstack("sample").transpose("chain", "draw", ...)
+            if whole.sizes["chain"] * whole.sizes["draw"] != group.sizes["sample"]:
+                raise InputError(
+                    f"{label} is a subset of its chains' draws, which cannot show how they mix. "
+                    "Give the whole fit, or extract it without num_samples"
+                )
+    return {name: group.copy() for name, group in groups.items()}
 
 
-def _from_groups(
-    label: str, groups: Mapping[str, Group], attributes: Mapping[str, Any], tell: Tell
+def _part(
+    label: str,
+    found: Mapping[str, "xarray.Dataset | h5netcdf.Group"],
+    attributes: Mapping[str, object],
+    tell: Tell,
 ) -> Part:
-    posterior, stats, early, early_stats = (
-        {name: each for name, each in groups.get(group, {}).items() if each.is_draws}
-        for group in _GROUPS
-    )
-    if not posterior:
-        raise InputError(f"{label} has no posterior group with draws by chain and draw")
-    chains, kept = next(iter(posterior.values())).shape[:2]
-    notices = []
-    if odd := [
-        n for n, v in groups["posterior"].items() if "draw" in v.dims[1:] and not v.is_draws
-    ]:
-        notices.append(f"Variables that are not numbers for each draw are left out: {listed(odd)}.")
-    warmup = next(iter(early.values())).shape[1] if early else 0
-    if early and any(
-        name not in early or early[name].shape != (chains, warmup, *each.shape[2:])
-        for name, each in posterior.items()
-    ):
-        warmup = 0
-        notices.append("The saved warm-up does not match the posterior, and is left out.")
-    widths = [math.prod(each.shape[2:]) for each in posterior.values()]
-    total = sum(widths)
-    check_size(label, chains * (warmup + kept), total, chains)
-    if not chains * kept:
-        raise InputError(f"{label} holds no draws")
-    names = [full for name, v in posterior.items() for full in element_names(name, v.shape[2:])]
-    check_distinct(label, names)
-    rows, first = np.empty((chains, warmup + kept, total)), 0
-    for (name, variable), width in zip(posterior.items(), widths, strict=True):
-
-        def told(share: float, first: int = first, width: int = width) -> None:
-            tell((first + min(share, 1) * width) / total)
-
-        if warmup:
-            early[name].copy_to(rows[:, :warmup, first : first + width], lambda _: told(0))
-        variable.copy_to(rows[:, warmup:, first : first + width], told)
-        first += width
-    statistics = _statistics(stats, early_stats, (chains, warmup, kept))
-    if stats and not statistics and next(iter(stats.values())).shape[:2] != (chains, kept):
-        notices.append("The sampler's statistics do not match the posterior, and are left out.")
-    times, held, columns = statistics.pop(_TIMES, None), [], np.arange(total)
-    for chain in range(chains):
-        end = _unpadded(rows[chain])
-        seconds = (math.nan, math.nan)
-        if times is not None:
-            warming = times[chain, :warmup].sum() if warmup else math.nan
-            seconds = float(times[chain, warmup:end].sum()), float(warming)
-        own = {name: each[chain, :end] for name, each in statistics.items()}
-        metric = _inverse_metric(stats, chain, end - warmup - 1)
-        held.append(HeldChain(rows[chain, :end], columns, own, warmup, seconds, None, metric))
-    return Part(label, "an ArviZ fit", tuple(names), held, _settings(attributes, warmup), notices)
-
-
-def _statistics(stats: Group, early: Group, sizes: tuple[int, int, int]) -> dict[str, Array]:
-    (chains, warmup, kept), found = sizes, {}
-    for name, variable in stats.items():
-        ours = (STATISTICS | {"depth": "tree_depth", _TIMES: _TIMES}).get(name.removesuffix("__"))
-        if ours and variable.shape == (chains, kept):
-            values = np.full((chains, warmup + kept, 1), math.nan)
-            variable.copy_to(values[:, warmup:], lambda _: None)
-            if name in early and early[name].shape == (chains, warmup):
-                early[name].copy_to(values[:, :warmup], lambda _: None)
-            found[ours] = values[..., 0]
-    return found
-
-
-def _unpadded(rows: Array) -> int:
-    """ArviZ fills out a chain that stopped early with NaN."""
-    end = len(rows)
-    while end and np.isnan(rows[end - 1]).all():
-        end -= 1
-    return end
-
-
-def _inverse_metric(stats: Group, chain: int, draw: int) -> Array | None:
-    """nutpie can store it."""
-    stored = stats.get("mass_matrix_inv")
-    if stored is None or stored.axes[:2] != [0, 1] or not 0 <= draw < stored.shape[1]:
-        return None
-    last = np.asarray(stored.array[chain, draw], dtype=float)
-    return last if last.size and np.isfinite(last).all() else None
-
-
-def _settings(attributes: Mapping[str, Any], warmup: int) -> dict[str, Any]:
-    settings: dict[str, Any] = {"warmup": warmup} if warmup else {}
-    for ours, name in (("warmup", "num_warmup"), ("warmup", "tuning_steps")):
-        if str(attributes.get(name)).isdecimal():
-            settings[ours] = int(attributes[name])
+    groups: dict[str, dict[str, Variable]] = {name: {} for name in found}
+    odd = []
+    for title, group in found.items():
+        is_stored = not hasattr(group, "data_vars")
+        for name, each in (group.variables if is_stored else group.data_vars).items():
+            dims = tuple(each.dimensions if is_stored else each.dims)
+            if "draw" not in dims or name == "draw":
+                continue
+            if getattr(each.dtype, "kind", "O") in "biuf":
+                chunks, fill = (
+                    each.chunks if is_stored else None,
+                    each.attrs.get("_FillValue", math.nan),
+                )
+                groups[title][str(name)] = Variable(
+                    dims, each if is_stored else each.variable, chunks, fill
+                )
+            elif title == "posterior":
+                odd.append(str(name))
+    part = from_groups(label, "an ArviZ fit", groups, tell)
+    if odd:
+        part = part.noting(
+            f"Variables that are not numbers are left out: {listed(odd)}.", part.chains
+        )
+    dims_of = {n: [v.dims[at] for at in v.own] for n, v in groups["posterior"].items() if v.own}
+    known = {dim: _axis(found["posterior"], dim) for dim in set().union(*dims_of.values())}
+    said = {
+        **attributes,
+        **found.get("sample_stats", found["posterior"]).attrs,
+        **found["posterior"].attrs,
+    }
+    settings = dict(part.settings)
+    for name in ("num_warmup", "tuning_steps"):
+        if str(said.get(name)).isdecimal():
+            settings["warmup"] = int(said[name])
     with suppress(TypeError, ValueError):
-        own = dict(json.loads(attributes.get(SETTINGS, "{}")))
+        own = dict(json.loads(said.get(SETTINGS, "{}")))
         settings |= {name: each for name, each in own.items() if each is not None}
-    return settings
+    part = replace(
+        part, settings=settings, axes={n: [known[d] for d in ds] for n, ds in dims_of.items()}
+    )
+    if str(said.get("inference_library")) == "emcee":
+        return as_ensembles(part, len(part.chains))
+    walkers = [np.unique(chain.statistics.get("walker", ())) for chain in part.chains]
+    count = len(np.unique(np.concatenate(walkers)))
+    if count > 1 and all(len(own) == 1 for own in walkers) and not len(walkers) % count:
+        return as_ensembles(part, count)
+    return part
+
+
+def _axis(group: "xarray.Dataset | h5netcdf.Group", dim: str) -> Axis:
+    if (stored := group.variables.get(dim)) is None or len(stored.shape) != 1:
+        return Axis(dim)
+    values = np.asarray(stored[:])
+    unit, _, start = str(stored.attrs.get("units")).partition(" since ")
+    if start:  # a file's dates
+        try:
+            values = np.datetime64(start) + values.astype(f"timedelta64[{_TIME_UNITS[unit]}]")
+        except (KeyError, ValueError):
+            return Axis(dim)
+    if values.dtype.kind == "M":
+        values = np.datetime_as_string(values, unit="auto")
+    return Axis(dim, tuple(map(_label, values.tolist())))
+
+
+def _label(value: object) -> str | float:
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")  # NetCDF's text is UTF-8
+    return value if isinstance(value, int | float) else str(value)

@@ -6,7 +6,12 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-BESIDE_FITS = ("_config.json", "_metric.json")  # CmdStan's other files, which `fit_*` matches too
+_COMPANION = re.compile(r".*(_(config|metric)(_\d+)?\.json|-stdout\.txt)")
+
+
+def is_companion(path: Path) -> bool:
+    """Whether it is one of CmdStan's other files, which `fit_*` matches too."""
+    return bool(_COMPANION.fullmatch(path.name))
 
 
 def matching(files: Iterable[Path] | None) -> list[Path]:

@@ -11,6 +11,7 @@ from numba import types
 from samplers.core.envelope import Envelope
 from samplers.core.jit import LOG_VALUE, MATRIX, VECTOR, kernel
 from samplers.core.records import Array
+from sim.draws.coordinates import Axes
 from sim.models.errors import ModelError
 from sim.models.source import Source
 from sim.targets.truth import UNKNOWN, Truth
@@ -63,6 +64,7 @@ class Target:
     bounds: Array | None = None  # (low, high) as declared for each declared one; NaN if not known
     # Why a point of the sampled space cannot be used. Asking for the line too can take a second.
     find_fault: Callable[[Array, bool], ModelError | None] = lambda point, with_line: None
+    axes: Axes = field(default_factory=dict)  # its arrays' named dimensions and coordinates
     _found: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
     _lock: Any = field(default_factory=threading.RLock, init=False, repr=False)
 

@@ -1,7 +1,7 @@
 """A plain table of draws: which column is what, and which rows make each chain."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -27,6 +27,7 @@ _NOT_CHAINS = {"lp_approx__": "pathfinder", "log_g__": "variational", "log_q__":
 _SUMMARY = {"r_hat", "rhat", "ess", "ess_bulk", "n_eff", "mcse", "mcse_mean", "se_mean"}
 _OUR_OWN = {"log_density", "acceptance", "evaluations"}
 _MOVED_AT_ONCE = 1 << 20
+_FEWEST_IN_BLOCK = 10  # rows, for a run of equal values to be no accident
 
 
 def read_table(table: TextTable, tell: Tell) -> Part:
@@ -55,18 +56,22 @@ def read_table(table: TextTable, tell: Tell) -> Part:
             raise InputError(f"{label} needs a first line of names, such as chain,draw,mu,tau")
         headings = tuple(f"x[{index + 1}]" for index in range(rows.shape[1]))
         notices.append(f"{label} has no line of names, so its columns are called x[1] onwards.")
-    part = from_columns(label, headings, rows, notices)
+    part = from_columns(label, headings, rows, table.text, notices)
     marks = {headings[column]: cell for column, (_, cell) in table.text.items()}
     return replace(part, settings={"broken": marks["broken"]}) if "broken" in marks else part
 
 
-def from_columns(label: str, headings: Sequence[str], rows: Array, notices: list[str]) -> Part:
-    """It puts `rows` in order where they lie."""
+def from_columns(
+    label: str, headings: Sequence[str], rows: Array, text: Collection[int], notices: list[str]
+) -> Part:
+    """It puts `rows` in order where they lie. The columns that held `text` are NaN."""
     _refuse_other_tables(label, headings)
     headings = [ungrouped(heading) for heading in headings]
     lower = [role(heading) for heading in headings]
     empty = np.isnan(np.fmax.reduce(rows, axis=0))
     chain, draw, warmup = (_find(lower, rows, names) for names in (CHAINS, DRAWS, WARMUPS))
+    if chain is None and (chain := _numbering_blocks(rows, lower)) is not None:
+        notices.append(f"{headings[chain]} counts equal blocks of rows, which are read as chains.")
     if warmup is not None and not np.isin(rows[:, warmup], (0, 1)).all():
         warmup = None
     if draw is None and (step := _find(lower, rows, _STEPS)) is not None:
@@ -88,20 +93,15 @@ def from_columns(label: str, headings: Sequence[str], rows: Array, notices: list
         for at, name in enumerate(lower)
         if at not in taken and not _INDEX.fullmatch(name) and not name.endswith("__")
     ]
-    unused = {at: "hold no numbers" for at in left if empty[at]}
+    unused = {at: "hold only text" for at in left if at in text}
     unused |= dict.fromkeys(_counters(rows, left, spans), "only count the rows")
     for why in dict.fromkeys(unused.values()):
         names = listed([headings[at] for at in unused if unused[at] == why])
         notices.append(f"Columns that {why} are left out: {names}.")
     columns = np.array([at for at in left if at not in unused], dtype=np.intp)
-    parameters, renamed = parameter_names(label, [headings[at] for at in columns])
+    parameters, axes, renamed = parameter_names(label, [headings[at] for at in columns])
     if gaps := [parameters[at] for at in np.flatnonzero(np.isnan(rows.max(axis=0))[columns])]:
         notices.append(f"Some cells are empty or NaN, which leaves no estimate of {listed(gaps)}.")
-    if chain is None and (suspect := _numbering_blocks(rows, columns)) is not None:
-        notices.append(
-            f"{label} is read as one chain. If {headings[suspect]} numbers its chains, call that "
-            "column chain."
-        )
     chains = [
         HeldChain(
             rows[span],
@@ -112,11 +112,13 @@ def from_columns(label: str, headings: Sequence[str], rows: Array, notices: list
         for span in spans
     ]
     if adapting := max(map(_adapting, chains)):
+        chains = [
+            replace(each, warmup=min(each.warmup + adapting, len(each.rows))) for each in chains
+        ]
         notices.append(
-            f"The step size changes during the first {adapting:,} draws, which look like warm-up. "
-            "They count as kept unless a column called warmup marks them."
+            f"The step size changes during the first {adapting:,} draws, which count as warm-up."
         )
-    return Part(label, "a table", parameters, chains, notices=notices + renamed)
+    return Part(label, "a table", parameters, chains, notices=notices + renamed, axes=axes)
 
 
 def _refuse_other_tables(label: str, headings: Sequence[str]) -> None:
@@ -147,6 +149,8 @@ def _statistics(label: str, lower: list[str], notices: list[str]) -> list[tuple[
         for at, name in enumerate(lower)
         if name in STATISTICS and (not ours or STATISTICS[name] == name)
     }
+    if list(plain) == ["energy"]:  # a sampler that saves its energy saves more
+        return []
     if plain and not ours:
         notices.append(f"Read as the sampler's statistics, not parameters: {listed(list(plain))}.")
     return [(STATISTICS[name], at) for name, at in plain.items()]
@@ -209,19 +213,23 @@ def _steps(keys: Iterable[Array]) -> tuple[Records, Records]:
 
 
 def _adapting(chain: HeldChain) -> int:
-    """The kept draws before the step size settles for good, if it does."""
+    """The kept draws before the step size settles for good, if it was being tuned until then."""
     steps = chain.statistics.get("step_size", np.empty(0))[chain.warmup :]
-    unsettled = np.flatnonzero(steps != steps[-1:])
-    return int(unsettled[-1]) + 1 if len(unsettled) and unsettled[-1] < len(steps) - 10 else 0
+    changes = np.flatnonzero(steps[1:] != steps[:-1])
+    last = int(changes[-1]) + 1 if len(changes) else 0
+    return last if last < min(len(steps) - _FEWEST_IN_BLOCK, 2 * len(changes)) else 0
 
 
-def _numbering_blocks(rows: Array, columns: Iterable[int]) -> int | None:
-    """A column such as `run`, which counts up from 0 or 1 in long blocks of rows."""
-    for at in columns:
-        first, last = rows[[0, -1], at]
-        is_few = first in (0, 1) and 0 < last - first < len(rows) / 10
-        if is_few and np.isin(np.diff(rows[:, at]), (0, 1)).all():
-            return at
+def _numbering_blocks(rows: Array, lower: list[str]) -> int | None:
+    """A column such as `run`, which counts up from 0 or 1 in long, equal blocks of rows."""
+    with np.errstate(invalid="ignore"):
+        spans = rows[-1] - rows[0] + 1
+    for at in np.flatnonzero(np.isin(rows[0], (0, 1)) & (spans > 1)):
+        size = len(rows) / spans[at]
+        is_plain = lower[at] not in (*STATISTICS, *WARMUPS, *DRAWS, *_STEPS)
+        is_long = is_plain and size >= _FEWEST_IN_BLOCK and size.is_integer()
+        if is_long and (rows[:, at] == rows[0, at] + np.arange(len(rows)) // size).all():
+            return int(at)
     return None
 
 

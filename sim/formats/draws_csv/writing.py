@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from itertools import repeat
 from pathlib import Path
-from typing import Any
 
 from sim.draws import Draws
 from sim.formats.tables.writing import cell, write_cells
@@ -15,7 +14,7 @@ _NUMBERS_AT_ONCE = 20_000
 
 def chain_rows(
     draws: Draws, chain: int, stop: int, statistics: Sequence[str], progress: Progress
-) -> Iterator[tuple[tuple[Any, ...], list[float]]]:
+) -> Iterator[tuple[tuple[float | str, ...], list[float]]]:
     """Each kept draw's statistics, empty where they are not known, and its values."""
     step = max(1, _NUMBERS_AT_ONCE // len(draws.names))
     for start in range(draws.warmup, stop, step):
@@ -34,7 +33,7 @@ def chain_rows(
 def write_draws(path: Path, draws: Draws, stop: int, progress: Progress) -> None:
     """Chains and draws are numbered from 1, and an ensemble's draw is its sweep. If a parameter has
     the name of one of our columns, ours are all marked as Stan marks its own."""
-    labels = {"broken": "; ".join(draws.origin.broken)} if draws.origin.broken else {}
+    labels = {"broken": cell("; ".join(draws.origin.broken))} if draws.origin.broken else {}
     columns = (
         *_STATISTICS,
         *(name for name in ("log_weight", "walker") if name in draws.statistics),
@@ -49,4 +48,4 @@ def write_draws(path: Path, draws: Draws, stop: int, progress: Progress) -> None
     own = ["chain", "draw", *columns, *labels]
     if not {name.lower() for name in draws.names}.isdisjoint(own):
         own = [f"{name}__" for name in own]
-    write_cells(path, [*own[:2], *map(cell, draws.names), *own[2:]], rows)
+    write_cells(path, [*own[:2], *draws.names, *own[2:]], rows)

@@ -5,14 +5,13 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import PureWindowsPath
-from typing import Any
 
 import numpy as np
 
 from samplers.core.records import Array
 from samplers.errors import InputError
 from sim.draws.names import STATISTICS, parameter_names
-from sim.draws.parts import HeldChain, Part, Tell
+from sim.draws.parts import STAN_CSV, HeldChain, Part, Settings, Tell
 from sim.formats.tables.layout import number
 from sim.formats.tables.reading import TextTable
 
@@ -46,7 +45,7 @@ class StanFile:
         if "stepsize__" not in headings:  # as for a model with no parameters, whatever was asked
             said["algorithm"] = "fixed_param"
         self._columns, self._settings = np.array(at), _settings(said)
-        self._names, self._notices = parameter_names(label, own)
+        self._names, _, self._notices = parameter_names(label, own)
         known = {
             STATISTICS.get(name[:-2]): i for i, name in enumerate(headings) if name[-2:] == "__"
         }
@@ -76,7 +75,7 @@ class StanFile:
         rows, comments = table.rows, table.comments
         statistics = {name: rows[:, index] for name, index in self._statistics.items()}
         if "tree_depth" in statistics and "max_depth" in self._settings:
-            statistics["saturated"] = statistics["tree_depth"] >= self._settings["max_depth"]
+            statistics["saturated"] = statistics["tree_depth"] >= int(self._settings["max_depth"])
         times = {m[2]: number(m[1]) for _, text in comments if (m := _TIME.search(text))}
         step_size, inverse_metric = _adaptation([text for _, text in comments])
         sampling, warming = (times.get(name) for name in ("Sampling", "Warm-up"))
@@ -100,8 +99,9 @@ class StanFile:
             )
         data = PureWindowsPath(said.get("data", "")).name
         follow = None if finished else self._newer
-        kind = "a Stan CSV file"
-        return Part(self._label, kind, self._names, [chain], self._settings, notices, data, follow)
+        return Part(
+            self._label, STAN_CSV, self._names, [chain], self._settings, notices, data, follow
+        )
 
 
 def _said(table: TextTable) -> dict[str, str]:
@@ -139,7 +139,7 @@ def _saved(said: Mapping[str, str]) -> int:
     return (_thinned(said, "num_warmup") or 0) if saves else 0
 
 
-def _settings(said: Mapping[str, str]) -> dict[str, Any]:
+def _settings(said: Mapping[str, str]) -> Settings:
     fixed = said.get("algorithm") == "fixed_param"
     engine = (
         "fixed_param" if fixed else {"nuts": "nuts", "static": "hmc"}.get(said.get("engine", ""))

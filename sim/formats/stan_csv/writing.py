@@ -174,7 +174,9 @@ def _write_chain(
         "leapscope_sampler": given("sampler"),
         "leapscope_broken": " ".join(draws.origin.broken) or "none",
     }
-    file.writelines(f"# {name} = {value}\n" for name, value in notes.items() if value is not None)
+    for name, value in notes.items():
+        if value is not None:  # a fit's own words must start no line or cell
+            file.write(f"# {name} = {re.sub(r'[^-+_.0-9A-Za-z]', ' ', str(value))}\n")
     writer = csv.writer(file, lineterminator="\n")
     columns = _columns(draws.names)
     writer.writerow([*statistics, *columns.values()])

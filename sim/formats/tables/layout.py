@@ -6,8 +6,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from samplers.errors import InputError
-
 _SEPARATORS = ("\t", ";", "|", " ", ",")  # a space stands for any run of blanks
 _WORDS = {"true": 1.0, "false": 0.0} | dict.fromkeys(
     ("", "na", "n/a", "#n/a", "<na>", "null", "none", "missing", "-nan(ind)", "nan(ind)"), math.nan
@@ -43,7 +41,7 @@ def cells(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in row]
 
 
-def find_layout(label: str, lines: Sequence[str], comment: str) -> Layout:
+def find_layout(lines: Sequence[str], comment: str) -> Layout:
     """`comment` is the last one before these lines, which is where NumPy puts a header."""
     separator = max(_SEPARATORS, key=lambda each: _numbers_in(lines, each))
     if not _numbers_in(lines, separator):
@@ -62,8 +60,6 @@ def find_layout(label: str, lines: Sequence[str], comment: str) -> Layout:
     else:
         header, skipped = _rejoined(cells(comment.lstrip("# "), separator), separator), 0
         header = header if len(header) == len(rows[0]) else []
-    if any("\ufffd" in name for name in header):
-        raise InputError(f"{label} is not in UTF-8. Save it as 'CSV UTF-8'")
     body = rows[skipped:]
     width = len(body[0]) if body else len(header)
     is_wider = header and len(header) == width - 1 and body[0][-1]

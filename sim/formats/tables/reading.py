@@ -3,7 +3,6 @@
 import io
 import math
 import re
-from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -16,22 +15,27 @@ from samplers.errors import InputError
 from sim.draws.names import CHAINS, role
 from sim.draws.parts import Tell, check_size
 from sim.formats.tables.layout import Layout, cells, find_layout, number
+from sim.text import decoded
 
 _BLOCK, _LONGEST_LINE, _SHOWN, _MARK = 1 << 20, 1 << 26, 30, 256
 _COMMENT = re.compile(r'\s*"?#(?!N/A|[A-Z/0]+[!?])')  # but not a spreadsheet's error
 _NOT_A_ROW = re.compile(r'[\s,;"\0\x1a]*$|```|"?sep=.|[\s:|]*--[-\s:|]*$')
 _HALF_A_NUMBER = re.compile(r"[-+]?([\d.,]+[eE][-+]?|\.)?")
 GROUPED = re.compile(r"[-+]?\d+[.,\s][\d\s.,]*")  # such as 1,250.5
-_MOST_LABELS = 5000
+_MOST_LABELS, HEAD = 5000, 4096
 
 Line = tuple[int, str]  # with its number in the file
 
 
-def open_as_utf8(path: Path) -> BinaryIO:
-    """Excel's "Unicode text" and PowerShell's output are in UTF-16, and begin with its mark."""
+def open_lines(path: Path, label: str) -> BinaryIO:
+    """Bytes that can be cut at any line's end. Excel's "Unicode text" is recoded for that."""
     with path.open("rb") as file:
-        is_wide = file.read(2) in (BOM_UTF16_LE, BOM_UTF16_BE)
-    return io.BytesIO(path.read_text("utf-16", "replace").encode()) if is_wide else path.open("rb")
+        head = file.read(HEAD)
+    if b"\0" not in head:
+        return path.open("rb")
+    if "\0" in decoded(head, label):
+        raise InputError(f"{label} is not a table: it is not text")
+    return io.BytesIO(decoded(path.read_bytes(), label).encode())
 
 
 class TextTable:
@@ -60,7 +64,7 @@ class TextTable:
         """Read what is new, and say if there was any. Unless the file is known to be `whole`, a
         last line with no end is left for later."""
         began = self._offset
-        with open_as_utf8(self.path) as file:
+        with open_lines(self.path, self.label) as file:
             end, waiting = file.seek(0, io.SEEK_END), list[Line]()
             file.seek(began - len(self._mark))
             if file.read(len(self._mark)) != self._mark:
@@ -99,16 +103,14 @@ class TextTable:
                 rest = rest[cut:]
             elif len(rest) > _LONGEST_LINE:
                 raise InputError(f"{self.label} is not a table: it has a line of over 64 MB")
-        if rest and (
-            whole or (_COMMENT.match(rest.decode("ascii", "replace")) and b"(Total)" in rest)
-        ):
+        if rest and (whole or b"(Total)" in rest):
             yield rest
 
     def _without_comments(self, block: bytes, waiting: int) -> list[Line]:
         kept: list[Line] = []
-        for raw in block.removeprefix(BOM_UTF8).splitlines():
+        for ended in io.StringIO(decoded(block, self.label), newline=None):
             self._lines += 1
-            line = raw.decode("utf-8", "replace")
+            line = ended.rstrip("\n")
             if _COMMENT.match(line):
                 self.comments.append((self._count + waiting + len(kept), line.strip().strip('"')))
             elif not _NOT_A_ROW.match(line):
@@ -162,7 +164,7 @@ class TextTable:
     def _below_header(self, lines: list[Line]) -> list[Line]:
         above = [text for before, text in self.comments if not before]
         shown = [text for _, text in lines[:_SHOWN]]
-        self.layout = layout = find_layout(self.label, shown, above[-1] if above else "")
+        self.layout = layout = find_layout(shown, above[-1] if above else "")
         check_size(self.label, 0, layout.width)
         self.titles = shown[: max(layout.skipped - 1, 0)]
         self._header = shown[layout.skipped - 1] if layout.skipped else ""

@@ -54,13 +54,30 @@ def test_a_mistyped_command_or_scene_is_named(command, word, complaint):
 def test_redirected_output_keeps_its_signs_and_symbols(monkeypatch, encoding):
     stream = io.TextIOWrapper(io.BytesIO(), encoding)
     monkeypatch.setattr(sys, "stdout", stream)
-    terminal.spell_symbols_where_needed()
     terminal.say("ε = 0.2, 4 × 10³, θ ≤ −4.61")
     terminal.print_table(["σ", "Mean"], [["x", "−4.61"], ["Δ", "–"]])
     first, *table = stream.buffer.getvalue().decode("ascii").splitlines()
     assert first == "eps = 0.2, 4 * 10^(3), theta <= -4.61"
     assert "-4.61" in table[2]
     assert len(set(map(len, table))) == 1
+
+
+@pytest.mark.parametrize("ending", ["", "1,oops\n"], ids=["a result", "a refusal"])
+def test_no_control_character_reaches_the_terminal(command, tmp_path, ending):
+    name = "a\x1b]0;b\x07\x9b\u202ec"
+    rows = "".join(f"0.{n * 7 % 10},{n % 3}.5\n" for n in range(9))
+    (tmp_path / "fit.csv").write_text(f"{name}.0,{name}.1\n{rows}{ending}", "utf-8")
+    outcome = command("diagnose", "fit.csv")
+    assert r"a\x1b]0;b\x07\x9b\u202ec" in outcome.out + outcome.err
+    assert (outcome.out + outcome.err).replace("\n", "").isprintable()
+
+
+def test_nor_does_one_that_a_model_prints(command, tmp_path):
+    model = "parameters = ['x']\nprint('\\x1b[2J')\ndef log_density(x): raise ValueError('\\x1b[H')"
+    (tmp_path / "m.py").write_text(model, "utf-8")
+    outcome = command("sample", "--model", "m.py")
+    assert r"\x1b[H" in outcome.err
+    assert "\x1b" not in outcome.out + outcome.err
 
 
 @pytest.mark.parametrize("name", ["results/", "results/.", ""])

@@ -118,9 +118,22 @@ def test_flags_and_warm_up_may_be_words(write):
     assert (fit.warmup, fit["mu"].tolist(), fit.divergences(0)) == (2, [[0.3, 0.4]], [3])
 
 
-def test_warm_up_that_nothing_marks_gets_a_notice(write):
+def test_draws_during_which_the_step_size_is_tuned_are_warm_up(write):
     fit = load(write(FRAME.assign(stepsize__=FRAME.draw.clip(upper=16) / 10).to_csv()))
-    assert "first 15 draws, which look like warm-up" in fit.notices[0]
+    assert np.array_equal(fit["mu"], DRAWS[:, 15:, 0])
+    assert "first 15 draws, which count as warm-up" in fit.notices[0]
+    assert not load(write(FRAME[["mu"]].assign(stepsize__=FRAME.chain / 10).to_csv())).warmup
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16"])
+def test_names_are_intact_however_they_were_encoded(write, encoding):
+    fit = load(write(f"# Größe\n{CLEAN}".replace("mu", "Größe[Zürich]").encode(encoding)))
+    assert np.array_equal(fit["Größe[Zürich]"], DRAWS[..., 0])
+
+
+def test_no_column_of_numbers_escapes_being_checked(write):
+    fit = load(write(FRAME.assign(energy=FRAME.mu, lost=np.nan).to_csv()))
+    assert fit.names == ("mu", "Z[2,3]", "energy", "lost")
 
 
 def test_missing_cells_constants_and_unequal_chains_are_kept_with_notices(write):
@@ -144,9 +157,10 @@ def test_decimal_commas_are_known_in_narrow_tables(write, content):
     assert load(write(content))["mu"].tolist() == [[1.25, 4.5]]
 
 
-def test_a_column_that_may_number_the_chains_gets_a_notice(write):
-    fit = load(write(FRAME.drop(columns="draw").rename(columns={"chain": "run"}).to_csv()))
-    assert "If run numbers its chains" in fit.notices[0]
+def test_a_column_that_counts_equal_blocks_numbers_the_chains(write):
+    fit = load(write(FRAME.rename(columns={"chain": "run"}).to_csv()))
+    assert np.array_equal(fit["mu"], DRAWS[..., 0])
+    assert "run counts equal blocks" in fit.notices[0]
 
 
 def test_a_file_for_each_chain_may_order_its_columns_as_it_likes(write):
@@ -175,10 +189,10 @@ def test_a_file_for_each_chain_may_order_its_columns_as_it_likes(write):
         ("name,Mean,MCSE,R_hat\nmu,0.5,0.1,1\n", "a summary"),
         ("Iteration,Parameter,value\n1,mu,0.5\n", "a row for each value"),
         ("lp_approx__,lp__,mu\n1,1,0.5\n", "pathfinder"),
-        ("é,mu\n0.1,0.5\n".encode("cp1252"), "not in UTF-8"),
+        (b"\x1f\x8b\x08", "is compressed"),
         ("mu\n0.5\nmu\n0.7\n", "line 3: the names come again"),
         (b"PK\x03\x04", "workbook"),
-        (b"\x89PNG\0", "not a fit"),
+        (b"\x89PNG\0", "not text"),
         (b"\x89HDF\r\n\x1a\n", "damaged"),
     ],
     ids=range(22),

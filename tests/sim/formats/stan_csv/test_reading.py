@@ -55,6 +55,13 @@ def test_chains_keep_their_numbers_names_settings_and_adaptation(write):
     assert fit.statistic("evaluations", 0, 12).sum() == 2 * 12 * 7
 
 
+def test_cmdstan_s_other_files_are_passed_over(write, tmp_path):
+    for name in ("config", "metric_1", "1_config", "2_metric"):
+        write('\n{"stepsize": 0.25}', f"fit_{name}.json")
+    paths = tuple(write(stan(seed), f"fit_{seed}.csv") for seed in (1, 2))
+    assert load(tmp_path / "fit_*").files == load(tmp_path.iterdir()).files == paths
+
+
 def test_a_dense_metric_is_a_matrix(write):
     dense = "# Elements of inverse mass matrix:\n# 2, 0.5\n# 0.5, 1\n"
     assert load(write(stan(metric=dense))).inverse_metric(0).tolist() == [[2, 0.5], [0.5, 1]]

@@ -1,4 +1,5 @@
 import csv
+import io
 import math
 
 import numpy as np
@@ -6,7 +7,11 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from sim.draws import ArrayDraws, Origin
+from sim.formats.draws_csv.writing import write_draws
+from sim.formats.stan_csv.writing import write_stan
 from sim.formats.tables.writing import cell, tab_separated, write_rows
+from sim.progress import Progress
 
 
 @settings(derandomize=True, deadline=None)
@@ -22,6 +27,21 @@ def test_a_number_reads_back_with_the_same_bits(tmp_path_factory, number):
 @pytest.mark.parametrize("text", ["-x^2", "=1+1", "+x", "@SUM(A1)", " -x", "\t=1", "−x^2"])
 def test_text_that_a_spreadsheet_would_run_stays_text(text):
     assert cell(text).startswith("'")
+
+
+@pytest.mark.parametrize("text", ["=1+1", "x,=1+1", "x;=1+1", "x\n@A1"])
+def test_no_cell_that_is_written_from_a_fit_s_words_is_a_formula(tmp_path, text):
+    draws = ArrayDraws({text: [0.5, 1.5]})
+    draws.origin = Origin({"sampler": text, "target": text}, broken={text: ""})
+    write_draws(tmp_path / "draws.csv", draws, 2, Progress())
+    write_stan(tmp_path / "fit.csv", draws, 2, Progress())
+    write_rows(tmp_path / "rows.csv", [{text: text}])
+    for path in tmp_path.glob("*.csv"):
+        written = path.read_text("utf-8")
+        assert ";=" not in written
+        assert not [
+            c for row in csv.reader(io.StringIO(written)) for c in row if c[:1] in ("=", "@")
+        ]
 
 
 def test_a_formulas_symbols_are_spelt_out_with_the_same_meaning():
