@@ -28,6 +28,10 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _run(arguments: list[str]) -> None:
+    if any(each.startswith("--model") or each.endswith((".stan", ".py")) for each in arguments):
+        from sim.models.trial import prepare
+
+        prepare()
     try:
         if arguments:
             from app.cli.commands import run

@@ -18,7 +18,6 @@ from app.window.main import MainWindow
 from app.window.saved_settings import users_settings
 from sim.formats.atomic import discard_drafts
 from sim.models.escape import exit_soon
-from sim.models.trial import prepare
 
 _QUICKLY_READ = 3_000_000  # bytes
 _EXPOSURE_SECONDS = 0.5  # a window that opens minimised is never exposed
@@ -34,10 +33,7 @@ def launch(paths: Sequence[Path] | None) -> None:
 
 def _check(paths: Sequence[Path]) -> None:
     """Bad files are refused before any window opens, unless they take long to read."""
-    files = sort_files(paths)[1]
-    if "model" in files:
-        prepare()
-    fit = files.get("fit")
+    fit = sort_files(paths)[1].get("fit")
     if fit and sum(path.stat().st_size for path in fit) < _QUICKLY_READ:
         from sim.formats.load import load
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from sim.models.errors import ModelError
 from sim.models.source import Data, Held, Source, is_pymc_model
-from sim.models.trial import prepare, try_out
 
 if TYPE_CHECKING:
     from sim.targets.target import Target
@@ -23,7 +22,6 @@ def describe(model: Any, data: Data = None, **parts: Any) -> Source:
     if isinstance(model, Source):
         return model if data is None else model.with_data(data)
     if isinstance(model, str | os.PathLike):
-        prepare()
         return Source.read(model, data)
     if not is_function and not is_pymc_model(model):
         kinds = "a .stan or .py file, a function or a PyMC model"
@@ -48,6 +46,8 @@ def build(model: Source, trial: bool = True) -> "Target":
         return model.held.build(model)
     module = "stan.target" if model.language == "stan" else "python_file"
     if trial:
+        from sim.models.trial import prepare, try_out
+
         prepare()
         import_module(f"{__package__}.{module}")  # while the child gets ready
         try_out(partial(build, trial=False), model)

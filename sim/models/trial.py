@@ -9,16 +9,15 @@ from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-import numpy as np
 import psutil
 
 from samplers.errors import LeapscopeError
 from samplers.isolation.service import Fault, Service
 from samplers.isolation.worker import Worker
 from sim.models.errors import ModelError
-from sim.models.source import Source
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # a child is started before anything slow is imported
+    from sim.models.source import Source
     from sim.targets.target import Target
 
 SECONDS = 30.0  # for loading, and for one evaluation
@@ -27,6 +26,7 @@ _PYMC_PATIENCE = 10  # times as long, since it compiles C as it is loaded and fi
 _POINTS, _ENOUGH_SECONDS = 20, 0.01  # points after the first are tried only while that costs little
 _RETIRING_SHARE = 0.1  # of the limit on memory: a child that holds more would count against others
 
+_Build = Callable[["Source"], "Target"]
 _idle: list[Worker["Trial"]] = []  # a child takes half a second to start, so one is kept
 
 
@@ -40,9 +40,7 @@ class Trial(Service):
     def reserved(self) -> int:
         return psutil.Process().memory_info().vms
 
-    def load(
-        self, build: Callable[[Source], "Target"], source: Source, folder: str, paths: list[str]
-    ) -> None:
+    def load(self, build: _Build, source: "Source", folder: str, paths: list[str]) -> None:
         self.file, sys.path[:] = source.file, paths
         with suppress(LeapscopeError, OSError):
             os.chdir(folder)
@@ -50,6 +48,8 @@ class Trial(Service):
 
     def evaluate(self, seconds: float) -> None:
         """The density, its gradient and what is reported, at points where chains might start."""
+        import numpy as np
+
         target, self._target = self._target, None
         rng, began = np.random.default_rng(0), time.monotonic()
         for _ in range(_POINTS):
@@ -70,7 +70,7 @@ def prepare() -> None:
         _idle.append(Worker(Trial))
 
 
-def try_out(build: Callable[[Source], "Target"], source: Source) -> None:
+def try_out(build: _Build, source: "Source") -> None:
     """Refuse a model that never returns, outgrows its share of memory, or crashes."""
     if os.environ.get(SWITCH):
         return
