@@ -7,9 +7,9 @@ from time import perf_counter_ns
 from typing import Any, TypeVar, cast
 
 import numba
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, codegen, compiler
 from numba.extending import is_jitted, overload, register_jitable
 
 from samplers.core import cache
@@ -26,13 +26,32 @@ LOG_VALUE = types.float64(VECTOR, VECTOR)  # position, params
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
 
 
+class _Library(codegen.JITCodeLibrary):
+    """Makes a kernel call its own copies of its parts. Numba would link it to whichever copies the
+    process met first. Those are optimised differently and round differently, so that a seed's
+    draws would depend on what was in the cache."""
+
+    def _optimize_final_module(self) -> None:
+        for part in self._final_module.functions:
+            if part.linkage == binding.Linkage.linkonce_odr and part.name.startswith("_ZN"):
+                part.linkage = "internal"
+        super()._optimize_final_module()
+
+
+class _Compiler(compiler.Compiler):
+    def compile_extra(self, func: Callable[..., object]) -> compiler.CompileResult:
+        self.state.library = _Library(self.state.targetctx.codegen(), func.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(func)
+
+
 def kernel(
-    signature: Any, *, cached: bool = True, **options: Any
+    signature: object, *, cached: bool = True, **options: object
 ) -> Callable[[Function], Function]:
     """Compile an entry point now. It releases the GIL, and is kept on disk if `cached`."""
 
     def compile_now(function: Function) -> Function:
-        compiled = numba.njit(nogil=True, **(_OPTIONS | options))(function)
+        compiled = numba.njit(nogil=True, pipeline_class=_Compiler, **_OPTIONS | options)(function)
         if is_jitted(compiled):  # NUMBA_DISABLE_JIT leaves it as Python
             if cached:
                 compiled._cache = cache.KernelCache(function)
@@ -45,7 +64,7 @@ def kernel(
     return compile_now
 
 
-def _remember_addresses(compiled: Any) -> None:
+def _remember_addresses(compiled: numba.core.dispatcher.Dispatcher) -> None:
     """Numba looks a function up in LLVM, twice, each time that it is passed to a kernel."""
     compiled.get_compile_result = functools.cache(compiled.get_compile_result)
     for each in compiled.overloads.values():
@@ -55,6 +74,11 @@ def _remember_addresses(compiled: Any) -> None:
 def inlined(function: Function) -> Function:
     """A part of a kernel. Called from Python it runs as plain Python."""
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def allocating(function: Function) -> Function:
+    """A part of a kernel that, unlike an `inlined` one, may make arrays."""
+    return cast(Function, register_jitable(**_OPTIONS | {"_nrt": True})(function))
 
 
 def reordered(function: Function) -> Function:

@@ -1,7 +1,7 @@
 """The data that kernels work on: NumPy records for scalars, named tuples for arrays."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 Array = NDArray[np.float64]
 Record = Any  # one row of a structured array, which kernels change in place
 Records = NDArray[Any]
+LogDensity = Callable[[Array, Array, Array], float]  # position, params, gradient_out
 
 NO_LIMIT = 2**62
 _CACHE_LINE = 128  # bytes
@@ -68,7 +69,7 @@ PROGRESS = record(
 
 class Density(NamedTuple):
     params: Array
-    function: Any
+    function: LogDensity
 
 
 class Metric(NamedTuple):

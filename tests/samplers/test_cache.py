@@ -130,3 +130,19 @@ def test_a_denied_folder_is_tried_once(tmp_path, monkeypatch):
     monkeypatch.setenv("LEAPSCOPE_CACHE", str(tmp_path))
     monkeypatch.setattr(Path, "touch", deny)
     assert (cache_folder.folder.__wrapped__(), len(tries)) == (None, 1)
+
+
+def test_a_kernel_rounds_alike_when_it_is_compiled_and_when_it_is_loaded(tmp_path):
+    """The metric's fit has parts that are not inlined, and sums that may be reordered."""
+    program = """
+import numpy as np
+from samplers.dynamics.auto.shape import fit_shape
+for dim in range(2, 12):
+    points, gradients = np.random.default_rng(dim).normal(size=(2, 90, dim))
+    print(fit_shape(points, gradients, np.ones(dim), dim)[0].tobytes().hex())
+print(len(fit_shape.stats.cache_hits))
+"""
+    command, cold = [sys.executable, "-c", program], os.environ | {"LEAPSCOPE_CACHE": str(tmp_path)}
+    first, second = (subprocess.check_output(command, cwd=ROOT, env=cold).split() for _ in range(2))
+    assert (first.pop(), second.pop()) == (b"0", b"1")
+    assert first == second
