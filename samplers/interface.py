@@ -13,7 +13,7 @@ from samplers.core.envelope import Envelope
 from samplers.core.learning import Learning
 from samplers.core.records import NO_LIMIT, Array, Records, record
 from samplers.recording import Recording, WhatIf
-from samplers.settings import STAGED_METRICS, Adapt, MetricKind, Settings, StepSize, Warmup, extras
+from samplers.settings import WARMUPS, Adapt, MetricKind, Settings, StepSize, Warmup, extras
 
 NO_SCRIPT = np.zeros((0, 0))
 EVERY_DRAW = {"log_density": "f8", "evaluations": "i4", "moved": "?"}
@@ -52,6 +52,7 @@ class Model(Protocol):
     @property
     def envelope(self) -> Envelope | None: ...
     def log_values(self, points: Array) -> Array: ...
+    def rejection(self, point: Array) -> str: ...
 
 
 class Sampler(Settings):
@@ -128,6 +129,7 @@ class Adaptive(Sampler):
     """A sampler whose warm-up can learn a step size and a metric."""
 
     auto_warmup: ClassVar[int] = 1000  # the default length with the `auto` metric
+    guards_step: ClassVar[bool] = True  # `auto` cuts ε for stiff paths, unless they refine theirs
 
     step_size: StepSize
     warmup: Warmup = 1000
@@ -148,7 +150,7 @@ class Adaptive(Sampler):
 
     @model_validator(mode="after")
     def _has_what_its_metric_needs(self) -> Self:
-        if self.metric in (*STAGED_METRICS, "stan") and Need.GRADIENT not in self.needs:
+        if self.metric in (*WARMUPS, "stan") and Need.GRADIENT not in self.needs:
             raise ValueError(
                 f"metric: {self.metric} needs gradients, which {self.short_name} does not "
                 "use; choose unit, diagonal or dense"
@@ -179,7 +181,6 @@ class Stepper(ABC):
     unfinished: Any = 0  # evaluations made toward a draw that is not yet complete
     copy_bytes: Any = 0  # what a copy of it would hold
     may_leave_start = False  # nobody chose its start, so warm-up may look for a better one
-    learning: Learning | None = None  # with the `auto` or `low-rank` metric
 
     def __init__(self, tuning: Any, model: Model, start: Array, rng: np.random.Generator) -> None:
         self.tuning, self.model, self.rng, self.dim = tuning, model, rng, len(start)
@@ -216,6 +217,11 @@ class Stepper(ABC):
 
     @abstractmethod
     def raise_if_failed(self) -> None: ...
+
+    @property
+    def learning(self) -> Learning | None:
+        """With the `auto` or `low-rank` metric."""
+        return None
 
     @property
     def learnt_scales(self) -> tuple[Array, Array]:

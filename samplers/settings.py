@@ -96,7 +96,8 @@ def extras(field: FieldInfo) -> dict[str, Any]:
     return field.json_schema_extra if isinstance(field.json_schema_extra, dict) else {}
 
 
-STAGED_METRICS = ("low-rank", "auto")  # which are fitted to gradients
+# The metrics that have a `Warmup` of their own. They need gradients.
+WARMUPS = dict.fromkeys(("low-rank", "auto"), "samplers.dynamics.auto.warmup:StagedWarmup")
 
 _STEP = "The leapfrog step ε, or the proposal's σ for MH; adaptation starts from it."
 _WARMUP = "Iterations per chain that come first and are left out of every estimate."

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numba
 from numba.core import caching, serialize
@@ -47,7 +47,7 @@ def stamp(root: Path, modules: list[str]) -> str:
 class _Locator:
     """Numba's locator interface."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., object]) -> None:
         self._module = function.__module__
         self._py_file = str(sys.modules[self._module].__file__)
         callees = [cell.cell_contents for cell in function.__closure__ or ()]
@@ -55,7 +55,7 @@ class _Locator:
         self._stamp = stamp(Path(__file__).parents[2], modules)
 
     @classmethod
-    def from_function(cls, function: Callable[..., Any], _file: str) -> Self:
+    def from_function(cls, function: Callable[..., object], _file: str) -> Self:
         return cls(function)
 
     def ensure_cache_path(self) -> None:
@@ -79,7 +79,7 @@ class _Files:
     def __init__(self, stem: str) -> None:
         self._stem = stem
 
-    def load(self, key: Any) -> Any:
+    def load(self, key: object) -> object:
         path = self._path(key)
         stored = path.read_bytes()
         if hashlib.sha256(stored[_DIGEST_BYTES:]).digest() != stored[:_DIGEST_BYTES]:
@@ -87,7 +87,7 @@ class _Files:
         caching._cache_log("[cache] data loaded from %r", str(path))
         return pickle.loads(stored[_DIGEST_BYTES:])
 
-    def save(self, key: Any, compiled: Any) -> None:
+    def save(self, key: object, compiled: object) -> None:
         path, data = self._path(key), serialize.dumps(compiled)
         draft = path.with_name(f".{secrets.token_hex(6)}")
         try:
@@ -97,7 +97,7 @@ class _Files:
             draft.unlink(missing_ok=True)
         caching._cache_log("[cache] data saved to %r", str(path))
 
-    def _path(self, key: Any) -> Path:
+    def _path(self, key: object) -> Path:
         digest = hashlib.sha256(repr((numba.__version__, key)).encode()).hexdigest()
         return Path(f"{self._stem}.{digest[:16]}.nbc")
 
@@ -108,7 +108,7 @@ class KernelCache(caching.FunctionCache):
     class _impl_class(caching.CompileResultCacheImpl):
         _locator_classes = (_Locator,)
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., object]) -> None:
         super().__init__(function)
         self._cache_file = _Files(f"{self.cache_path}/{self._impl.filename_base}")
 

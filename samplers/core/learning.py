@@ -20,8 +20,8 @@ class Refit(NamedTuple):
     points: int  # that it was fitted to
 
 
-class Overtime(NamedTuple):
-    """Iterations that came near the end of warm-up, and left no draws."""
+class Extension(NamedTuple):
+    """Extra iterations that came near the end of warm-up, and left no draws."""
 
     rounds: int
     iterations: int
@@ -39,5 +39,5 @@ class Settled(NamedTuple):
 class Learning(NamedTuple):
     search: Search | None = None
     refits: tuple[Refit, ...] = ()
-    overtime: Overtime | None = None
+    extension: Extension | None = None
     settled: Settled | None = None

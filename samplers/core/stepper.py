@@ -14,7 +14,7 @@ import numpy as np
 from samplers.core.jit import LOG_DENSITY, LOG_VALUE, kernel
 from samplers.core.records import EVENT, NO_LIMIT, PROGRESS, Array, Batch, Records, filled, zeros
 from samplers.errors import InputError, SamplingError
-from samplers.interface import Model, Need, Stepper
+from samplers.interface import Model, Need, Sampler, Stepper
 from samplers.recording import Recording, WhatIf
 
 _NO_EVENTS = np.zeros(0, EVENT)
@@ -24,7 +24,7 @@ _USUAL_EVENTS = 1024
 _IS_FINE = len({time.thread_time_ns() for _ in range(20)}) > 3
 thread_clock = time.thread_time if _IS_FINE else time.perf_counter
 _scratch, _compiling = threading.local(), threading.Lock()
-_kernels: dict[Any, Any] = {}
+_kernels: dict[Callable[..., None], Callable[..., None]] = {}
 _spare_generators: dict[type, list[np.random.Generator]] = {}
 
 
@@ -36,7 +36,9 @@ class KernelStepper(Stepper):
     advance: ClassVar[Callable[..., None]]
     failure: ClassVar[str] = ""  # why `state.failed` is set; it may quote {state}
 
-    def __init__(self, tuning: Any, model: Model, start: Array, rng: np.random.Generator) -> None:
+    def __init__(
+        self, tuning: Sampler, model: Model, start: Array, rng: np.random.Generator
+    ) -> None:
         super().__init__(tuning, model, start, rng)
         self._uses_gradient = Need.GRADIENT in tuning.needs
         self._function = model.log_density if self._uses_gradient else model.log_value
@@ -65,7 +67,7 @@ class KernelStepper(Stepper):
 
     @property
     def evaluations(self) -> int:
-        return int(self.chain.state["evaluations"]) + self.unfinished
+        return int(self.chain.state["evaluations"] + self.chain.state["spent"])
 
     @property
     def copy_bytes(self) -> int:
@@ -141,10 +143,10 @@ class KernelStepper(Stepper):
         progress = filled(PROGRESS, time_limit=math.inf, evaluation_limit=NO_LIMIT)
         return Batch(progress, positions, draws, zeros(self.dim), script, events)
 
-    def _run(self, path: Any, batch: Batch) -> None:
+    def _run(self, path: tuple[object, ...], batch: Batch) -> None:
         self._kernel(self._function, self.model.params, self.chain, path, batch, self.rng)
 
-    def _compiled(self) -> Any:
+    def _compiled(self) -> Callable[..., None]:
         """A kernel that takes a function finds its cache only if it is given its signature."""
         advance = type(self).advance
         with _compiling:

@@ -1,15 +1,32 @@
 """Learning the step size by dual averaging, and the chains of the samplers that do."""
 
+import copy
 import math
-from typing import Any
+from pkgutil import resolve_name
+from typing import Self
 
 import numpy as np
+from numpy.random import Generator
 
 from samplers.core.jit import inlined
+from samplers.core.learning import Learning
 from samplers.core.mass_adaptation import observe, window_edges
-from samplers.core.records import Array, ChainState, Metric, Record, Windows, filled, zeros
+from samplers.core.records import (
+    NO_LIMIT,
+    Array,
+    ChainState,
+    Metric,
+    Record,
+    Records,
+    Windows,
+    filled,
+    zeros,
+)
 from samplers.core.stepper import KernelStepper
 from samplers.errors import InputError
+from samplers.interface import Adaptive, Model
+from samplers.recording import Recording, WhatIf
+from samplers.settings import WARMUPS
 
 MAX_DENSE_DIM = 100
 SHRINKAGE, _DELAY, _DECAY = 0.05, 10.0, 0.75  # Hoffman and Gelman's γ, t₀ and κ
@@ -55,15 +72,45 @@ def learn_from_draw(chain: ChainState, acceptance: float, shrinkage: float) -> b
     return observe(chain)
 
 
-class AdaptiveStepper(KernelStepper):
-    """For a sampler whose settings are `Adaptive`."""
+class Warmup:
+    """The part of a stepper that has a say between its kernel's batches. This one leaves all to
+    the kernel's windows; `WARMUPS` names the others. A shallow copy of one is a checkpoint."""
 
+    learning: Learning | None = None
+
+    def __init__(self, stepper: "AdaptiveStepper") -> None: ...
+
+    def counts(self, stepper: "AdaptiveStepper") -> tuple[int, int]:
+        """The draws so far, and the evaluations that have been charged to them."""
+        return int(stepper.chain.state["iteration"]), int(stepper.chain.state["evaluations"])
+
+    def scales(self, stepper: "AdaptiveStepper") -> tuple[Array, Array]:
+        return stepper.chain.windows.edges[1:], np.sqrt(stepper.chain.windows.history)
+
+    def fill(
+        self, stepper: "AdaptiveStepper", room: tuple[Array, Records], seconds: float, budget: int
+    ) -> tuple[int, float]:
+        return KernelStepper.fill(stepper, *room, seconds, budget)
+
+    def record(self, stepper: "AdaptiveStepper", what_if: WhatIf | None) -> Recording:
+        return KernelStepper.record(stepper, what_if)
+
+
+class AdaptiveStepper(KernelStepper):
+    """For a sampler whose settings are `Adaptive`. Its metric chooses the warm-up that it gets."""
+
+    chain: ChainState
     failure = (
         "Warm-up stopped: ever longer steps were accepted, so the density appears to be improper "
         "(flat in some direction). Give it tails that fall to zero."
     )
 
-    def chain_with(self, layout: np.dtype[Any], **values: Any) -> ChainState:
+    def __init__(self, tuning: Adaptive, model: Model, start: Array, rng: Generator) -> None:
+        super().__init__(tuning, model, start, rng)
+        own = WARMUPS.get(tuning.metric_in_use)  # importing it compiles it, so others do not wait
+        self.warmup: Warmup = (resolve_name(own) if own else Warmup)(self)
+
+    def chain_with(self, layout: np.dtype[np.void], **values: float) -> ChainState:
         """`layout` is the sampler's state record, and `values` are for its own fields."""
         tuning, dim, kind = self.tuning, self.dim, self.tuning.metric_in_use
         if kind == "dense" and dim > MAX_DENSE_DIM:
@@ -86,5 +133,34 @@ class AdaptiveStepper(KernelStepper):
         return ("visits", "metric", "windows") if is_fixed else ("visits",)
 
     @property
+    def iteration(self) -> int:
+        return self.warmup.counts(self)[0]
+
+    @property
+    def unfinished(self) -> int:
+        return self.evaluations - self.warmup.counts(self)[1]
+
+    @property
+    def learning(self) -> Learning | None:
+        return self.warmup.learning
+
+    @property
     def learnt_scales(self) -> tuple[Array, Array]:
-        return self.chain.windows.edges[1:], np.sqrt(self.chain.windows.history)
+        return self.warmup.scales(self)
+
+    def fill(
+        self,
+        positions: Array,
+        statistics: Records,
+        seconds: float = math.inf,
+        evaluations: int = NO_LIMIT,
+    ) -> tuple[int, float]:
+        return self.warmup.fill(self, (positions, statistics), seconds, evaluations)
+
+    def record(self, what_if: WhatIf | None = None) -> Recording:
+        return self.warmup.record(self, what_if)
+
+    def copy(self) -> Self:
+        twin = super().copy()
+        twin.warmup = copy.copy(self.warmup)
+        return twin

@@ -1,11 +1,10 @@
 """Why a leapfrog step diverged, in the model's own names."""
 
-from typing import Any
-
 import numpy as np
 
 from samplers.core.records import Array, Event
 from samplers.formatting import figure
+from samplers.interface import Model
 from samplers.recording import Recording
 
 _MOST_NAMED = 3
@@ -13,7 +12,7 @@ _ENOUGH = 0.9  # of the kinetic energy, for the coordinates that are named
 _SLIGHT = 0.05  # of the rise in energy; a kinetic energy below this is not what blew up
 
 
-def divergence_words(recording: Recording, model: Any, new: int | None = None) -> str:
+def divergence_words(recording: Recording, model: Model, new: int | None = None) -> str:
     """A sentence about state `new`, which by default is the one that diverged, if any did."""
     if new is None:
         steps = recording.of_kind(Event.LEAPFROG)
@@ -54,7 +53,7 @@ def _largest(names: tuple[str, ...], momentum: Array) -> str:
 def _listed(names: tuple[str, ...], chosen: Array) -> str:
     found = [names[at] for at in np.flatnonzero(chosen)]
     rest = len(found) - _MOST_NAMED
-    return _joined([*found[:_MOST_NAMED], *[f"{rest:,} more"] * (rest > 0)])
+    return _joined([*found[:_MOST_NAMED], f"{rest:,} more"] if rest > 0 else found)
 
 
 def _joined(parts: list[str]) -> str:

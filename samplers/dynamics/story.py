@@ -1,7 +1,6 @@
 """The words and marks for a momentum and its leapfrog steps."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -49,7 +48,7 @@ class HamiltonianStory(Story):
         return text + say(
             r"Potential $-\log f(x) = %s$ plus kinetic $p^\top M^{-1}p / 2 = %s$%s gives "
             "$H_0 = %s$.",
-            *_energies(path, 0),
+            *_energies(frame.recording, 0),
             over,
             logarithm(path.energy[0]),
         )
@@ -59,7 +58,7 @@ class HamiltonianStory(Story):
         path, new = frame.recording.path, int(frame.event["index"])
         old = new - 1 if new > 0 else new + 1
         step, euler = (new - old) * float(frame.recording.draw.step_size), self.tuning.euler
-        way = ", backward in time" * (step < 0)
+        way = ", backward in time" if step < 0 else ""
         midway = path.momentum[old] + step / 2 * path.gradient[old] * (not euler)
         if frame.phase is Phase.KICK:
             text = say(
@@ -96,14 +95,14 @@ class HamiltonianStory(Story):
             kick = "A whole kick, by the old" if euler else "The second half kick, by the"
             gradient = self.quote_vector(path.gradient[old if euler else new])
             text = say("%s gradient $%s$, makes $p = %s$. ", kick, gradient, momentum)
-        text += say("Potential $%s$ plus kinetic $%s$ gives ", *_energies(path, new))
+        text += say("Potential $%s$ plus kinetic $%s$ gives ", *_energies(frame.recording, new))
         return Narration(text + rise + meaning, lines)
 
 
-def _energies(path: Any, state: int) -> tuple[str, str]:
+def _energies(recording: Recording, state: int) -> tuple[str, str]:
     """Potential and kinetic."""
-    potential = -path.log_density[state]
-    return logarithm(potential), logarithm(path.energy[state] - potential)
+    potential = -recording.path.log_density[state]
+    return logarithm(potential), logarithm(recording.path.energy[state] - potential)
 
 
 class PathDrawing:

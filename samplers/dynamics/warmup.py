@@ -1,7 +1,6 @@
 """How a Hamiltonian sampler keeps a draw, and what its warm-up learns from it."""
 
 import math
-from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -11,9 +10,14 @@ from samplers.core.jit import inlined
 from samplers.core.mass_adaptation import PRIOR_DRAWS, SHORTEST_CLOSING, close_window
 from samplers.core.mass_matrix import copy
 from samplers.core.records import COUNTS, Batch, ChainState, Density, Record
-from samplers.core.warmup import ADAPTATION, SHRINKAGE, learn_from_draw, restart_averaging
+from samplers.core.warmup import (
+    ADAPTATION,
+    SHRINKAGE,
+    AdaptiveStepper,
+    learn_from_draw,
+    restart_averaging,
+)
 from samplers.dynamics.auto.steering import STEERING, keep_visit, steer
-from samplers.dynamics.auto.stepper import StagedStepper
 from samplers.dynamics.leapfrog import Path, leapfrog, start_path
 from samplers.dynamics.stan_warmup import learn_as_stan, search_as_stan
 
@@ -23,8 +27,8 @@ _SEARCH_ACCEPTANCE, _SEARCH_TRIES = 0.8, 128
 _WIDEST = 10.0  # M⁻¹ over the variance that a window saw
 
 
-class HamiltonianStepper(StagedStepper):
-    def chain_with(self, layout: np.dtype[Any], **values: Any) -> ChainState:
+class HamiltonianStepper(AdaptiveStepper):
+    def chain_with(self, layout: np.dtype[np.void], **values: float) -> ChainState:
         aim, adapts = self.tuning.target_acceptance, self.tuning.adapts
         values["as_stan"] = self.tuning.metric_in_use == "stan"
         return super().chain_with(layout, target_acceptance=aim, needs_search=adapts, **values)

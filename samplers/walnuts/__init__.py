@@ -24,6 +24,7 @@ class Refining(IntEnum):
 
 
 class Walnuts(Adaptive):
+    guards_step = False
     title = short_name = "WALNUTS"
     family, use = Family.GRADIENT, "Funnels, and other targets on which NUTS diverges"
     stepper = "samplers.walnuts.kernel:WalnutsStepper"

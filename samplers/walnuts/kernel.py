@@ -154,7 +154,7 @@ def advance(
 
 
 class WalnutsStepper(HamiltonianStepper):
-    advance, guards_step = advance, False
+    advance = advance
 
     def new_chain(self) -> ChainState:
         return self.chain_with(STATE, **self.tuning.model_dump(include=set(_OWN)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from samplers.core.learning import Overtime, Refit, Search, Settled
+from samplers.core.learning import Extension, Refit, Search, Settled
 from samplers.core.records import Array
 from samplers.formatting import figure
 from sim.run import Run
@@ -44,7 +44,7 @@ def account(run: Run, chain: int, pair: tuple[int, int], stop: int) -> Account |
     last = learning.refits[-1]
     sentences = [
         _of_search(learning.search) if learning.search else "",
-        _of_overtime(learning.overtime) if learning.overtime and refits[-1] is last else "",
+        _of_extension(learning.extension) if learning.extension and refits[-1] is last else "",
         _of_metric(refits[-1], names),
         _of_step(learning.settled) if learning.settled and stop == run.warmup else "",
     ]
@@ -70,9 +70,9 @@ def _of_search(search: Search) -> str:
     return f"{climb}{rivals}."
 
 
-def _of_overtime(overtime: Overtime) -> str:
-    why = "log density was still drifting" if overtime.drifted else "paths were still long"
-    return f"The {why}, so warm-up took {overtime.iterations:,} more iterations, not shown."
+def _of_extension(extension: Extension) -> str:
+    why = "log density was still drifting" if extension.drifted else "paths were still long"
+    return f"The {why}, so warm-up took {extension.iterations:,} more iterations, not shown."
 
 
 def _of_metric(refit: Refit, names: Sequence[str]) -> str:

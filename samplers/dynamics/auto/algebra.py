@@ -4,21 +4,14 @@ BLAS would start threads of its own beside the chains', and its rounding changes
 """
 
 import math
-from typing import cast
 
 import numpy as np
-from numba.extending import register_jitable
 
-from samplers.core.jit import Function
+from samplers.core.jit import allocating
 from samplers.core.mass_matrix import add_multiple, dot
 from samplers.core.records import Array
 
 _SWEEPS, _TOLERANCE = 30, 1e-14
-
-
-def allocating(function: Function) -> Function:
-    """A part of a kernel that, unlike an `inlined` one, may make arrays."""
-    return cast(Function, register_jitable(error_model="numpy", _nrt=True)(function))
 
 
 @allocating

@@ -6,22 +6,21 @@ which weighs width as well as height.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numba
 import numpy as np
 from numpy.random import Generator
 
-from samplers.core.jit import LOG_DENSITY, inlined, kernel
+from samplers.core.jit import LOG_DENSITY, allocating, inlined, kernel
 from samplers.core.mass_matrix import add_multiple, copy, dot
-from samplers.core.records import Array, Density
-from samplers.dynamics.auto.algebra import allocating
+from samplers.core.records import Array, Density, LogDensity
 
 MOST_STEPS = 64
 _MEMORY, _TRIES, _PROBES = 10, 20, 4
 _SUFFICIENT, _FLATTER = 1e-4, 0.9  # Wolfe's conditions
-_SMALL_GAIN, _SMALL_GAIN_OF_SCOUT, _PATIENCE = 0.02, 0.3, 3
-_MOST_SCOUTS, _SCOUTING_BUDGET, _SCOUTING_TRIES = 8, 200, 40
+_SMALL_GAIN, _SMALL_GAIN_OF_RESTART, _PATIENCE = 0.02, 0.3, 3
+_MOST_RESTARTS, _RESTART_BUDGET, _RESTART_TRIES = 8, 200, 40
 _SPACING = 1.5  # between the steps that are judged
 
 
@@ -139,14 +138,14 @@ def new_climb(start: Array) -> Climb:
     return Climb(position, np.empty(len(draw)), np.full(len(draw), -np.inf), draw, variance)
 
 
-def _signature(*rest: Any) -> tuple[Any, ...]:
+def _signature(*rest: object) -> tuple[numba.types.Type, ...]:
     examples = (np.zeros(0), new_climb(np.zeros(2)), *rest, np.random.default_rng(0))
     return (numba.types.FunctionType(LOG_DENSITY), *map(numba.typeof, examples))
 
 
 @kernel(_signature(True), _nrt=True)
 def climb(
-    log_density: Any, params: Array, made: Climb, judges: bool, rng: Generator
+    log_density: LogDensity, params: Array, made: Climb, judges: bool, rng: Generator
 ) -> tuple[int, int]:
     """Fill `made` from its first position. Return the steps taken and the gradients spent."""
     density, dim = Density(params, log_density), made.position.shape[1]
@@ -157,7 +156,7 @@ def climb(
     height = made.log_density[0] = _evaluate(density, made.position[0], 0.0, fall, point, gradient)
     for i in range(dim):
         fitted.diagonal[i] = 1.0 / max(math.sqrt(dot(gradient, gradient)), 1e-8)
-    small_gain = _SMALL_GAIN if judges else _SMALL_GAIN_OF_SCOUT
+    small_gain = _SMALL_GAIN if judges else _SMALL_GAIN_OF_RESTART
     step, spent, idle, due = 0, 1, 0, 2.0
     while height > -math.inf and step < MOST_STEPS and idle < _PATIENCE:
         _newton_step(fitted, gradient, shares, direction)
@@ -196,13 +195,13 @@ def climb(
 
 
 @kernel(_signature(np.zeros((1, 2)), 0.0), _nrt=True)
-def scout(
-    log_density: Any, params: Array, made: Climb, box: Array, bar: float, rng: Generator
+def restart(
+    log_density: LogDensity, params: Array, made: Climb, box: Array, bar: float, rng: Generator
 ) -> tuple[bool, int, int]:
     """Make quick climbs from random points of the `box`, or of its middle, until one ends above
     the `bar`; `made` then holds it. Return whether one did, the climbs, and the gradients spent."""
     climbs = spent = 0
-    for attempt in range(_SCOUTING_TRIES):
+    for attempt in range(_RESTART_TRIES):
         reach = 0.5 if attempt % 2 else 0.25
         for i in range(len(box)):
             share = 0.5 + reach * (2.0 * rng.random() - 1.0)
@@ -211,6 +210,6 @@ def scout(
         climbs, spent = climbs + (steps > 0), spent + evaluations
         if made.log_density[steps] > bar:
             return True, climbs, spent
-        if climbs == _MOST_SCOUTS or spent >= _SCOUTING_BUDGET:
+        if climbs == _MOST_RESTARTS or spent >= _RESTART_BUDGET:
             break
     return False, climbs, spent

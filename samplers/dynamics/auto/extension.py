@@ -2,7 +2,7 @@
 
 import math
 
-from samplers.core.learning import Overtime
+from samplers.core.learning import Extension
 from samplers.core.records import Array, Records
 
 _FEWEST_PATHS, _MOST_IN_ALL, _STAGES = 30, 1650, 5
@@ -14,8 +14,8 @@ _LONG_PATH, _SHORTER = 64, 0.75  # in gradients; and as a share of the round bef
 
 
 def another_round(
-    paths: Records, so_far: Overtime | None, warmup: int, has_tree: bool
-) -> Overtime | None:
+    paths: Records, so_far: Extension | None, warmup: int, has_tree: bool
+) -> Extension | None:
     """`paths` are the newest. Long ones mean a poor metric, which is worth more rounds for as
     long as they shorten. Those of a chain that was still on its way are no measure of that."""
     rounds, done = (so_far.rounds, so_far.iterations) if so_far else (0, 0)
@@ -29,7 +29,7 @@ def another_round(
     if not (drifts or is_long):
         return None
     drifted = drifts or bool(so_far and so_far.drifted)
-    return Overtime(rounds + 1, done + more, drifted, math.inf if drifts else length)
+    return Extension(rounds + 1, done + more, drifted, math.inf if drifts else length)
 
 
 def round_ends(iterations: int) -> list[int]:

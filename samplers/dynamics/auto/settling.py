@@ -46,8 +46,8 @@ def _frequencies(chain: ChainState, learning: Learning) -> tuple[float, float]:
     usual, relative = 1e-300, []
     ends = [*(fit.iteration for fit in learning.refits[-3:]), int(chain.state.iteration)]
     stages = stiffness_between(chain.visits, ends)
-    if learning.overtime and learning.overtime.stiffness:
-        stages = [*learning.overtime.stiffness, stages[-1]]
+    if learning.extension and learning.extension.stiffness:
+        stages = [*learning.extension.stiffness, stages[-1]]
     for seen in stages:
         if len(seen := np.sort(seen[(seen > 0) & (seen < np.inf)])) >= 5:
             usual = float(seen[len(seen) // 2])

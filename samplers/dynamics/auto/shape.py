@@ -10,17 +10,10 @@ import math
 import numpy as np
 from numba import types
 
-from samplers.core.jit import MATRIX, VECTOR, kernel
+from samplers.core.jit import MATRIX, VECTOR, allocating, kernel
 from samplers.core.mass_matrix import add_multiple, copy, dot
 from samplers.core.records import Array
-from samplers.dynamics.auto.algebra import (
-    allocating,
-    combine,
-    decompose,
-    orthonormalise,
-    products,
-    scale_rows,
-)
+from samplers.dynamics.auto.algebra import combine, decompose, orthonormalise, products, scale_rows
 
 _POWERS = 3  # steps of subspace iteration
 _RIDGE = 1e-12  # of a matrix's trace, added to its diagonal

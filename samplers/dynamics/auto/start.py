@@ -6,7 +6,7 @@ import numpy as np
 
 from samplers.core.learning import Search
 from samplers.core.records import Array
-from samplers.dynamics.auto.climb import climb, new_climb, scout
+from samplers.dynamics.auto.climb import climb, new_climb, restart
 from samplers.interface import Model
 
 _HOPELESS = 10.0  # plus D: how far below another a place must be, in log mass, to be given up
@@ -53,7 +53,7 @@ def find_start(
     made, rivals, has_left = new_climb(given), 0, False
     for _ in range(_MOST_RIVALS if may_leave else 0):
         bar = own.height + margin
-        found, climbs, evaluations = scout(model.log_density, model.params, made, box, bar, rng)
+        found, climbs, evaluations = restart(model.log_density, model.params, made, box, bar, rng)
         rivals, spent = rivals + climbs, spent + evaluations
         if not found:
             break

@@ -1,26 +1,26 @@
-"""A chain that stops between the stages of its warm-up, to learn from them."""
+"""A warm-up that stops the chain between its stages, to learn from them."""
 
 import bisect
 import math
-from importlib import import_module
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from samplers.core.learning import Learning, Refit
-from samplers.core.records import NO_LIMIT, Array, ChainState, Metric, Records, Visits
+from samplers.core.records import NO_LIMIT, Array, Metric, Records, Visits
 from samplers.core.stepper import thread_clock
-from samplers.core.warmup import AdaptiveStepper
-from samplers.dynamics.auto.overtime import another_round, round_ends
+from samplers.core.warmup import AdaptiveStepper, Warmup
+from samplers.dynamics.auto.extension import another_round, round_ends
 from samplers.dynamics.auto.settling import settle, stiffness_between
+from samplers.dynamics.auto.stages import new_visits, recent_paths, refit, stage_ends
+from samplers.dynamics.auto.start import find_start
 from samplers.recording import Recording, WhatIf
-from samplers.settings import STAGED_METRICS
 
 _FIRST_DEPTH = 5  # while the metric is poor, long paths teach no more than short ones
 
 
 class _Paused(NamedTuple):
-    """Where the chain's own count stands while it works overtime, which counts from 0."""
+    """Where the chain's own count stands during an extension, which counts from 0."""
 
     iteration: int
     evaluations: int
@@ -28,172 +28,128 @@ class _Paused(NamedTuple):
     ends: list[int]  # of this round's stages, by its own count
 
 
-class StagedStepper(AdaptiveStepper):
-    """With any other metric, this is just an `AdaptiveStepper`."""
-
-    # Whether ε is cut for the stiffest paths. A sampler that refines its own steps needs no cut.
-    guards_step = True
+class StagedWarmup(Warmup):
+    learning = Learning()
     _paused: _Paused | None = None
-    # When overtime is considered: as the last metric is fitted, and once it is tried.
-    _checks: tuple[int, ...] = ()
 
-    def chain_with(self, layout: np.dtype[Any], **values: Any) -> ChainState:
-        chain = super().chain_with(layout, **values)
-        self._ends: list[int] = []
-        if self.tuning.metric_in_use not in STAGED_METRICS:
-            return chain
-        # Importing these compiles them, which other metrics should not wait for.
-        self._stages = import_module("samplers.dynamics.auto.stages")
-        self._starter = import_module("samplers.dynamics.auto.start")
-        self._ends = self._stages.stage_ends(self.tuning.warmup, self.dim)
-        if self.tuning.metric == "auto" and len(self._ends) > 1:
-            self._checks = (self._ends[-2], self._ends[-1] - 1)
-        self.learning = Learning()
+    def __init__(self, stepper: AdaptiveStepper) -> None:
+        tuning, chain = stepper.tuning, stepper.chain
+        self._is_auto, self._has_tree = tuning.metric == "auto", hasattr(tuning, "max_depth")
+        self._ends = ends = stage_ends(tuning.warmup, stepper.dim)
+        # An extension is considered as the last metric is fitted, and once it is tried.
+        self._checks = (ends[-2], ends[-1] - 1) if self._is_auto and len(ends) > 1 else ()
         # The windows stay shut, and a new metric replaces the old whole, so copies share both.
         chain.state["is_learning"], chain.state["adapt_until"] = True, 0
-        return chain._replace(visits=self._stages.new_visits(self.tuning.warmup, self.dim))
+        stepper.chain = chain._replace(visits=new_visits(tuning.warmup, stepper.dim))
 
-    @property
-    def iteration(self) -> int:
-        return self._paused.iteration if self._paused else super().iteration
+    def counts(self, stepper: AdaptiveStepper) -> tuple[int, int]:
+        return self._paused[:2] if self._paused else super().counts(stepper)
 
-    @property
-    def unfinished(self) -> int:
-        paused, state = self._paused, self.chain.state
-        return super().unfinished + (
-            int(state["evaluations"]) - paused.evaluations if paused else 0
-        )
-
-    @property
-    def evaluations(self) -> int:
-        return int(self.chain.state["evaluations"] + self.chain.state["spent"])
-
-    @property
-    def learnt_scales(self) -> tuple[Array, Array]:
-        if self.learning is None:
-            return super().learnt_scales
+    def scales(self, stepper: AdaptiveStepper) -> tuple[Array, Array]:
         refits = self.learning.refits
-        variances = np.reshape([it.metric.variances for it in refits], (len(refits), self.dim))
+        variances = np.reshape([it.metric.variances for it in refits], (len(refits), stepper.dim))
         return np.array([it.iteration for it in refits], float), np.sqrt(variances.clip(0))
 
     def fill(
-        self,
-        positions: Array,
-        statistics: Records,
-        seconds: float = math.inf,
-        evaluations: int = NO_LIMIT,
+        self, stepper: AdaptiveStepper, room: tuple[Array, Records], seconds: float, budget: int
     ) -> tuple[int, float]:
-        state, rows, took = self.chain.state, 0, 0.0
+        state, (positions, statistics), rows, took = stepper.chain.state, room, 0, 0.0
         if not state["is_learning"]:
-            return super().fill(positions, statistics, seconds, evaluations)
+            return super().fill(stepper, room, seconds, budget)
         began = thread_clock()
         while rows < len(statistics) and (not rows or took < seconds):
-            self._begin()
-            if not self._work_overtime(seconds - took, evaluations):
+            if not self._get_ready(stepper, seconds - took, budget):
                 return rows, thread_clock() - began
-            stop = len(statistics)
+            stop, now = len(statistics), stepper.iteration
             if state["is_learning"]:
-                end = min(it for it in (*self._ends, *self._checks) if it > self.iteration)
-                stop = min(stop, rows + end - self.iteration)
+                end = min(it for it in (*self._ends, *self._checks) if it > now)
+                stop = min(stop, rows + end - now)
             room = positions[rows:stop], statistics[rows:stop]
-            made, _ = super().fill(*room, seconds - took, evaluations)
+            made, _ = super().fill(stepper, room, seconds - took, budget)
             if made:
-                self._end_stage()
+                self._end_stage(stepper)
             rows, took = rows + made, thread_clock() - began
             if rows < stop:
                 break
         return rows, took
 
-    def record(self, what_if: WhatIf | None = None) -> Recording:
-        if not self.chain.state["is_learning"]:
-            return super().record(what_if)
-        self._begin()
-        self._work_overtime(math.inf, NO_LIMIT)
+    def record(self, stepper: AdaptiveStepper, what_if: WhatIf | None) -> Recording:
+        if not stepper.chain.state["is_learning"]:
+            return super().record(stepper, what_if)
+        self._get_ready(stepper, math.inf, NO_LIMIT)
         if what_if:  # which leaves the chain's true course, and must not write over it
-            stride, *arrays = self.chain.visits
-            self.chain = self.chain._replace(visits=Visits(stride, *(a.copy() for a in arrays)))
-        recording = super().record(what_if)
-        self._end_stage()
+            stride, *arrays = stepper.chain.visits
+            visits = Visits(stride, *(each.copy() for each in arrays))
+            stepper.chain = stepper.chain._replace(visits=visits)
+        recording = super().record(stepper, what_if)
+        self._end_stage(stepper)
         return recording
 
-    def _begin(self) -> None:
-        """Unless it is done, find the start and the first metric."""
-        assert self.learning is not None
-        if self.learning.refits:
-            return
-        chain, search = self.chain, None
-        if self.tuning.metric == "auto":
-            start, search = self._starter.find_start(
-                self.model, chain.position, self.may_leave_start, self.rng
-            )
-            self.move_to(start.position)
-            scales = start.scales
-            chain.state["spent"] += search.evaluations + 1
-        else:
-            scales = np.abs(chain.gradient).clip(1.0, 1e20) ** -0.5
-        self.learning = Learning(search)
-        self._take_up(Refit(0, Metric.of(scales, np.zeros((0, self.dim)), np.zeros(0)), 0))
-
-    def _end_stage(self) -> None:
-        assert self.learning is not None
-        state = self.chain.state
-        if self.iteration == self._ends[-1]:
-            settled = settle(self.chain, self.learning, self.guards_step, self._has_tree)
-            self.learning = self.learning._replace(settled=settled)
-            state["is_learning"], state["step_size"] = False, settled.step_size
-        elif self.iteration in self._ends:
-            self._take_up(self._stages.refit(self.chain))
-        if self.iteration in self._checks and not self.learning.overtime:
-            self._begin_overtime(self._stages.recent_paths(self.chain))
-
-    @property
-    def _has_tree(self) -> bool:
-        return "max_depth" in self.chain.state.dtype.names
-
-    def _begin_overtime(self, paths: Records) -> None:
-        """If these paths show a need for it."""
-        assert self.learning is not None
-        state, before = self.chain.state, self.learning.overtime
-        if overtime := another_round(paths, before, self.tuning.warmup, self._has_tree):
-            more = overtime.iterations - (before.iterations if before else 0)
-            spent = int(state["evaluations"])
-            self._paused = _Paused(self.iteration, spent, self.chain.visits, round_ends(more))
-            self.chain = self.chain._replace(visits=self._stages.new_visits(more, self.dim))
-            self.learning, state["iteration"] = self.learning._replace(overtime=overtime), 0
-
-    def _work_overtime(self, seconds: float, evaluations: int) -> bool:
-        """Say if it is over. Its gradients are charged to the next draw."""
+    def _get_ready(self, stepper: AdaptiveStepper, seconds: float, budget: int) -> bool:
+        """Do the work that leaves no draws, and say if it is done. The next draw is charged."""
+        if not self.learning.refits:
+            self._begin(stepper)
         while paused := self._paused:
-            state, learning = self.chain.state, self.learning
-            assert learning
-            assert learning.overtime
-            now = int(state["iteration"])
+            now = int(stepper.chain.state["iteration"])
             end = paused.ends[bisect.bisect_right(paused.ends, now)]
-            made, took = super().fill(*self.room(end - now), seconds, evaluations)
+            made, took = super().fill(stepper, stepper.room(end - now), seconds, budget)
             if made < end - now:
                 return False
             seconds -= took
             if end < paused.ends[-1]:
-                earlier = tuple(it for it in learning.refits if it.iteration < paused.iteration)
-                self.learning = learning._replace(refits=earlier)
-                self._take_up(self._stages.refit(self.chain)._replace(iteration=paused.iteration))
-                continue
-            stiffness = stiffness_between(self.chain.visits, paused.ends[-4:])
-            overtime = learning.overtime._replace(stiffness=stiffness)
-            self.learning = learning._replace(overtime=overtime)
-            paths = self._stages.recent_paths(self.chain)
-            state["iteration"], state["spent"] = paused.iteration, self.unfinished
-            state["evaluations"] = paused.evaluations
-            self.chain, self._paused = self.chain._replace(visits=paused.visits), None
-            self._begin_overtime(paths)
+                self._take_up(stepper, refit(stepper.chain)._replace(iteration=paused.iteration))
+            else:
+                self._end_round(stepper, paused)
         return True
 
-    def _take_up(self, refit: Refit) -> None:
-        assert self.learning is not None
-        self.learning = self.learning._replace(refits=(*self.learning.refits, refit))
-        self.chain, state = self.chain._replace(metric=refit.metric), self.chain.state
-        state["window_draws"], state["updates"] = 0, min(state["updates"], refit.iteration // 20)
+    def _begin(self, stepper: AdaptiveStepper) -> None:
+        """Find the start and the first metric."""
+        chain = stepper.chain
+        scales = np.abs(chain.gradient).clip(1.0, 1e20) ** -0.5
+        if self._is_auto:
+            may_leave = stepper.may_leave_start
+            start, search = find_start(stepper.model, chain.position, may_leave, stepper.rng)
+            stepper.move_to(start.position)
+            chain.state["spent"] += search.evaluations + 1
+            scales, self.learning = start.scales, Learning(search)
+        self._take_up(stepper, Refit(0, Metric.of(scales, np.zeros((0, 1)), np.zeros(0)), 0))
+
+    def _end_stage(self, stepper: AdaptiveStepper) -> None:
+        chain, now = stepper.chain, stepper.iteration
+        if now == self._ends[-1]:
+            settled = settle(chain, self.learning, stepper.tuning.guards_step, self._has_tree)
+            self.learning = self.learning._replace(settled=settled)
+            chain.state["is_learning"], chain.state["step_size"] = False, settled.step_size
+        elif now in self._ends:
+            self._take_up(stepper, refit(chain))
+        if now in self._checks and not self.learning.extension:
+            self._extend_if_needed(stepper, recent_paths(chain))
+
+    def _extend_if_needed(self, stepper: AdaptiveStepper, paths: Records) -> None:
+        chain, before = stepper.chain, self.learning.extension
+        if extension := another_round(paths, before, stepper.tuning.warmup, self._has_tree):
+            more = extension.iterations - (before.iterations if before else 0)
+            self._paused = _Paused(*self.counts(stepper), chain.visits, round_ends(more))
+            stepper.chain = chain._replace(visits=new_visits(more, stepper.dim))
+            self.learning, chain.state["iteration"] = self.learning._replace(extension=extension), 0
+
+    def _end_round(self, stepper: AdaptiveStepper, paused: _Paused) -> None:
+        chain, state = stepper.chain, stepper.chain.state
+        assert self.learning.extension
+        stiffness, paths = stiffness_between(chain.visits, paused.ends[-4:]), recent_paths(chain)
+        extension = self.learning.extension._replace(stiffness=stiffness)
+        self.learning = self.learning._replace(extension=extension)
+        state["iteration"], state["spent"] = paused.iteration, stepper.unfinished
+        state["evaluations"] = paused.evaluations
+        stepper.chain, self._paused = chain._replace(visits=paused.visits), None
+        self._extend_if_needed(stepper, paths)
+
+    def _take_up(self, stepper: AdaptiveStepper, fit: Refit) -> None:
+        earlier = (it for it in self.learning.refits if it.iteration < fit.iteration)
+        self.learning = self.learning._replace(refits=(*earlier, fit))
+        stepper.chain, state = stepper.chain._replace(metric=fit.metric), stepper.chain.state
+        state["window_draws"], state["updates"] = 0, min(state["updates"], fit.iteration // 20)
         if self._has_tree:
             is_last = len(self.learning.refits) >= len(self._ends)
-            allowed = _FIRST_DEPTH + int(math.log2(1 + refit.iteration / 10))
-            state["max_depth"] = min(self.tuning.max_depth, NO_LIMIT if is_last else allowed)
+            allowed = _FIRST_DEPTH + int(math.log2(1 + fit.iteration / 10))
+            state["max_depth"] = min(stepper.tuning.max_depth, NO_LIMIT if is_last else allowed)

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from samplers.core.records import VISIT
-from samplers.dynamics.auto import overtime
-from samplers.dynamics.auto.overtime import another_round
+from samplers.dynamics.auto import extension
+from samplers.dynamics.auto.extension import another_round
 from samplers.recording import WhatIf
 from sim.diagnostics.warmup import account
 from sim.run import Run
@@ -30,10 +30,10 @@ def paths(gradients=7, climb=0, count=72, seed=0):
 
 @pytest.fixture
 def every_path_is_long(monkeypatch):
-    monkeypatch.setattr(overtime, "_LONG_PATH", 0)
+    monkeypatch.setattr(extension, "_LONG_PATH", 0)
 
 
-def test_a_settled_chain_gets_no_overtime_and_a_climbing_one_does():
+def test_a_settled_chain_gets_no_extension_and_a_climbing_one_does():
     for seed in range(200):
         assert another_round(paths(seed=seed), None, 150, True) is None
         assert another_round(paths(climb=20, seed=seed), None, 150, True).drifted
@@ -67,29 +67,29 @@ def test_long_paths_earn_rounds_only_while_they_shorten():
 
 
 @pytest.mark.parametrize(("warmup", "total"), [(150, 1650), (300, 1200), (1000, 1000)])
-def test_overtime_ends_on_a_chain_that_never_settles(warmup, total):
+def test_extension_ends_on_a_chain_that_never_settles(warmup, total):
     done = None
     while more := another_round(paths(climb=20), done, warmup, True):
         done = more
     assert warmup + (done.iterations if done else 0) == total
 
 
-def test_overtime_is_charged_to_warm_up_and_told(every_path_is_long):
+def test_extension_is_charged_to_warm_up_and_told(every_path_is_long):
     run = sampled(5, **SETTINGS)
     learning, spent = run.learning(0), run.statistic("evaluations", 0, run.length)[0]
     assert run.warmup == 70
     assert spent.sum() == run.each_chain[0].stepper.evaluations
-    assert spent[learning.refits[-1].iteration] > learning.overtime.iterations >= 70
-    assert f"took {learning.overtime.iterations} more" in account(run, 0, (0, 1), 70).words
+    assert spent[learning.refits[-1].iteration] > learning.extension.iterations >= 70
+    assert f"took {learning.extension.iterations} more" in account(run, 0, (0, 1), 70).words
 
 
-def test_pauses_and_replays_leave_overtime_alone(every_path_is_long):
+def test_pauses_and_replays_leave_extension_alone(every_path_is_long):
     whole, pieces = sampled(10, **SETTINGS), Run(RunSpec.of(**SETTINGS))
     for budget in range(50, 100_000, 50):
         pieces.advance(80, evaluations=budget)
         if pieces.length == 80:
             break
-    assert pieces.learning(1).overtime
+    assert pieces.learning(1).extension
     assert_identical(whole, pieces)
     for iteration in range(50, 80):
         made = pieces.replay(1, iteration)
@@ -97,9 +97,9 @@ def test_pauses_and_replays_leave_overtime_alone(every_path_is_long):
         np.testing.assert_array_equal(made.position, all_positions(whole)[1, iteration])
 
 
-def test_exact_draws_stay_exact_after_overtime(every_path_is_long):
+def test_exact_draws_stay_exact_after_extension(every_path_is_long):
     stepper = stepper_on(SKEWED, metric="auto", warmup=150)
     stepper.draw(150)
-    assert stepper.learning.overtime
+    assert stepper.learning.extension
     points = moved_on(stepper, EXACT["skewed"].draw(np.random.default_rng(0), STARTS // 2))
     assert errors_from_standard_normal(EXACT["skewed"].whiten(points)) < LIMIT
