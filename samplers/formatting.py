@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 UNDEFINED = "–"
-ESTIMATES = ("mean", "sd", "true_mean", "true_sd")
+ESTIMATES = ("mean", "sd", "true_mean", "true_sd", "q5", "q50", "q95")
 _CONTROLS = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 

@@ -63,6 +63,7 @@ def metrics_rows(report: Report, run: int = 1) -> list[Row]:
             "undefined": parameter.estimate.undefined or None,
             "warnings": warnings or None,
             "log_evidence": report.log_evidence,
+            **parameter.interval._asdict(),
         }
         for parameter in report.parameters
     ]

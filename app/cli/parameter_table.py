@@ -1,11 +1,12 @@
 """The table of parameters in the terminal."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from app.cli.terminal import print_table, say
 from samplers.formatting import ESTIMATES, estimated, figure
 
 if TYPE_CHECKING:
+    from sim.metrics import Row
     from sim.report import Report
 
 _MOST_ROWS = 20
@@ -15,6 +16,9 @@ _COLUMNS = {
     "mcse": "MCSE",
     "sd": "sd",
     "true_sd": "True",
+    "q5": "q5",
+    "q50": "q50",
+    "q95": "q95",
     "iact": "IACT",
     "ess": "Bulk ESS",
     "ess_tail": "Tail ESS",
@@ -22,24 +26,26 @@ _COLUMNS = {
 }
 
 
-def print_parameters(report: "Report", rows: list[dict[str, Any]]) -> None:
+def print_parameters(report: "Report", rows: list["Row"]) -> None:
     """`rows` are the report's metrics. If they are many, each array shows its worst alone."""
     from sim.parameter_groups import worst_first
 
-    shown = [(row["parameter"], row) for row in rows]
+    shown = list(zip(report.naming.labels, rows, strict=True))
     if len(rows) > _MOST_ROWS:
         shown = []
         for _, members in worst_first(report)[:_MOST_ROWS]:
             row, among = rows[members[0]], f", worst of {len(members):,}" * (len(members) > 1)
-            shown.append((row["parameter"] + among, row))
+            shown.append((report.naming.labels[members[0]] + among, row))
     columns = [name for name in _COLUMNS if report.truth.known or not name.startswith("true")]
 
+    if not report.seconds > 0:
+        columns.remove("ess_per_s")
     titles, r_hats = _COLUMNS, 1
     if report.weighing:  # they are no chain
         columns = [name for name in columns if name not in ("iact", "ess_tail")]
         titles, r_hats = _COLUMNS | {"ess": "ESS"}, 0
 
-    def cells(label: str, row: dict[str, Any]) -> list[str]:
+    def cells(label: str, row: "Row") -> list[str]:
         r_hat = figure(row["r_hat"], 4) if report.chains > 1 else "needs two chains"
         texts = (estimated(row, it) if it in ESTIMATES else figure(row[it]) for it in columns)
         return [label, *texts, *[r_hat] * r_hats]

@@ -40,7 +40,7 @@ def cell_text(row: Row, column: str) -> str:
     if column == "acceptance" and not math.isnan(value):
         return f"{value:.3f}*" if row["mean_tree_depth"] >= 0 else f"{value:.3f}"
     if column == "sampler":
-        return f"⚠ {value}" if row["broken"] else str(value)
+        return f"⚠ {value}" if row["broken"] else figure(value)
     if column == "r_hat" and row["estimator"] not in ("kish", "populations"):
         return figure(value, 4) if row["chains"] > 1 else "needs two chains"
     if column in ESTIMATES:
@@ -178,7 +178,9 @@ class MetricsPanel(Panel[_Inputs]):
         if any(row["broken"] for row in rows):
             keys.append("sampler")
         keys = list(dict.fromkeys([*keys[: 1 if is_users else None], "parameter"]))
-        rest = dict.fromkeys([*_HEALTH, *["mean", "sd"] * bool(is_users), *self.table.columns])
+        rest = dict.fromkeys(
+            [*_HEALTH, *["mean", "sd", "q5", "q50", "q95"] * bool(is_users), *self.table.columns]
+        )
         return keys, [column for column in rest if column not in keys]
 
     def _show_page(self, keys: list[str], rest: list[str]) -> None:

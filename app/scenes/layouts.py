@@ -11,6 +11,7 @@ PANELS = {
     "step": "Step by step",
     "tree": "Trajectory",
     "robot": "Robot",
+    "intervals": "Intervals",
     "trace": "Trace",
     "autocorrelation": "Autocorrelation",
     "ess": "ESS",
@@ -41,7 +42,7 @@ def column(*parts: tuple[float, Layout]) -> Split:
 
 
 SIDE, SIDE_SHARE = "settings lesson", 16  # in a preset, it is folded away until it is called
-_OF_DRAWS = "density pairs evidence energy warmup"
+_OF_DRAWS = "density pairs intervals evidence energy warmup"
 _OF_CHAINS = "tree trace autocorrelation ess rank truth"
 
 
@@ -58,7 +59,7 @@ FIT = row(
 )
 _PRESETS = {
     "overview": row(
-        (43, "density pairs"),
+        (43, "density pairs intervals"),
         (
             57,
             column(
@@ -69,7 +70,7 @@ _PRESETS = {
     ),
     "teach": column((66, row((48, "density pairs"), (52, "tree trace truth model"))), (34, "step")),
     "diagnose": row(
-        (38, column((62, "density pairs tree model"), (38, "warnings step"))),
+        (38, column((62, "density pairs intervals tree model"), (38, "warnings step"))),
         (
             62,
             column(
@@ -86,7 +87,10 @@ _PRESETS = {
         (33, column((66, "model"), (34, "metrics warnings"))),
         (
             67,
-            column((72, row((54, "density"), (46, "pairs tree trace rank energy"))), (28, "step")),
+            column(
+                (72, row((54, "density"), (46, "pairs intervals tree trace rank energy"))),
+                (28, "step"),
+            ),
         ),
     ),
 }

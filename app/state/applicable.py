@@ -11,6 +11,7 @@ def applicable_panels(workspace: Workspace, editor: Editor) -> dict[str, bool]:
         "settings": workspace.can_sample,
         "model": editor.is_in_use,
         "pairs": draws and (len(draws.names) > 2 or workspace.view.pairs),
+        "intervals": draws and draws.naming.arrays,
         "evidence": workspace.finding is not None,
     }
     if draws is not None:

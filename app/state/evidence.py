@@ -44,6 +44,18 @@ def scaled(values: Any, axis: Axis) -> Array:
 
 def evidence(draws: Draws, finding: Finding, stop: int) -> Evidence | None:
     """A finding with no picture of its own gets the trace of its first parameter."""
+    return _labelled(draws, _evidence(draws, finding, stop))
+
+
+def _labelled(draws: Draws, found: Evidence | None) -> Evidence | None:
+    if found is None:
+        return None
+    say = draws.naming.labelled
+    x, y = (axis._replace(parameter=say(axis.parameter)) for axis in (found.x, found.y))
+    return replace(found, x=x, y=y, band_label=say(found.band_label))
+
+
+def _evidence(draws: Draws, finding: Finding, stop: int) -> Evidence | None:
     picture = finding.picture
     if isinstance(picture, Slopes):
         return _slopes(picture)
@@ -76,6 +88,7 @@ def trace(draws: Draws, picture: Trace, stop: int) -> Evidence | None:
     marks = pairs([at - first for _, at in places], _at(draws, places, y))
     spans = span_of([start - first, max(stops) - first], 0.01), span_of(np.vstack(chains)[:, 1])
     warming = (-np.inf, 0.5) if start < draws.warmup < max(stops) else None
+    y = y._replace(parameter=draws.labels[index])
     return Evidence(
         "trace", x, y, spans, chains, True, picture.chain, places, marks, warming, "warm-up"
     )

@@ -21,22 +21,26 @@ class Rows(list[Row]):
         tuning = {"tuning": report.origin.tuning}
         super().__init__(row | tuning for row in metrics_rows(report, number))
         self.number, self.groups = number, worst_first(report)
+        self._labels = report.naming.labels
+
+    def _shown(self, at: int) -> Row:
+        return self[at] | {"label": self._labels[at]}
 
     def folded(self, opened: Collection[Fold]) -> list[Row]:
         """An array's worst element stands for it. Its row names the `fold` that a click opens."""
         if len(self) <= _MOST_UNGROUPED or len(self.groups) == len(self) <= _MOST_GROUPS:
-            return self
+            return [*map(self._shown, range(len(self)))]
         groups = self.groups if (self.number, "") in opened else self.groups[:_MOST_GROUPS]
         rows: list[Row] = []
         for variable, members in groups:
-            worst, fold = self[members[0]], (self.number, variable)
+            worst, fold = self._shown(members[0]), (self.number, variable)
             if len(members) == 1:
                 rows.append(worst)
                 continue
             is_open = fold in opened
-            label = f"{'▾' if is_open else '▸'} {worst['parameter']}, worst of {len(members):,}"
+            label = f"{'▾' if is_open else '▸'} {worst['label']}, worst of {len(members):,}"
             rows.append(worst | {"label": label, "fold": fold})
-            rows += [self[member] for member in members[1:] if is_open]
+            rows += [self._shown(member) for member in members[1:] if is_open]
         if (more := len(self.groups) - _MOST_GROUPS) > 0:
             label = f"▸ {more:,} more" if len(groups) < len(self.groups) else "▴ fewer"
             rows.append({"run": self.number, "label": label, "fold": (self.number, "")})

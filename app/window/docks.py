@@ -30,6 +30,7 @@ _BUILDERS = {
     "density": "density.panel:DensityPanel",
     "model": "model.panel:ModelPanel",
     "pairs": "pairs.panel:PairsPanel",
+    "intervals": "intervals:IntervalsPanel",
     "step": "step:StepPanel",
     "tree": "transition:TransitionPanel",
     "robot": "robot.panel:RobotPanel",

@@ -32,6 +32,8 @@ def judge(symptoms: Symptoms) -> Verdict:
     """It is clear only if every column has been checked, and has passed."""
     flags = [*_exactness(symptoms), *_columns(symptoms), *_ladder(symptoms), *_weights(symptoms)]
     flags += _dynamics(symptoms, is_unmixed=any(flag.topic in MIXING for flag in flags))
+    say = symptoms.naming.labelled
+    flags = [it._replace(reason=say(it.reason), labels=tuple(map(say, it.columns))) for it in flags]
     basis = "agrees with the truth" if symptoms.truth.known else "truth unknown"
     return Verdict.of(flags, basis, _caveats(symptoms, flags))
 

@@ -10,9 +10,11 @@ import numpy as np
 
 from samplers.core.records import Array
 from sim.diagnostics.estimate import EXACT_LIMIT, FEWEST_DRAWS, Estimate, estimate
+from sim.diagnostics.intervals import Interval, interval
 from sim.diagnostics.quantile_check import FAR, SHARES, QuantileCheck, check_quantiles
 from sim.diagnostics.weighted import Weighing, Weights
 from sim.draws import Draws, Origin
+from sim.draws.coordinates import Naming
 from sim.draws.series import Series
 from sim.posterior import Posterior
 from sim.progress import Progress
@@ -39,6 +41,8 @@ class Parameter:
     kind: Kind
     mixing: Estimate  # `estimate` itself or, if the draws' squares are out of range, of their order
     is_declared: bool  # known to be sampled, and not computed from what is
+    label: str  # its name as a person reads it
+    interval: Interval
 
     @property
     def is_finite(self) -> bool:
@@ -73,6 +77,7 @@ class Symptoms:
     draws: int  # kept, a chain; it counts every walker's
     walkers: int
     parameters: tuple[Parameter, ...]
+    naming: Naming
     truth: Truth
     moves: int
     divergences: int
@@ -159,8 +164,11 @@ def measure(
         elif found.sd < _TINY and abs(found.mean) < _TINY and not weights:
             mixing = estimate(_mapped(series, lambda it: it / _TINY), estimator, exact_limit)
         kind = _kind(series, found, mixing, is_declared)
-        name = draws.names[index]
-        parameters.append(Parameter(name, found, marginal, check, kind, mixing, is_declared))
+        name, label = draws.names[index], draws.labels[index]
+        ends = interval(series, weights.shares if weights else None)
+        parameters.append(
+            Parameter(name, found, marginal, check, kind, mixing, is_declared, label, ends)
+        )
     return Symptoms(
         origin=draws.origin,
         statistics=draws.statistics,
@@ -171,6 +179,7 @@ def measure(
         draws=stop - start,
         walkers=draws.walkers,
         parameters=tuple(parameters),
+        naming=draws.naming,
         truth=truth,
         moves=total(draws, "moved", start, stop),
         divergences=total(draws, "divergent", start, stop),

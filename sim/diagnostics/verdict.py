@@ -39,9 +39,11 @@ class Flag(NamedTuple):
     severity: Severity
     reason: str  # a clause, with the figures
     columns: tuple[str, ...] = ()  # the worst first
+    labels: tuple[str, ...] = ()  # the same, as a person reads them, if they are known
 
     def __str__(self) -> str:
-        return f"{self.topic} ({listed(self.columns)})" if self.columns else self.topic
+        shown = self.labels[: len(self.columns)] or self.columns
+        return f"{self.topic} ({listed(shown)})" if shown else self.topic
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,6 @@ class Draws(ABC):
     walkers = 1  # an ensemble's; a sweep is that many iterations in a row, one for each
     declared: int | None = None  # if known: how many of the first `names` are not derived
     target: "Target | None" = None  # if they were sampled here; `Posterior` sets one beside others
-    _naming: Naming | None = None
 
     @property
     @abstractmethod
@@ -86,16 +85,18 @@ class Draws(ABC):
     @property
     def labels(self) -> tuple[str, ...]:
         """The `names` as a person reads them: `theta[Choate]` for `theta[1]`."""
-        return self._named().labels
+        return self.naming.labels
 
-    def labelled(self, text: str) -> str:
-        """A name, or prose that holds names, as a person reads it. It is not for code."""
-        return self._named().labelled(text)
+    @property
+    def naming(self) -> Naming:
+        if id(self.names) not in self._namings:
+            self._namings[id(self.names)] = Naming(self.names, self.axes)
+        return self._namings[id(self.names)]
 
-    def _named(self) -> Naming:
-        if self._naming is None or self._naming.names is not self.names:  # as in a `space`
-            self._naming = Naming(self.names, self.axes)
-        return self._naming
+    @cached_property
+    def _namings(self) -> dict[int, Naming]:
+        """A copy for another `space` has other names, and shares this."""
+        return {}
 
     @property
     def truth(self) -> Truth:
@@ -243,14 +244,14 @@ class Draws(ABC):
         """Of a parameter that is given by its name, its label or its place."""
         if not isinstance(parameter, str):
             return _place(parameter, len(self.names), "parameter")
-        if parameter not in (places := self._named().places):
+        if parameter not in (places := self.naming.places):
             known = listed(self.labels)
             raise InputError(f"there is no parameter {parameter!r:.60}; choose from {known}")
         return places[parameter]
 
     def __getitem__(self, name: str) -> Array:
         """A parameter's kept draws, with a row a chain. A whole array adds its own axes."""
-        if name not in self._named().places and (
+        if name not in self.naming.places and (
             parts := [each for each in self.names if each.startswith(f"{name}[")]
         ):
             arrays = shaped(parts, np.stack([self[each] for each in parts], axis=-1))

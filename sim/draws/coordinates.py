@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 _ELEMENT = re.compile(r"\[(\d+(?:,\d+)*)\]")
@@ -51,7 +52,16 @@ class Naming:
         self.names, self.labels = names, _labels(names, axes)
         self.places = {name: at for each in (self.labels, names) for at, name in enumerate(each)}
 
+    @cached_property
+    def arrays(self) -> dict[str, list[int]]:
+        """The columns of each array that has several."""
+        found: dict[str, list[int]] = {}
+        for column, name in enumerate(self.names):
+            found.setdefault(name.partition("[")[0], []).append(column)
+        return {name: columns for name, columns in found.items() if len(columns) > 1}
+
     def labelled(self, text: str) -> str:
+        """A name, or prose that holds names, as a person reads it. It is not for code."""
         if text in self.places:
             return self.labels[self.places[text]]
         return _IN_PROSE.sub(lambda x: self.labelled(x[0]) if x[0] in self.places else x[0], text)

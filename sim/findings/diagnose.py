@@ -1,6 +1,6 @@
 """From a posterior to the causes of its symptoms. Every symptom ends up under some finding."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -49,7 +49,17 @@ def diagnose(
         headline = f"{headline[:-1]}, but see the {'note' if len(findings) == 1 else 'notes'}."
     if verdict.level != "problem" and report.truth.known:
         headline = sentences(headline, against_truth(report))
-    return Diagnosis(tuple(findings), headline, sentences(*_limits(case, geometry)), verdict.flags)
+    say = report.naming.labelled
+    findings = [_labelled(each, say) for each in findings]
+    return Diagnosis(
+        tuple(findings), say(headline), sentences(*_limits(case, geometry)), verdict.flags
+    )
+
+
+def _labelled(finding: Finding, say: Callable[[str], str]) -> Finding:
+    title, evidence, advice = map(say, (finding.title, finding.evidence, finding.advice))
+    labels = tuple(map(say, finding.parameters))
+    return replace(finding, title=title, evidence=evidence, advice=advice, labels=labels)
 
 
 def _explained(case: Case, geometry: Geometry | None) -> tuple[list[Finding], list[Flag]]:

@@ -74,6 +74,7 @@ class Finding:
     advice: str
     picture: Picture | None = None
     code: str = ""  # lines to write, which the advice leads up to
+    labels: tuple[str, ...] = ()  # the `parameters` as a person reads them
 
     def row(self) -> dict[str, str]:
         advice = "\n".join(filter(None, [self.advice, self.code]))

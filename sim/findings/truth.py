@@ -55,7 +55,7 @@ def _comparison(report: Report) -> str:
 
 def _beside(report: Report) -> str:
     """The figures of the parameter that is furthest out, beside the true ones."""
-    known = [(each.name, each.estimate, each.truth) for each in report.parameters if each.truth]
+    known = [(each.label, each.estimate, each.truth) for each in report.parameters if each.truth]
     misses = [math.hypot(a.mean - b.mean, a.sd - b.sd) / b.sd for _, a, b in known]
     name, found, exact = known[int(np.nan_to_num(misses, nan=-1).argmax())]
     shown = partial(to_error, error=found.mcse, spread=found.sd or exact.sd)

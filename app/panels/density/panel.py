@@ -136,7 +136,7 @@ class DensityPanel(Panel[_Inputs]):
         )
         assert workspace.draws is not None
         if self.plot.is_new("bar", workspace.serial, view, projection):
-            self.bar.follow(workspace.draws.space(projection.sampled).names, projection)
+            self.bar.follow(workspace.draws.space(projection.sampled).labels, projection)
         self.phase.setVisible(has_phase(run, frame))
         if run and frame and curve and curve.curve is not None:
             self.phase.show_frame(run, frame, curve, lit)

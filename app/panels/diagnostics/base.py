@@ -68,7 +68,7 @@ class PlotsPanel(Panel[Inputs]):
 
     @property
     def names(self) -> list[str]:
-        return [self.run.names[index] for index in self.pair]
+        return [self.run.labels[index] for index in self.pair]
 
     @property
     def kept(self) -> int:

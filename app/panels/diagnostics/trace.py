@@ -65,7 +65,7 @@ class TracePanel(PlotsPanel[_Inputs]):
             return "unweighted"
         report = None if self.is_sampled else self.workspace.report
         found = (
-            next((it.estimate for it in report.parameters if it.name == name), None)
+            next((it.estimate for it in report.parameters if it.label == name), None)
             if report
             else None
         )

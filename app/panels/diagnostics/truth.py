@@ -29,7 +29,7 @@ class _Found(NamedTuple):
 
 def _measure(truth: Truth, run: Draws, pair: Pair, stop: int, _: object) -> _Found:
     moments = {
-        run.names[index]: plot_data.running_moments(run, index, stop, marginal)
+        run.labels[index]: plot_data.running_moments(run, index, stop, marginal)
         for index in pair
         if (marginal := truth.of(index)) and np.isfinite(marginal.sd)
     }

@@ -112,7 +112,11 @@ def _words(text: str, colour: str) -> str:
 
 
 def _card(number: int, finding: Finding, is_chosen: bool, spared: tuple[str, ...]) -> str:
-    colours, (title, colour), named = theme.colours, heading(finding), finding.parameters
+    colours, (title, colour), named = (
+        theme.colours,
+        heading(finding),
+        finding.labels or finding.parameters,
+    )
     names = ", ".join(named[:_MOST_NAMED])
     if len(named) > _MOST_NAMED:
         names += f" and {len(named) - _MOST_NAMED:,} more"

@@ -88,7 +88,7 @@ class PairsPanel(Panel[Scatter | None]):
         workspace, indices = self.workspace, self.indices
         self.found, self._shown = inputs, indices
         assert workspace.draws is not None
-        names = workspace.draws.space(workspace.plots_sampled).names
+        names = workspace.draws.space(workspace.plots_sampled).labels
         for slot, picker in enumerate(self.pickers):
             picker.setVisible(slot <= len(indices) and slot < len(names))
             picker.offer(names, indices[slot] if slot < len(indices) else None)

@@ -14,6 +14,7 @@ from samplers.formatting import figure, point
 from samplers.recording import Recording
 from samplers.story import Story
 from sim.draws import Draws
+from sim.draws.coordinates import Naming
 
 if TYPE_CHECKING:
     from sim.targets.target import Target, Transform
@@ -87,8 +88,8 @@ class Projection:
         if target is None or (target.dim <= 2 and target.transform is None):
             return figure(float(shown[0])) if self.is_line else point(shown[np.argsort(self.pair)])
         names = target.sampled_parameters if self.sampled else target.parameters
-        both = zip(self.pair[:count], shown.tolist(), strict=False)
-        parts = [f"{names[index]}: {figure(value)}" for index, value in both]
+        labels = Naming([names[index] for index in self.pair[:count]], target.axes).labels
+        parts = [f"{name}: {figure(it)}" for name, it in zip(labels, shown.tolist(), strict=False)]
         return f"({', '.join(parts)}, …)" if len(names) > count else f"({', '.join(parts)})"
 
     @property
@@ -122,7 +123,7 @@ class Projection:
 
     def names(self, draws: Draws) -> tuple[str, str]:
         unit = f" ({self.target.unit})" if self.target and self.target.unit else ""
-        x, y = (draws.space(self.sampled).names[index] + unit for index in self.pair)
+        x, y = (draws.space(self.sampled).labels[index] + unit for index in self.pair)
         return x, "density" if self.is_line else y
 
     @property

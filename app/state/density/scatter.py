@@ -52,7 +52,7 @@ def scatter(
     is_log = tuple(bool(it and (each > 0).all()) for it, each in zip(wanted, both.T, strict=True))
     both[:, is_log] = np.log10(both[:, is_log])
     spans = tuple(_span(each[: len(points)], each[len(points) :]) for each in both.T)
-    names = tuple(draws.names[index] for index in indices)
+    names = tuple(draws.labels[index] for index in indices)
     return Scatter(names, is_log, spans, both[: len(points)], places, both[len(points) :])
 
 

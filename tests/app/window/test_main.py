@@ -61,7 +61,10 @@ def test_every_panel_draws_or_takes_no_room_with_every_sampler(user):
     user.keep_only(" ".join(PANELS))
     for sampler in SAMPLERS:
         user.start(60, target="mixture", sampler=sampler, chains=2)
-        tuning, idle = user.workspace.spec.tuning, {"robot", "model", "pairs", "evidence"}
+        tuning, idle = (
+            user.workspace.spec.tuning,
+            {"robot", "model", "pairs", "evidence", "intervals"},
+        )
         idle |= set() if "energy" in tuning.statistics else {"energy"}
         idle |= set() if tuning.adapts and "step_size" in tuning.statistics else {"warmup"}
         idle |= {"autocorrelation", "ess", "rank"} if user.player.run.is_weighted else set()

@@ -73,7 +73,7 @@ def test_coordinates_label_the_elements_and_either_name_finds_one(opened):
     fit = opened(tree()["posterior"].to_dataset().assign_coords(year=days))
     assert fit.labels[:3] == ("tau", "Z[north,2024-03-01]", "Z[north,2024-03-08]")
     assert np.array_equal(fit["Z[east,2024-03-15]"], fit["Z[2,3]"])
-    assert fit.labelled("Z[2,1], not XZ[2,1].") == "Z[east,2024-03-01], not XZ[2,1]."
+    assert fit.naming.labelled("Z[2,1], not XZ[2,1].") == "Z[east,2024-03-01], not XZ[2,1]."
 
 
 @pytest.mark.parametrize(

@@ -80,7 +80,7 @@ def test_without_arviz_the_message_says_how_to_get_it(run, monkeypatch):
 
 def test_cells_are_empty_where_a_fit_does_not_say(run):
     (row,) = leapscope.metrics(leapscope.load(mu=run[run.names[0]]))
-    assert said(row) - {"warnings"} == {*FIGURES, "run", "estimator", "iact"}
+    assert said(row) - {"warnings"} == {*FIGURES, "run", "estimator", "iact", "q5", "q50", "q95"}
 
 
 def test_a_thinned_fit_claims_no_cost(write):
