@@ -2,6 +2,7 @@
 
 import bisect
 import math
+import time
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,8 @@ from sim.targets.target import PointFunction
 BATCH_SECONDS, MODEL_BATCH_SECONDS = 0.008, 0.025
 _BATCHES_PER_CHECKPOINT = 0.5
 _CHUNK_BYTES = 1 << 20
+_DISK_CHUNK_BYTES = 1 << 27  # each holds a file open, and macOS allows only 256
+MAX_WIDTH_IN_MEMORY = 10_000  # numbers in a reported draw, at which a default run takes 640 MB
 
 
 class Totals(NamedTuple):
@@ -39,7 +42,11 @@ class Chain:
         self.stepper, self._report, self._batch_seconds = stepper, report, batch_seconds
         self._warmup = stepper.tuning.warmup_draws * stepper.tuning.walkers_in(stepper.dim)
         rows = max(16, _CHUNK_BYTES // (8 * max(width, stepper.dim) + stepper.statistics.itemsize))
-        self.reported = Store(rows, width)
+        if width > MAX_WIDTH_IN_MEMORY and report:
+            whole = rows * math.ceil(_DISK_CHUNK_BYTES / (8 * width * rows))  # so that chunks align
+            self.reported = Store(whole, width, on_disk=True)
+        else:
+            self.reported = Store(rows, width)
         self.sampled = Store(rows, stepper.dim) if report else self.reported
         self.statistics = Store(rows, dtype=stepper.statistics)
         self._keeps_sampled = keeps_sampled
@@ -75,8 +82,10 @@ class Chain:
         at = first if self._keeps_sampled else 0
         positions = self.sampled.room(at, at + len(statistics))
         rows, took = stepper.fill(positions, statistics, seconds, evaluations)
+        began = time.perf_counter()
         if self._report:
             self.reported.room(first, first + rows)[:] = self._report(positions[:rows])
+        reporting = time.perf_counter() - began
         if "divergent" in stepper.tuning.statistics:
             self.divergences += (first + np.flatnonzero(statistics["divergent"][:rows])).tolist()
         spent = (kept, warming + took) if is_warming else (kept + took, warming)
@@ -89,7 +98,7 @@ class Chain:
             if unsaved * (positions[0].nbytes + statistics.itemsize) >= stepper.copy_bytes:
                 self._checkpoints.append(stepper.copy())
                 self._unsaved_seconds = 0.0
-        return took
+        return took + reporting
 
 
 def _first_whole(checkpoint: Stepper) -> int:

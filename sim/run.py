@@ -17,7 +17,7 @@ from samplers.errors import InputError, LeapscopeError, SamplingError
 from samplers.interface import EVERY_DRAW, NO_SCRIPT, Need
 from samplers.recording import Recording, WhatIf
 from samplers.story import Story
-from sim.chain import BATCH_SECONDS, MODEL_BATCH_SECONDS, Chain
+from sim.chain import BATCH_SECONDS, MAX_WIDTH_IN_MEMORY, MODEL_BATCH_SECONDS, Chain
 from sim.draws import Draws, Origin
 from sim.models.escape import AbandonableThreads, abandonably
 from sim.progress import Progress
@@ -27,6 +27,7 @@ from sim.targets.target import PointFunction, Target
 from sim.targets.truth import UNKNOWN, Truth
 
 _ROUND_SECONDS = 0.1  # over all chains, between looks at whether the work is still wanted
+_DISK_ALLOWANCE = 10  # times as many numbers may be kept on disk as in memory: 12 GB
 
 
 class Run(Draws):
@@ -54,7 +55,9 @@ class Run(Draws):
         self.chains, self.walkers = spec.chains, tuning.walkers_in(self.target.dim)
         self.warmup = tuning.warmup_draws * self.walkers
         self.statistics = frozenset({*EVERY_DRAW, *tuning.statistics})
-        self.numbers = max(len(self.names), self.target.dim * (kept is None))  # in a draw
+        width = len(self.names)
+        width //= _DISK_ALLOWANCE if width > MAX_WIDTH_IN_MEMORY and self.target.transform else 1
+        self.numbers = max(width, self.target.dim * (kept is None))  # in a draw, against the limit
         self.limit = spec.draw_limit(self.numbers)
         if self.walkers > 1:  # whose number may not have been known until now
             spec.check_draws(1, self.numbers, self.walkers)

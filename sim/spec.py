@@ -208,8 +208,8 @@ class RunSpec(_Tunings):
         if self.tuning.warmup_draws + draws > (limit := self.draw_limit(numbers) // walkers):
             unit = f"sweeps of {walkers:,} walkers" if walkers > 1 else "iterations"
             raise InputError(
-                f"draws: a run holds at most {MAX_DRAWS:,} draws and {MAX_NUMBERS:,} numbers, "
-                f"which here is {limit:,} {unit} per chain, warm-up included"
+                f"draws: a run holds at most {MAX_DRAWS:,} draws and {MAX_NUMBERS:,} numbers in "
+                f"memory, which here is {limit:,} {unit} per chain, warm-up included"
             )
 
     def changed(self, **changes: Any) -> "RunSpec":
