@@ -1,9 +1,23 @@
 """Bounded parameters, sampled as Stan samples them: by a log for one bound, a logit for two."""
 
+import math
+
 import numpy as np
 
 from samplers.core.records import Array
-from sim.models.labels import sampled_name
+
+
+def sampled_name(name: str, low: float, high: float) -> str:
+    """Of the coordinate that is sampled in place of a parameter with these bounds."""
+    if math.isfinite(low) and math.isfinite(high):
+        return f"logit {name}" if (low, high) == (0, 1) else f"scaled logit {name}"
+    if math.isfinite(high):
+        return f"log({high:g} − {name})" if high else f"log(−{name})"
+    if not math.isfinite(low):
+        return name
+    if low < 0:
+        return f"log({name} + {-low:g})"
+    return f"log({name} − {low:g})" if low else f"log {name}"
 
 
 class Bounds:
@@ -21,10 +35,7 @@ class Bounds:
         self.any = bool(len(self._one) or len(self._two))
 
     def names(self, names: tuple[str, ...]) -> tuple[str, ...]:
-        def written(bound: float) -> str | None:
-            return f"{bound + 0:g}" if np.isfinite(bound) else None
-
-        return tuple(map(sampled_name, names, map(written, self._low), map(written, self._high)))
+        return tuple(map(sampled_name, names, self._low, self._high))
 
     def constrain(self, points: Array) -> Array:
         values = np.array(points, dtype=float)

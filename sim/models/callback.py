@@ -6,7 +6,6 @@ import threading
 import traceback
 from collections.abc import Callable
 from ctypes import c_bool, c_double, c_int, c_void_p
-from typing import Any
 
 import numpy as np
 
@@ -28,7 +27,7 @@ def blame(error: BaseException, file: str) -> ModelError:
     steps = traceback.walk_tb(error.__traceback__)
     lines = [line for frame, line in steps if frame.f_code.co_filename == file]
     words = " ".join(str(error).split())[:500]
-    cause = type(error).__name__ + f": {words}" * bool(words)
+    cause = f"{type(error).__name__}: {words}" if words else type(error).__name__
     blamed = ModelError(cause, file, lines[-1] if lines else None)
     blamed.__cause__ = error
     return blamed
@@ -47,7 +46,7 @@ class Callbacks:
         line: int | None = None,
     ) -> None:
         self._value, self._value_and_gradient = value, value_and_gradient
-        self._vector: Any = c_double * dim
+        self._vector = c_double * dim
         self._file, self._line = file, line
         self._lock = threading.RLock()
         self._entries = (

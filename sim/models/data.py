@@ -1,13 +1,21 @@
 """A model's data: read from JSON or R's dump, or from Python's values, and kept as JSON text."""
 
 import json
+import re
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from itertools import accumulate
 from pathlib import Path
-from typing import Any
+from typing import TypeAlias
 
-from sim.models.errors import ModelError
+from samplers.errors import InputError
+from sim.models.errors import MAX_NUMBERS, TOO_MANY_NUMBERS, ModelError
+from sim.text import decoded
 
+Json: TypeAlias = "bool | int | float | str | list[Json] | dict[str, Json] | None"
+
+MAX_NESTING = 30  # with the object round them, within the axes that NumPy's iterators allow
 MAX_BYTES = 200_000_000
 _DUMPS = (".r", ".rdump")
 DATA_SUFFIXES = (".json", ".zip", *_DUMPS)
@@ -21,75 +29,102 @@ _USUAL_NAMES = (
 )
 _MAX_SEARCHED_BYTES = 20_000_000
 _FORM = 'a JSON object with an entry for each variable, such as {"N": 2, "y": [0.5, 1.2]}'
+_STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
+_ALL_BUT_BRACKETS = re.compile(rf'{_STRING}|[^\[\]{{}}"]+|"[\s\S]*')
+_NOT_FINITE = re.compile(rf"{_STRING}|\+?\b(?:(inf|infinity)|(nan))\b", re.IGNORECASE)
 
 
-def read_bytes(path: Path, limit: int) -> bytes:
+def read_text(path: Path, limit: int) -> str:
     try:
         with path.open("rb") as file:
-            return _within(file.read(limit + 1), limit, path)
+            content = file.read(limit + 1)
     except (OSError, ValueError) as error:
-        if isinstance(error, ModelError):
-            raise
         reason = getattr(error, "strerror", None) or error
         raise ModelError(f"cannot read {path}: {reason}") from None
-
-
-def _within(content: bytes, limit: int, path: Path) -> bytes:
     if len(content) > limit:
         raise ModelError(f"the file is over the limit of {limit / 1e6:g} MB", str(path))
-    return content
+    return _decoded(content, path)
 
 
-def _unzipped(path: Path) -> bytes:
+def _decoded(content: bytes, path: Path) -> str:
     try:
-        with zipfile.ZipFile(path) as archive:
-            (name,) = (x for x in archive.namelist() if x.endswith(".json") and "__MACOSX" not in x)
-            with archive.open(name) as file:
-                content = file.read(MAX_BYTES + 1)
-    except Exception:  # each kind of damage has its own
-        raise ModelError("cannot read it as a zip archive of one JSON file", str(path)) from None
-    return _within(content, MAX_BYTES, path)
+        return decoded(content, "this")
+    except InputError as error:
+        raise ModelError(str(error), str(path)) from None
 
 
-def parse(content: bytes | str, file: str) -> dict[str, Any]:
-    def once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        values: dict[str, Any] = {}
+def _unzipped(path: Path) -> str:
+    cause = "cannot read it as a zip archive of one JSON file"
+    with suppress(Exception), zipfile.ZipFile(path) as archive:  # each damage has its own kind
+        (name,) = (x for x in archive.namelist() if x.endswith(".json") and "__MACOSX" not in x)
+        entry = archive.getinfo(name)
+        if entry.file_size > MAX_BYTES:
+            cause = f"unpacked, the file is over the limit of {MAX_BYTES / 1e6:g} MB"
+        elif entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            # Python unpacks the other kinds whole, whatever size they claim.
+            cause = "only a zip with the usual compression, deflate, is read. Unpack it first"
+        else:
+            with archive.open(entry) as file:
+                return _decoded(file.read(MAX_BYTES), path)
+    raise ModelError(cause, str(path))
+
+
+def parse(text: str, file: str) -> dict[str, Json]:
+    def once_each(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
+        values: dict[str, Json] = {}
         for name, value in pairs:
             if values.setdefault(name, value) is not value and values[name] != value:
                 raise ModelError(f"{name} is given twice, with different values", file)
         return values
 
+    if text.count(",") > MAX_NUMBERS:
+        raise ModelError(TOO_MANY_NUMBERS, file)
+    depths = accumulate(1 if each in "[{" else -1 for each in _ALL_BUT_BRACKETS.sub("", text))
+    if any(depth > MAX_NESTING for depth in depths):
+        raise ModelError(f"the data is nested more than {MAX_NESTING} deep", file)
     try:
-        values = json.loads(content, object_pairs_hook=once_each)
+        try:
+            values = json.loads(text, object_pairs_hook=once_each)
+        except json.JSONDecodeError:
+            values = json.loads(_NOT_FINITE.sub(_as_in_json, text), object_pairs_hook=once_each)
     except json.JSONDecodeError as error:
         cause = f"not valid JSON ({error.msg}, at column {error.colno}). Data must be {_FORM}"
         raise ModelError(cause, file, error.lineno) from None
-    except (UnicodeError, RecursionError):
-        raise ModelError(f"not JSON text in UTF-8. Data must be {_FORM}", file) from None
+    except ModelError:
+        raise
+    except ValueError:
+        raise ModelError("a number has thousands of digits", file) from None
     if not isinstance(values, dict):
         raise ModelError(f"data must be {_FORM}", file)
     return values
 
 
-def read(path: Path) -> dict[str, Any]:
+def _as_in_json(match: re.Match[str]) -> str:
+    """R and CmdStan write a bare `Inf`, and Python `inf` and `nan`."""
+    if match[1]:
+        return "Infinity"
+    return "NaN" if match[2] else match[0]
+
+
+def read(path: Path) -> dict[str, Json]:
     if path.suffix.lower() in _DUMPS:
         from sim.models import rdump  # Lark is slow to import
 
-        return rdump.parse(read_bytes(path, MAX_BYTES).decode("utf-8-sig", "replace"), str(path))
+        return rdump.parse(read_text(path, MAX_BYTES), str(path))
     is_zipped = path.suffix.lower() == ".zip" and path.is_file()
-    return parse(_unzipped(path) if is_zipped else read_bytes(path, MAX_BYTES), str(path))
+    return parse(_unzipped(path) if is_zipped else read_text(path, MAX_BYTES), str(path))
 
 
-def as_text(values: Mapping[str, Any]) -> str:
+def as_text(values: Mapping[str, object]) -> str:
     """Arrays, series and ranges become lists."""
 
-    def plain(value: Any) -> Any:
+    def plain(value: Iterable[object]) -> object:
         value = value.to_numpy() if hasattr(value, "to_numpy") else value
         return value.tolist() if hasattr(value, "tolist") else list(value)
 
     try:
         return json.dumps(dict(values), default=plain)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, RecursionError) as error:
         raise ModelError(f"data: should map names to numbers and arrays ({error})") from None
 
 
@@ -104,10 +139,9 @@ def beside(model: Path, names: set[str]) -> Path | None:
         if (searched := searched + path.stat().st_size) > _MAX_SEARCHED_BYTES:
             fitting = []
             break
-        try:
-            fitting += [path] * (names <= read(path).keys())
-        except ModelError:
-            continue
+        with suppress(ModelError):
+            if names <= read(path).keys():
+                fitting.append(path)
     if len(fitting) == 1:
         return fitting[0]
     return path if not fitting and (path := model.with_name("data.json")).is_file() else None

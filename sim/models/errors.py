@@ -7,6 +7,8 @@ from pathlib import Path
 from samplers.errors import InputError
 
 MAX_PARAMETERS = 10_000
+MAX_NUMBERS = 20_000_000  # in the data, or in one variable: as Python's lists, about a gigabyte
+TOO_MANY_NUMBERS = f"the data is over the limit of {MAX_NUMBERS:,} numbers"
 
 
 class ModelError(InputError):

@@ -5,7 +5,6 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 
@@ -18,21 +17,21 @@ from sim.models.source import Source
 from sim.targets.target import Target, Transform
 
 _STEP = np.finfo(float).eps ** (1 / 3)  # balances rounding against truncation
-Function = Callable[[Array], Any]
+Function = Callable[[Array], object]
 
 
 def build(
     source: Source,
     log_density: Function,
-    parameters: Any,
-    bounds: Any = None,
+    parameters: object,
+    bounds: object = None,
     gradient: Function | None = None,
 ) -> Target:
     names = _names(parameters, source.file)
     limits = _limits(bounds, names, source.file)
-    for role, function in (("log_density", log_density), ("gradient", gradient)):
-        if function is not None or role == "log_density":
-            _check_takes_a_point(role, function, source.file)
+    _check_takes_a_point("log_density", log_density, source.file)
+    if gradient is not None:
+        _check_takes_a_point("gradient", gradient, source.file)
     space = Bounds(limits)
     density = _Density(log_density, gradient, space, source.file)
     place = source.file, _line_of(log_density, source.file)
@@ -71,7 +70,7 @@ class _Density:
             return -math.inf
         result = self._value(values)
         if not isinstance(result, float):
-            result = self._numbers(result, 1, self._value, "log_density")[0]
+            result = float(self._numbers(result, 1, self._value, "log_density")[0])
         return result + self._space.log_jacobian(point) if self._space.any else result
 
     def value_and_gradient(self, point: Array) -> tuple[float, Array]:
@@ -95,7 +94,7 @@ class _Density:
             moved[i] = at
         return slopes
 
-    def _numbers(self, result: Any, count: int, function: Function, role: str) -> Array:
+    def _numbers(self, result: object, count: int, function: Function, role: str) -> Array:
         try:
             numbers = np.asarray(result)
         except ValueError:
@@ -109,12 +108,12 @@ class _Density:
         raise ModelError(cause, self._file, _line_of(function, self._file))
 
 
-def _line_of(function: Any, file: str) -> int | None:
+def _line_of(function: object, file: str) -> int | None:
     code = getattr(function, "__code__", None)
     return code.co_firstlineno if code and code.co_filename == file else None
 
 
-def _check_takes_a_point(role: str, function: Any, file: str) -> None:
+def _check_takes_a_point(role: str, function: Function, file: str) -> None:
     try:
         inspect.signature(function).bind(None)
     except TypeError:
@@ -132,12 +131,13 @@ class DefinitionError(ModelError):
         self.name = name
 
 
-def _names(parameters: Any, file: str) -> tuple[str, ...]:
+def _names(parameters: object, file: str) -> tuple[str, ...]:
     if isinstance(parameters, Integral):
         check_size(int(parameters), file)
         return tuple(f"x[{i + 1}]" for i in range(int(parameters)))
-    is_ordered = isinstance(parameters, Iterable) and not isinstance(parameters, str | set)
-    names = tuple(parameters) if is_ordered else (None,)
+    names: tuple[object, ...] = (None,)
+    if isinstance(parameters, Iterable) and not isinstance(parameters, str | set):
+        names = tuple(parameters)
     if not all(isinstance(name, str) and name.strip() and name.isprintable() for name in names):
         cause = 'should be a list of names, such as ["mu", "sigma"], or how many there are'
         raise DefinitionError("parameters", cause, file)
@@ -147,7 +147,7 @@ def _names(parameters: Any, file: str) -> tuple[str, ...]:
     return tuple(map(str, names))
 
 
-def _limits(bounds: Any, names: tuple[str, ...], file: str) -> Array:
+def _limits(bounds: object, names: tuple[str, ...], file: str) -> Array:
     """A row of (low, high) for each name. A bound on `theta` holds for every `theta[i]`."""
     limits = np.tile([-np.inf, np.inf], (len(names), 1))
     if bounds is None:

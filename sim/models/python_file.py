@@ -54,7 +54,7 @@ def _run(source: Source) -> dict[str, Any]:
     return vars(module)
 
 
-def _arrayed(value: Any) -> Any:
+def _arrayed(value: object) -> object:
     with suppress(ValueError):  # rows of different lengths stay lists
         return np.array(value) if isinstance(value, list) else value
     return value

@@ -1,57 +1,84 @@
 """Data in R's dump format, as `stan_rdump` writes it. It is parsed, and never run."""
 
+import math
+import re
 from functools import cache
-from typing import Any
 
 import numpy as np
 from lark import Lark, Token, Transformer, v_args
 from lark.exceptions import UnexpectedInput, VisitError
 
-from sim.models.errors import ModelError
+from sim.models.data import Json
+from sim.models.errors import MAX_NUMBERS, TOO_MANY_NUMBERS, ModelError
 
+# A list is one token, since a token for each of millions of numbers would take gigabytes.
 _GRAMMAR = r"""
 start: entry*
 entry: NAME ("<-" | "=") value ";"?
 ?value: flat | "structure" "(" flat "," (".Dim" | "dim") "=" flat ")" -> shaped
 ?flat: NUMBER -> number
     | NUMBER ":" NUMBER -> run
-    | "c" "(" (NUMBER ("," NUMBER)*)? ")" -> numbers
-    | ("integer" | "numeric" | "double") "(" "0" ")" -> numbers
+    | LIST -> numbers
+    | ("integer" | "numeric" | "double") "(" "0" ")" -> nothing
 NAME: /["'`]?[A-Za-z][\w.]*["'`]?/
+LIST: /c\s*\([^()]*\)/
 NUMBER: /[-+]?((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?L?|Inf|NaN|NA|TRUE|FALSE)/
-%ignore /\s+|#.*/
+%ignore /\s+/
 """
 _WORDS = {"NA": None, "TRUE": 1, "FALSE": 0}
-_LONGEST_RUN = 10**7
+_NOT_A_DUMP = "not R's dump format, which has only numbers, as in y <- c(0.5, 1.2)"
 
 
 @v_args(inline=True)
-class _Values(Transformer[Token, dict[str, Any]]):
-    def start(self, *entries: tuple[str, Any]) -> dict[str, Any]:
-        return dict(entries)
+class _Values(Transformer[Token, dict[str, Json]]):
+    def __init__(self, file: str) -> None:
+        super().__init__()
+        self._file, self._count = file, 0
 
-    def entry(self, name: Token, value: Any) -> tuple[str, Any]:
+    def _make_room(self, count: int, line: int | None = None) -> None:
+        self._count += count
+        if self._count > MAX_NUMBERS:
+            raise ModelError(TOO_MANY_NUMBERS, self._file, line)
+
+    def start(self, *entries: tuple[str, Json]) -> dict[str, Json]:
+        values: dict[str, Json] = {}
+        for name, value in entries:
+            if values.setdefault(name, value) is not value and values[name] != value:
+                raise ModelError(f"{name} is given twice, with different values", self._file)
+        return values
+
+    def entry(self, name: Token, value: Json) -> tuple[str, Json]:
         return name.strip("\"'`"), value
 
-    def number(self, text: Token) -> float | None:
+    def number(self, text: str) -> float | None:
         if text in _WORDS:
             return _WORDS[text]
         digits = text.removesuffix("L")
         return int(digits) if digits.lstrip("+-").isdecimal() else float(digits)
 
-    def numbers(self, *texts: Token) -> list[float | None]:
-        return [*map(self.number, texts)]
+    def numbers(self, text: Token) -> list[float | None]:
+        self._make_room(text.count(",") + 1, text.line)
+        items = text.partition("(")[2].removesuffix(")").strip()
+        try:
+            return [self.number(each.strip()) for each in items.split(",")] if items else []
+        except ValueError:
+            raise ModelError(_NOT_A_DUMP, self._file, text.line) from None
+
+    def nothing(self) -> list[float]:
+        return []
 
     def run(self, *ends: Token) -> list[int]:
         first, last = (int(end.removesuffix("L")) for end in ends)
-        if abs(last - first) > _LONGEST_RUN:
-            raise ValueError(f"{first}:{last} is too long")
+        self._make_room(abs(last - first) + 1, ends[0].line)
         step = 1 if last >= first else -1
         return [*range(first, last + step, step)]
 
-    def shaped(self, values: Any, shape: Any) -> Any:
+    def shaped(self, values: Json, shape: int | list[int]) -> Json:
         """R's first index changes fastest."""
-        return np.array(values, dtype=object).reshape(shape, order="F").tolist()
+        array = np.array(values, dtype=object).reshape(shape, order="F")
+        if not array.size:  # each empty row is still a list
+            self._make_room(math.prod(filter(None, array.shape)))
+        return array.tolist()
 
 
 @cache
@@ -59,11 +86,12 @@ def _parser() -> Lark:
     return Lark(_GRAMMAR, parser="lalr")
 
 
-def parse(text: str, file: str) -> dict[str, Any]:
+def parse(text: str, file: str) -> dict[str, Json]:
     try:
-        return _Values().transform(_parser().parse(text))
+        return _Values(file).transform(_parser().parse(re.sub("#.*", "", text)))
     except UnexpectedInput as error:
-        cause = "not R's dump format, which has only numbers, as in y <- c(0.5, 1.2)"
-        raise ModelError(cause, file, max(error.line, 1)) from None
+        raise ModelError(_NOT_A_DUMP, file, max(error.line, 1)) from None
     except VisitError as error:
+        if isinstance(error.orig_exc, ModelError):
+            raise error.orig_exc from None
         raise ModelError(f"not R's dump format: {error.orig_exc}", file) from None

@@ -6,27 +6,31 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from sim.models import data as data_files
+from sim.models.data import Json
 from sim.models.errors import ModelError
-from sim.models.stan.text import StanText
+
+if TYPE_CHECKING:  # they load Lark and Numba
+    from sim.models.stan.text import Fetch, StanText
+    from sim.targets.target import Target
 
 SUFFIXES: dict[str, Literal["stan", "python"]] = {".stan": "stan", ".py": "python"}
 _MAX_BYTES = 5_000_000
 
-Data = str | os.PathLike[str] | Mapping[str, Any] | None
+Data = str | os.PathLike[str] | Mapping[str, object] | None
 
 
 class Held:
     """A model that exists only as an object in this program. It equals only itself."""
 
-    def __init__(self, name: str, build: Callable[["Source"], Any]) -> None:
+    def __init__(self, name: str, build: Callable[["Source"], "Target"]) -> None:
         self.name, self.build = name, build
 
-    def __deepcopy__(self, _memo: Any) -> Self:
+    def __deepcopy__(self, _memo: object) -> Self:
         return self
 
 
@@ -54,7 +58,7 @@ class Source(BaseModel):
         source = cls(language=language, file=str(path), text="")
         source = source.edited(read_text(path) if text is None else text)
         if data is None and language == "stan":
-            names = {each.name for each in source.stan_text().declarations("data")}
+            names = source.stan_text().data_names()
             data = data_files.beside(path, names) if names else None
         return source.with_data(data)
 
@@ -67,18 +71,18 @@ class Source(BaseModel):
         text = plain_lines(text)
         if self.language == "python":
             return self.model_copy(update={"text": text, "read_at": time.time_ns()})
-        folder, known, used = Path(self.file).parent, dict(self.includes), {}
+        folder, known, used = Path(self.file).parent, dict(self.includes), dict[str, str]()
 
         def fetch(name: str, asker: str) -> tuple[str, str]:
             for key in self._keys(name, asker):
-                if is_file := os.path.isfile(folder / key):  # noqa: PTH113, as it never raises
+                if key not in used and os.path.isfile(folder / key):  # noqa: PTH113, never raises
                     known[key] = plain_lines(read_text(folder / key))
-                if is_file or key in known:
+                if key in known:
                     used[key] = known[key]
                     return str(folder / key), known[key]
             raise LookupError(name)
 
-        StanText(text, self.file, fetch)
+        _expanded(text, self.file, fetch)
         return self.model_copy(update={"text": text, "includes": tuple(used.items())})
 
     def with_data(self, data: Data) -> Self:
@@ -89,10 +93,17 @@ class Source(BaseModel):
         text = None if data is None else data_files.as_text(data)
         return self.model_copy(update={"data": text, "data_file": file})
 
-    def values(self) -> dict[str, Any]:
+    def values(self) -> dict[str, Json]:
         return data_files.parse(self.data or "{}", self.data_file or "data")
 
-    def stan_text(self) -> StanText:
+    def declared_values(self) -> dict[str, Json]:
+        """Only the data that a Stan program declares. A Python file may use any of its own."""
+        if self.language != "stan" or self.data is None:
+            return self.values()
+        names = self.stan_text().data_names()
+        return {name: value for name, value in self.values().items() if name in names}
+
+    def stan_text(self) -> "StanText":
         """From this record alone: no file is read."""
         folder, known = Path(self.file).parent, dict(self.includes)
 
@@ -100,7 +111,7 @@ class Source(BaseModel):
             key = [key for key in self._keys(name, asker) if key in known][0]  # noqa: RUF015
             return str(folder / key), known[key]
 
-        return StanText(self.text, self.file, fetch)
+        return _expanded(self.text, self.file, fetch)
 
     def _keys(self, name: str, asker: str) -> list[str]:
         """Where an include may be, from the model's folder: there, or beside the file that asks."""
@@ -110,19 +121,19 @@ class Source(BaseModel):
         return [Path(os.path.normpath(place)).as_posix() for place in places]
 
 
-def is_pymc_model(model: Any) -> bool:
+def _expanded(text: str, file: str, fetch: "Fetch") -> "StanText":
+    from sim.models.stan.text import StanText
+
+    return StanText(text, file, fetch)
+
+
+def is_pymc_model(model: object) -> bool:
     """Without importing PyMC: whoever has made one already has."""
     return isinstance(model, getattr(sys.modules.get("pymc"), "Model", ()))
 
 
 def read_text(path: Path) -> str:
-    try:
-        return data_files.read_bytes(path, _MAX_BYTES).decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise ModelError(
-            "this is not UTF-8 text: save the file as UTF-8", str(path), line
-        ) from None
+    return data_files.read_text(path, _MAX_BYTES)
 
 
 def plain_lines(text: str) -> str:

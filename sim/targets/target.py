@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, TypeVar, cast
 
 import numpy as np
 from numba import types
@@ -16,6 +16,10 @@ from sim.models.errors import ModelError
 from sim.models.source import Source
 from sim.targets.truth import UNKNOWN, Truth
 
+if TYPE_CHECKING:
+    from sim.targets.robots.plant import Plant
+
+_Found = TypeVar("_Found")
 PointFunction = Callable[[Array], Array]  # of an array whose last axis holds the parameters
 _START_TRIES = 1000
 
@@ -52,7 +56,7 @@ class Target:
     log_marginal: PointFunction | None = None  # of any two parameters, above two dimensions
     vectorised: PointFunction | None = None  # a faster `log_values`, for rows of points
     transform: Transform | None = None
-    plant: Any = None  # a robot's `Plant`, for drawing its rollouts
+    plant: "Plant | None" = None  # a robot's, for drawing its rollouts
     source: Source | None = None  # of a user's own model
     constants_dropped: bool = False  # then the density's area is not the model's evidence
     gradient_notice: str = ""  # what to tell whoever uses the gradient, if it is not exact
@@ -65,8 +69,8 @@ class Target:
     # Why a point of the sampled space cannot be used. Asking for the line too can take a second.
     find_fault: Callable[[Array, bool], ModelError | None] = lambda point, with_line: None
     axes: Axes = field(default_factory=dict)  # its arrays' named dimensions and coordinates
-    _found: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
-    _lock: Any = field(default_factory=threading.RLock, init=False, repr=False)
+    _found: dict[str, object] = field(default_factory=dict, init=False, repr=False)
+    _lock: "threading.RLock" = field(default_factory=threading.RLock, init=False, repr=False)
 
     @property
     def sampled_parameters(self) -> tuple[str, ...]:
@@ -130,15 +134,17 @@ class Target:
     def sampled(self, positions: Array) -> Array:
         return self.transform.to_sampled(positions) if self.transform else positions
 
-    def _once(self, name: str, find: Callable[["Target"], Any]) -> Any:
+    def _once(self, name: str, find: Callable[["Target"], _Found]) -> _Found:
         if name not in self._found:
             with self._lock:
                 if name not in self._found:
                     self._found[name] = find(self)
-        return self._found[name]
+        return cast(_Found, self._found[name])
 
 
 @kernel(types.void(types.FunctionType(LOG_VALUE), VECTOR, MATRIX, VECTOR))
-def _evaluate_rows(log_value: Any, params: Array, points: Array, out: Array) -> None:
+def _evaluate_rows(
+    log_value: Callable[[Array, Array], float], params: Array, points: Array, out: Array
+) -> None:
     for row in range(len(points)):
         out[row] = log_value(points[row], params)

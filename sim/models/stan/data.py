@@ -3,22 +3,26 @@ without a word, and refuse much that R and Python ordinarily write."""
 
 import json
 import math
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from samplers.core.records import Array
+from sim.models.data import Json
 from sim.models.errors import MissingData, ModelError
 from sim.models.source import Source
 from sim.models.stan.runtime import Program, StanError
-from sim.models.stan.text import Declaration, StanText
+from sim.models.stan.sizes import check_count, whole
+from sim.models.stan.text import StanText
+from sim.models.stan.tree import Declaration
 
-_UNCHECKED = ("tuple", "complex")  # left to Stan
 _NOT_FINITE = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
+_NAMES_SHOWN = 12
 
 
-def conformed(source: Source, text: StanText) -> dict[str, Any]:
+def conformed(source: Source, text: StanText) -> dict[str, Json]:
     """The declared variables alone, each as Stan wants it."""
     given, declared = source.values(), text.declarations("data")
     holder = Path(source.data_file).name or "the data"
@@ -28,56 +32,59 @@ def conformed(source: Source, text: StanText) -> dict[str, Any]:
             usual = Path(source.file).with_suffix(".json").name
             cause = f"the model needs data ({names}), and none was given or found beside it"
             raise MissingData(f"{cause}. Name its JSON file, or save that as {usual}", *place)
-        has = ", ".join(list(given)[:12]) + ", …" * (len(given) > 12) or "nothing"
+        shown = [*given][:_NAMES_SHOWN] + (["…"] if len(given) > _NAMES_SHOWN else [])
+        has = ", ".join(shown) or "nothing"
         raise ModelError(f"{holder} lacks {names}, which the model declares; it has {has}", *place)
 
-    data: dict[str, Any] = {}
+    if not declared:  # or none that the grammar takes, and then Stan alone checks them
+        return source.declared_values()
+
+    data: dict[str, Json] = {}
     for each in declared:
-        value = given[each.name]
-        if not each.kind.startswith(_UNCHECKED):
-            if (shape := shape_of(each, text, data)) is None:
-                break  # earlier data is at fault, and Stan will say how
-            try:
-                value = _conformed(value, each, shape)
-            except ValueError as error:
-                cause = f"in {holder}, {each.name}{error}"
-                raise ModelError(cause, *text.place_of(each.start)) from None
-        data[each.name] = value
+        if (shape := _shape(each, text, data)) is None:
+            break  # earlier data is at fault, and Stan will say how
+        check_count(math.prod(filter(None, shape)), each, text)
+        try:
+            data[each.name] = _conformed(given[each.name], each, shape, text)
+        except ValueError as error:
+            cause = f"in {holder}, {each.name}{error}"
+            raise ModelError(cause, *text.place_of(each.start)) from None
     return data
 
 
-def shape_of(each: Declaration, text: StanText, data: dict[str, Any]) -> tuple[int, ...] | None:
+def _shape(each: Declaration, text: StanText, data: dict[str, Json]) -> tuple[int, ...] | None:
     """None if a size cannot be worked out."""
     sizes = []
-    for size in (*each.array, *each.sizes):
-        value = int(size) if size.isdecimal() else data.get(size)
-        if not isinstance(value, int):
-            program = f"{text.cut(each.start)} transformed data {{ reject({size}); }}"
+    for size in each.type.shape:
+        if (value := whole(size, data)) is None:
+            written = text.text[size.start : size.end]
             try:
-                Program(program, data)
+                Program(
+                    f"{text.text[: each.start]}}} transformed data {{ reject({written}); }}", data
+                )
             except StanError as answer:
                 value = int(str(answer)) if str(answer).lstrip("-").isdecimal() else None
         if value is None:
             return None
         if value < 0:
-            cause = f"{size} is {value}, so it cannot be the size of {each.name}"
+            cause = f"{text.written(size)} is {value}, so it cannot be the size of {each.name}"
             raise ModelError(cause, *text.place_of(each.start))
         sizes.append(value)
     return tuple(sizes)
 
 
-def _conformed(value: Any, each: Declaration, shape: tuple[int, ...]) -> Any:
+def _conformed(value: Json, each: Declaration, shape: tuple[int, ...], text: StanText) -> Json:
     numbers = _numbers(value)
     # R writes a number as a list of one, or the reverse, and a column as a matrix.
     is_same = [n for n in numbers.shape if n != 1] == [n for n in shape if n != 1]
     if not is_same and (numbers.size or math.prod(shape)):
-        sizes = ", ".join((*each.array, *each.sizes))
+        sizes = ", ".join(map(text.written, each.type.shape))
         written = f" ({sizes})" if sizes and not sizes.replace(", ", "").isdecimal() else ""
         hint = "; it looks transposed" if numbers.shape == shape[::-1] else ""
         found, wanted = _described(numbers.shape), _described(shape)
         raise ValueError(f" is {found}, but is declared as {wanted}{written}{hint}")
     numbers = numbers.reshape(shape)
-    if each.kind == "int":
+    if each.type.kind == "int":
         is_whole = (numbers == np.round(numbers)) & (np.abs(numbers) < 2**31)
         if not is_whole.all():
             at = tuple(np.argwhere(~is_whole)[0])
@@ -90,7 +97,10 @@ def _conformed(value: Any, each: Declaration, shape: tuple[int, ...]) -> Any:
     return spelled(numbers).tolist()
 
 
-def _numbers(value: Any) -> Array:
+def _numbers(value: Json) -> Array:
+    with suppress(ValueError):
+        if (quick := np.array(value)).dtype.kind in "biuf":
+            return quick.astype(float)
     items = np.array(value, dtype=object)
     numbers = []
     for item in items.flat:
@@ -107,7 +117,7 @@ def _numbers(value: Any) -> Array:
     return np.reshape(numbers, items.shape)
 
 
-def _index(at: tuple[Any, ...]) -> str:
+def _index(at: Sequence[int | np.integer]) -> str:
     return f"[{','.join(str(i + 1) for i in at)}]" if at else ""
 
 

@@ -3,12 +3,15 @@ compiler and then only the BridgeStan C interface."""
 
 import ctypes
 import json
+import re
+import subprocess
 import sys
+import tempfile
 import threading
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from ctypes import POINTER, byref, c_bool, c_char_p, c_double, c_int, c_size_t, c_uint, c_void_p
-from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,20 +20,26 @@ from numpy.typing import NDArray
 
 from samplers.core.records import Array
 from sim.models import pointer
+from sim.models.data import Json
 from sim.models.errors import unusable
 
 _DATA_SEED = 1  # for random numbers in transformed data: one model, whatever the run's seed
 _MAX_PRINTS, _MAX_PRINT_LENGTH = 20, 500
+_KEPT_PROGRAMS = 8
+# With this note, stanli goes on to report the parameters alone.
+_DROPS_DERIVED = re.compile(r"failed at every probe point \((.*)\), so transformed", re.DOTALL)
 
 _library = ctypes.CDLL(str(stanli._runtime_lib_path()))
-_compiling = threading.Lock()
+_compiling = threading.RLock()
+_compiled: dict[str, str] = {}  # by text, the latest last
+_loading = threading.local()  # `notes` is what stanli says itself while this thread loads a program
 
 
 class StanError(Exception):
     """Stan's own words."""
 
 
-def _function(name: str, result: Any, *arguments: Any) -> Any:
+def _function(name: str, result: type | None, *arguments: type) -> Callable[..., Any]:
     return ctypes.CFUNCTYPE(result, *arguments)((f"bs_{name}", _library))
 
 
@@ -52,7 +61,7 @@ def _address(function: Any) -> int:
     return ctypes.cast(function, c_void_p).value or 0
 
 
-def _checked(function: Callable[..., Any], *arguments: Any) -> Any:
+def _checked(function: Callable[..., Any], *arguments: object) -> Any:
     error = c_char_p()
     result = function(*arguments, byref(error))
     if error.value is not None:
@@ -66,13 +75,48 @@ def _split(names: bytes) -> list[str]:
     return names.decode().split(",") if names else []
 
 
-@lru_cache(maxsize=2)
 def compiled(text: str) -> str:
+    """The latest few programs are compiled only once."""
+    with _compiling:
+        result = _compiled.pop(text, None) or _compile(text)
+        remember(text, result)
+        return result
+
+
+def remember(text: str, result: str) -> None:
+    """Take what `compiled` gave, perhaps in another process."""
+    with _compiling:
+        _compiled[text] = result
+        if len(_compiled) > _KEPT_PROGRAMS:
+            del _compiled[next(iter(_compiled))]
+
+
+def _compile(text: str) -> str:
+    if "\0" in text:  # at which C would take it to end
+        raise StanError("the program holds a NUL character. Save it as plain text, in UTF-8")
     try:
-        with _compiling:
-            return stanli.stan_to_mir(text)
-    except RuntimeError as error:
+        is_embedded = _library.stanli_has_embedded_stanc()
+        return stanli.stan_to_mir(text) if is_embedded else _run_compiler(text)
+    except (RuntimeError, OSError) as error:
         raise StanError(str(error).strip()) from None
+
+
+def _run_compiler(text: str) -> str:
+    """On Windows it is a program of its own, for which stanli would open a console window."""
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "model.stan")).write_bytes(text.encode())
+        done = subprocess.run(
+            stanli._compiler_command(Path(path.name)),
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+    if done.returncode or not done.stdout:
+        raise StanError(done.stderr.strip() or f"Stan's compiler ended with code {done.returncode}")
+    return done.stdout
 
 
 class Generator:
@@ -86,11 +130,20 @@ class Generator:
 class Program:
     """A compiled program with its data. Any number of threads may evaluate it at once."""
 
-    def __init__(self, text: str, data: dict[str, Any]) -> None:
+    def __init__(self, text: str, data: Mapping[str, Json]) -> None:
         manifest = {"build_id": stanli.build_id(), "mir": compiled(text), "name": "model"}
-        payload = json.dumps(data | {"__stanli": manifest}).encode()
-        self._handle = _checked(_construct, payload, _DATA_SEED)
+        payload = json.dumps({**data, "__stanli": manifest}).encode()
+        notes: list[str] = []
+        _loading.notes = notes
+        try:
+            self._handle = _checked(_construct, payload, _DATA_SEED)
+        finally:
+            _loading.notes = None
         weakref.finalize(self, _destruct, self._handle).atexit = False
+        if dropped := _DROPS_DERIVED.search("".join(notes)):
+            raise StanError(dropped[1])
+        if notes:
+            say("Part of this program is interpreted by stanli, which is slow.", once=True)
         self.free_names = _split(_free_names(self._handle))
         self.names = _split(_names(self._handle, True, True))
         self.declared = len(_split(_names(self._handle, False, False)))
@@ -142,7 +195,9 @@ def collect_prints() -> list[str]:
     return _printed
 
 
-def say(line: str) -> None:
+def say(line: str, once: bool = False) -> None:
+    if once and line in _printed:
+        return
     _printed.append(line)
     if sys.stderr:
         print(line, file=sys.stderr)
@@ -150,6 +205,10 @@ def say(line: str) -> None:
 
 @ctypes.CFUNCTYPE(None, c_void_p, c_size_t)
 def _print(address: int, length: int) -> None:
+    notes = getattr(_loading, "notes", None)
+    if notes is not None and ctypes.string_at(address, length).startswith(b"stanli: parts of"):
+        notes.append(ctypes.string_at(address, length).decode(errors="replace"))
+        return
     if len(_printed) > _MAX_PRINTS:
         return
     line = ctypes.string_at(address, min(length, _MAX_PRINT_LENGTH)).decode(errors="replace")

@@ -16,11 +16,14 @@ from sim.models.stan.tree import Declaration, Expression, ExpressionKind, Node, 
 MAX_DEPTH = 150  # of the tree, which is walked by recursion. Public programs reach 17
 MAX_LENGTH = 1_000_000  # characters, which take several seconds to parse
 
-# What an include can hide in, or be. It takes any text, since Stan's own errors come first.
-_INCLUDES = r"""
-start: (INCLUDE | OTHER)*
-INCLUDE.2: /#include\s+("[^"\n]*"|'[^'\n]*'|<[^>\n]*>|\S+)/
-OTHER: /\/\/[^\n]*|\/\*[\s\S]*?(\*\/|\Z)|"[^"\n]*"|[^\/"#]+|[\/"#]/
+# Includes and blocks, and what they can hide in. It takes any text: Stan's own errors come first.
+_ROUGH = r"""
+start: (INCLUDE | HIDDEN | WORD | BRACE | OTHER)*
+INCLUDE.3: /#include\s+("[^"\n]*"|'[^'\n]*'|<[^>\n]*>|\S+)/
+HIDDEN.2: /\/\/[^\n]*|\/\*[\s\S]*?(\*\/|\Z)|"[^"\n]*"/
+WORD: /\w+/
+BRACE: /[{}]/
+OTHER: /[^\w\/"#{}]+|[\/"#]/
 """
 
 
@@ -38,10 +41,35 @@ class Include(NamedTuple):
 
 def includes(text: str) -> Iterator[Include]:
     """Each `#include` outside comments and strings."""
-    for token in _include_lexer().lex(text) if "#include" in text else ():
+    for token in _rough_lexer().lex(text) if "#include" in text else ():
         if token.type == "INCLUDE":
             name = token.removeprefix("#include").strip()
             yield Include(name[1:-1] if name[0] in "\"'<" else name, _start(token), _end(token))
+
+
+class Section(NamedTuple):
+    start: int
+    end: int
+    words: set[str]
+
+
+def outline(text: str) -> dict[str, Section]:
+    """The blocks by title, found by their braces alone, so the grammar need not take them."""
+    found: dict[str, Section] = {}
+    title: list[Token] = []
+    words: set[str] = set()
+    depth = 0
+    for token in _rough_lexer().lex(text):
+        if token.type == "WORD" and depth:
+            words.add(str(token))
+        elif token.type == "WORD":
+            title.append(token)
+        elif token.type == "BRACE":
+            depth += 1 if token == "{" else -1
+            if title and not depth:
+                found[" ".join(title)] = Section(_start(title[0]), _end(token), words)
+                title, words = [], set()
+    return found
 
 
 @lru_cache(maxsize=8)
@@ -60,8 +88,8 @@ def parse(text: str) -> Tree | None:
 
 
 @cache
-def _include_lexer() -> Lark:
-    return Lark(_INCLUDES, parser="lalr", lexer="basic")
+def _rough_lexer() -> Lark:
+    return Lark(_ROUGH, parser="lalr", lexer="basic")
 
 
 @cache

@@ -1,145 +1,116 @@
-"""What Stan's runtime does not tell: where each line came from, and what is declared."""
+"""A Stan program with its includes written out, and where each part of it came from."""
 
-import re
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import cached_property
 
 from sim.models.errors import ModelError
+from sim.models.stan import syntax
+from sim.models.stan.tree import Block, Branch, Declaration, Loop, Node, Tree
 
-_HIDDEN = re.compile(r'//[^\n]*|/\*.*?\*/|"[^"\n]*"', re.DOTALL)
-_INCLUDE = re.compile(r"""#include\s+(?:"([^"\n]*)"|'([^'\n]*)'|<([^>\n]*)>|(\S+))""")
-_OPENING, _CLOSING = "([{", ")]}"
-_MAX_LINES = 200_000
+MAX_INCLUDE_DEPTH = 50  # they are written out by recursion; real programs reach 2 or 3
+_MAX_LINES, _MAX_CHARACTERS = 200_000, 20_000_000  # files that include others twice soon double
 
 # Given an include's name and the file that asks for it: its path and its text.
 Fetch = Callable[[str, str], tuple[str, str]]
 
 
-class Declaration(NamedTuple):
-    name: str
-    kind: str  # such as "int", "vector" or "simplex"
-    limits: dict[str, str]  # the expressions for lower, upper, offset and multiplier
-    array: tuple[str, ...]  # the expressions for the array's sizes
-    sizes: tuple[str, ...]  # and for those of each element
-    start: int  # the offset of its statement
-
-
-def _masked(text: str) -> str:
-    """With comments and strings blanked, and everything else in its place."""
-    return _HIDDEN.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), text)
-
-
-def _split(code: str, separator: str = ",") -> list[str]:
-    """Split at separators outside all brackets."""
-    parts, depth, start = [], 0, 0
-    for at, character in enumerate(code):
-        if character == separator and depth == 0:
-            parts.append(code[start:at])
-            start = at + 1
-        depth += (character in _OPENING) - (character in _CLOSING)
-    return [*parts, code[start:]]
-
-
-def _bracketed(code: str, opening: str, closing: str) -> tuple[list[str], str]:
-    """The items of the list that `code` starts with, if it does, and the rest."""
-    code = code.lstrip()
-    if not code.startswith(opening):
-        return [], code
-    inside, *rest = _split(code[1:], closing)
-    return [item.strip() for item in _split(inside)], code[len(inside) + 2 :] if rest else ""
-
-
-def _word(code: str) -> tuple[str, str]:
-    word = re.split(r"\W", code.lstrip(), maxsplit=1)[0]
-    return word, code.lstrip()[len(word) :]
-
-
-def _declared(statement: str, start: int) -> Iterator[Declaration]:
-    array: list[str] = []
-    kind, rest = _word(statement)
-    if kind == "array":
-        array, rest = _bracketed(rest, "[", "]")
-        kind, rest = _word(rest)
-    _, rest = _bracketed(rest, "(", ")")  # a tuple's parts
-    limits, rest = _bracketed(rest, "<", ">")
-    sizes, rest = _bracketed(rest, "[", "]")
-    if len(sizes) == 1 and re.search("corr|cov", kind):
-        sizes *= 2
-    named = {key.strip(): value.strip() for key, _, value in (x.partition("=") for x in limits)}
-    for each in _split(rest):
-        if name := _word(each)[0]:
-            yield Declaration(name, kind, named, tuple(array), tuple(sizes), start)
-
-
 class StanText:
-    """A program with its includes written out. It need not be valid."""
+    """It need not be valid. Offsets, and the spans of its tree, are in `text`."""
 
     def __init__(self, text: str, file: str, fetch: Fetch) -> None:
-        self.file = file
+        self.file, self._characters = file, 0
         self._lines: list[tuple[str, str, int]] = []
         self._expand(text, (file,), fetch)
         self.text = "\n".join(line for line, _, _ in self._lines)
-        self._code = _masked(self.text)
-        self._blocks = dict(self._find_blocks())
 
     def _expand(self, text: str, files: tuple[str, ...], fetch: Fetch) -> None:
         def add(piece: str, first: int) -> int:
             lines = piece.split("\n")
             self._lines += [(line, files[-1], first + i) for i, line in enumerate(lines)]
+            self._characters += len(piece)
             return first + len(lines) - 1
 
         done, line = 0, 1
-        for found in re.finditer("#include", _masked(text)):
-            if not (match := _INCLUDE.match(text, found.start())):
-                continue
-            line = add(text[done : match.start()], line)
-            name = "".join(filter(None, match.groups()))
+        for name, start, end in syntax.includes(text):
+            line = add(text[done:start], line)
+            place = files[-1], line
             try:
                 path, included = fetch(name, files[-1])
             except LookupError:
-                raise ModelError(f"cannot find the included file {name}", files[-1], line) from None
-            if path in files or len(self._lines) > _MAX_LINES:
-                raise ModelError(f"including {name} here would never end", files[-1], line)
+                raise ModelError(f"cannot find the included file {name}", *place) from None
+            if path in files:
+                raise ModelError(f"including {name} here would never end", *place)
+            if len(files) > MAX_INCLUDE_DEPTH:
+                raise ModelError(f"includes are nested more than {MAX_INCLUDE_DEPTH} deep", *place)
+            if len(self._lines) > _MAX_LINES or self._characters > _MAX_CHARACTERS:
+                limit = f"{_MAX_LINES:,} lines or {_MAX_CHARACTERS:,} characters"
+                raise ModelError(f"with its includes, the program is over {limit}", *place)
             self._expand(included, (*files, path), fetch)
-            done, line = match.end(), line + match[0].count("\n")
+            done, line = end, line + text.count("\n", start, end)
         add(text[done:], line)
 
-    def _find_blocks(self) -> Iterator[tuple[str, tuple[int, int, int]]]:
-        """Each block's title, with the offsets of the title and of its two braces."""
-        depth = title = opened = 0
-        for brace in re.finditer("[{}]", self._code):
-            depth += 1 if brace[0] == "{" else -1
-            if brace[0] == "{" and depth == 1:
-                opened = brace.start()
-            elif depth == 0:
-                yield " ".join(self._code[title:opened].split()), (title, opened, brace.start())
-                title = brace.end()
+    @cached_property
+    def tree(self) -> Tree | None:
+        """None if the grammar does not take the program, though Stan may."""
+        return self._parsed(self.text)
 
-    def declarations(self, block: str) -> list[Declaration]:
-        """Of the data or the parameters, whose blocks hold nothing else."""
-        _, opened, closed = self._blocks.get(block, (0, 0, 0))
-        found: list[Declaration] = []
-        start = opened + 1
-        for statement in self._code[start:closed].split(";"):
-            found += _declared(statement, start + len(statement) - len(statement.lstrip()))
-            start += len(statement) + 1
+    def _parsed(self, text: str) -> Tree | None:
+        try:
+            return syntax.parse(text)
+        except syntax.TooDeep as error:
+            raise ModelError(str(error), *self.place_of(error.offset)) from None
+
+    @cached_property
+    def _outline(self) -> dict[str, syntax.Section]:
+        return syntax.outline(self.text)
+
+    def declarations(self, title: str) -> list[Declaration]:
+        """At the top level of a block. A fault in another block does not hide them."""
+        tree = self.tree
+        if tree is None and (section := self._outline.get(title)):
+            tree = self._parsed(" " * section.start + self.text[section.start : section.end])
+        return tree.declarations(title) if tree else []
+
+    def data_names(self) -> set[str]:
+        """What the data block declares or, if the grammar does not take it, every word in it."""
+        if (declared := self.declarations("data")) or self.tree or "data" not in self._outline:
+            return {each.name for each in declared}
+        return self._outline["data"].words
+
+    def written(self, node: Node) -> str:
+        """On one line."""
+        return " ".join(self.text[node.start : node.end].split())
+
+    def before(self, *titles: str) -> str:
+        """The program as far as the first of these blocks that it has."""
+        starts = [self._outline[title].start for title in titles if title in self._outline]
+        return self.text[: min(starts, default=len(self.text))]
+
+    def statements(self) -> list[Node]:
+        """Those that hold no others, outside the functions."""
+        found: list[Node] = []
+
+        def gather(node: Node) -> None:
+            if isinstance(node, Loop | Branch):
+                gather(node.body)
+                if isinstance(node, Branch) and node.otherwise:
+                    gather(node.otherwise)
+            elif not isinstance(node, Block):
+                found.append(node)
+            elif node.title != "functions":
+                for part in node.parts:
+                    gather(part)
+
+        for block in self.tree.parts if self.tree else ():
+            gather(block)
         return found
 
-    def before(self, *blocks: str) -> str:
-        """The program as far as the first of these blocks that it has."""
-        titles = [self._blocks[name][0] for name in blocks if name in self._blocks]
-        return self.text[: min(titles, default=len(self.text))]
-
-    def statements(self) -> list[tuple[int, int]]:
-        """The offsets at which each statement outside the functions starts and ends."""
-        first = self._blocks.get("functions", (0, 0, 0))[2]
-        found = re.compile(r"[^\s;{}](?:[^;{}]|\{[^;{}]*\}(?=\s*[^\s\w{}]))*;")
-        return [match.span() for match in found.finditer(self._code, first)]
-
-    def cut(self, offset: int) -> str:
-        """The program as far as `offset`, with its open braces closed."""
-        unclosed = self._code.count("{", 0, offset) - self._code.count("}", 0, offset)
-        return self.text[:offset] + "\n" + "}" * unclosed
+    def through(self, statement: Node) -> str:
+        """The program as far as the end of one of its `statements`, with its braces closed."""
+        assert self.tree
+        blocks = (each for each in self.tree.walk() if isinstance(each, Block))
+        unclosed = sum(each.start < statement.end < each.end for each in blocks)
+        return self.text[: statement.end] + "}" * unclosed
 
     def place(self, line: int) -> tuple[str, int]:
         """The file and line that a line of the whole came from."""

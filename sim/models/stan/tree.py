@@ -26,6 +26,7 @@ ExpressionKind = Literal[
     "transpose",
     "member",  # `word` is the place in the tuple
 ]
+ELEMENTWISE = ("real", "vector", "row_vector", "matrix")  # whose elements are constrained apart
 _SQUARE = ("corr_matrix", "cov_matrix", "cholesky_factor_corr", "cholesky_factor_cov")
 
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from sim.models.load import build
 from sim.models.source import Source
+from sim.models.stan.target import build
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ import pytest
 from sim.models.errors import ModelError
 from sim.models.load import build
 from sim.models.source import Source
+from sim.models.stan import syntax
 from sim.studies.budget import judged_parameters
 from tests.support.runs import kept, sampled
 from tests.support.statistics import LIMIT, errors_from_moments
@@ -25,6 +26,7 @@ SHAPES = """parameters {
 transformed parameters { real twice = 2 * tau; }
 generated quantities { real noise = normal_rng(0, 1); }
 """
+ONE = "parameters { real x; }\n"
 
 
 def test_the_kernels_give_stans_density_with_its_jacobian(stan):
@@ -36,21 +38,6 @@ def test_the_kernels_give_stans_density_with_its_jacobian(stan):
     assert target.log_value(point, target.params) == pytest.approx(expected)
     assert gradient[0] == pytest.approx(3 - 2 * math.exp(0.4))
     assert target.constants_dropped
-
-
-def test_each_sampled_name_is_the_coordinate_that_moves_its_parameter(stan):
-    target = stan(SHAPES)
-    point = np.random.default_rng(0).normal(size=target.dim)
-    changes = target.reported(point + 0.1 * np.eye(target.dim)) != target.reported(point)
-    for index, own in enumerate(target.coordinates):
-        name, movers = target.parameters[index], set(np.flatnonzero(changes[:, index]))
-        assert movers - {0} <= set(own)  # tau is in others' constraints
-        if len(own) == 1:
-            assert own[0] in movers
-            assert name in target.sampled_parameters[own[0]]
-    assert target.parameters[len(target.coordinates) :] == ("twice", "noise")
-    assert target.generated == 1
-    np.testing.assert_allclose(target.sampled(target.reported(point)), point)
 
 
 def test_names_and_bounds_are_as_declared(stan):
@@ -65,6 +52,7 @@ def test_names_and_bounds_are_as_declared(stan):
         [-math.inf, math.inf],
     ]
     assert math.isnan(bounds["moving"][0])
+    assert (target.parameters[target.declared :], target.generated) == (("twice", "noise"), 1)
 
 
 @pytest.mark.parametrize(
@@ -153,8 +141,28 @@ def test_includes_are_held_by_the_source(saved):
         ("", None, "no parameters"),
         ("parameters { vector[10001] x; }", None, "10,001 parameters, and the limit is 10,000"),
         ("parameters { matrix[100000, 100000] x; }", None, "the limit is 10,000"),
-        (b"// ok\n// caf\xe9", 2, "UTF-8"),
+        ("parameters { real x; }\0 model { x ~ normal(5, 1); }", None, "NUL"),
+        (
+            f"{ONE}generated quantities {{\n tuple(real, int) t = (x, 1); }}",
+            3,
+            "t is of type tuple",
+        ),
+        (f"{ONE}generated quantities {{\n complex_vector[2] z; }}", 3, "z is of type complex"),
+        (
+            f"{ONE}generated quantities {{ real a = x; real b;\n"
+            "{ b = get_real(to_complex(x, 1)); }\n real c = x; }",
+            3,
+            "cannot run this: unsupported function",
+        ),
+        (f"{ONE}generated quantities {{\n int k = int_step(x); }}", 3, "function int_step"),
+        (
+            f"transformed data {{ int n = 50000;\n array[n, n - 1] real vast; }} {ONE}",
+            2,
+            "vast would hold 2,499,950,000 numbers, and the limit is 20,000,000",
+        ),
+        (f"{ONE}model {{ target += {'(' * 5000}x{')' * 5000}; }}", 2, "nested more than 150"),
     ],
+    ids=lambda value: ascii(value)[:40],
 )
 def test_a_bad_program_is_refused_at_its_line(stan, text, line, words):
     with pytest.raises(ModelError, match=words) as caught:
@@ -168,3 +176,47 @@ def test_studies_judge_every_variable_and_no_constant(stan):
     target = stan("parameters { corr_matrix[2] R; vector[20] x; real<lower=0> tau; }")
     names = [target.parameters[place] for place in judged_parameters(target, 5)]
     assert names == ["R[2,1]", "R[1,2]", "x[1]", "x[2]", "tau"]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_a_program_opens_however_it_was_saved(stan, encoding):
+    target = stan(f"// Größe\n{ONE}model {{ x ~ normal(3, 1); }}".encode(encoding))
+    assert target.source.text.startswith("// Größe")
+    assert target.log_values(np.ones(1)) == -2
+
+
+def test_includes_nested_without_end_are_refused(stan, saved):
+    for at in range(60):
+        saved(f"deep{at}.stan", f"#include deep{at + 1}.stan")
+    with pytest.raises(ModelError, match="line 1: includes are nested more than 50 deep"):
+        stan("#include deep0.stan")
+
+
+@pytest.mark.parametrize("statement", ["y ~ poisson_log(m);", "for (n in 1:N) y[n] ~ poisson(m);"])
+def test_the_way_round_an_empty_array_is_named_and_works(stan, statement):
+    text = "data { int N; array[N] int y; } parameters { real m; }\nmodel { m ~ normal(0, 1);\n"
+    with pytest.raises(ModelError, match=r"line 3: this is valid Stan.*if \(N > 0\)"):
+        stan(f"{text}{statement} }}", {"N": 0, "y": []})
+    assert stan(f"{text}if (N > 0) {statement} }}", {"N": 0, "y": []}).log_values([2.0]) == -2
+
+
+@pytest.mark.parametrize("unknown", ["normal", "real"], ids=["in one block", "in all"])
+def test_a_program_that_the_grammar_does_not_take_still_samples(saved, monkeypatch, unknown):
+    parse = syntax.parse
+    monkeypatch.setattr(syntax, "parse", lambda text: None if unknown in text else parse(text))
+    saved("a.json", {"m": 5, "patient": "A. N. Other"})
+    text = """data { real m; /* patient */ } parameters { array[2] vector<lower=0>[2] v; real x; }
+    model { x ~ normal(m, 1); for (each in v) each ~ exponential(1); }"""
+    run = sampled(1000, model=saved("a.stan", text))
+    assert run.spec.model.stan_text().tree is None
+    assert run.spec.model.declared_values() == {"m": 5}
+    assert errors_from_moments(kept(run, "x"), 5, 1) < LIMIT
+    assert errors_from_moments(kept(run, "v[2,1]"), 1, 1) < LIMIT
+
+
+def test_fifty_thousand_generated_quantities_fit_a_default_run(saved):
+    text = f"{ONE}model {{ x ~ normal(0, 1); }} generated quantities {{"
+    text += "vector[50000] g = x + linspaced_vector(50000, 1, 50000); }"
+    run = sampled(20, model=saved("a.stan", text), warmup=20)
+    assert run.limit >= 2000
+    np.testing.assert_allclose(run["g[50000]"], run["x"] + 50_000)

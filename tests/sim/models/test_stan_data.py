@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from sim.models.errors import MissingData, ModelError
+from sim.models.source import Source
 
 PROGRAM = """data {
   int<lower=1> N;
@@ -39,6 +40,7 @@ def total(target):
         DATA | {"k": [[1.0], [0.0]], "N": "2", "note": "from the lab", "gaps": [None]},
         json.dumps(DATA, indent=1).replace("\n", "\r\n").encode("utf-8-sig"),
         json.dumps(DATA).encode("utf-16"),
+        json.dumps(DATA).replace('"Inf"', "Inf"),
     ],
 )
 def test_data_as_it_is_really_saved_gives_one_answer(stan, saved, content):
@@ -101,3 +103,15 @@ def test_misshapen_data_is_refused_at_its_declaration(stan, saved, change, line,
 def test_a_file_that_is_not_data_is_refused(stan, saved, content, words):
     with pytest.raises(ModelError, match=words):
         stan(PROGRAM, saved("given.json", content))
+
+
+def test_a_size_may_be_any_expression(stan):
+    text = "data { array[2] int n; vector[max(n) %/% 2] y; } parameters { real x; }"
+    with pytest.raises(ModelError, match=r"declared as a list of 3 \(max\(n\) %/% 2\)"):
+        stan(text, {"n": [7, 1], "y": [1, 2]})
+
+
+def test_a_source_gives_only_the_data_that_is_declared_even_with_a_mistake_further_on(saved):
+    saved("model.json", DATA | {"patients": ["A. N. Other"], "x": 1})
+    for text in (PROGRAM, PROGRAM.replace("real x;", "real x")):
+        assert Source.read(saved("model.stan", text)).declared_values() == DATA
