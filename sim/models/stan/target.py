@@ -1,6 +1,7 @@
 """A Stan program as a target."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
@@ -115,11 +116,10 @@ class _Reporter:
 
     def to_sampled(self, positions: Array) -> Array:
         """Only the declared parameters are read. NaN where they break a constraint."""
-
-        def one(values: Array) -> Array:
-            try:
-                return self._program.unconstrain(values[: self._program.declared])
-            except StanError:
-                return np.full(len(self._program.free_names), np.nan)
-
-        return np.apply_along_axis(one, -1, positions)
+        program = self._program
+        rows = np.reshape(positions, (-1, np.shape(positions)[-1]))[:, : program.declared]
+        out = np.full((len(rows), len(program.free_names)), np.nan)
+        for at, values in enumerate(rows):
+            with suppress(StanError):
+                out[at] = program.unconstrain(values)
+        return out.reshape(*np.shape(positions)[:-1], len(program.free_names))

@@ -3,13 +3,11 @@ import sys
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import leapscope
-from sim.models.bounds import Bounds
 from sim.models.errors import ModelError
 from sim.models.load import build
+from sim.models.stan.target import from_text
 from tests.support.runs import all_positions, kept, sampled
 from tests.support.statistics import LIMIT, errors_from_moments
 
@@ -50,13 +48,30 @@ def test_without_a_gradient_it_is_differenced_and_the_target_says_so():
     assert ["central differences" in each.gradient_notice for each in targets] == [False, True]
 
 
-@settings(derandomize=True, max_examples=25, deadline=None)
-@given(st.lists(st.floats(-10, 10), min_size=4, max_size=4))
-def test_bounds_are_undone_exactly(point):
-    bounds = Bounds(np.array([[-np.inf, np.inf], [1, np.inf], [-np.inf, -3], [-2, 5]]))
-    points = np.tile(point, (2, 3, 1))
-    assert bounds.hold(bounds.constrain(points))
-    np.testing.assert_allclose(bounds.unconstrain(bounds.constrain(points)), points, atol=1e-9)
+@pytest.mark.parametrize("seed", range(10))
+def test_bounds_give_the_values_density_and_gradient_that_stans_give(seed):
+    rng = np.random.default_rng(seed)
+    lows = rng.choice([-np.inf, -1e3, -2.5, 0], 6)
+    highs = rng.choice([np.inf, 1e3, 1, 1e-3], 6)
+    bounds = {"x": (7, 8)}  # which those of its elements override
+    for at, pair in enumerate(zip(lows, highs, strict=True)):
+        bounds[f"x[{at + 1}]"] = [None if np.isinf(it) and seed % 2 else it for it in pair]
+    parts = {"parameters": 6, "bounds": bounds, "gradient": np.cos}
+    ours = build(leapscope.model(lambda x: np.sin(x).sum(), **parts))
+    stans = from_text(
+        "data { vector[6] l, h; } parameters { vector<lower=l, upper=h>[6] x; }"
+        "model { target += sin(x); }",
+        {"l": lows, "h": highs},
+    )
+    assert ours.sampled_parameters == stans.sampled_parameters
+    points, slopes = rng.normal(0, 3, (2, 3, 6)), np.empty((2, 6))
+    np.testing.assert_allclose(ours.reported(points), stans.reported(points), atol=1e-10)
+    np.testing.assert_allclose(ours.sampled(ours.reported(points)), points, atol=1e-6)
+    for point in points[0]:
+        both = zip((ours, stans), slopes, strict=True)
+        values = [each.log_density(point, each.params, out) for each, out in both]
+        np.testing.assert_allclose(*values, atol=1e-9)
+        np.testing.assert_allclose(*slopes, atol=1e-7)
 
 
 def test_a_function_that_changes_its_argument_does_not_change_the_draws():
