@@ -12,8 +12,8 @@ import numpy as np
 
 from samplers.core.records import Array, Metric, Records
 from samplers.errors import InputError
+from sim.coordinates import Axes
 from sim.draws import Draws
-from sim.draws.coordinates import Axes
 from sim.draws.parts import listed
 from sim.targets.truth import Modes, Truth
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 Place = tuple[int, int]  # a chain and an iteration
 _BLOCK = 256  # draws that are taken to the sampled space at once
 _COMPARED, _FEWEST_COMPARED = 40, 10  # draws, whose log densities are set beside the target's
-_FILE_ROUNDING = 1e-5  # of a value: Stan may write only six figures
+FILE_ROUNDING = 1e-5  # of a value: Stan may write only six figures
 _MOST_MISMATCH = 0.05  # of the log density's own spread; chosen to lie well above that rounding
 
 
@@ -147,7 +147,7 @@ class Posterior:
         if usable.sum() < _FEWEST_COMPARED or not _is_reversible(target, points[usable][:1]):
             return False
         gaps, held = gaps[usable], held[usable]
-        rounding = _FILE_ROUNDING * np.abs(held).max()
+        rounding = FILE_ROUNDING * np.abs(held).max()
         return bool(spread(gaps) > _MOST_MISMATCH * spread(held) + rounding)
 
     def as_target(self) -> Draws:
@@ -182,7 +182,7 @@ def _summing_to_one(rows: Array, target: "Target") -> Array:
         members = [at for at, each in enumerate(spans) if each == span]
         if len(members) == len(span) + 1:
             sums = rows[:, members].sum(axis=1, keepdims=True)
-            rows[:, members] /= np.where(np.abs(sums - 1) < 10 * _FILE_ROUNDING, sums, 1.0)
+            rows[:, members] /= np.where(np.abs(sums - 1) < 10 * FILE_ROUNDING, sums, 1.0)
     return rows
 
 

@@ -34,8 +34,8 @@ def print_parameters(report: "Report", rows: list["Row"]) -> None:
     if len(rows) > _MOST_ROWS:
         shown = []
         for _, members in worst_first(report)[:_MOST_ROWS]:
-            row, among = rows[members[0]], f", worst of {len(members):,}" * (len(members) > 1)
-            shown.append((report.naming.labels[members[0]] + among, row))
+            among = f", worst of {len(members):,}" if len(members) > 1 else ""
+            shown.append((report.naming.labels[members[0]] + among, rows[members[0]]))
     columns = [name for name in _COLUMNS if report.truth.known or not name.startswith("true")]
 
     if not report.seconds > 0:

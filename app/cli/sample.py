@@ -33,7 +33,7 @@ def sample(
     stan = stan_outputs(stan_csv, spec.chains, spec.tuning.statistics)
     check_outputs([(csv, METRICS), (draws_csv, DRAWS), *stan], inputs_of(spec))
 
-    from sim.diagnostics.marginal_likelihood import summary
+    from sim.findings.marginal_likelihood import summary
     from sim.findings.remedies import warnings
     from sim.findings.truth import against_truth
     from sim.formats.draws_csv.writing import write_draws

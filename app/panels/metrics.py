@@ -13,7 +13,7 @@ from app.state.metric_rows import Fold, Row, Rows
 from app.state.workspace import Workspace
 from app.theme import theme
 from samplers.formatting import ESTIMATES, UNDEFINED, compact, estimated, figure
-from sim.diagnostics.marginal_likelihood import summary
+from sim.findings.marginal_likelihood import summary
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

@@ -1,5 +1,6 @@
 """The foot of the window: what the run is doing, its findings, and messages to the user."""
 
+import html
 import textwrap
 from collections.abc import Callable
 from time import perf_counter
@@ -36,7 +37,6 @@ class Status(QStatusBar):
         self.text, self.warnings = plain_label(), QToolButton()
         self.text.setIndent(6)
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.warnings.setToolTip("Show the findings, and what to try next")
         self.warnings.clicked.connect(show_warnings)
         self.addWidget(self.text, 1)
         self.addPermanentWidget(self.warnings)
@@ -61,6 +61,9 @@ class Status(QStatusBar):
             self._diagnosis = diagnosis
             self.warnings.setVisible(diagnosis is not None)
             self.warnings.setText("" if diagnosis is None else _summary(diagnosis))
+            if diagnosis is not None:
+                words = html.escape(diagnosis.verdict)
+                self.warnings.setToolTip(f"<p>{words}<p>Click for the findings, and what to try.")
 
     def _progress(self) -> str:
         player = self._workspace.sampling

@@ -13,7 +13,7 @@ from sim.diagnostics.quantile_check import (
     share_below,
 )
 from sim.diagnostics.symptoms import Parameter, Symptoms
-from sim.diagnostics.verdict import MIXING, Flag, Severity, Verdict
+from sim.diagnostics.verdict import MIXING, Flag, Verdict, severity_of
 from sim.draws.parts import listed
 
 # `R_HAT_LIMIT` and `ESS_A_CHAIN`, from Vehtari et al. (2021), are where a note begins.
@@ -59,18 +59,14 @@ def apart(symptoms: Symptoms) -> list[Parameter]:
     return [each for each in high if not is_chance(each)]
 
 
-def _severity(is_grave: bool) -> Severity:
-    return "problem" if is_grave else "note"
-
-
 def _names(parameters: Sequence[Parameter]) -> tuple[str, ...]:
     return tuple(each.name for each in parameters)
 
 
 def _exactness(symptoms: Symptoms) -> Iterator[Flag]:
     if symptoms.unstarted:
-        count = f"{symptoms.unstarted} of {counted(symptoms.chains, 'chain')} could not start"
-        yield Flag("cannot start", "problem", f"{count}: {symptoms.stopped.rstrip('.')}")
+        failed = f"{symptoms.unstarted} of {counted(symptoms.chains, 'chain')} could not start"
+        yield Flag("cannot start", "problem", f"{failed}: {symptoms.stopped.rstrip('.')}")
     elif symptoms.stopped:
         yield Flag("stopped", "problem", symptoms.stopped.rstrip("."))
     if effects := "; ".join(symptoms.origin.broken.values()):
@@ -113,7 +109,7 @@ def _columns(symptoms: Symptoms) -> Iterator[Flag]:
         is_grave = not is_moving or any(each.is_declared for each in broken)
         names = _names(sorted(broken, key=lambda each: not each.is_declared))
         reason = f"missing, infinite or vast draws mean that {listed(names)} could not be checked"
-        yield Flag("not finite", _severity(is_grave), reason, names)
+        yield Flag("not finite", severity_of(is_grave), reason, names)
     if symptoms.weighing and not is_moving:
         why = sampled[0].estimate.undefined or "the draws hardly differ"
         yield Flag("errors unknown", "problem", f"the errors are unknown: {why}")
@@ -131,13 +127,13 @@ def _mixing(symptoms: Symptoms) -> Iterator[Flag]:
     if high := apart(symptoms):
         name, r_hat = high[0].name, high[0].r_hat
         reason = f"R-hat is {r_hat:.3f} for {name}, above {R_HAT_LIMIT}, so the chains disagree"
-        yield Flag("high R-hat", _severity(r_hat > GRAVE_R_HAT), reason, _names(high))
+        yield Flag("high R-hat", severity_of(r_hat > GRAVE_R_HAT), reason, _names(high))
     if short := short_of_ess(symptoms):
         worst, wanted = short[0], ESS_A_CHAIN * symptoms.chains
         ess = math.floor(worst.least_ess)
         reason = f"the {worst.ess_kind} of {worst.name} is {ess:,}, under the {wanted:,} needed"
         is_grave = worst.least_ess < GRAVE_ESS_A_CHAIN * symptoms.chains
-        yield Flag("low ESS", _severity(is_grave), reason, _names(short))
+        yield Flag("low ESS", severity_of(is_grave), reason, _names(short))
         if "moved" in symptoms.statistics and symptoms.moves < HARDLY_MOVED * symptoms.total_draws:
             reason = f"only {symptoms.moves:,} of {symptoms.total_draws:,} transitions moved"
             yield Flag("stuck", "problem", reason)
@@ -150,11 +146,11 @@ def _dynamics(symptoms: Symptoms, is_unmixed: bool) -> Iterator[Flag]:
     """A few divergences are a problem too where the chains mix poorly: each backs the other."""
     total = symptoms.total_draws
     if count := symptoms.divergences:
-        severity = _severity(is_unmixed or count > GRAVE_DIVERGENCES * total)
+        severity = severity_of(is_unmixed or count > GRAVE_DIVERGENCES * total)
         yield Flag("divergences", severity, f"{count:,} of {total:,} transitions diverged")
     if (share := symptoms.saturated_share) > MANY_SATURATED:
         reason = f"{symptoms.saturated:,} of {total:,} trees hit the depth limit"
-        yield Flag("depth limit", _severity(share > GRAVE_SATURATED), reason)
+        yield Flag("depth limit", severity_of(share > GRAVE_SATURATED), reason)
     if symptoms.bfmi < BFMI_LIMIT:
         reason = (
             f"E-BFMI is {symptoms.bfmi:.2f}, below {BFMI_LIMIT}, so the tails are slow to reach"

@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from sim.draws.parts import listed
-
 Severity = Literal["problem", "note"]  # a problem means that the estimates cannot be trusted
 
 # Each topic, the gravest first, with the word that a table of contestants has for it.
@@ -29,6 +27,7 @@ _WORDS = {
     "few round trips": "unconverged",
     "depth limit": "slow",
 }
+_MOST_NAMED = 3  # flags, in a headline
 MIXING = frozenset({"high R-hat", "low ESS"})
 
 
@@ -42,8 +41,7 @@ class Flag(NamedTuple):
     labels: tuple[str, ...] = ()  # the same, as a person reads them, if they are known
 
     def __str__(self) -> str:
-        shown = self.labels[: len(self.columns)] or self.columns
-        return f"{self.topic} ({listed(shown)})" if shown else self.topic
+        return f"{self.topic} ({(self.labels or self.columns)[0]})" if self.columns else self.topic
 
 
 @dataclass(frozen=True)
@@ -71,7 +69,9 @@ class Verdict:
     def headline(self) -> str:
         if not self.flags:
             return "No problem was found."
-        named = "; ".join(str(flag._replace(columns=flag.columns[:1])) for flag in self.flags)
+        named = "; ".join(map(str, self.flags[:_MOST_NAMED]))
+        if len(self.flags) > _MOST_NAMED:
+            named += f"; and {len(self.flags) - _MOST_NAMED} more"
         if self.level == "note":
             return f"Use the estimates with care: {named}."
         if self.flags[0].topic == "depth limit":
@@ -100,5 +100,9 @@ class Verdict:
         return f"{self.word}: {self.reason}"
 
 
+def severity_of(is_grave: bool) -> Severity:
+    return "problem" if is_grave else "note"
+
+
 def gravest(flags: Iterable[Flag]) -> Severity:
-    return "problem" if any(flag.severity == "problem" for flag in flags) else "note"
+    return severity_of(any(flag.severity == "problem" for flag in flags))

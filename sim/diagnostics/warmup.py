@@ -7,7 +7,7 @@ import numpy as np
 
 from samplers.core.learning import Extension, Refit, Search, Settled
 from samplers.core.records import Array
-from samplers.formatting import figure
+from samplers.formatting import counted, figure
 from sim.run import Run
 
 SDS = 2.0  # the size of an ellipse
@@ -49,7 +49,7 @@ def account(run: Run, chain: int, pair: tuple[int, int], stop: int) -> Account |
         _of_step(learning.settled) if learning.settled and stop == run.warmup else "",
     ]
     return Account(
-        " ".join(filter(None, [f"Chain {chain + 1}:" * (run.chains > 1), *sentences])),
+        " ".join(filter(None, [f"Chain {chain + 1}:" if run.chains > 1 else "", *sentences])),
         chain,
         [it.search.trail[:, columns] for it in every if it and it.search],
         values[stop // 3 :: 1 + stop // _MOST_POINTS],
@@ -57,16 +57,12 @@ def account(run: Run, chain: int, pair: tuple[int, int], stop: int) -> Account |
     )
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def _of_search(search: Search) -> str:
-    steps = _counted(search.steps, "L-BFGS step")
+    steps = counted(search.steps, "L-BFGS step")
     climb = f"{steps} raised the log density by {figure(search.rise)}"
     if search.has_left:
         return f"Its own start led where there is almost no mass. From another, {climb}."
-    rivals = f"; {_counted(search.rivals, 'other start')} did no better" if search.rivals else ""
+    rivals = f"; {counted(search.rivals, 'other start')} did no better" if search.rivals else ""
     return f"{climb}{rivals}."
 
 
@@ -86,11 +82,12 @@ def _of_metric(refit: Refit, names: Sequence[str]) -> str:
     strongest = int(np.abs(np.log(metric.stretches)).argmax())
     shares = np.abs(metric.axes[strongest] / metric.factor[0])
     leading = [at for at in np.argsort(-shares)[: _NAMED + 1] if shares[at] >= shares.max() / 3]
-    mix = ", ".join(names[at] for at in leading[:_NAMED]) + " and more" * (len(leading) > _NAMED)
+    mix = ", ".join(names[at] for at in leading[:_NAMED])
+    mix += " and more" if len(leading) > _NAMED else ""
     width, count = float(np.sqrt(metric.stretches[strongest])), len(metric.stretches)
     return (
         f"The metric is {'dense' if count == dim else 'low-rank'}: held-out draws confirmed "
-        f"{_counted(count, 'direction')} that scales alone miss. "
+        f"{counted(count, 'direction')} that scales alone miss. "
         f"{'The strongest' if count > 1 else 'It'} ({mix}) is {figure(max(width, 1 / width), 2)}× "
         f"{'wider' if width > 1 else 'narrower'}."
     )

@@ -5,11 +5,11 @@ whose particles are related, and errors come from how the populations differ.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from samplers.core.records import Array
+from samplers.core.records import Array, Records
 from samplers.core.weights import kish, log_mean, relative, systematic
 from sim.diagnostics.estimate import FEWEST_DRAWS, Estimate
 from sim.diagnostics.pareto import k_limit, pareto_k
@@ -61,7 +61,7 @@ class Weights:
     def mean(self, values: Array) -> float:
         return float(self.shares[self._counted] @ values.ravel()[self._counted])
 
-    def resampled(self, count: int) -> Any:
+    def resampled(self, count: int) -> Records:
         """Places in the flattened draws, in order, that stand for them all with equal weights."""
         return systematic(self.shares, 0.5, count) if self._counted.any() else np.zeros(0, int)
 

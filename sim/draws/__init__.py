@@ -16,8 +16,8 @@ from samplers.core.records import Array, Metric, Records
 from samplers.core.weights import relative, systematic
 from samplers.errors import InputError
 from samplers.recording import Recording
+from sim.coordinates import Axes, Naming
 from sim.draws.arviz import Groups, groups_of, shaped
-from sim.draws.coordinates import Axes, Naming
 from sim.draws.parts import listed
 from sim.draws.series import Series
 from sim.targets.truth import UNKNOWN, Truth

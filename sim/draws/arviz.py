@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from samplers.core.records import Array, Records
-from sim.draws.coordinates import Axes, Axis
+from sim.coordinates import Axes, Axis
 from sim.draws.names import element_names, indices
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from samplers.core.records import Array, Records
+from sim.coordinates import Axes
 from sim.draws import Draws, Origin, joining
 from sim.draws.arviz import Groups
-from sim.draws.coordinates import Axes
 from sim.draws.names import COUNTS, FLAGS
 from sim.draws.parts import Part
 from sim.draws.walkers import in_sweeps

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from samplers.core.records import Array
 from samplers.errors import InputError
-from sim.draws.coordinates import Axes
+from sim.coordinates import Axes
 
 if TYPE_CHECKING:
     from sim.draws.arviz import Groups

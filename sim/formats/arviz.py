@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from samplers.errors import InputError
+from sim.coordinates import Axis
 from sim.draws.arviz import SETTINGS, Groups
-from sim.draws.coordinates import Axis
 from sim.draws.parts import Part, Tell, listed
 from sim.draws.walkers import as_ensembles
 from sim.formats.labelled import Variable, check_unpacking, from_groups

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from samplers.core.records import Array
 from samplers.errors import InputError
+from samplers.formatting import counted
 from sim.diagnostics.autocorrelation import poster_iact
 from sim.progress import Progress
 from sim.run import Run
@@ -75,7 +76,7 @@ class Claim(NamedTuple):
 
 def conduct(target: TargetSpec, size: AuditSize, progress: Progress) -> Outcome:
     result = audit(target, size, progress)
-    found, seeds = claims(result), f"{size.seeds:,} seed{'s' * (size.seeds > 1)}"
+    found, seeds = claims(result), counted(size.seeds, "seed")
     extra = dict.fromkeys(name for claim in found for name in claim.columns)
     elsewhere = " The poster makes its claims for its own posterior only, not for this target."
     return Outcome(

@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter
-from typing import Any
 
 import numpy as np
 
@@ -28,7 +27,7 @@ _A_PARTICLE, _FEWEST_PARTICLES = 250, 50  # the first is evaluations a dimension
 _USUAL_PATH = 10  # evaluations a draw, for a gradient sampler whose settings do not say
 
 
-def on_target(target: TargetSpec, **tuning: Any) -> RunSpec:
+def on_target(target: TargetSpec, **tuning: object) -> RunSpec:
     """One chain on `target`, which may be a whole run's spec: its sampler is left behind."""
     return RunSpec.of(**{"target": target.target, "chains": 1} | target.target_options | tuning)
 

@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 from pkgutil import resolve_name
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from samplers.settings import Settings
 from sim.progress import Progress
 from sim.spec import TARGET_FIELDS, RunSpec, TargetSpec
 from sim.studies.settings import AuditSize, ContestSize, DimensionSize, TuningSize
 from sim.targets.registry import TARGETS
+
+if TYPE_CHECKING:
+    from sim.report import Report
 
 Cells = tuple[str, ...]
 Row = dict[str, Any]
@@ -27,7 +30,7 @@ class Outcome(NamedTuple):
     rows: list[Row]  # for CSV
     aside: tuple[int, ...] = ()  # the lines that are quotations, or out of the running
     notes: str = ""  # how to read the table; the catalogue puts the study's own in front
-    reports: Sequence[Any] = ()  # of runs that belong in the main metrics table
+    reports: Sequence["Report"] = ()  # of runs that belong in the main metrics table
 
 
 class Study(NamedTuple):
@@ -71,7 +74,9 @@ def target_label(target: TargetSpec) -> str:
         for name, value in target.target_options.items()
         if value != defaults[name]
     ]
-    return target.formula or target.target + f" ({', '.join(changed)})" * bool(changed)
+    return target.formula or (
+        f"{target.target} ({', '.join(changed)})" if changed else target.target
+    )
 
 
 def target_columns(spec: TargetSpec) -> Row:
@@ -79,7 +84,7 @@ def target_columns(spec: TargetSpec) -> Row:
 
 
 def contestant_name(spec: RunSpec) -> str:
-    return "adapted " * spec.tuning.adapts + spec.tuning.short_name
+    return f"adapted {spec.tuning.short_name}" if spec.tuning.adapts else spec.tuning.short_name
 
 
 def contest_caption(target: TargetSpec, size: ContestSize) -> str:

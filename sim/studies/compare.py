@@ -24,7 +24,7 @@ def conduct(
     entries = hold_contest([on_target(target, **each) for each in tunings], size, progress)
     entries.sort(key=lambda each: (not each.is_fit, -each.per_second.median if each.seeds else 1))
     ranks, level = ranks_of(entries), confidence(size.seeds)
-    labels = [f"{rank}{'=' * (ranks.count(rank) > 1)}" if rank else UNDEFINED for rank in ranks]
+    labels = [f"{it}=" if it and ranks.count(it) > 1 else str(it or UNDEFINED) for it in ranks]
     interval = f"{level:.0%} interval"
     return Outcome(
         list(zip(labels, entries, strict=True)),
@@ -32,7 +32,7 @@ def conduct(
         header=("Rank", "Sampler", "Tuning", "Verdict", "ESS/s", interval, "ESS/eval", "Error"),
         lines=list(map(_cells, labels, entries)),
         labels=4,
-        notes=texts("compare")["few_seeds"] * (level < 0.95),
+        notes=texts("compare")["few_seeds"] if level < 0.95 else "",
         summary=" ".join(_sentences(entries, entries[: ranks.count(1)])),
         rows=[
             {"rank": rank, **entry.row(size), "tied": rank and ranks.count(rank) > 1}

@@ -71,4 +71,5 @@ def _sentences(curves: Curves) -> Iterator[str]:
     for rate, unit in (("per_evaluation", "Per evaluation"), ("per_second", "Per second")):
         over_mh, both = gradients_pay_from(curves, rate, ["mh"]), gradients_pay_from(curves, rate)
         found = f"beat MH from {over_mh} dimensions up" if over_mh else "show no clear lead"
-        yield f"{unit}, gradients {found}{f', and rejection too from {both}' * bool(both)}."
+        too = f", and rejection too from {both}" if both else ""
+        yield f"{unit}, gradients {found}{too}."

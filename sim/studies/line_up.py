@@ -1,13 +1,12 @@
 """The contestants that a comparison can be given, by name."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping
 
 from samplers import typed
 from samplers.errors import InputError
 from samplers.registry import SAMPLERS, own_sampler
 
-Tuning = dict[str, Any]
+Tuning = Mapping[str, object]
 # A sampler's default tuning is the poster's.
 POSTERS = ("rejection", "mh", "hmc", "nuts-slice", "adapted-mh", "adapted-hmc", "nuts")
 

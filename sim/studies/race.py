@@ -110,7 +110,7 @@ class Race:
             f"{glyph} {sentence(contestant_name(self.specs[lane]))}",
             standing.remark,
             figure(standing.draws),
-            figure(standing.acceptance) + "*" * _accepts_along_path(self.runs[lane]),
+            figure(standing.acceptance) + ("*" if _accepts_along_path(self.runs[lane]) else ""),
             compact(standing.ess or math.nan),
             compact(standing.ess_per_s or math.nan),
             figure(standing.quantile_error, 2),

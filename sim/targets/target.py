@@ -11,7 +11,7 @@ from numba import types
 from samplers.core.envelope import Envelope
 from samplers.core.jit import LOG_VALUE, MATRIX, VECTOR, kernel
 from samplers.core.records import Array
-from sim.draws.coordinates import Axes
+from sim.coordinates import Axes
 from sim.models.errors import ModelError
 from sim.models.source import Source
 from sim.targets.truth import UNKNOWN, Truth

@@ -2,6 +2,7 @@
 
 A cause's `find` calls its finding a problem if it does harm here, and a note if it is only present.
 It is then made as grave as the symptoms that it explains, so no cause can clear one.
+A threshold whose comment gives no other reason was set on the sick models of `benchmarks/causes`.
 """
 
 from collections.abc import Callable

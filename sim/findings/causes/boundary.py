@@ -14,7 +14,15 @@ from sim.findings.remedies import cure
 from sim.findings.words import listed, sentences
 from sim.posterior import Dynamics, spread
 
-_LAUNCHES, _STEPS, _BLOWN_UP = 40, 32, 1000.0
+_LAUNCHES, _STEPS = 40, 32  # new paths, each as long as a tree of depth 5
+_BLOWN_UP = 1000.0  # a fall in log density that Stan calls a divergence
+_GUESSED_STEP = 0.2  # in sds, where a fit does not give its own
+_BEYOND, _MOST_ASKED = 1e-3, 4  # of a step past the edge, and coordinates, for the model's message
+_LONGEST_MESSAGE = 300  # characters
+_PILED_UP = 0.05  # of the transitions, which diverge where draws lie against an edge
+_NEAREST, _FEWEST_NEAR = 8, 30  # one in so many draws counts as near the edge; too few to fit
+_THINNING = 0.65  # how far out the middle one of those lies: 0.5 if they are even, more in a tail
+_SURE, _LEVEL = 4, 0.3  # errors below a declared bound's slope of 1; and a slope as good as none
 _ASTRAY = 1e12  # a range that speaks of drift, beside which anything looks like an edge
 _COMMON = 0.3  # of the failed paths, which must have crossed an edge
 
@@ -68,10 +76,12 @@ def _launched(geometry: Geometry) -> Edges:
     ]
     scales = np.where(geometry.scales > 0, geometry.scales, 1.0)[None]
     for (chain, _), start in zip(places, geometry.points(places), strict=True):
-        step, metric = geometry.dynamics(chain) or Dynamics(0.2, Metric(scales**2, scales))
+        step, metric = geometry.dynamics(chain) or Dynamics(
+            _GUESSED_STEP, Metric(scales**2, scales)
+        )
         velocity = metric.spread(geometry.rng.normal(size=target.dim))
         inside, level = start, float(target.log_values(start))
-        for turn in range(_STEPS * math.isfinite(level)):
+        for turn in range(_STEPS if math.isfinite(level) else 0):
             kick = step * metric.velocity(geometry.gradients(inside[None])[0])
             velocity = velocity + (kick if turn else kick / 2)
             if not np.isfinite(outside := inside + step * velocity).all():
@@ -85,13 +95,13 @@ def _launched(geometry: Geometry) -> Edges:
 
 def _message(geometry: Geometry, edge: Edge) -> str:
     target = geometry.target
-    moved = np.isin(target.sampled_parameters, edge.parameters) * 1e-3 * edge.step
-    for at in np.flatnonzero(moved)[:4] if target.source else ():
+    moved = np.isin(target.sampled_parameters, edge.parameters) * _BEYOND * edge.step
+    for at in np.flatnonzero(moved)[:_MOST_ASKED] if target.source else ():
         for sign in (1, -1):
             point = np.array(edge.point)
             point[at] += sign * moved[at]
             if fault := target.find_fault(point, True):
-                return f"The model says there: {str(fault)[:300].rstrip('.!')}."
+                return f"The model says there: {str(fault)[:_LONGEST_MESSAGE].rstrip('.!')}."
     return ""
 
 
@@ -123,7 +133,7 @@ def _cut_off(case: Case) -> Finding | None:
     """Draws that pile up against an edge. At one that was declared, the transform's Jacobian
     makes the log density fall as the log of the distance; at any other it does not."""
     density = case.statistic("log_density")
-    if density is None or not case.has_shape or case.report.divergences < 0.05 * len(density):
+    if density is None or not case.has_shape or case.report.divergences < _PILED_UP * len(density):
         return None
     found = {}
     for name, values in zip(case.names, case.pooled.T, strict=True):
@@ -139,23 +149,19 @@ def _cut_off(case: Case) -> Finding | None:
         "does not fall toward it as it does at a declared bound."
     )
     advice = f"Declare the bound on {listed(names)}. A smaller step will not help."
-    title, evidence = (
-        f"An undeclared boundary in {listed(names)}",
-        sentences(case.symptoms(), evidence),
-    )
-    return Finding(
-        "boundary", "problem", title, tuple(names), evidence, advice, _picture(case, names)
-    )
+    title, picture = f"An undeclared boundary in {listed(names)}", _picture(case, names)
+    evidence = sentences(case.symptoms(), evidence)
+    return Finding("boundary", "problem", title, tuple(names), evidence, advice, picture)
 
 
 def _is_undeclared(values: Array, density: Array) -> bool:
     values, first = np.unique(values, return_index=True)
-    count = len(values) // 8
-    if count < 30:
+    count = len(values) // _NEAREST
+    if count < _FEWEST_NEAR:
         return False
     gaps = values[1 : count + 1] - values[0]
-    if gaps[count // 2] > 0.65 * gaps[-1] or gaps[-1] > spread(values):  # it thins out
+    if gaps[count // 2] > _THINNING * gaps[-1] or gaps[-1] > spread(values):
         return False
     fit, errors = np.polyfit(np.log(gaps), density[first[1 : count + 1]], 1, cov=True)
     error = math.sqrt(errors[0, 0])
-    return bool(fit[0] + 4 * error < 1 and abs(fit[0]) < 0.3 + 2 * error)
+    return bool(fit[0] + _SURE * error < 1 and abs(fit[0]) < _LEVEL + 2 * error)

@@ -5,8 +5,9 @@ from collections import Counter
 
 import numpy as np
 
-from samplers.core.records import Array
+from samplers.core.records import Array, Records
 from samplers.formatting import figure
+from sim.diagnostics.verdict import severity_of
 from sim.findings.case import Case, ranks, variable
 from sim.findings.finding import Finding, Pair, Trace
 from sim.findings.geometry import UNSTABLE, Geometry
@@ -14,9 +15,16 @@ from sim.findings.hierarchy import hierarchy
 from sim.findings.words import listed, sentences
 from sim.posterior import spread
 
-_POINTS, _DIVERGENT_POINTS = 160, 40
+_POINTS, _DIVERGENT_POINTS, _FEWEST_POINTS = 160, 40, 40  # at which the curvature is taken
 # Curvature depends on a scale in nearly every model, so it is the range of √λ that matters.
-_WIDE, _VAST = 2.0, 3.5
+_WIDE, _VAST = 2.0, 3.5  # beside divergences or a low E-BFMI, and without them
+_SQUEEZED = 2.5  # a ratio of spreads, where the divergences already point to one end
+_NECK, _MOUTH = 0.1, 0.3  # the shares of the draws that stand for each end
+_LINKED, _DENSE_NECK = 0.5, 0.6  # rank correlations of the scale: with curvature, with log density
+_TIED = 0.8  # a rank correlation at which a column is taken to be computed from the scale
+_SCALED = 0.6  # of the strongest link of a gradient to the scale, which the others must reach
+_FEWEST_DIVERGENT, _SURE, _SHIFTED = 3, 3, 0.4  # that point to an end: a count, errors and sds
+_MOST_TRIED = 5  # scales
 
 
 def find(case: Case, geometry: Geometry | None) -> Finding | None:
@@ -34,7 +42,7 @@ def _by_curvature(geometry: Geometry) -> Finding | None:
     # Each chain has its own step, so a chain that stays in the neck shows only in common units.
     level = geometry.stiffest(geometry.points(places), lambda rows: rows * geometry.scales**2)[0]
     usable = (sharpness > 0) & (level > 0) & np.isfinite(sharpness * level)
-    if usable.sum() < 40:
+    if usable.sum() < _FEWEST_POINTS:
         return None
     places = [place for place, kept in zip(places, usable, strict=True) if kept]
     sharpness, level = sharpness[usable], np.log(level[usable])
@@ -51,17 +59,17 @@ def _by_curvature(geometry: Geometry) -> Finding | None:
     link = float(ranks(level) @ ranks(own)) / len(own)
     side = -np.sign(link)
     order = np.argsort(side * own)  # from the neck outward
-    tenth = len(order) // 10
-    ratio = math.exp(np.median(level[order[:tenth]]) - np.median(level[order[-3 * tenth :]]))
+    neck, mouth = _ends(order)
+    ratio = math.exp(np.median(level[neck]) - np.median(level[mouth]))
     is_slow = name in case.slow or case.has_low_bfmi
-    if abs(link) < 0.5 or ratio < (_WIDE if case.divergent or case.has_low_bfmi else _VAST):
+    if abs(link) < _LINKED or ratio < (_WIDE if case.divergent or case.has_low_bfmi else _VAST):
         return None
     if not case.divergent and not is_slow:
         return None
 
+    end = "low" if side > 0 else "high"
     evidence = (
-        f"The density is {figure(ratio, 2)} times narrower where {name} is "
-        f"{'low' if side > 0 else 'high'} "
+        f"The density is {figure(ratio, 2)} times narrower where {name} is {end} "
         f"(rank correlation with curvature {figure(link, 2)})."
     )
     band = None
@@ -76,10 +84,14 @@ def _by_curvature(geometry: Geometry) -> Finding | None:
     pull = np.abs(geometry.gradients(points))
     follows = side * ranks(own) @ ranks(pull) / len(own)
     scaled = [
-        geometry.owners[at] for at in np.argsort(follows) if follows[at] < 0.6 * follows.min()
+        geometry.owners[at] for at in np.argsort(follows) if follows[at] < _SCALED * follows.min()
     ]
     is_grave = case.diverges_often or is_slow or ratio > _VAST
     return _finding(case, geometry, name, scaled, evidence, is_grave, side, band)
+
+
+def _ends(order: Records) -> tuple[Records, Records]:
+    return order[: int(_NECK * len(order))], order[-int(_MOUTH * len(order)) :]
 
 
 def _unstable_from(values: Array, sharpness: Array) -> float | None:
@@ -92,7 +104,7 @@ def _unstable_from(values: Array, sharpness: Array) -> float | None:
     slope, start = np.polyfit(
         np.log(values[near]) if is_log else values[near], np.log(sharpness[near]), 1
     )
-    if slope >= 0 or sharpness[near].max() < 1:
+    if slope >= 0 or sharpness[near].max() < UNSTABLE / 2:
         return None
     edge = (math.log(UNSTABLE) - start) / slope
     return float(np.exp(edge) if is_log else edge)
@@ -103,14 +115,16 @@ def _by_spread(case: Case) -> Finding | None:
     values, density = case.pooled, case.statistic("log_density")
     flags, ranked, count = case.statistic("divergent"), ranks(case.pooled), len(case.pooled)
     leads = np.zeros(len(case.names))  # positive where the trouble is at the low end
-    if flags is not None and flags.sum() >= 3:
+    if flags is not None and flags.sum() >= _FEWEST_DIVERGENT:
         shifts = -ranked[flags].mean(axis=0)
-        leads = np.where(np.abs(shifts) > max(3 / math.sqrt(flags.sum()), 0.4), shifts, 0.0)
+        leads = np.where(
+            np.abs(shifts) > max(_SURE / math.sqrt(flags.sum()), _SHIFTED), shifts, 0.0
+        )
     is_placed = bool(leads.any())
     if not is_placed and density is not None:  # a neck has a high density, and is left slowly
         links = -(ranks(density) @ ranked) / count
         is_slow = np.array([name in case.slow or case.has_low_bfmi for name in case.names])
-        leads = np.where(is_slow & (np.abs(links) > 0.6), links, 0.0)
+        leads = np.where(is_slow & (np.abs(links) > _DENSE_NECK), links, 0.0)
     # Neighbours in an array are squeezed together, even while their common mean roams.
     kin = np.flatnonzero(
         [variable(a) == variable(b) for a, b in zip(case.names, case.names[1:], strict=False)]
@@ -118,18 +132,18 @@ def _by_spread(case: Case) -> Finding | None:
     others = np.hstack([values, values[:, kin + 1] - values[:, kin]])
     owners = [*range(len(case.names)), *kin.tolist()]
     # A quantity derived from the scale ties with it, and comes later.
-    for column in np.argsort(-np.abs(leads).round(2), kind="stable")[:5].tolist():
+    for column in np.argsort(-np.abs(leads).round(2), kind="stable")[:_MOST_TRIED].tolist():
         if not leads[column]:
             break
         side, name = np.sign(leads[column]), case.names[column]
-        order = np.argsort(side * values[:, column])
-        ratios = spread(others[order[-3 * count // 10 :]]) / spread(others[order[: count // 10]])
-        is_apart = np.abs(ranked[:, column] @ ranked)[owners] < 0.8 * count
+        neck, mouth = _ends(np.argsort(side * values[:, column]))
+        ratios = spread(others[mouth]) / spread(others[neck])
+        is_apart = np.abs(ranked[:, column] @ ranked)[owners] < _TIED * count
         ratios = np.where(is_apart & np.isfinite(ratios), ratios, 0.0)
-        if ratios.max() < (2.5 if is_placed else _VAST):
+        if ratios.max() < (_SQUEEZED if is_placed else _VAST):
             continue
         best = np.argsort(-ratios)
-        scaled = list(dict.fromkeys(case.names[owners[at]] for at in best if ratios[at] > 2))
+        scaled = list(dict.fromkeys(case.names[owners[at]] for at in best if ratios[at] > _WIDE))
         end = "low" if side > 0 else "high"
         times = f"{figure(ratios.max(), 2)} times"
         evidence = f"The spread of {variable(scaled[0])} is {times} less where {name} is {end}."
@@ -179,7 +193,5 @@ def _finding(
     x, label = case.axis(name), "unstable" if geometry else "most divergences"
     picture = Pair(x, case.axis(scaled[0]), band, label if band else "") if scaled else Trace(x)
     evidence = sentences(evidence, case.symptoms([name]))
-    names, title = (name, *scaled[:9]), f"A funnel in {name}"
-    return Finding(
-        "funnel", "problem" if is_grave else "note", title, names, evidence, advice, picture
-    )
+    names, title = (name, *scaled)[: case.MOST_NAMED], f"A funnel in {name}"
+    return Finding("funnel", severity_of(is_grave), title, names, evidence, advice, picture)

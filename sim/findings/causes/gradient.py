@@ -9,8 +9,14 @@ from sim.findings.finding import Finding, Slopes
 from sim.findings.geometry import Geometry
 from sim.findings.words import listed, sentences
 
-_STEPS = 10.0 ** -np.arange(2, 8)
-_TOLERANCE = 0.01
+_STEPS = 10.0 ** -np.arange(
+    2, 8
+)  # from where truncation spoils a difference to where rounding does
+_TOLERANCE = 0.01  # of the slope; two steps that settle agree ten times better
+_ROUNDING = 1e-14  # of a log density
+_POINTS, _MOST_ROWS = 24, 3  # tried along a random direction; and then coordinate by coordinate
+_FEW_DIMENSIONS = 4  # up to which every coordinate is tried at every point
+_FEWEST_FAILS = 2  # points, since one may lie on a kink
 
 
 def find(case: Case, geometry: Geometry | None) -> Finding | None:
@@ -19,7 +25,7 @@ def find(case: Case, geometry: Geometry | None) -> Finding | None:
     target = geometry.target
     if not target.source or target.source.language != "python" or target.gradient_notice:
         return None
-    points = geometry.anywhere(24)
+    points = geometry.anywhere(_POINTS)
     slopes = geometry.gradients(points)
     usable = np.isfinite(slopes).all(axis=1)
     points, slopes = points[usable], slopes[usable]
@@ -34,7 +40,7 @@ def find(case: Case, geometry: Geometry | None) -> Finding | None:
         above, below = target.log_values(points[row] + np.array([offsets, -offsets]))
         found, claimed = (above - below) / (2 * _STEPS), slopes[row] @ direction
         allowed = _TOLERANCE * (np.abs(found) + np.linalg.norm(usual * direction))
-        noise = 1e-14 * np.abs(above) / _STEPS
+        noise = _ROUNDING * np.abs(above) / _STEPS
         gaps = np.nan_to_num(np.abs(np.diff(found)) + noise[1:] - allowed[1:] / 10, nan=np.inf)
         is_settled = gaps[:3].min() <= 0 or (gaps.min() <= 0 and found[gaps.argmin()] != 0)
         agrees = (np.abs(found - claimed) <= allowed)[np.isfinite(found)].any()
@@ -47,15 +53,15 @@ def find(case: Case, geometry: Geometry | None) -> Finding | None:
         return is_wrong, found / size
 
     rows = list(range(len(points)))
-    if target.dim > 4:  # one random direction a point shows whether any coordinate is wrong
+    if target.dim > _FEW_DIMENSIONS:  # one random direction shows whether any coordinate is wrong
         sizes = 1 / np.where(usual > 0, usual, 1.0)
-        rows = [
-            row for row in rows if compare(row, sizes * geometry.rng.normal(size=len(sizes)))[0]
-        ]
-        rows = rows[:3]
+        directions = sizes * geometry.rng.normal(size=points.shape)
+        rows = [row for row in rows if compare(row, directions[row])[0]][:_MOST_ROWS]
     tried = np.array([[along(row, at)[0] for at in range(target.dim)] for row in rows], bool)
     counts = tried.reshape(len(rows), target.dim).sum(axis=0)
-    wrong = [at for at in np.argsort(-counts, kind="stable").tolist() if counts[at] >= 2]
+    wrong = [
+        at for at in np.argsort(-counts, kind="stable").tolist() if counts[at] >= _FEWEST_FAILS
+    ]
     if not wrong:
         return None
 

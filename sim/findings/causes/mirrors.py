@@ -11,16 +11,17 @@ from sim.findings.finding import Finding, Trace
 from sim.findings.geometry import Geometry
 from sim.findings.words import listed
 
-_AS_HIGH, _VALLEY = 3.0, 10.0  # falls in log density
-_FAR = 8.0  # spreads
-_MOST_LABELS, _MOST_TRIED = 10, 60
+_AS_HIGH, _VALLEY = 3.0, 10.0  # falls in log density: to an image that matters, and between
+_FAR = 8.0  # spreads, which no normal draw reaches
+_MOST_LABELS, _MOST_TRIED = 10, 60  # of a mixture; and images, which bound the time
+_POINTS, _FEWEST_POINTS = 7, 5  # enough for a median
 
 
 def find(case: Case, geometry: Geometry | None) -> Finding | None:
     if geometry is None or not case.has_shape:
         return None
-    target, points = geometry.target, geometry.anywhere(7)
-    if len(points) < 5 or not geometry.scales.all():
+    target, points = geometry.target, geometry.anywhere(_POINTS)
+    if len(points) < _FEWEST_POINTS or not geometry.scales.all():
         return None
     levels, seen = target.log_values(points), geometry.typical.reshape(-1, target.dim)
     for images, change, cure in islice(_images(geometry.owners, points), _MOST_TRIED):
@@ -29,7 +30,7 @@ def find(case: Case, geometry: Geometry | None) -> Finding | None:
         if gaps.max() < _FAR or np.median(levels - target.log_values(images)) > _AS_HIGH:
             continue
         if np.median(levels - target.log_values((points + images) / 2)) > _VALLEY:
-            names = [geometry.owners[at] for at in np.argsort(-gaps)[:10] if gaps[at] > _FAR]
+            names = [geometry.owners[at] for at in np.argsort(-gaps) if gaps[at] > _FAR]
             evidence = (
                 f"{change} leaves the density about as high, at a place {gaps.max():,.0f} sds from "
                 "any draw and beyond a valley. No chain has been there, so R-hat cannot tell."
@@ -47,7 +48,9 @@ def _images(owners: list[str], points: Array) -> Iterator[tuple[Array, str, str]
     for name, own in groups.items():
         flipped = points.copy()
         flipped[:, own] *= -1
-        cure = f"If the sign means nothing, keep {owners[own[0]]} positive; or use `tempering`."
+        cure = (
+            f"If the sign means nothing, keep {name} to one half of its space; or use `tempering`."
+        )
         yield flipped, f"Changing the sign of {name}", cure
         if 1 < len(own) <= _MOST_LABELS:
             swapped = points.copy()

@@ -14,7 +14,10 @@ from sim.posterior import spread
 _DEEP = 5.0  # how much thinner the draws lie in a valley than on either side of it
 _SETTLED = 15.0  # the ESS of a stay in which a chain has mixed
 _LIVELY = 0.1  # of the liveliest chain's moves; with fewer, its repeats would pass for a mode
-_MOST_TRIED = 60
+_MOST_TRIED = 60  # columns, which bound the time
+_MARKS, _MARGIN = 50, 3  # quantiles between which a valley is sought; and those left at each end
+_SELDOM, _LONGEST_IACT = 0.05, 50  # of the moves, that cross the valley; and in a settled stay
+_AS_HIGH, _FAR_LOWER = 2, 20  # gaps in log density, the second beyond one for each dimension
 
 
 def find(case: Case, geometry: Geometry | None) -> Finding | None:
@@ -57,23 +60,23 @@ def find(case: Case, geometry: Geometry | None) -> Finding | None:
 
 def _valley(values: Array) -> tuple[float, float] | None:
     """The depth and place of the deepest stretch in which the draws lie thin."""
-    marks = np.quantile(values, np.linspace(0.01, 0.99, 50))
+    marks = np.quantile(values, np.linspace(0.01, 0.99, _MARKS))
     widths = np.diff(marks)
-    sides = [max(np.median(widths[:at]), np.median(widths[at + 1 :])) for at in range(3, 46)]
-    depths = np.where(np.array(sides) > 0, widths[3:46] / sides, 0.0)
-    at = int(depths.argmax())
-    return (float(depths[at]), marks[at + 3 : at + 5].mean()) if depths[at] > _DEEP else None
+    inner = np.arange(_MARGIN, len(widths) - _MARGIN)
+    sides = np.array([max(np.median(widths[:at]), np.median(widths[at + 1 :])) for at in inner])
+    depths = np.where(sides > 0, widths[inner] / sides, 0.0)
+    depth, at = float(depths.max()), inner[depths.argmax()]
+    return (depth, marks[at : at + 2].mean()) if depth > _DEEP else None
 
 
 def _mixes_on_both_sides(values: Array, cut: float) -> bool:
     """Chains that wander, or stand still, also leave gaps."""
-    if np.count_nonzero(np.diff(values > cut, axis=1)) > 0.05 * values.size:
+    if np.count_nonzero(np.diff(values > cut, axis=1)) > _SELDOM * values.size:
         return False
     for side in (values > cut, values <= cut):
         stays = (chain[within] for chain, within in zip(values, side, strict=True))
-        if not any(
-            len(it) > _SETTLED and bulk_ess(it[None]) > max(_SETTLED, len(it) / 50) for it in stays
-        ):
+        long = (it for it in stays if len(it) > _SETTLED)
+        if not any(bulk_ess(it[None]) > max(_SETTLED, len(it) / _LONGEST_IACT) for it in long):
             return False
     return True
 
@@ -88,9 +91,10 @@ def _cure(case: Case, names: list[str], above: Records, gap: float) -> str:
     if len(kin) > 1 and np.abs(np.sort(first) - np.sort(second)).max() < slack:
         what = variable(name) if "[" in name else words.listed(names)
         return f"The labels have switched. Order {what}, as Stan's `ordered` does, so each has one."
-    if np.abs(np.abs(first) - np.abs(second)).max() < slack and abs(gap) < 2:
-        return f"The modes mirror each other. If the sign means nothing, keep {name} positive."
-    if abs(gap) > 20 + len(case.names):
+    if np.abs(np.abs(first) - np.abs(second)).max() < slack and abs(gap) < _AS_HIGH:
+        half = f"{name} positive" if len(kin) == 1 else "a sum of those that flip positive"
+        return f"The modes mirror each other. If the sign means nothing, keep {half}."
+    if abs(gap) > _FAR_LOWER + len(case.names):
         return (
             f"One mode is far lower, and may hold no mass: start every chain where {name} is "
             f"{'high' if gap > 0 else 'low'}, or use a prior that rules the other out. {weigh}"

@@ -12,12 +12,13 @@ from sim.findings.remedies import remedy
 from sim.posterior import spread
 
 _SELDOM, _LONG, _TINY = 0.02, 0.25, 0.01  # shares: of moves, of the run, of the others' spread
+_SHORTEST_HALT = 50  # draws; a random walk that mixes can pause for fewer
 
 
 def find(case: Case, geometry: Geometry | None) -> Finding | None:
     if not case.has_chains or not case.is_ill:
         return None
-    names = [each.name for each in case.unmixed or case.declared]
+    names = [each.name for each in case.unmixed or case.declared][: case.MOST_NAMED]
     stuck, what = list(range(case.draws.chains)), "never moved"
     if case.names:
         stuck, what = _still(case)
@@ -33,11 +34,9 @@ def find(case: Case, geometry: Geometry | None) -> Finding | None:
             times = figure(sharpness[0] / UNSTABLE, 2)
             evidence += f" The step is {times} times too long to be stable there."
     title = "A stuck chain" if len(stuck) == 1 else "Stuck chains"
-    evidence, picture = (
-        words.sentences(evidence, case.symptoms(names)),
-        Trace(Axis(names[0]), stuck[0]),
-    )
-    return Finding("stuck", "problem", title, tuple(names[:10]), evidence, advice, picture)
+    evidence = words.sentences(evidence, case.symptoms(names))
+    picture = Trace(Axis(names[0]), stuck[0])
+    return Finding("stuck", "problem", title, tuple(names), evidence, advice, picture)
 
 
 def _still(case: Case) -> tuple[list[int], str]:
@@ -49,7 +48,7 @@ def _still(case: Case) -> tuple[list[int], str]:
     longest = np.array([np.diff([-1, *np.flatnonzero(row), steps]).max() for row in moves])
     if stuck := np.flatnonzero(moves.mean(axis=1) < _SELDOM).tolist():
         return stuck, f"moved in at most {moves[stuck].sum(axis=1).max():,} of {steps:,} steps"
-    if stuck := np.flatnonzero(longest > max(_LONG * steps, 50)).tolist():
+    if stuck := np.flatnonzero(longest > max(_LONG * steps, _SHORTEST_HALT)).tolist():
         return stuck, f"stood still for up to {longest.max() * case.stride:,} draws on end"
     shares = np.median(spreads / np.median(spreads, axis=0), axis=1)
     stuck = np.flatnonzero(shares < _TINY).tolist()
