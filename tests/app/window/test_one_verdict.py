@@ -30,7 +30,7 @@ def printed(capsys, *arguments):
 def test_the_window_and_the_commands_quote_one_verdict(level, settings, user, capsys, tmp_path):
     user.start(1000, seed=1, **settings)
     truth, findings = user.panel("truth"), user.panel("warnings")
-    user.until(lambda: user.workspace.diagnosis and truth.verdict.text())
+    user.until(lambda: user.workspace.diagnosis is not None and truth.verdict.text())
     user.wait()
     run = user.player.run
     verdict = analyse(run, run.warmup + 1000).verdict
