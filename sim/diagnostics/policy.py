@@ -19,8 +19,8 @@ from sim.draws.parts import listed
 # `R_HAT_LIMIT` and `ESS_A_CHAIN`, from Vehtari et al. (2021), are where a note begins.
 GRAVE_R_HAT = 1.05  # the limit that RStan warns at
 GRAVE_ESS_A_CHAIN = 50  # set with posteriordb's healthy fits in view: some sit at about 100
-GRAVE_DIVERGENCES = 0.005  # of the transitions; a judgement, as are the next three
-MANY_SATURATED, GRAVE_SATURATED = 0.01, 0.1  # of the trees
+GRAVE_DIVERGENCES = 0.005  # of the transitions; a judgement, as are the shares and counts below
+MANY_SATURATED, GRAVE_SATURATED = 0.01, 0.25  # of the trees; posteriordb's sound fits reach 0.1
 HARDLY_MOVED = 0.01  # of the transitions
 MANY_COLUMNS = 100  # from which the highest R-hat is allowed what chance gives
 BFMI_LIMIT = 0.3  # Betancourt (2016), as in Stan

@@ -9,12 +9,12 @@ from typing import Literal
 import numpy as np
 
 from samplers.core.records import Array
+from sim.coordinates import Naming
 from sim.diagnostics.estimate import EXACT_LIMIT, FEWEST_DRAWS, Estimate, estimate
 from sim.diagnostics.intervals import Interval, interval
 from sim.diagnostics.quantile_check import FAR, SHARES, QuantileCheck, check_quantiles
 from sim.diagnostics.weighted import Weighing, Weights
 from sim.draws import Draws, Origin
-from sim.draws.coordinates import Naming
 from sim.draws.series import Series
 from sim.posterior import Posterior
 from sim.progress import Progress

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from sim.findings.case import variable
-from sim.models.stan.syntax import parse
 from sim.models.stan.tree import Expression, Tilde
 from sim.posterior import Posterior
 
@@ -15,7 +14,7 @@ class Hierarchy(NamedTuple):
 
 def hierarchy(posterior: Posterior, scale: str) -> Hierarchy | None:
     source, scale = posterior.target and posterior.target.source, variable(scale)
-    if not source or source.language != "stan" or not (tree := parse(source.stan_text().text)):
+    if not source or source.language != "stan" or not (tree := source.stan_text().tree):
         return None
     declared = {it.name: it for it in tree.declarations("parameters") if it.name != scale}
     multiplied = set[str]()

@@ -13,8 +13,8 @@ from samplers.core.weights import by_weight
 from samplers.formatting import figure, point
 from samplers.recording import Recording
 from samplers.story import Story
+from sim.coordinates import Naming
 from sim.draws import Draws
-from sim.draws.coordinates import Naming
 
 if TYPE_CHECKING:
     from sim.targets.target import Target, Transform

@@ -52,7 +52,7 @@ SUSPECTS = (
     Suspect(modes.find, _SLOW),
     Suspect(mirrors.find, frozenset(), raises="unvisited mode"),
     Suspect(funnel.find, _ROUGH, always=frozenset({"divergences", "low E-BFMI"})),
-    Suspect(ridge.find, _ROUGH),
+    Suspect(ridge.find, _ROUGH, always=frozenset({"depth limit"})),
     Suspect(stuck.find, _ROUGH),
     Suspect(heavy_tail.find, _ROUGH),
     Suspect(disagreement.find, MIXING, is_last_resort=True),

@@ -46,7 +46,10 @@ def find(case: Case, geometry: Geometry | None) -> Finding | None:
         advice += " If they are coefficients, centre or decorrelate the predictors."
     if is_straight and harms:
         advice += " A dense or low-rank metric absorbs a straight ridge."
-    evidence = sentences(evidence, case.symptoms(names) if harms else "The sampler copes with it.")
+    is_felt = harms or "depth limit" in report.verdict.topics
+    evidence = sentences(
+        evidence, case.symptoms(names) if is_felt else "The sampler copes with it."
+    )
     picture = Pair(case.axis(names[0]), case.axis(names[1]))
     title = f"A ridge in {listed(names)}"
     return Finding("ridge", severity_of(harms), title, tuple(names), evidence, advice, picture)

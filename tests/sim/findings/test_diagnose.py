@@ -89,7 +89,7 @@ def test_draws_that_do_not_mark_divergences_say_that_these_went_unchecked():
 @pytest.mark.parametrize("statistic", ["divergent", "saturated"])
 def test_trouble_that_fits_no_cause_is_unexplained_and_the_depth_is_left_alone(statistic):
     a, b, c = normals(3)
-    (found,) = of_columns({statistic: c > 1}, a=a, b=b)
+    (found,) = of_columns({statistic: c > 0.5}, a=a, b=b)
     assert (found.cause, found.severity) == ("unexplained", "problem")
     assert "depth" not in found.advice
     assert "The model would show" in found.evidence
