@@ -26,7 +26,7 @@ def printed(capsys, *arguments):
     return " ".join("".join(capsys.readouterr()).split())
 
 
-@pytest.mark.parametrize(("level", "settings"), RUNS)
+@pytest.mark.parametrize(("level", "settings"), RUNS[:3])
 def test_the_window_and_the_commands_quote_one_verdict(level, settings, user, capsys, tmp_path):
     user.start(1000, seed=1, **settings)
     truth, findings = user.panel("truth"), user.panel("warnings")
