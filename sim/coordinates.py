@@ -1,8 +1,9 @@
 """Named coordinates. Programs and files call an element `theta[1]`; people read `theta[Choate]`."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from numbers import Integral
 from typing import NamedTuple
 
 _ELEMENT = re.compile(r"\[(\d+(?:,\d+)*)\]")
@@ -13,6 +14,11 @@ class Axis(NamedTuple):
     name: str = ""  # of the dimension, such as school
     labels: tuple[str | float, ...] = ()  # none if it is only numbered
 
+    @classmethod
+    def of(cls, name: str, values: Iterable[object]) -> "Axis":
+        """Numbers stay numbers, so that they go back to ArviZ as they came."""
+        return cls(name, tuple(map(_label, values)))
+
     def shown(self) -> list[str]:
         """Nothing if the labels add nothing to the numbers. Those that could be taken for another
         element's number are shown as `dose=2`."""
@@ -21,6 +27,14 @@ class Axis(NamedTuple):
         if texts in (numbers[:-1], numbers[1:]) or len(set(texts) - {""}) < len(texts):
             return []
         return texts if set(numbers[1:]).isdisjoint(texts) else [f"{self.name}={t}" for t in texts]
+
+
+def _label(value: object) -> str | float:
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")  # NetCDF's text is UTF-8
+    if isinstance(value, Integral):
+        return int(value)
+    return value if isinstance(value, float) else str(value).removesuffix(" 00:00:00")
 
 
 Axes = Mapping[str, Sequence[Axis]]  # by the array's name

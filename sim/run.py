@@ -70,9 +70,10 @@ class Run(Draws):
             "target": spec.target_name,
         }
         has_gradient, notice = Need.GRADIENT in tuning.needs, self.target.gradient_notice
-        self.notices = (notice,) if notice and has_gradient else ()
+        self.notices: tuple[str, ...] = (notice,) if notice and has_gradient else ()
         if self.notices:
             settings["gradient"] = "central-difference"
+        self.notices += spec.model.notices if spec.model else ()
         self.origin = Origin(settings, tuning.label, tuning.broken, has_gradient, tuning.alerts)
 
     @property

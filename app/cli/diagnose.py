@@ -15,6 +15,7 @@ from sim.formats.patterns import is_companion, matching, numbered_like
 from sim.formats.stan_csv.writing import stan_outputs, write_stan
 from sim.formats.tables.writing import cell, write_cells, write_rows
 from sim.models.data import DATA_SUFFIXES
+from sim.models.load import data_tables
 from sim.models.source import SUFFIXES
 from sim.posterior import Posterior
 from sim.progress import Progress
@@ -94,7 +95,10 @@ def _without_model(files: list[Path], given: dict[str, Any]) -> list[Path]:
     """A model among the files counts as `--model`, and its data as `--data`."""
     files = [path for path in files if not is_companion(path)] or files
     for flag, suffixes in (("model", tuple(SUFFIXES)), ("data", DATA_SUFFIXES)):
-        for path in [each for each in files if each.suffix.lower() in suffixes]:
+        tables = (
+            data_tables(Path(given["model"]), files) if flag == "data" and "model" in given else []
+        )
+        for path in [each for each in files if each.suffix.lower() in suffixes or each in tables]:
             if flag in given:
                 raise InputError(f"give one {flag} file, not both {given[flag]} and {path}")
             if flag == "model" or "model" in given:
@@ -121,7 +125,7 @@ def _opened(files: list[Path], spec: RunSpec | None) -> tuple[Posterior, str]:
 
     with progress_bar("Reading") as tell:
         fit = load(files, progress=Progress(tell))
-    for notice in fit.notices:
+    for notice in (*fit.notices, *(spec.model.notices if spec and spec.model else ())):
         warn(notice, "note")
     label = fit.label + (f", with {spec.target_name}" if spec else "")
     return Posterior(fit, spec.build_target() if spec else None), label

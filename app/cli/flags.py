@@ -29,7 +29,7 @@ _HELP = {
 }
 _FILES = {
     "model": "Your own model: a Stan program (.stan) or a Python file (.py).",
-    "data": "The model's data, as JSON or R's dump. By default it is sought beside a Stan program.",
+    "data": "The model's data: JSON, CSV or R's dump. JSON is sought beside a Stan program.",
 }
 
 

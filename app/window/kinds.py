@@ -10,6 +10,8 @@ from samplers.errors import InputError
 from samplers.function.code import defines_step
 from sim.formats.patterns import is_companion
 from sim.models.data import DATA_SUFFIXES
+from sim.models.load import data_tables
+from sim.models.source import Source
 
 Files = dict[str, list[Path]]  # by their kind's name
 
@@ -64,14 +66,18 @@ def kind_of(path: Path) -> str:
     return next(fitting, "scene")
 
 
-def sort_files(paths: Sequence[Path]) -> tuple[Kind, Files]:
-    """The kind that opens them, if they can be opened together."""
+def sort_files(paths: Sequence[Path], model: Source | Path | None = None) -> tuple[Kind, Files]:
+    """The kind that opens them, if they can be opened together. A table is data if its columns are
+    those that a model asks for: one among them, or else the `model` in hand."""
     files: Files = {}
     for path in dict.fromkeys(paths):
         if not path.is_file():
             reason = "it is not a file" if path.exists() else "there is no such file"
             raise InputError(f"cannot open {path.name or path}: {reason}")
         files.setdefault(kind_of(path), []).append(path)
+    if tables := data_tables(files.get("model", [model])[0], files.get("fit", [])):
+        files["data"] = files.get("data", []) + tables
+        files["fit"] = [path for path in files["fit"] if path not in tables]
     if "fit" in files and "data" in files:
         files["data"] = [path for path in files["data"] if not is_companion(path)]
         files = {name: group for name, group in files.items() if group}

@@ -10,12 +10,16 @@ from app.window.kinds import Files
 from app.window.menus import add_action
 from samplers.errors import InputError
 from sim.models.examples import examples
+from sim.models.load import data_tables
 
 
 def open_model(window: DockedWindow, files: Files) -> None:
     (data,) = files.get("data", [None])
     sample = partial(_open_or_tell, window, files["model"][0], data)
-    if window.fits.current:
+    fit = window.fits.current
+    if fit and not data and (tables := data_tables(files["model"][0], fit.files)):
+        _open(window, files["model"][0], tables[0])  # it came first, and was taken for a fit
+    elif fit:
         window.fits.add_model(files["model"][0], data, otherwise=sample)
     else:
         _open(window, files["model"][0], data)

@@ -15,6 +15,7 @@ from app.window.kinds import KINDS, sort_files
 from app.window.menus import add_action
 from app.window.saved_settings import recalled
 from samplers.errors import InputError
+from sim.models.source import Source
 
 _MOST_RECENT = 8
 _DRAGS = (QEvent.Type.DragEnter, QEvent.Type.DragMove, QEvent.Type.Drop)
@@ -37,13 +38,19 @@ class Opening(QObject):
     def open(self, paths: Sequence[Path], is_recent: bool = True) -> None:
         """Bad files get a notice, and the current run is kept."""
         try:
-            kind, files = sort_files(paths)
+            kind, files = sort_files(paths, self._model())
             resolve_name(kind.opener)(self._window, files)
         except InputError as error:
             self._window.workspace.report_error(error)
         else:
             if is_recent:
                 self.remember(*paths)
+
+    def _model(self) -> Source | Path | None:
+        editor, fits = self._window.editor, self._window.fits
+        if fits.current:
+            return fits.model
+        return (editor.source or editor.file) if editor.is_in_use else None
 
     def open_soon(self, *paths: Path) -> None:
         """Once the event that brought them is over. macOS sends an event for each file."""

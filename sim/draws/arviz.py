@@ -39,9 +39,10 @@ def groups_of(
     notes = {"inference_library": "leapscope", SETTINGS: json.dumps(dict(settings), default=str)}
     posterior, stats = xarray.Dataset(attrs=notes), xarray.Dataset(attrs=notes)
     for name, array in arrays.items():
+        own = axes.get(name, ())
         coords: dict[str, object] = {}
         for at, size in enumerate(array.shape[2:]):
-            dim, labels = axes[name][at] if name in axes else Axis()
+            dim, labels = own[at] if len(own) == array.ndim - 2 else Axis()
             dim = dim if dim and dim not in {*coords, *arrays} else f"{name}_dim_{at}"
             coords[dim] = list(labels) if len(labels) == size else np.arange(size)
         posterior[name] = xarray.DataArray(array, coords, ("chain", "draw", *coords))

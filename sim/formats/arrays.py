@@ -12,8 +12,8 @@ from sim.draws.names import CHAINS, STATISTICS, element_names, parameter_names, 
 from sim.draws.parts import Part, Tell, check_size, listed
 from sim.formats.draws_csv.reading import from_columns
 from sim.formats.labelled import Variable, from_groups
-from sim.formats.tables.frames import Frame, columns_of
-from sim.formats.tables.layout import number
+from sim.tables.frames import Frame, columns_of
+from sim.tables.layout import number
 
 _FEW_CHAINS = 16
 
@@ -52,7 +52,7 @@ def from_arrays(named: Mapping[str, object], label: str, tell: Tell) -> Part:
 def from_frame(frame: Frame, label: str, tell: Tell) -> Part:
     """A column of words is left out, as it is of a file, unless it names the chains."""
     arrays, text = {}, []
-    for at, (name, column) in enumerate(columns_of(frame, label).items()):
+    for at, (name, column) in enumerate(columns_of(frame).items()):
         if role(name) not in CHAINS and all(
             isinstance(x, str) and number(x) is None for x in column
         ):

@@ -148,10 +148,4 @@ def _axis(group: "xarray.Dataset | h5netcdf.Group", dim: str) -> Axis:
             return Axis(dim)
     if values.dtype.kind == "M":
         values = np.datetime_as_string(values, unit="auto")
-    return Axis(dim, tuple(map(_label, values.tolist())))
-
-
-def _label(value: object) -> str | float:
-    if isinstance(value, bytes):
-        return value.decode(errors="replace")  # NetCDF's text is UTF-8
-    return value if isinstance(value, int | float) else str(value)
+    return Axis.of(dim, values.tolist())

@@ -18,6 +18,7 @@ Json: TypeAlias = "bool | int | float | str | list[Json] | dict[str, Json] | Non
 MAX_NESTING = 30  # with the object round them, within the axes that NumPy's iterators allow
 MAX_BYTES = 200_000_000
 _DUMPS = (".r", ".rdump")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt")  # which a fit may have too
 DATA_SUFFIXES = (".json", ".zip", *_DUMPS)
 _USUAL_NAMES = (
     "{}.json",
@@ -106,7 +107,17 @@ def _as_in_json(match: re.Match[str]) -> str:
     return "NaN" if match[2] else match[0]
 
 
+def is_table(path: Path) -> bool:
+    """JSON may have any name."""
+    with suppress(OSError, ValueError), path.open("rb") as file:
+        is_json = file.read(256).lstrip(b"\xef\xbb\xbf\xfe\xff\0 \t\r\n").startswith(b"{")
+        return path.suffix.lower() in TABLE_SUFFIXES and not is_json
+    return False
+
+
 def read(path: Path) -> dict[str, Json]:
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise ModelError("this is a workbook. Save its sheet as CSV", str(path))
     if path.suffix.lower() in _DUMPS:
         from sim.models import rdump  # Lark is slow to import
 

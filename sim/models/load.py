@@ -1,8 +1,11 @@
 """From what a user hands over to a `Source`, and from that to a `Target`."""
 
 import os
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
@@ -37,6 +40,15 @@ def describe(model: Any, data: Data = None, **parts: Any) -> Source:
         return Source(language="python", file=file, text="", held=held)
     held = Held(model.name or "PyMC model", partial(_call, "pymc", model=model))
     return Source(language="python", file=held.name, text="", held=held)
+
+
+def data_tables(model: Source | Path | None, files: Sequence[Path]) -> list[Path]:
+    """Those that are tables of the model's data. A model that cannot be read has none."""
+    if model and files:
+        with suppress(ModelError):
+            source = model if isinstance(model, Source) else Source.read(model, {})
+            return [path for path in files if source.takes_table(path)]
+    return []
 
 
 def build(model: Source, trial: bool = True) -> "Target":

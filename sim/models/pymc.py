@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from samplers.core.records import Array
+from sim.coordinates import Axis
 from sim.models import pointer
 from sim.models.callback import Callbacks, blame
 from sim.models.errors import ModelError, check_size
@@ -76,8 +77,16 @@ def _build(source: Source, model: Any) -> Target:
         source=source,
         coordinates=tuple(coordinates),
         bounds=np.array(bounds),
+        axes={
+            name: [_axis(model, dim) for dim in dims]
+            for name, dims in model.named_vars_to_dims.items()
+        },
         find_fault=callbacks.find_fault,
     )
+
+
+def _axis(model: Any, dim: str | None) -> Axis:
+    return Axis.of(dim or "", model.coords.get(dim) or ())
 
 
 def _forward(model: Any, variable: Any) -> Any:

@@ -6,13 +6,15 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Literal, Self, cast
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from sim.coordinates import Axis
 from sim.models import data as data_files
 from sim.models.data import Json
 from sim.models.errors import ModelError
+from sim.tables.frames import Frame, is_frame
 
 if TYPE_CHECKING:  # they load Lark and Numba
     from sim.models.stan.text import Fetch, StanText
@@ -21,7 +23,7 @@ if TYPE_CHECKING:  # they load Lark and Numba
 SUFFIXES: dict[str, Literal["stan", "python"]] = {".stan": "stan", ".py": "python"}
 _MAX_BYTES = 5_000_000
 
-Data = str | os.PathLike[str] | Mapping[str, object] | None
+Data = str | os.PathLike[str] | Mapping[str, object] | Frame | None
 
 
 class Held:
@@ -45,6 +47,9 @@ class Source(BaseModel):
     includes: tuple[tuple[str, str], ...] = Field((), repr=False)  # path from the model, and text
     data: str | None = Field(None, repr=False)  # JSON
     data_file: str = ""
+    # Of data from a table: each size with the labels that it counts, and what was assumed.
+    labels: tuple[tuple[str, Axis], ...] | None = Field(None, repr=False)
+    notices: tuple[str, ...] = Field((), repr=False, exclude=True)
     read_at: int = Field(0, repr=False)  # Python may read other files, so each reading is new
     held: Held | None = Field(None, repr=False)
 
@@ -86,12 +91,27 @@ class Source(BaseModel):
         return self.model_copy(update={"text": text, "includes": tuple(used.items())})
 
     def with_data(self, data: Data) -> Self:
-        file = ""
-        if isinstance(data, str | os.PathLike):
-            file = str(Path(data).expanduser().absolute())
-            data = data_files.read(Path(file))
-        text = None if data is None else data_files.as_text(data)
-        return self.model_copy(update={"data": text, "data_file": file})
+        path = Path(data).expanduser().absolute() if isinstance(data, str | os.PathLike) else None
+        table = data if is_frame(data) else path if path and data_files.is_table(path) else None
+        labels, notices = dict[str, Axis](), list[str]()
+        if table is not None:
+            from sim.models.table import data_from
+
+            data, labels, notices = data_from(table, self._program())
+        elif path:
+            data = data_files.read(path)
+        text = None if data is None else data_files.as_text(cast(Mapping[str, object], data))
+        about = {"labels": tuple(labels.items()) or None, "notices": tuple(notices)}
+        return self.model_copy(update={"data": text, "data_file": str(path or ""), **about})
+
+    def takes_table(self, path: Path) -> bool:
+        """Whether it is a table of this model's data, and not of draws."""
+        from sim.models.table import is_data_for
+
+        return is_data_for(self._program(), path)
+
+    def _program(self) -> "StanText | str":
+        return self.stan_text() if self.language == "stan" else self.text
 
     def values(self) -> dict[str, Json]:
         return data_files.parse(self.data or "{}", self.data_file or "data")

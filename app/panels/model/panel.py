@@ -21,7 +21,7 @@ from app.state.editor import Editor
 from app.state.workspace import Workspace
 from app.theme import theme
 from samplers.errors import InputError
-from sim.models.data import DATA_SUFFIXES
+from sim.models.data import DATA_SUFFIXES, TABLE_SUFFIXES
 
 _PRINTED_LINES = 3
 
@@ -148,6 +148,9 @@ class ModelPanel(Panel[tuple[Any, ...]]):
 
     def _ask_for_data(self) -> None:
         if file := self.editor.file:
-            kinds, folder = {"Data": DATA_SUFFIXES}, str(file.parent) if self.editor.is_own else ""
+            kinds, folder = (
+                {"Data": DATA_SUFFIXES + TABLE_SUFFIXES},
+                str(file.parent) if self.editor.is_own else "",
+            )
             for path in ask_to_open(self, f"The data for {file.name}", kinds, folder)[:1]:
                 self.editor.use_data(path)

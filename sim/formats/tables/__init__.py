@@ -1,1 +1,1 @@
-"""Text tables: from bytes to a header and cells, and back. They know nothing of draws."""
+"""Tables of numbers, read a block at a time, and written."""

@@ -14,12 +14,10 @@ from samplers.core.records import Array
 from samplers.errors import InputError
 from sim.draws.names import CHAINS, role
 from sim.draws.parts import Tell, check_size
-from sim.formats.tables.layout import Layout, cells, find_layout, number
+from sim.tables.layout import COMMENT, NOT_A_ROW, SHOWN, Layout, cells, find_layout, number
 from sim.text import decoded
 
-_BLOCK, _LONGEST_LINE, _SHOWN, _MARK = 1 << 20, 1 << 26, 30, 256
-_COMMENT = re.compile(r'\s*"?#(?!N/A|[A-Z/0]+[!?])')  # but not a spreadsheet's error
-_NOT_A_ROW = re.compile(r'[\s,;"\0\x1a]*$|```|"?sep=.|[\s:|]*--[-\s:|]*$')
+_BLOCK, _LONGEST_LINE, _MARK = 1 << 20, 1 << 26, 256
 _HALF_A_NUMBER = re.compile(r"[-+]?([\d.,]+[eE][-+]?|\.)?")
 GROUPED = re.compile(r"[-+]?\d+[.,\s][\d\s.,]*")  # such as 1,250.5
 _MOST_LABELS, HEAD = 5000, 4096
@@ -74,7 +72,7 @@ class TextTable:
                 self._offset += len(block)
                 self._mark = (self._mark + block[-_MARK:])[-_MARK:]
                 waiting += self._without_comments(block, len(waiting))
-                if self.layout is None and len(waiting) < _SHOWN and self._offset < end:
+                if self.layout is None and len(waiting) < SHOWN and self._offset < end:
                     continue
                 self._add(waiting, file, end)
                 waiting = []
@@ -111,9 +109,9 @@ class TextTable:
         for ended in io.StringIO(decoded(block, self.label), newline=None):
             self._lines += 1
             line = ended.rstrip("\n")
-            if _COMMENT.match(line):
+            if COMMENT.match(line):
                 self.comments.append((self._count + waiting + len(kept), line.strip().strip('"')))
-            elif not _NOT_A_ROW.match(line):
+            elif not NOT_A_ROW.match(line):
                 kept.append((self._lines, line))
         return kept
 
@@ -163,7 +161,7 @@ class TextTable:
 
     def _below_header(self, lines: list[Line]) -> list[Line]:
         above = [text for before, text in self.comments if not before]
-        shown = [text for _, text in lines[:_SHOWN]]
+        shown = [text for _, text in lines[:SHOWN]]
         self.layout = layout = find_layout(shown, above[-1] if above else "")
         check_size(self.label, 0, layout.width)
         self.titles = shown[: max(layout.skipped - 1, 0)]

@@ -14,6 +14,7 @@ from sim.models.errors import ModelError, check_size
 from sim.models.source import Source
 from sim.models.stan import runtime
 from sim.models.stan.data import conformed
+from sim.models.stan.dimensions import axes_of
 from sim.models.stan.errors import located, plain
 from sim.models.stan.layout import Element, layout
 from sim.models.stan.runtime import Generator, Program, StanError
@@ -75,6 +76,7 @@ def _target(source: Source) -> Target:
         coordinates=coordinates,
         generated=generated,
         bounds=bounds,
+        axes=axes_of(text, dict(source.labels or ())),
         find_fault=find_fault,
     )
 

@@ -112,3 +112,19 @@ def test_exports_keep_a_matrix_and_a_parameter_called_energy(command, rows_of, s
     assert (round(float(row["energy"])), row["energy__"], row["chain__"]) == (9, "", "1")
     fit = cmdstanpy.from_output_files(sorted(map(str, tmp_path.glob("s_*"))))
     assert fit.stan_variable("Z")[0].round().tolist() == [[1, 2], [3, 4]]
+
+
+def test_a_table_s_labels_are_shown_with_intervals_and_files_keep_their_numbers(
+    command, tmp_path, rows_of
+):
+    program = "data { int N; int J; array[N] int<lower=1, upper=J> g; vector[N] y; }"
+    program += "parameters { vector[J] a; } model { y ~ normal(a[g], 1); }"
+    (tmp_path / "m.stan").write_text(program, "utf-8")
+    (tmp_path / "t.csv").write_text("g,y\nEton,10\nBath,20\n", "utf-8")
+    outcome = command("diagnose", "m.stan", "t.csv", "--draws", 100, "--csv", "out.csv")
+    assert "J = 2, the labels of g" in outcome.err
+    header, _, bath = outcome.out.splitlines()[2:5]
+    shown, row = dict(zip(header.split(), bath.split(), strict=False)), rows_of("out.csv")[0]
+    assert (shown["Parameter"], row["parameter"]) == ("a[Bath]", "a[1]")
+    for name in ("q5", "q50", "q95"):
+        assert float(shown[name]) == pytest.approx(float(row[name]), abs=0.01)

@@ -6,7 +6,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-_SEPARATORS = ("\t", ";", "|", " ", ",")  # a space stands for any run of blanks
+SHOWN = 30  # lines, which are enough to show a table's layout
+COMMENT = re.compile(r'\s*"?#(?!N/A|[A-Z/0]+[!?])')  # but not a spreadsheet's error
+NOT_A_ROW = re.compile(r'[\s,;"\0\x1a]*$|```|"?sep=.|[\s:|]*--[-\s:|]*$')
+SEPARATORS = ("\t", ";", "|", " ", ",")  # a space stands for any run of blanks
 _WORDS = {"true": 1.0, "false": 0.0} | dict.fromkeys(
     ("", "na", "n/a", "#n/a", "<na>", "null", "none", "missing", "-nan(ind)", "nan(ind)"), math.nan
 )
@@ -41,16 +44,17 @@ def cells(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in row]
 
 
-def find_layout(lines: Sequence[str], comment: str) -> Layout:
-    """`comment` is the last one before these lines, which is where NumPy puts a header."""
-    separator = max(_SEPARATORS, key=lambda each: _numbers_in(lines, each))
+def find_layout(lines: Sequence[str], comment: str, separators: Sequence[str] = ()) -> Layout:
+    """`comment` is the last one before these lines, which is where NumPy puts a header. With
+    `separators`, the first line is known to be the header, parted by one of them."""
+    separator = max(separators or SEPARATORS, key=lambda each: _numbers_in(lines, each))
     if not _numbers_in(lines, separator):
-        separator = max(_SEPARATORS[::-1], key=lines[0].count)
+        separator = max((separators or SEPARATORS)[::-1], key=lines[0].count)
     elif _is_one_column_with_commas(lines):
         separator = ";"
     rows = [cells(line, separator) for line in lines]
     wordiness = [sum(map(_is_word, row[:_SAMPLED])) for row in rows]
-    at = wordiness.index(max(wordiness))
+    at = 0 if separators else wordiness.index(max(wordiness))
     if at and len(rows[at - 1]) == len(rows[at]) and wordiness[at - 1] >= max(wordiness[at] - 1, 2):
         at -= 1  # the wordier line holds units, and is refused as a row
     if wordiness[at] and not (at and _numbers_in(lines[:1], separator) == len(rows[0])):
@@ -101,7 +105,9 @@ def _names_rows(lines: Sequence[str], body: list[list[str]], separator: str) -> 
     firsts = [row[0] for row in body]
     is_index = all(map(str.isdecimal, firsts)) and len(set(firsts)) == len(firsts)
     counts = is_index and (separator != "," or firsts == [str(n + 1) for n in range(len(body))])
-    return counts or all(line.startswith('"') for line in lines)
+    return (counts and min(map(len, body), default=2) > 1) or all(
+        line.startswith('"') for line in lines
+    )
 
 
 def _rejoined(header: list[str], separator: str) -> list[str]:
