@@ -37,7 +37,8 @@ def test_every_way_of_giving_it_keeps_the_walkers_and_emcee_s_own_ess(sampler):
         assert (fit.chains, fit.walkers) == (1, 32)
         assert np.array_equal(fit.positions(0, fit.warmup, fit.length), flat)
         # An IACT from n of them has a relative error of about √(20 / n), and here n is near 100.
-        assert [row["ess"] for row in leapscope.metrics(fit)] == pytest.approx(ess, rel=0.9)
+        ours = [row["ess"] for row in leapscope.metrics(fit)]
+        assert abs(np.log(ours / ess).mean()) < 3 * (20 / 100 / len(ours)) ** 0.5
     kept = fits[0].statistic("log_density", fits[0].warmup, fits[0].length)
     assert np.array_equal(kept[0], sampler.get_log_prob(flat=True, discard=100))
 
