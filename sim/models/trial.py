@@ -46,6 +46,12 @@ class Trial(Service):
             os.chdir(folder)
             self._target = build(source)
 
+    def compiled(self, source: "Source") -> tuple[str, str] | None:
+        """A Stan program's text and what it compiles to, which on Windows takes a process."""
+        from sim.models.stan.runtime import compiled
+
+        return self._target and (text := source.stan_text().text, compiled(text))
+
     def evaluate(self, seconds: float) -> None:
         """The density, its gradient and what is reported, at points where chains might start."""
         import numpy as np
@@ -82,6 +88,10 @@ def try_out(build: _Build, source: "Source") -> None:
         is_stan = source.language == "stan"
         worker.limits.reserved_before = worker.ask(seconds, Trial.reserved) if is_stan else math.inf
         worker.ask(seconds, Trial.load, build, source, os.getcwd(), sys.path)  # noqa: PTH109
+        if is_stan and (compiled := worker.ask(seconds, Trial.compiled, source)):
+            from sim.models.stan.runtime import remember
+
+            remember(*compiled)
         stage = "first evaluated"
         worker.ask(seconds, Trial.evaluate, seconds)
         if not _idle and worker.limits.used() < _RETIRING_SHARE * worker.limits.bytes:
