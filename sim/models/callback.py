@@ -6,6 +6,7 @@ import threading
 import traceback
 from collections.abc import Callable
 from ctypes import c_bool, c_double, c_int, c_void_p
+from typing import Any
 
 import numpy as np
 
@@ -46,7 +47,7 @@ class Callbacks:
         line: int | None = None,
     ) -> None:
         self._value, self._value_and_gradient = value, value_and_gradient
-        self._vector = c_double * dim
+        self._vector: Any = c_double * dim
         self._file, self._line = file, line
         self._lock = threading.RLock()
         self._entries = (
