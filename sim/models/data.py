@@ -70,24 +70,24 @@ def _unzipped(path: Path) -> str:
     raise ModelError(cause, str(path))
 
 
-def parse(text: str, file: str) -> dict[str, Json]:
-    def once_each(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
-        values: dict[str, Json] = {}
-        for name, value in pairs:
-            if values.setdefault(name, value) is not value and values[name] != value:
-                raise ModelError(f"{name} is given twice, with different values", file)
-        return values
+def once_each(pairs: Iterable[tuple[str, Json]], file: str) -> dict[str, Json]:
+    values: dict[str, Json] = {}
+    for name, value in pairs:
+        if values.setdefault(name, value) is not value and values[name] != value:
+            raise ModelError(f"{name} is given twice, with different values", file)
+    return values
 
+
+def parse(text: str, file: str) -> dict[str, Json]:
     if text.count(",") > MAX_NUMBERS:
         raise ModelError(TOO_MANY_NUMBERS, file)
     depths = accumulate(1 if each in "[{" else -1 for each in _ALL_BUT_BRACKETS.sub("", text))
     if any(depth > MAX_NESTING for depth in depths):
         raise ModelError(f"the data is nested more than {MAX_NESTING} deep", file)
+    if any(word in text for word in ("Inf", "inf", "nan")):
+        text = _NOT_FINITE.sub(_as_in_json, text)
     try:
-        try:
-            values = json.loads(text, object_pairs_hook=once_each)
-        except json.JSONDecodeError:
-            values = json.loads(_NOT_FINITE.sub(_as_in_json, text), object_pairs_hook=once_each)
+        values = json.loads(text, object_pairs_hook=lambda pairs: once_each(pairs, file))
     except json.JSONDecodeError as error:
         cause = f"not valid JSON ({error.msg}, at column {error.colno}). Data must be {_FORM}"
         raise ModelError(cause, file, error.lineno) from None

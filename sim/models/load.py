@@ -7,7 +7,7 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from sim.models.errors import ModelError
 from sim.models.source import Data, Held, Source, is_pymc_model
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from sim.targets.target import Target
 
 
-def describe(model: Any, data: Data = None, **parts: Any) -> Source:
+def describe(model: object, data: Data = None, **parts: object) -> Source:
     """`model` is a path, a function with its `parts`, or a PyMC model. None of it is run."""
     parts = {name: part for name, part in parts.items() if part is not None}
     is_function = callable(model) and not is_pymc_model(model)
@@ -38,7 +38,7 @@ def describe(model: Any, data: Data = None, **parts: Any) -> Source:
         held = Held(name, partial(_call, "function", **parts))
         file = code.co_filename if code else name
         return Source(language="python", file=file, text="", held=held)
-    held = Held(model.name or "PyMC model", partial(_call, "pymc", model=model))
+    held = Held(getattr(model, "name", "") or "PyMC model", partial(_call, "pymc", model=model))
     return Source(language="python", file=held.name, text="", held=held)
 
 
@@ -66,5 +66,5 @@ def build(model: Source, trial: bool = True) -> "Target":
     return _call(module, model)
 
 
-def _call(module: str, source: Source, **arguments: Any) -> Any:
+def _call(module: str, source: Source, /, **arguments: object) -> "Target":
     return resolve_name(f"{__package__}.{module}:build")(source, **arguments)

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,11 +14,15 @@ from sim.models.errors import ModelError, check_size
 from sim.models.source import Source
 from sim.targets.target import PointFunction, Target, Transform
 
+if TYPE_CHECKING:
+    from pymc import Model
+    from pytensor.tensor import TensorVariable as Variable
+
 _LABELS = {"log": "log", "logodds": "logit", "interval": "scaled logit"}
 _LIMITS = {"log": (0.0, np.inf), "logodds": (0.0, 1.0), "simplex": (0.0, 1.0)}
 
 
-def build(source: Source, model: Any) -> Target:
+def build(source: Source, model: "Model") -> Target:
     if discrete := [each.name for each in model.discrete_value_vars]:
         cause = f"{', '.join(discrete)} is discrete, and these samplers need continuous parameters"
         raise ModelError(f"{cause}: sum it out of the model", source.file)
@@ -28,7 +32,7 @@ def build(source: Source, model: Any) -> Target:
         raise blame(error, source.file) from error
 
 
-def _build(source: Source, model: Any) -> Target:
+def _build(source: Source, model: "Model") -> Target:
     free, inputs = model.free_RVs, [model.rvs_to_values[each] for each in model.free_RVs]
     initial = model.initial_point(random_seed=0) if free else {}
     free_shapes = [initial[each.name].shape for each in inputs]
@@ -85,11 +89,11 @@ def _build(source: Source, model: Any) -> Target:
     )
 
 
-def _axis(model: Any, dim: str | None) -> Axis:
+def _axis(model: "Model", dim: str | None) -> Axis:
     return Axis.of(dim or "", model.coords.get(dim) or ())
 
 
-def _forward(model: Any, variable: Any) -> Any:
+def _forward(model: "Model", variable: "Variable") -> "Variable":
     transform = model.rvs_to_transforms[variable]
     return transform.forward(variable, *variable.owner.inputs) if transform else variable
 
@@ -101,7 +105,10 @@ def _elements(name: str, shape: tuple[int, ...]) -> list[str]:
 
 
 def _compiled(
-    model: Any, outputs: list[Any], inputs: list[Any], shapes: list[tuple[int, ...]]
+    model: "Model",
+    outputs: list["Variable"],
+    inputs: list["Variable"],
+    shapes: list[tuple[int, ...]],
 ) -> Callable[[Array], Any]:
     """A function of one flat point, compiled on first use."""
     ends = np.cumsum([0, *(np.prod(shape, dtype=int) for shape in shapes)]).tolist()

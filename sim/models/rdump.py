@@ -8,7 +8,7 @@ import numpy as np
 from lark import Lark, Token, Transformer, v_args
 from lark.exceptions import UnexpectedInput, VisitError
 
-from sim.models.data import Json
+from sim.models.data import Json, once_each
 from sim.models.errors import MAX_NUMBERS, TOO_MANY_NUMBERS, ModelError
 
 # A list is one token, since a token for each of millions of numbers would take gigabytes.
@@ -41,11 +41,7 @@ class _Values(Transformer[Token, dict[str, Json]]):
             raise ModelError(TOO_MANY_NUMBERS, self._file, line)
 
     def start(self, *entries: tuple[str, Json]) -> dict[str, Json]:
-        values: dict[str, Json] = {}
-        for name, value in entries:
-            if values.setdefault(name, value) is not value and values[name] != value:
-                raise ModelError(f"{name} is given twice, with different values", self._file)
-        return values
+        return once_each(entries, self._file)
 
     def entry(self, name: Token, value: Json) -> tuple[str, Json]:
         return name.strip("\"'`"), value
