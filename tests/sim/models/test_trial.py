@@ -28,7 +28,7 @@ REFUSED = {
         "first evaluated, it (was still running after 1 s|needed over)",
     ),
     "vast.stan": (
-        "transformed data { int n = to_int(2e9); vector[n] v = rep_vector(1, n); }" + STAN,
+        "transformed data { int n = max(1, 2000000000); vector[n] v = rep_vector(1, n); }" + STAN,
         "loaded, it needed over 0.6 GB",
     ),
     "loop.py": (ENDLESS, "line 3: .* first evaluated, it was still running after 1 s"),
