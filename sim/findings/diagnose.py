@@ -23,8 +23,8 @@ _ALONE = (
     "gradient is right, and whether it has a mirrored mode that no chain found."
 )
 _MISMATCH = (
-    "The fit's log densities are not this model's. If the model or its data differ from those that "
-    "were fitted, the findings may be wrong."
+    "The fit's log densities are not this model's, so the findings are from the draws alone. Give "
+    "the model and the data that were fitted."
 )
 
 
@@ -41,6 +41,7 @@ def diagnose(
             raise InputError(
                 "the fit does not match that model, whose density is zero at its draws"
             )
+        geometry = None if posterior.disagrees else geometry
         findings, raised = _explained(case, geometry)
     progress.tell(1.0)
     verdict = Verdict.of([*report.verdict.flags, *raised])
@@ -126,10 +127,8 @@ def _hedged(finding: Finding) -> Finding:
 def _limits(case: Case, geometry: Geometry | None) -> Iterator[str]:
     yield from case.report.verdict.caveats
     if geometry is None:
-        yield _ALONE
+        yield _MISMATCH if case.posterior.disagrees else _ALONE
     elif not geometry.has_gradient:
         yield "With no gradient to hand, curvature was not examined."
-    if case.posterior.disagrees:
-        yield _MISMATCH
     if case.report.weighing:
         yield "Weighted draws were not examined for their shape."

@@ -40,6 +40,7 @@ def find(case: Case, geometry: Geometry | None) -> Finding | None:
         return None
     names = sorted(found, key=lambda name: -found[name][0])
     at, (k, way) = case.names.index(names[0]), found[names[0]]
+    harmed = case.slow | {each.name for each in case.unmixed[:1]}
     evidence = (
         f"The tail of {names[0]} has a Pareto k of {k:.2f}, {way}. From {_NO_VARIANCE} an sd "
         f"cannot be estimated, and from {_NO_MEAN} nor can a mean. Its farthest draw lies "
@@ -47,7 +48,7 @@ def find(case: Case, geometry: Geometry | None) -> Finding | None:
     )
     return Finding(
         "heavy-tail",
-        severity_of(bool(case.slow.intersection(names))),
+        severity_of(not harmed.isdisjoint(names)),
         f"A heavy tail in {listed(names)}",
         tuple(names),
         sentences(evidence, case.symptoms(names)),

@@ -121,7 +121,9 @@ def test_a_saved_fit_is_diagnosed_alone_and_with_its_model(name, tmp_path):
     assert "likely cause, by the draws alone. The model would show" in alone[0].evidence
     assert "would show" not in helped[0].evidence + helped.limits
     other = SICK[name].model.edited(SICK[name].model.text.replace("normal(0, ", "normal(4, "))
-    assert "not this model's" in leapscope.diagnose(files, model=other).limits
+    misled = leapscope.diagnose(files, model=other)
+    assert "not this model's" in misled.limits
+    assert "by the draws alone" in misled[0].evidence
     assert ("step size is unstable" in helped[0].evidence) == (name == "schools")
 
 
