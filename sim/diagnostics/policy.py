@@ -66,9 +66,9 @@ def _names(parameters: Sequence[Parameter]) -> tuple[str, ...]:
 def _exactness(symptoms: Symptoms) -> Iterator[Flag]:
     if symptoms.unstarted:
         failed = f"{symptoms.unstarted} of {counted(symptoms.chains, 'chain')} could not start"
-        yield Flag("cannot start", "problem", f"{failed}: {symptoms.stopped.rstrip('.')}")
+        yield Flag("cannot start", "problem", f"{failed}: {symptoms.stopped.rstrip('.!')}")
     elif symptoms.stopped:
-        yield Flag("stopped", "problem", symptoms.stopped.rstrip("."))
+        yield Flag("stopped", "problem", symptoms.stopped.rstrip(".!"))
     if effects := "; ".join(symptoms.origin.broken.values()):
         yield Flag("broken on purpose", "problem", f"{effects}, so the draws are not exact")
     if symptoms.violations:
@@ -108,14 +108,14 @@ def _columns(symptoms: Symptoms) -> Iterator[Flag]:
     if broken := [it for it in every if not it.is_finite or (is_moving and it.kind == "blank")]:
         is_grave = not is_moving or any(each.is_declared for each in broken)
         names = _names(sorted(broken, key=lambda each: not each.is_declared))
-        reason = f"missing, infinite or vast draws mean that {listed(names)} could not be checked"
+        reason = f"missing, infinite or vast draws kept {listed(names)} from being checked in full"
         yield Flag("not finite", severity_of(is_grave), reason, names)
     if symptoms.weighing and not is_moving:
         why = sampled[0].estimate.undefined or "the draws hardly differ"
         yield Flag("errors unknown", "problem", f"the errors are unknown: {why}")
     elif not is_moving:
         if any(each.is_finite for each in sampled):
-            yield Flag("stuck", "problem", "the chains hardly moved, if at all", _names(sampled))
+            yield Flag("stuck", "problem", "the chains never moved", _names(sampled))
     else:
         if frozen := _names([each for each in every if each.kind == "frozen"]):
             reason = f"each chain holds {frozen[0]} fixed, and not all at the same value"

@@ -20,7 +20,7 @@ _PLAIN = {
     "stopped": "Try another start, or another sampler.",
     "broken on purpose": "Turn the switch off to sample correctly.",
     "envelope violated": "Raise M, or widen the envelope.",
-    "not finite": "Check what computes them. The order of the draws was still checked.",
+    "not finite": "Check what computes them.",
     "frozen": "Check that it is being sampled, and that the chains had the same model and data.",
     "too short": "Take more draws.",
     "high R-hat": "Run for longer. If it stays high, look for chains in separate modes.",

@@ -35,9 +35,12 @@ def test_a_model_gives_its_table_and_files_under_stans_names(command, rows_of, s
     assert "True" not in outcome.out
 
 
-def test_constant_discrete_and_infinite_quantities_raise_no_alarm(command, saved):
+def test_constant_and_discrete_quantities_raise_no_alarm_and_infinite_ones_are_named(
+    command, saved
+):
     outcome = command("sample", "--model", saved("a.stan", DERIVED))
-    assert (outcome.status, outcome.err) == (0, "")
+    assert outcome.err.startswith("warning: Use the estimates with care: not finite (root).\n")
+    assert "kept root, endless from being checked" in outcome.err
     assert "worst of 30" in outcome.out
     assert outcome.out.index("x[") < outcome.out.index("endless")
 
