@@ -72,6 +72,11 @@ def outline(text: str) -> dict[str, Section]:
     return found
 
 
+def comments(text: str) -> list[str]:
+    tokens = _rough_lexer().lex(text) if "/" in text else ()
+    return [str(token) for token in tokens if token.startswith(("//", "/*"))]
+
+
 @lru_cache(maxsize=8)
 def parse(text: str) -> Tree | None:
     """None if the grammar does not take it, which is not to say that Stan will not."""
