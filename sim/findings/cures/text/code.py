@@ -1,6 +1,8 @@
 """A Stan expression together with its text, and ways of writing new ones."""
 
 import math
+import textwrap
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -76,6 +78,35 @@ class Code:
     def substituted(self, names: Mapping[str, str]) -> str:
         return substituted(self.source, self.node, names)
 
+    def uses(self) -> Iterator["Code"]:
+        """The variables in it, each with its indices. Those within an index are left out."""
+        if self.root:
+            yield self
+        elif self.kind == "index":
+            yield from self.parts[0].uses()
+        else:
+            for part in self.parts:
+                yield from part.uses()
+
+    def replaced(self, parts: Iterable[tuple["Code", str]]) -> str:
+        edits = ((part.node.start, part.node.end, code) for part, code in parts)
+        return spliced(self.source, self.node.start, self.node.end, edits)
+
+    def renamed(self, name: str) -> str:
+        """The same part of another variable."""
+        return name + str(self)[len(self.root) :]
+
+    def fraction(self) -> tuple[list["Code"], list["Code"]]:
+        """What is multiplied to make it, and what it is divided by."""
+        if self.kind != "product" or not set(self.node.operators) <= {"*", ".*", "/", "./"}:
+            return [self], []
+        above, below = [], []
+        for operator, part in zip(("*", *self.node.operators), self.parts, strict=True):
+            own, under = part.fraction()
+            above += under if "/" in operator else own
+            below += own if "/" in operator else under
+        return above, below
+
 
 @lru_cache(maxsize=512)
 def read(code: str) -> Code:
@@ -146,17 +177,29 @@ def minus(first: object, second: object) -> str:
 
 
 def times(first: object, second: object, operator: str = "*") -> str:
-    if is_number(first, 1):
+    if is_number(first, 1) and "*" in operator:
         return str(second)
+    if is_number(second, 1):
+        return str(first)
     return f"{factor(first)} {operator} {atom(second)}"
 
 
 def indexed(code: object, index: str) -> str:
     """With one more index."""
-    found = read(str(code))
-    if found.kind == "index" and all(each.kind in ("name", "number") for each in found.indices):
-        return f"{found}[{index}]"
-    return f"{atom(found)}[{index}]"
+    return f"{atom(code)}[{index}]"
+
+
+def counted_on(*terms: tuple[int, object]) -> str:
+    """A sum of whole numbers, with what cancels taken out."""
+    counts, constant = Counter[str](), 0
+    for by, code in terms:
+        for sign, term in read(str(code)).terms(by):
+            if term.kind == "number":
+                constant += sign * int(term.word)
+            else:
+                counts[str(term)] += sign
+    kept = [(1 if n > 0 else -1, term) for term, n in counts.items() for _ in range(abs(n))]
+    return added([*sorted(kept, key=lambda it: -it[0]), (1 if constant > 0 else -1, abs(constant))])
 
 
 def rounded(value: float, to: float) -> str:
@@ -166,6 +209,11 @@ def rounded(value: float, to: float) -> str:
     digits = max(1, math.ceil(math.log10(abs(value) / to)))
     short = float(f"{value:.{min(digits, 15)}g}")
     return f"{short:.0f}" if short.is_integer() and abs(short) < 1e9 else repr(short)
+
+
+def listed_numbers(numbers: Iterable[str]) -> str:
+    """A vector, over as many lines as it needs."""
+    return "[" + "\n    ".join(textwrap.wrap(", ".join(numbers), 72, break_on_hyphens=False)) + "]'"
 
 
 def indented(code: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from samplers.core.records import Array
-from sim.findings.cures.text.code import Code, Unfit, spliced
+from sim.findings.cures.text.code import Code, Unfit, read, spliced
 from sim.models.stan import runtime, syntax
 from sim.models.stan.runtime import Generator, Program, StanError
 from sim.models.stan.tree import (
@@ -83,6 +83,7 @@ class Draft:
         self.tree: Tree = found
         self.parameters = self.declared_in("parameters")
         self.constants = self.declared_in("data", "transformed data")
+        self._types: dict[tuple[str, Statement], str] = {}
 
     def declared_in(self, *blocks: str) -> dict[str, Declaration]:
         return {each.name: each for block in blocks for each in self.tree.declarations(block)}
@@ -93,8 +94,12 @@ class Draft:
     def written(self, node: Node) -> str:
         return self.text[node.start : node.end]
 
-    def line_of(self, node: Node) -> int:
-        return self.text.count("\n", 0, node.start) + 1
+    def lines(self, *nodes: Node) -> tuple[int, ...]:
+        """Where each starts."""
+        return tuple(sorted({self.text.count("\n", 0, node.start) + 1 for node in nodes}))
+
+    def declaring(self, *names: str) -> tuple[int, ...]:
+        return self.lines(*(self.parameters[name] for name in names))
 
     @cached_property
     def statements(self) -> list[Statement]:
@@ -146,11 +151,12 @@ class Draft:
         counters = {each.variable for each in self.tree.walk() if isinstance(each, Loop)}
         return declared | counters | set(self.tree.functions)
 
-    def counter(self, statement: Statement | None = None) -> str:
-        """A name for a new loop's counter, there or at the top of a block."""
+    def counters(self, count: int, statement: Statement | None = None) -> list[str]:
+        """Names for new loops' counters, there or at the top of a block."""
         declared = {each.name for each in self.tree.walk() if isinstance(each, Declaration)}
         taken = declared | (statement.counters if statement else set())
-        return next((name for name in "ijkmn" if name not in taken), self.fresh("index"))
+        names = (*"ijkmn", *(self.fresh(f"index{at}") for at in range(1, count + 1)))
+        return [name for name in names if name not in taken][:count]
 
     def type_text(self, declared: Type, kind: str = "", **limits: object) -> str:
         """The same shape with these limits alone, and perhaps of another kind."""
@@ -172,6 +178,18 @@ class Draft:
         declared = self.parameters.get(name)
         return bool(declared and declared.type.kind in ELEMENTWISE and not declared.type.limits)
 
+    def shape(self, name: str) -> list[str]:
+        return [*map(self.written, self.parameters[name].type.shape)]
+
+    def is_data(self, code: Code) -> bool:
+        """Whether it is the same at every draw."""
+        return not self.moved_by(code)
+
+    def data_arrays(self, *codes: Code) -> set[str]:
+        """The data, other than single numbers, that they are computed from."""
+        sources = self.sources(name for code in codes for name in code.names())
+        return {name for name in sources & set(self.constants) if self.constants[name].type.shape}
+
     def before(self, *blocks: str) -> str:
         """The program as far as the first of these blocks that it has."""
         starts = (self.tree.blocks[name].start for name in blocks if name in self.tree.blocks)
@@ -189,6 +207,16 @@ class Draft:
 
     def type_of(self, code: object, statement: Statement) -> str:
         """Such as "real" or "array[] vector". The compiler says it, when given the wrong one."""
+        if read(str(code)).kind == "number":
+            return "real"
+        if (key := (str(code), statement)) not in self._types:
+            self._types[key] = self._asked_type(*key)
+        return self._types[key]
+
+    def is_scalar(self, code: object, statement: Statement) -> bool:
+        return self.type_of(code, statement) == "real"
+
+    def _asked_type(self, code: str, statement: Statement) -> str:
         node = statement.node
         probe = f"{{ tuple(int, int) {self.fresh('probe')} = {code}; }}"
         if not isinstance(statement.within[-1], Block):

@@ -1,0 +1,51 @@
+"""A suspected fault with its cure, and a model that such changes can be made to."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple, Protocol, Self
+
+from samplers.core.records import Array
+from sim.findings.finding import Cause
+
+if TYPE_CHECKING:
+    from sim.findings.cures.survey import Survey
+    from sim.models.source import Source
+    from sim.targets.target import Target
+
+
+@dataclass(frozen=True)
+class Change:
+    cause: Cause
+    title: str  # of the finding, if the cure works
+    variables: tuple[str, ...]  # the most implicated first
+    fault: str  # sentences on what is wrong
+    action: str  # such as "non-centre theta"
+    lines: tuple[int, ...] = ()  # at fault, in the text that is changed
+    assumes: str = ""  # a clause, if it changes the model
+    is_proven: bool = False  # the fault is known to be there, whether or not this cures it
+    advice: str = ""  # more that is worth knowing, cured or not
+    code: str = ""  # lines to write, where the source is not ours to rewrite
+
+
+class Proposal(NamedTuple):
+    change: Change
+    make: Callable[[], "Version | None"]  # None if it cannot be written
+
+
+class Version(Protocol):
+    """A model as its author wrote it, or after some changes."""
+
+    @property
+    def source(self) -> "Source": ...
+
+    @property
+    def target(self) -> "Target": ...
+
+    def silent_faults(self, survey: "Survey") -> Iterator[Proposal]:
+        """Those that make a wrong answer, and need not show in any draws."""
+
+    def proposals(self, survey: "Survey") -> Iterator[list[Proposal]]:
+        """In groups. If cures in two groups work, the earlier names the cause."""
+
+    def difference(self, before: Self, points_before: Array, points: Array) -> str:
+        """How its posterior differs from an earlier version's; empty if it does not."""
