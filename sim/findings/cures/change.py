@@ -41,8 +41,12 @@ class Version(Protocol):
     @property
     def target(self) -> "Target": ...
 
-    def silent_faults(self, survey: "Survey") -> Iterator[Proposal]:
-        """Those that make a wrong answer, and need not show in any draws."""
+    @property
+    def text(self) -> str:
+        """Which tells it from other versions, and in which a change's lines are counted."""
+
+    def silent_faults(self, survey: Callable[[], "Survey | None"]) -> list[Proposal]:
+        """Cures for the first fault that need not show in any draws, if it has one."""
 
     def proposals(self, survey: "Survey") -> Iterator[list[Proposal]]:
         """In groups. If cures in two groups work, the earlier names the cause."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from samplers.core.records import Array
-from sim.draws.parts import listed
+from sim.findings.words import listed
 from sim.findings.cures.change import Change
 from sim.findings.cures.rewrites import Rewrite
 from sim.findings.cures.rewrites.formulas import data_of, formula_for, is_alike, terms_for

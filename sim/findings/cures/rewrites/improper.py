@@ -8,7 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from samplers.core.records import Array
-from sim.draws.parts import listed
+from sim.findings.words import listed
 from sim.findings.cures.change import Change
 from sim.findings.cures.rewrites import Rewrite
 from sim.findings.cures.rewrites.predictors import Predictor, predictors

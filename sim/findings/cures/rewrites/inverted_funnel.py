@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.draws.parts import listed
+from sim.findings.words import listed
 from sim.findings.cures.change import Change
 from sim.findings.cures.rewrites import Form, Rewrite
 from sim.findings.cures.rewrites.noncentre import JACOBIAN

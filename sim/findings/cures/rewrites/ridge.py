@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from samplers.core.records import Array
-from sim.draws.parts import listed
+from sim.findings.words import listed
 from sim.findings.cures.change import Change
 from sim.findings.cures.rewrites import Rewrite
 from sim.findings.cures.survey import MOST_COUPLED, Survey

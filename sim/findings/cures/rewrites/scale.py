@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from samplers.formatting import figure
-from sim.draws.parts import listed
+from sim.findings.words import listed
 from sim.findings.cures.change import Change
 from sim.findings.cures.rewrites import Rewrite
 from sim.findings.cures.rewrites.predictors import Predictor, predictors

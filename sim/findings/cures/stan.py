@@ -1,0 +1,111 @@
+"""A Stan program as something that cures can be tried on."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, partial
+from typing import Self
+
+import numpy as np
+
+from samplers.core.records import Array
+from sim.findings.cures import check
+from sim.findings.cures.change import Proposal
+from sim.findings.cures.rewrites import (
+    Rewrite,
+    boundary,
+    combinations,
+    discontinuity,
+    first_written,
+    funnel,
+    improper,
+    inverted_funnel,
+    jacobian,
+    modes,
+    ridge,
+    scale,
+    whitening,
+)
+from sim.findings.cures.survey import Survey
+from sim.findings.cures.text.code import Unfit
+from sim.findings.cures.text.draft import Draft
+from sim.models.load import build
+from sim.models.source import Source
+from sim.models.stan.data import conformed
+from sim.targets.target import Target
+
+# If two cures work, the earlier names the cause. Those that the runtime can prove come first, and
+# those that would explain almost anything come last.
+SUSPECTS: tuple[Callable[[Draft, Survey], Iterator[Rewrite]], ...] = (
+    boundary.suspect,
+    ridge.suspect_flat,
+    improper.suspect,
+    modes.suspect,
+    funnel.suspect,
+    scale.suspect,
+    inverted_funnel.suspect,
+    ridge.suspect,
+    combinations.suspect,
+    funnel.suspect_further,
+    whitening.suspect,
+    improper.suspect_further,
+)
+
+
+class StanVersion:
+    def __init__(self, source: Source, draft: Draft) -> None:
+        self.source, self.draft = source, draft
+
+    @classmethod
+    def of(cls, target: Target) -> Self | None:
+        """None if the grammar does not take the program."""
+        assert target.source
+        text = target.source.stan_text()
+        try:
+            version = cls(target.source, Draft(text.text, conformed(target.source, text)))
+        except Unfit:
+            return None
+        version.target = target
+        return version
+
+    @cached_property
+    def target(self) -> Target:
+        return build(self.source, trial=False)
+
+    @property
+    def text(self) -> str:
+        return self.draft.text
+
+    def silent_faults(self, survey: Callable[[], Survey | None]) -> list[Proposal]:
+        found = _gathered(jacobian.suspect(self.draft))[:1]
+        if not found and discontinuity.has_suspects(self.draft) and (seen := survey()):
+            found = _gathered(discontinuity.suspect(self.draft, seen))
+        return [Proposal(it.change, partial(self._made, it, None)) for it in found]
+
+    def proposals(self, survey: Survey) -> Iterator[list[Proposal]]:
+        for suspect in SUSPECTS:
+            found = _gathered(suspect(self.draft, survey))
+            yield [Proposal(it.change, partial(self._made, it, survey)) for it in found]
+
+    def difference(self, before: Self, points_before: Array, points: Array) -> str:
+        return check.difference(before.draft, self.draft, points_before, points)
+
+    def _made(self, rewrite: Rewrite, survey: Survey | None) -> "StanVersion | None":
+        def is_good(new: Draft) -> bool:
+            is_meant = rewrite.change.assumes or survey is None
+            return bool(is_meant or (survey and check.seems_same(self.draft, new, survey.points)))
+
+        try:
+            draft = first_written(rewrite.forms, is_good)
+        except Unfit:
+            return None
+        return StanVersion(self.source.model_copy(update={"text": draft.text, "includes": ()}), draft)
+
+
+def _gathered(rewrites: Iterable[Rewrite]) -> list[Rewrite]:
+    """Wild draws can leave a suspect nothing to work with. What it had found by then stands."""
+    found = []
+    try:
+        for each in rewrites:
+            found.append(each)  # noqa: PERF402
+    except (Unfit, np.linalg.LinAlgError):
+        pass
+    return found
