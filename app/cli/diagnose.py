@@ -132,7 +132,7 @@ def _opened(files: list[Path], spec: RunSpec | None) -> tuple[Posterior, str]:
 
 
 def _sampled(spec: RunSpec, draws: int, threads: int | None) -> tuple[Posterior, str]:
-    from sim.findings.api import attempt
+    from sim.findings.attempt import attempt
 
     with progress_bar("Sampling") as tell:
         run = attempt(spec, draws, Progress(tell, threads))

@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.causes.sick_models import sick_models
 from benchmarks.posteriors.database import posteriors
 from sim.draws import ArrayDraws, Draws
-from sim.findings.api import attempt
+from sim.findings.attempt import attempt
 from sim.findings.diagnose import diagnose
 from sim.findings.finding import Diagnosis
 from sim.models.source import Source

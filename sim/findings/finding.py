@@ -3,9 +3,14 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, overload
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Literal, NamedTuple, overload
 
 from sim.diagnostics.verdict import Flag, Severity
+from sim.findings.cure import Cure
+
+if TYPE_CHECKING:
+    from sim.models.source import Source
 
 Cause = Literal[
     "gradient",
@@ -13,13 +18,17 @@ Cause = Literal[
     "boundary",
     "modes",
     "funnel",
+    "inverted-funnel",
+    "scale",
     "ridge",
+    "discontinuity",
+    "jacobian",
     "stuck",
     "heavy-tail",
     "unexplained",
     "short",
 ]
-COLUMNS = ("cause", "severity", "parameters", "evidence", "advice")
+COLUMNS = ("cause", "severity", "parameters", "evidence", "advice", "cure")
 
 
 class Axis(NamedTuple):
@@ -64,6 +73,17 @@ class Slopes(NamedTuple):
 Picture = Pair | Trace | Replay | Slopes
 
 
+class Line(NamedTuple):
+    """One of a model's own."""
+
+    file: str
+    number: int
+    text: str
+
+    def __str__(self) -> str:
+        return f"{PurePath(self.file).name}:{self.number}: {self.text}"
+
+
 @dataclass(frozen=True)
 class Finding:
     cause: Cause
@@ -75,14 +95,17 @@ class Finding:
     picture: Picture | None = None
     code: str = ""  # lines to write, which the advice leads up to
     labels: tuple[str, ...] = ()  # the `parameters` as a person reads them
+    lines: tuple[Line, ...] = ()  # those at fault
+    cure: str = ""  # the `kind` of the `Cure` that was tried and worked, if there is one
 
     def row(self) -> dict[str, str]:
         advice = "\n".join(filter(None, [self.advice, self.code]))
         cells = self.cause, self.severity, "; ".join(self.parameters), self.evidence, advice
-        return dict(zip(COLUMNS, cells, strict=True))
+        return dict(zip(COLUMNS, (*cells, self.cure), strict=True))
 
     def __str__(self) -> str:
         body = [textwrap.fill(text, 96) for text in (self.evidence, self.advice)]
+        body[1:1] = (f"  {line}" for line in self.lines)
         if self.code:
             body.append(textwrap.indent(self.code, "  "))
         return f"{self.severity}: {self.title}\n" + textwrap.indent("\n".join(body), "  ")
@@ -96,6 +119,13 @@ class Diagnosis(Sequence[Finding]):
     verdict: str  # the headline of the `Verdict` that has these `flags`
     limits: str = ""  # what could not be looked into, and what would allow it
     flags: tuple[Flag, ...] = ()  # the policy's, and those of faults that only the model shows
+    cure: Cure | None = None
+    outcome: str = ""  # of the experiments: what was tried, if no cure worked
+
+    @property
+    def cured(self) -> "Source | None":
+        """A model that `sample` takes, with its `text`."""
+        return self.cure.model if self.cure else None
 
     def rows(self) -> list[dict[str, str]]:
         """Those of the findings file."""
@@ -115,4 +145,5 @@ class Diagnosis(Sequence[Finding]):
         return len(self.findings)
 
     def __repr__(self) -> str:
-        return "\n\n".join(filter(None, [self.verdict, *map(str, self.findings), self.limits]))
+        parts = [self.verdict, *self.findings, self.cure, self.outcome, self.limits]
+        return "\n\n".join(str(part) for part in parts if part)

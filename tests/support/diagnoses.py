@@ -7,7 +7,7 @@ from scipy.signal import lfilter
 
 from benchmarks.causes.sick_models import sick_models
 from sim.draws import ArrayDraws
-from sim.findings.api import attempt
+from sim.findings.attempt import attempt
 from sim.findings.diagnose import diagnose
 from sim.posterior import Posterior
 from sim.progress import Progress

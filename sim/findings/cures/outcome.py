@@ -11,7 +11,7 @@ import numpy as np
 from sim.diagnostics.verdict import Flag, Verdict, gravest
 from sim.findings.case import variable
 from sim.findings.cures.change import Change
-from sim.findings.cures.cure import Cure
+from sim.findings.cure import Cure
 from sim.findings.cures.search import BETTER, Search, Step
 from sim.findings.cures.trial import Trial
 from sim.findings.finding import Axis, Diagnosis, Finding, Line, Pair, Picture, Trace
@@ -45,7 +45,8 @@ def concluded(diagnosis: Diagnosis, given: Trial, search: Search, ending: Ending
     verdict = Verdict.of(flags)
     headline = diagnosis.verdict if len(flags) == len(diagnosis.flags) else verdict.headline
     findings = sorted([*found, *rest], key=lambda each: each.severity != "problem")
-    outcome = sentences(*_outcome(search, ending))
+    outcome, say = sentences(*_outcome(search, ending)), given.report.naming.labelled
+    findings = [replace(it, labels=tuple(map(say, it.parameters))) for it in findings]
     return Diagnosis(tuple(findings), headline, diagnosis.limits, verdict.flags, cure, outcome)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from samplers.core.records import NO_LIMIT
 from sim.diagnostics.verdict import MIXING
 from sim.findings.attempt import attempt
-from sim.findings.cures.cure import Scores
+from sim.findings.cure import Scores
 from sim.models.source import Source
 from sim.posterior import Posterior
 from sim.progress import Progress

@@ -85,3 +85,9 @@ class Cure:
     @property
     def rows(self) -> list[tuple[str, ...]]:
         return [("before", *self.before.cells), ("after", *self.after.cells)]
+
+    def __str__(self) -> str:
+        columns = list(zip(self.HEADER, *self.rows, strict=True))
+        padded = ([cell.rjust(max(map(len, column))) for cell in column] for column in columns)
+        table = "\n".join("   ".join(row) for row in zip(*padded, strict=True))
+        return "\n\n".join(filter(None, [f"The cure\n{self.diff}".strip(), self.promise, table]))
