@@ -1,16 +1,18 @@
 """`leapscope diagnose`."""
 
+import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app.cli.flags import RUN_FLAGS, CsvFlag, ThreadsFlag, picture, spec_from, with_settings
+from app.cli.flags import RUN_FLAGS, CsvFlag, picture, spec_from, with_settings
 from app.cli.parameter_table import print_parameters
-from app.cli.terminal import progress_bar, saving, say, warn
+from app.cli.terminal import print_table, progress_bar, saving, say, stages, warn
 from samplers.errors import InputError
 from sim.findings.finding import COLUMNS, Diagnosis
-from sim.formats.outputs import DRAWS, FINDINGS, METRICS, check_outputs, inputs_of
+from sim.formats.atomic import replacing
+from sim.formats.outputs import BY_SUFFIX, DRAWS, FINDINGS, METRICS, check_outputs, inputs_of
 from sim.formats.patterns import is_companion, matching, numbered_like
 from sim.formats.stan_csv.writing import stan_outputs, write_stan
 from sim.formats.tables.writing import cell, write_cells, write_rows
@@ -25,42 +27,51 @@ if TYPE_CHECKING:
     from sim.draws import Draws
 
 _FILES = "A fit: Stan CSV, ArviZ NetCDF or a table. Without one, the model is sampled first."
+_SHOWN = ("model", "data", "target", "chains", "warmup", "target_acceptance", "max_depth", "seed")
 
 
-@with_settings(RUN_FLAGS)
+@with_settings(RUN_FLAGS, shown=_SHOWN)
 def diagnose(
     files: Annotated[list[Path] | None, typer.Argument(help=_FILES, show_default=False)] = None,
+    cured: Annotated[
+        Path | None, typer.Option(help="Write the cured Stan program here, if a cure works.")
+    ] = None,
     draws: Annotated[
         int | None, typer.Option(help="Kept draws per chain; 1000 by default.")
     ] = None,
-    threads: ThreadsFlag = None,
+    threads: Annotated[int | None, typer.Option(hidden=True)] = None,
     csv: CsvFlag = None,
     findings_csv: Annotated[Path | None, typer.Option(help="Write the findings here.")] = None,
     figure: Annotated[
         Path | None, typer.Option(help="Draw the first finding's evidence: PNG, SVG or PDF.")
     ] = None,
-    draws_csv: Annotated[Path | None, typer.Option(help="Write the draws to this file.")] = None,
-    stan_csv: Annotated[
-        Path | None, typer.Option(help="Write a Stan CSV per chain: FILE_1.csv and so on.")
-    ] = None,
+    draws_csv: Annotated[Path | None, typer.Option(hidden=True)] = None,
+    stan_csv: Annotated[Path | None, typer.Option(hidden=True)] = None,
     **settings: Any,
 ) -> None:
-    """Say why a fit or a model fails, and how to cure it."""
+    """Say why a fit or a model fails, and try to cure it. A model alone is run as Stan would run
+    it. Every flag of `sample` works here too."""
     given = {name: value for name, value in settings.items() if value is not None}
     fits = _without_model(matching(files), given)
     given |= {"draws": draws} if fits and draws is not None else {}
     spec = _spec_of_fit(given) if fits else spec_from(given)
     outputs = [(csv, METRICS), (findings_csv, FINDINGS), (draws_csv, DRAWS), *picture(figure)]
+    if cured and not (spec and spec.model and spec.model.language == "stan"):
+        raise InputError("--cured writes a Stan program, so it needs one: --model FILE.stan")
+    outputs += [(cured, BY_SUFFIX[".stan"])]
     if spec and not fits:
         outputs += stan_outputs(stan_csv, spec.chains, spec.tuning.statistics)
     check_outputs(outputs, [*fits, *numbered_like(fits), *inputs_of(spec)])
 
     from sim.findings import diagnose as causes
+    from sim.findings.api import as_its_author_would
+    from sim.findings.cures.experiment import experiment
     from sim.formats.draws_csv.writing import write_draws
     from sim.metrics import metrics_rows
     from sim.report import analyse
 
     if spec and not fits:
+        spec = as_its_author_would(spec, given)
         posterior, label = _sampled(spec, 1000 if draws is None else draws, threads)
     else:
         posterior, label = _opened(fits, spec)
@@ -71,9 +82,12 @@ def diagnose(
         report = analyse(posterior, progress=Progress(tell, threads))
     with progress_bar("Diagnosing") as tell:
         diagnosis = causes.diagnose(posterior, report, Progress(tell, threads))
+    with stages("Looking for a cure") as (tell, name_stage):
+        diagnosis = experiment(posterior, report, diagnosis, Progress(tell, threads), name_stage)
     rows = metrics_rows(report)
     with saving() as save:
         save(write_rows, csv, rows)
+        save(_write_cured, cured if diagnosis.cure else None, diagnosis)
         save(_write_findings, findings_csv, diagnosis)
         save(_draw_evidence, figure, subject, diagnosis)
         save(write_draws, draws_csv, subject, subject.length, Progress())
@@ -82,13 +96,39 @@ def diagnose(
         if report.draws:
             print_parameters(report, rows)
             say("")
-        say(diagnosis.verdict)
-        for finding in diagnosis:
-            say(f"\n{finding.severity}: {finding.title}\n{finding.evidence}\n{finding.advice}")
-            if finding.code:
-                say("\n" + "\n".join(f"    {line}" for line in finding.code.splitlines()))
-        if diagnosis.limits:
-            say(f"\n{diagnosis.limits}")
+        _print_diagnosis(diagnosis)
+    if diagnosis.cure and diagnosis.cure.is_rewritten:
+        say(
+            f"\nThe cured program is in {cured}."
+            if cured
+            else "\nTo save it, add --cured FILE.stan."
+        )
+    elif cured:
+        is_needed = any(each.severity == "problem" for each in diagnosis) or diagnosis.outcome
+        why = "no cure was found" if is_needed else "no cure is needed"
+        say(f"\n{cured} was not written: {why}.")
+
+
+def _print_diagnosis(diagnosis: Diagnosis) -> None:
+    say(diagnosis.verdict)
+    for finding in diagnosis:
+        say(f"\n{finding.severity}: {finding.title}\n{finding.evidence}")
+        _print_code("\n".join(map(str, finding.lines)))
+        say(finding.advice)
+        _print_code(finding.code)
+    if cure := diagnosis.cure:
+        say("\nThe cure:" if cure.diff else "")
+        _print_code(cure.diff)
+        say(f"\n{cure.promise}\n" if cure.diff else f"{cure.promise}\n")
+        print_table(cure.HEADER, cure.rows)
+    for text in filter(None, (diagnosis.outcome, diagnosis.limits)):
+        say(f"\n{text}")
+
+
+def _print_code(code: str) -> None:
+    """Its lines are never folded."""
+    if code:
+        print(textwrap.indent(code, "    "))
 
 
 def _without_model(files: list[Path], given: dict[str, Any]) -> list[Path]:
@@ -147,6 +187,12 @@ def _draw_evidence(path: Path, draws: "Draws", diagnosis: Diagnosis) -> None:
     from app.export.evidence import save_evidence
 
     save_evidence(draws, diagnosis, path)
+
+
+def _write_cured(path: Path, diagnosis: Diagnosis) -> None:
+    assert diagnosis.cured
+    with replacing(path) as draft:
+        draft.write_text(diagnosis.cured.text, "utf-8")
 
 
 def _write_findings(path: Path, diagnosis: Diagnosis) -> None:

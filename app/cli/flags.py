@@ -1,7 +1,7 @@
 """Command-line flags made from the fields of the settings record."""
 
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
@@ -33,13 +33,17 @@ _FILES = {
 }
 
 
-def with_settings(fields: Iterable[str]) -> Callable[[Command], Command]:
-    """Give a command a flag for each field. It takes them as `**settings`, None if not given."""
+def with_settings(
+    fields: Sequence[str], shown: Sequence[str] | None = None
+) -> Callable[[Command], Command]:
+    """Give a command a flag for each field. It takes them as `**settings`, None if not given. Its
+    help lists only those that are `shown`, if that is given."""
 
     def add_flags(command: Command) -> Command:
         own = list(inspect.signature(command).parameters.values())[:-1]
         keywords = [each.replace(kind=each.KEYWORD_ONLY) for each in own]
-        signature = inspect.Signature([*map(_flag, fields), *keywords])
+        flags = (_flag(name, is_hidden=name not in (shown or fields)) for name in fields)
+        signature = inspect.Signature([*flags, *keywords])
         command.__dict__["__signature__"] = signature
         command.__annotations__ = {name: p.annotation for name, p in signature.parameters.items()}
         return command
@@ -47,8 +51,9 @@ def with_settings(fields: Iterable[str]) -> Callable[[Command], Command]:
     return add_flags
 
 
-def _flag(name: str) -> inspect.Parameter:
+def _flag(name: str, is_hidden: bool) -> inspect.Parameter:
     kind, option = _option(name)
+    option.hidden = is_hidden
     annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation

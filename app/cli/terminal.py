@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rich import box
 from rich.console import Console
+from rich.markup import escape
 from rich.progress import Progress
 from rich.table import Table
 
@@ -41,13 +42,23 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], labels: in
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
-    """Yield a function that is told the share done. The bar shows only on a terminal. What a
-    user's model prints meanwhile is kept out of the tables."""
+    """Yield a function that is told the share done."""
+    with stages(title) as (tell, _):
+        yield tell
+
+
+@contextmanager
+def stages(title: str) -> Iterator[tuple[Callable[[float], None], Callable[[str], None]]]:
+    """Yield that, and a function that is told what is now being done. The bar shows only on a
+    terminal. What a user's model prints meanwhile is kept out of the tables."""
     console = Console(file=Exit(sys.stderr).raw)
     bar = Progress(console=console, transient=True, disable=not console.is_terminal)
     with bar, guarded(sys.stderr):
         task = bar.add_task(title, total=None)
-        yield lambda share: bar.update(task, total=1.0, completed=share)
+        yield (
+            lambda share: bar.update(task, total=1.0, completed=share),
+            lambda doing: bar.reset(task, description=escape(Exit(sys.stderr).shown(doing))),
+        )
 
 
 @contextmanager

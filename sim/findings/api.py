@@ -57,7 +57,9 @@ def as_its_author_would(spec: RunSpec, given: Collection[str]) -> RunSpec:
     is_left_open = spec.sampler == "nuts" and spec.tuning.in_use["adapt"] and "metric" not in given
     if not (spec.model and is_left_open):
         return spec
-    return spec.changed(metric="stan", **{name: getattr(spec, name) for name in {"warmup"} & {*given}})
+    return spec.changed(
+        metric="stan", **{name: getattr(spec, name) for name in {"warmup"} & {*given}}
+    )
 
 
 def sampling_only(settings: Iterable[str]) -> list[str]:

@@ -25,7 +25,9 @@ class Scores(NamedTuple):
     @classmethod
     def of(cls, report: "Report") -> Self:
         if not report.draws:
-            failure = f"{report.unstarted} chains cannot start" if report.unstarted > 1 else "it stops"
+            failure = (
+                f"{report.unstarted} chains cannot start" if report.unstarted > 1 else "it stops"
+            )
             failure = "a chain cannot start" if report.unstarted == 1 else failure
             return cls(math.nan, math.nan, math.nan, math.nan, failure)
         divergences = report.divergences if "divergent" in report.statistics else math.nan
@@ -78,8 +80,8 @@ class Cure:
     @property
     def diff(self) -> str:
         """Unified, with no file names."""
-        texts = self.original, self.model.text if self.is_rewritten else self.original
-        lines = difflib.unified_diff(*(each.split("\n") for each in texts), n=1, lineterm="")
+        old, new = self.original, self.model.text if self.is_rewritten else self.original
+        lines = difflib.unified_diff(old.split("\n"), new.split("\n"), n=1, lineterm="")
         return "\n".join([*lines][2:])
 
     @property

@@ -65,17 +65,17 @@ class _Comparison:
         self.rng = np.random.default_rng(_SEED)
 
     def glance(self, old_points: Array) -> None:
-        chosen, dim = self._some(old_points, 6), old_points.shape[1]
-        starts = [self.carry.like(each, self.rng.uniform(0.1, 0.5, dim)) for each in chosen]
+        chosen = self._some(old_points, 6)
+        starts = [*map(self.carry.like, chosen, self.rng.uniform(0.1, 0.5, chosen.shape))]
         self.carry.learn_sparsity(np.array(starts[:2]))
         spreads = _spreads(old_points)
         reached = (self.carry.reach(*pair, spreads) for pair in zip(chosen, starts, strict=True))
         points = np.array([point for point in reached if point is not None])
-        if len(points):
-            # Draws that are stuck differ too little to show a wrong term.
-            nearby = points + self.rng.normal(0, 0.05, points.shape)
-            self._densities(points, nearby)
-            self._reports(points[:1])
+        if not len(points):
+            raise Unfit
+        # Draws that are stuck differ too little to show a wrong term.
+        self._densities(points, points + self.rng.normal(0, 0.05, points.shape))
+        self._reports(points[:1])
 
     def compare(self, old_points: Array, points: Array) -> None:
         self.carry.learn_sparsity(self._some(points, 3))
@@ -124,7 +124,7 @@ class _Comparison:
                 noise = self._noise(points[at], carried[at], olds[at], stretches[at].log)
                 if excess > noise or (noise < 1 and stretches[at].sign != sign):
                     raise Differs("its density is not the original's")
-                compared -= at < len(inside)
+                compared -= int(at < len(inside))
         return compared
 
     def _noise(self, point: Array, carried: Array, old: float, log_stretch: float) -> float:

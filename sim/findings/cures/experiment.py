@@ -44,7 +44,11 @@ def experiment(
     if any(each.cause == "gradient" for each in diagnosis):
         return diagnosis
     if (version := _version_of(target)) is None or target.dim > MOST_COORDINATES:
-        why = f"more than {MOST_COORDINATES:,} parameters" if version else "text that could not be read"
+        why = (
+            f"more than {MOST_COORDINATES:,} parameters"
+            if version
+            else "text that could not be read"
+        )
         limit = f"No cure was tried, since the model has {why}." if given.is_troubled else ""
         return replace(diagnosis, limits=sentences(diagnosis.limits, limit))
     clock, ending = _Clock(progress), Ending.FINISHED
@@ -75,7 +79,9 @@ class _Clock:
             raise _OutOfTime
 
 
-def _run(search: Search, version: Version, given: Trial, diagnosis: Diagnosis, clock: _Clock) -> Ending:
+def _run(
+    search: Search, version: Version, given: Trial, diagnosis: Diagnosis, clock: _Clock
+) -> Ending:
     first = search.start(version, given)
     has_mirror = any(each.cause == "modes" and each.severity == "problem" for each in diagnosis)
     if not (given.is_troubled or has_mirror or first.faults):
@@ -102,6 +108,8 @@ def _run(search: Search, version: Version, given: Trial, diagnosis: Diagnosis, c
 
 def _is_as_stan(trial: Trial) -> bool:
     report, settings = trial.report, trial.report.origin.settings
-    is_whole = (report.chains, report.warmup) == FULL[:2] and (report.stopped or report.draws >= FULL.draws)
+    is_whole = (report.chains, report.warmup) == FULL[:2] and (
+        report.stopped or report.draws >= FULL.draws
+    )
     is_alike = trial.posterior.can_replay and all(settings.get(k) == v for k, v in _STAN.items())
     return bool(report.unstarted or (is_whole and is_alike and settings.get("start") is None))

@@ -10,8 +10,8 @@ import numpy as np
 
 from sim.diagnostics.verdict import Flag, Verdict, gravest
 from sim.findings.case import variable
-from sim.findings.cures.change import Change
 from sim.findings.cure import Cure
+from sim.findings.cures.change import Change
 from sim.findings.cures.search import BETTER, Search, Step
 from sim.findings.cures.trial import Trial
 from sim.findings.finding import Axis, Diagnosis, Finding, Line, Pair, Picture, Trace
@@ -34,13 +34,23 @@ def concluded(diagnosis: Diagnosis, given: Trial, search: Search, ending: Ending
     if ending is Ending.NEEDLESS:
         return diagnosis
     if ending is Ending.NOT_THE_MODEL:
-        said = "At Stan's defaults this model samples well, so it needs no cure: fit it again with those."
+        said = "At Stan's defaults this model samples well. It needs no cure, only another fit."
         return replace(diagnosis, outcome=said)
     cure = _cure(search.cured, given) if search.cured else None
-    shown = [(it.parent, it.changes[-1]) for it in search.cured.path] if search.cured else _known(search)
+    shown = (
+        [(it.parent, it.changes[-1]) for it in search.cured.path]
+        if search.cured
+        else _known(search)
+    )
     flags = [*diagnosis.flags]
-    flags += [Flag(_RAISES[it.cause], "problem", it.title, it.variables) for _, it in shown if it.cause in _RAISES]
-    found = [_finding(change, step, diagnosis, given, flags, cure) for step, change in shown if step]
+    flags += [
+        Flag(_RAISES[it.cause], "problem", it.title, it.variables)
+        for _, it in shown
+        if it.cause in _RAISES
+    ]
+    found = [
+        _finding(change, step, diagnosis, given, flags, cure) for step, change in shown if step
+    ]
     rest = [each for each in diagnosis if _stands(each, found, search)]
     verdict = Verdict.of(flags)
     headline = diagnosis.verdict if len(flags) == len(diagnosis.flags) else verdict.headline
@@ -54,21 +64,34 @@ def _cure(last: Step, given: Trial) -> Cure:
     first, model = last.path[0].parent, last.version.source
     assert first
     assumes = tuple(each.assumes for each in last.changes if each.assumes)
-    cure = Cure(model, first.version.text, assumes, given.scores, last.trial.scores, given.posterior, last.trial.posterior)
+    cure = Cure(
+        model,
+        first.version.text,
+        assumes,
+        given.scores,
+        last.trial.scores,
+        given.posterior,
+        last.trial.posterior,
+    )
     if assumes and cure.is_rewritten:
-        notice = f"Changed by Leapscope: this is not the original model. It assumes that {'; and that '.join(assumes)}."
+        notice = f"Cured by Leapscope. {cure.promise}"
         lines = textwrap.wrap(notice, 96, initial_indent="// ", subsequent_indent="// ")
-        return replace(cure, model=model.model_copy(update={"text": "\n".join([*lines, model.text])}))
+        return replace(
+            cure, model=model.model_copy(update={"text": "\n".join([*lines, model.text])})
+        )
     return cure
 
 
 def _known(search: Search) -> list[tuple[Step | None, Change]]:
     """With no cure: the faults that were proved, and the changes that helped most."""
-    found = {(change.cause, change.variables): (step, change) for step, change in reversed(search.proven)}
+    found = {
+        (change.cause, change.variables): (step, change) for step, change in reversed(search.proven)
+    }
     known: list[tuple[Step | None, Change]] = list(reversed(found.values()))
     best = min(search.steps, key=lambda each: each.rank, default=None)
     for step in best.path if best else ():
-        assert step.parent and step.change
+        assert step.parent
+        assert step.change
         is_better = step.trial.badness < step.parent.trial.badness - 2 * BETTER
         if is_better and not (step.change.is_proven or step.change.assumes):
             known.append((step.parent, step.change))
@@ -86,7 +109,12 @@ def _stands(finding: Finding, found: list[Finding], search: Search) -> bool:
 
 
 def _finding(
-    change: Change, step: Step, diagnosis: Diagnosis, given: Trial, flags: list[Flag], cure: Cure | None
+    change: Change,
+    step: Step,
+    diagnosis: Diagnosis,
+    given: Trial,
+    flags: list[Flag],
+    cure: Cure | None,
 ) -> Finding:
     """`step` is the version that the change was made to."""
     report, alike = given.report, next((it for it in diagnosis if it.cause == change.cause), None)
@@ -100,7 +128,9 @@ def _finding(
     if cure:
         advice = sentences(sentence(change.action), "This was tried, and it works.", change.advice)
     elif change.is_proven:
-        advice = sentences(change.advice or sentence(change.action), "That alone was not shown to cure it.")
+        advice = sentences(
+            change.advice or sentence(change.action), "That alone was not shown to cure it."
+        )
     else:
         advice = sentences(sentence(change.action), "This was tried. It helps, but is not enough.")
     is_related = alike and {*map(variable, alike.parameters)} & {*map(variable, names)}
@@ -146,7 +176,11 @@ def _lines(change: Change, step: Step) -> Iterator[Line]:
     for kind, start, stop, own, own_stop in matcher.get_opcodes():
         for line in (it - 1 for it in change.lines if start < it <= stop and kind != "delete"):
             at = min(own + line - start, own_stop - 1)
-            place = source.stan_text().place(at + 1) if source.language == "stan" else (source.file, at + 1)
+            place = (
+                source.stan_text().place(at + 1)
+                if source.language == "stan"
+                else (source.file, at + 1)
+            )
             yield Line(*place, old[at].strip())
 
 

@@ -90,7 +90,9 @@ class Search:
 
     def run(self) -> None:
         try:
-            while waiting := [it for it in self.steps if not it.is_expanded and len(it.path) < MOST_CHANGES]:
+            while waiting := [
+                it for it in self.steps if not it.is_expanded and len(it.path) < MOST_CHANGES
+            ]:
                 if self._expand(min(waiting, key=lambda each: each.rank)):
                     return
         except _Spent:
@@ -151,7 +153,10 @@ class Search:
         if trial.is_grave or not is_earned or (trial.is_troubled and not first.is_grave):
             return False
         is_well = not trial.is_troubled
-        if "modes" in causes and not self.trial(step.version, MANY_STARTS).report.worst_r_hat < _ONE_MODE:
+        if (
+            "modes" in causes
+            and not self.trial(step.version, MANY_STARTS).report.worst_r_hat < _ONE_MODE
+        ):
             return False
         if not (is_well or self.cured is None or step.rank < self.cured.rank):
             return False
@@ -170,7 +175,9 @@ class Search:
             if is_same and not (
                 before.survey
                 and after.survey
-                and not after.version.difference(before.version, before.survey.points, after.survey.points)
+                and not after.version.difference(
+                    before.version, before.survey.points, after.survey.points
+                )
             ):
                 last.is_expanded = True
                 return False

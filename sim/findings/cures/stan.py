@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 from typing import Self
 
-import numpy as np
-
 from samplers.core.records import Array
 from sim.findings.cures import check
 from sim.findings.cures.change import Proposal
@@ -47,6 +45,14 @@ SUSPECTS: tuple[Callable[[Draft, Survey], Iterator[Rewrite]], ...] = (
     funnel.suspect_further,
     whitening.suspect,
     improper.suspect_further,
+)
+# Wild draws, or a program of a shape that a rewrite did not foresee, cost only that rewrite.
+UNWORKABLE: tuple[type[Exception], ...] = (
+    Unfit,
+    ArithmeticError,
+    LookupError,
+    RuntimeError,
+    ValueError,
 )
 
 
@@ -95,17 +101,19 @@ class StanVersion:
 
         try:
             draft = first_written(rewrite.forms, is_good)
-        except Unfit:
+        except UNWORKABLE:
             return None
-        return StanVersion(self.source.model_copy(update={"text": draft.text, "includes": ()}), draft)
+        return StanVersion(
+            self.source.model_copy(update={"text": draft.text, "includes": ()}), draft
+        )
 
 
 def _gathered(rewrites: Iterable[Rewrite]) -> list[Rewrite]:
-    """Wild draws can leave a suspect nothing to work with. What it had found by then stands."""
+    """What a suspect has found stands, if it then meets something that it cannot work with."""
     found = []
     try:
         for each in rewrites:
-            found.append(each)  # noqa: PERF402
-    except (Unfit, np.linalg.LinAlgError):
+            found.append(each)
+    except UNWORKABLE:
         pass
     return found

@@ -56,7 +56,9 @@ class Trial:
     @property
     def is_grave(self) -> bool:
         flags = self.report.verdict.flags
-        return any(it.severity == "problem" and it.topic in {*_SAMPLING, "divergences"} for it in flags)
+        return any(
+            it.severity == "problem" and it.topic in {*_SAMPLING, "divergences"} for it in flags
+        )
 
     @cached_property
     def badness(self) -> float:
@@ -78,7 +80,9 @@ class Trial:
 
 
 def as_stan(source: Source, seed: int, length: Length = FULL) -> RunSpec:
-    return RunSpec.of(model=source, metric="stan", seed=seed, chains=length.chains, warmup=length.warmup)
+    return RunSpec.of(
+        model=source, metric="stan", seed=seed, chains=length.chains, warmup=length.warmup
+    )
 
 
 def run_trial(target: Target, seed: int, length: Length, progress: Progress) -> Trial:

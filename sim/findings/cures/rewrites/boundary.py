@@ -10,14 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from samplers.core.records import Array
-from sim.findings.words import listed
 from sim.findings.cures.change import Change
 from sim.findings.cures.rewrites import Rewrite
-from sim.findings.cures.rewrites.formulas import data_of, formula_for, is_alike, terms_for
+from sim.findings.cures.rewrites.formulas import Mask, data_of, formula_for, is_alike, terms_for
 from sim.findings.cures.survey import Survey
 from sim.findings.cures.text.code import Unfit, headed, read
 from sim.findings.cures.text.draft import ELEMENTWISE, Draft
 from sim.findings.cures.text.edits import Edits
+from sim.findings.words import listed
 from sim.models.stan.runtime import StanError
 from sim.posterior import spread
 
@@ -47,21 +47,28 @@ def suspect(draft: Draft, survey: Survey) -> Iterator[Rewrite]:
         if chosen:
             near = sorted(chosen, key=lambda each: not each.is_near)
             forms = [partial(_declared, draft, chosen, keeps) for keeps in (False, True)]
-            for form in forms if any(it.side in draft.bounds(it.name) for it in chosen) else forms[:1]:
+            for form in (
+                forms if any(it.side in draft.bounds(it.name) for it in chosen) else forms[:1]
+            ):
                 yield Rewrite(_change(draft, near), [form])
 
 
 def _change(draft: Draft, edges: list[Edge]) -> Change:
     names = tuple(dict.fromkeys(each.name for each in edges))
     words = [
-        f"{it.name} is ordered" if it.code == "ordered" else f"{it.name} {'>' if it.side == 'lower' else '<'} {it.code}"
+        f"{it.name} is ordered"
+        if it.code == "ordered"
+        else f"{it.name} {'>' if it.side == 'lower' else '<'} {it.code}"
         for it in edges
     ]
     fault = (
         f"The density is zero unless {' and '.join(words)}, but no declaration says so. Paths that "
         "cross that edge diverge, and starts beyond it fail."
     )
-    title, action = f"{names[0]} has a bound that is not declared", f"declare the bounds of {listed(names)}"
+    title, action = (
+        f"{names[0]} has a bound that is not declared",
+        f"declare the bounds of {listed(names)}",
+    )
     return Change("boundary", title, names, fault, action, draft.declaring(*names), is_proven=True)
 
 
@@ -70,7 +77,11 @@ def _declared(draft: Draft, edges: tuple[Edge, ...], keeps_old: bool) -> Draft:
     edits, last, moved = Edits(draft), list(draft.parameters)[-1], []
     declarations = {}
     for name in dict.fromkeys(each.name for each in edges):
-        kind, bounds, own = draft.parameters[name].type, draft.bounds(name), [it for it in edges if it.name == name]
+        kind, bounds, own = (
+            draft.parameters[name].type,
+            draft.bounds(name),
+            [it for it in edges if it.name == name],
+        )
         for _, side, code, _, setup in (each for each in own if each.code != "ordered"):
             tighter = f"{'fmax' if side == 'lower' else 'fmin'}({bounds.get(side)}, {code})"
             bounds[side] = tighter if keeps_old and side in bounds else code
@@ -110,15 +121,25 @@ class _Finder:
                     yield from self._edge(name, side)
 
     def _edge(self, name: str, side: str) -> Iterator[Edge]:
-        columns, draws = self.survey.columns(name).ravel(), self.survey.values(name)
+        columns, draws = self.survey.columns(name).ravel().tolist(), self.survey.values(name)
         draws = draws.reshape(len(draws), -1)
         sds = np.maximum(spread(draws), 1e-3 * np.abs(draws).mean(axis=0))
         tried = np.unique(np.linspace(0, len(columns) - 1, _MOST_ELEMENTS).astype(int))
-        if np.isnan([self._end(self.declared[0], columns[at], _SIDES[side] * sds[at]) for at in tried[[0, -1]]]).all() and len(tried) > 2:
+        if (
+            np.isnan(
+                [
+                    self._end(self.declared[0], columns[at], _SIDES[side] * sds[at])
+                    for at in tried[[0, -1]]
+                ]
+            ).all()
+            and len(tried) > 2
+        ):
             return
         ends = np.full((len(self.rows), len(columns)), np.nan)
         for row, values in enumerate(self.declared):
-            ends[row, tried] = [self._end(values, columns[at], _SIDES[side] * sds[at]) for at in tried]
+            ends[row, tried] = [
+                self._end(values, columns[at], _SIDES[side] * sds[at]) for at in tried
+            ]
         if np.isnan(ends).all():
             return
         is_near = bool(np.nanmin(np.abs(ends - draws[self.rows]) / sds) < _NEAR)
@@ -165,14 +186,20 @@ class _Finder:
             for neighbours, edges in ((own[:, :-1], ends[:, 1:]), (own[:, 1:], ends[:, :-1])):
                 if is_alike(neighbours, edges).all() and len(self.draft.shape(name)) == 1:
                     return "ordered", ""
-        rows, known = np.isfinite(ends).any(axis=1), np.isfinite(ends).any(axis=0)
+        rows, known = (np.asarray(np.isfinite(ends).any(axis=each)) for each in (1, 0))
         common = np.nanmedian(ends[rows], axis=1)
-        if is_alike(np.nan_to_num(ends[rows] - common[:, None]) + common[:, None], common[:, None]).all():
+        if is_alike(
+            np.nan_to_num(ends[rows] - common[:, None]) + common[:, None], common[:, None]
+        ).all():
             return self._formula(name, common, rows), ""
         each = np.nanmedian(ends[:, known], axis=0)
-        return self._by_element(name, each, known) if is_alike(ends[:, known], each).all() else ("", "")
+        return (
+            self._by_element(name, each, known)
+            if is_alike(ends[:, known], each).all()
+            else ("", "")
+        )
 
-    def _formula(self, name: str, ends: Array, rows: Array) -> str:
+    def _formula(self, name: str, ends: Array, rows: Mask) -> str:
         others = [it for it in self.draft.parameters if it != name and self.survey.has(it)]
         is_constant = len(ends) > 1 and is_alike(ends, ends[0])
         values = {it: self.survey.values(it)[self.rows[rows]] for it in others if not is_constant}
@@ -180,12 +207,15 @@ class _Finder:
             return ""
         return formula_for(ends, terms_for(self.draft, self.data, values, len(ends)))
 
-    def _by_element(self, name: str, ends: Array, known: Array) -> tuple[str, str]:
+    def _by_element(self, name: str, ends: Array, known: Mask) -> tuple[str, str]:
         """Each element's own datum, or the least or greatest in its group."""
-        kind, vectors = self.draft.parameters[name].type, {
-            other: each for other, each in self.data.items() if np.ndim(each) == 1
-        }
-        convert = {"vector": "to_vector", "row_vector": "to_row_vector"}.get(kind.kind, "to_array_1d")
+        kind, vectors = (
+            self.draft.parameters[name].type,
+            {other: each for other, each in self.data.items() if np.ndim(each) == 1},
+        )
+        convert = {"vector": "to_vector", "row_vector": "to_row_vector"}.get(
+            kind.kind, "to_array_1d"
+        )
         for other, values in vectors.items():
             if len(values) == len(known) and is_alike(values[known], ends):
                 is_same = self.draft.constants[other].type.kind == kind.kind
@@ -196,16 +226,31 @@ class _Finder:
         return "", ""
 
     def _by_group(
-        self, name: str, ends: Array, known: Array, data: tuple[str, Array], index: tuple[str, Array]
+        self,
+        name: str,
+        ends: Array,
+        known: Mask,
+        data: tuple[str, Array],
+        index: tuple[str, Array],
     ) -> tuple[str, str]:
         (other, values), (groups, members), draft = data, index, self.draft
         if len(members) != len(values) or set(members) != set(range(1, len(known) + 1)):
             raise Unfit
         for pick, far in ((np.min, "max"), (np.max, "min")):
-            if is_alike(np.array([pick(values[members == at + 1]) for at in np.flatnonzero(known)]), ends):
-                bound, (at,), kind = draft.fresh(f"{name}_bound"), draft.counters(1), draft.parameters[name].type
-                own, fill = f"{bound}[{groups}[{at}]]", "rep_array" if kind.array else f"rep_{kind.kind}"
-                start = f"{draft.type_text(kind)} {bound} = {fill}({far}({other}), {draft.shape(name)[0]});"
+            if is_alike(
+                np.array([pick(values[members == at + 1]) for at in np.flatnonzero(known)]), ends
+            ):
+                bound, (at,), kind = (
+                    draft.fresh(f"{name}_bound"),
+                    draft.counters(1),
+                    draft.parameters[name].type,
+                )
+                own, fill = (
+                    f"{bound}[{groups}[{at}]]",
+                    "rep_array" if kind.array else f"rep_{kind.kind}",
+                )
+                filled = f"{fill}({far}({other}), {draft.shape(name)[0]})"
+                start = f"{draft.type_text(kind)} {bound} = {filled};"
                 step = f"{own} = f{pick.__name__}({own}, {other}[{at}]);"
                 return bound, f"{start}\n{headed(f'for ({at} in 1:size({other}))', [step])}"
         raise Unfit

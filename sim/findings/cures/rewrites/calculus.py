@@ -11,7 +11,7 @@ from sim.findings.cures.text.code import Code, Unfit, added, times
 _OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 
 
-class inv_logit(sympy.Function):  # noqa: N801, since it is printed by this name
+class inv_logit(sympy.Function):
     is_positive = True
 
     def fdiff(self, argindex: int = 1) -> sympy.Expr:
@@ -49,14 +49,16 @@ _FUNCTIONS: dict[str, Callable[..., sympy.Expr]] = {
 
 
 class _Stan(StrPrinter):
-    def _print_Rational(self, number: sympy.Rational) -> str:  # noqa: N802, as SymPy asks
+    def _print_Rational(self, number: sympy.Rational) -> str:
         return str(number.p) if number.q == 1 else repr(float(number))
 
-    def _print_Pi(self, _: sympy.Expr) -> str:  # noqa: N802
+    def _print_Pi(self, _: sympy.Expr) -> str:
         return "pi()"
 
 
-def log_determinant(outputs: list[Code], inputs: list[str], symbol: Callable[[Code], tuple[bool, bool]]) -> str:
+def log_determinant(
+    outputs: list[Code], inputs: list[str], symbol: Callable[[Code], tuple[bool, bool]]
+) -> str:
     """Up to a constant, and so "0" for a linear map. `symbol` says of a variable whether it moves,
     and whether it is positive. Raises `Unfit` at a function that is not known here."""
     symbols: dict[str, sympy.Symbol] = {}
@@ -89,7 +91,9 @@ def _expression(code: Code, symbols: dict[str, sympy.Symbol]) -> sympy.Expr:
     if code.kind == "number":
         return sympy.Rational(code.word)
     parts = [_expression(part, symbols) for part in code.parts]
-    if code.kind in ("sum", "product") and all(it.lstrip(".") in _OPERATORS for it in code.node.operators):
+    if code.kind in ("sum", "product") and all(
+        it.lstrip(".") in _OPERATORS for it in code.node.operators
+    ):
         value = parts[0]
         for word, part in zip(code.node.operators, parts[1:], strict=True):
             value = _OPERATORS[word.lstrip(".")](value, part)

@@ -44,10 +44,17 @@ def suspect(draft: Draft, survey: Survey) -> Iterator[Rewrite]:
             kind: float(spread(join(one, other)) / spread(join(one, other[shuffle])))
             for kind, join in _COMBINED.items()
         }
-        found += [(share, Pair(kind, first, second)) for kind, share in shares.items() if share < _PINNED]
+        found += [
+            (share, Pair(kind, first, second)) for kind, share in shares.items() if share < _PINNED
+        ]
     for _, pair in sorted(found)[:_MOST_TRIED]:
-        names, what = pair[1:], "the root of their summed squares" if pair.kind == "total" else f"their {pair.kind}"
-        fault = f"The data tell {' and '.join(names)} only through {what}. Only the priors part them."
+        names, what = (
+            pair[1:],
+            "the root of their summed squares" if pair.kind == "total" else f"their {pair.kind}",
+        )
+        fault = (
+            f"The data tell {' and '.join(names)} only through {what}. Only the priors part them."
+        )
         action = f"sample {what}, and the rest"
         title = f"A ridge in {' and '.join(names)}"
         change = Change("ridge", title, names, fault, action, draft.declaring(*names))
@@ -63,10 +70,17 @@ def _written(draft: Draft, pair: Pair) -> Draft:
     adjustment = ""
     if kind in ("sum", "total") and are_positive:
         share = draft.fresh(f"{first}_share")
-        parts = (share, f"(1 - {share})") if kind == "sum" else (f"sqrt({share})", f"sqrt(1 - {share})")
-        declared = {first: [f"real<lower=0> {joint};"], second: [f"real<lower=0, upper=1> {share};"]}
+        parts = (
+            (share, f"(1 - {share})") if kind == "sum" else (f"sqrt({share})", f"sqrt(1 - {share})")
+        )
+        declared = {
+            first: [f"real<lower=0> {joint};"],
+            second: [f"real<lower=0, upper=1> {share};"],
+        }
         edits.derive(declared, f"{first} = {joint} * {parts[0]};\n{second} = {joint} * {parts[1]};")
-        adjustment = f"log({joint})" + ("" if kind == "sum" else f" - 0.5 * log({share} * (1 - {share}))")
+        adjustment = f"log({joint})" + (
+            "" if kind == "sum" else f" - 0.5 * log({share} * (1 - {share}))"
+        )
     elif kind == "product" and are_positive and all("upper" in each for each in bounds):
         most, top = bounds[0]["upper"], bounds[1]["upper"]
         edits.redeclare(first)
@@ -84,7 +98,10 @@ def _written(draft: Draft, pair: Pair) -> Draft:
             "ratio": (f"{joint} * {first}", "log({})"),
         }[kind]
         adjustment = adjustment.format(first if "lower" in bounds[0] else f"abs({first})")
-        edits.derive({second: [f"real{'<lower=0>' if are_positive else ''} {joint};"]}, f"{second} = {value};")
+        edits.derive(
+            {second: [f"real{'<lower=0>' if are_positive else ''} {joint};"]},
+            f"{second} = {value};",
+        )
     if adjustment:
         edits.append("model", f"{JACOBIAN.format(joint)}\ntarget += {adjustment};")
     return edits.done()

@@ -70,7 +70,8 @@ def _written(
             edits.replace_statement(statement, headed(head, [code]) if head else code)
     steps = [] if is_covered else [f"{name} = {raw};" for name, raw in raws.items()]
     declared = {
-        name: [f"{draft.type_text(draft.parameters[name].type)} {raw};"] for name, raw in raws.items()
+        name: [f"{draft.type_text(draft.parameters[name].type)} {raw};"]
+        for name, raw in raws.items()
     }
     edits.derive(declared, "\n".join([*steps, sliced(shadow, settings)]))
     if not is_restated:
@@ -87,11 +88,14 @@ def _setting(draft: Draft, density: Density, head: str, member: Code, own: str, 
         mean = indexed(mean, counter)
     if "row_vector" in kind:
         mean = f"to_vector({mean})"
-    if read(mean).is_call("zeros_vector") or str(read(mean)).startswith(("rep_vector(0,", "rep_vector(0.0,")):
+    if read(mean).is_call("zeros_vector") or str(read(mean)).startswith(
+        ("rep_vector(0,", "rep_vector(0.0,")
+    ):
         mean = "0"
     working = []
     if head and read(lower).kind != "name":
-        name, size = draft.fresh("scale_factor"), f"rows({density.arguments[-1]})"
+        name, size = draft.fresh("scale_factor"), str(len(pieces(member)))
+        size = size_of(draft, member) if size == "1" else size
         working, lower = [f"matrix[{size}, {size}] {name} = {lower};"], name
     if len(pieces(member)) > 1:
         joint = draft.fresh("joint")

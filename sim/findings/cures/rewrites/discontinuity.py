@@ -44,7 +44,9 @@ def suspect(draft: Draft, survey: Survey) -> Iterator[Rewrite]:
     shadowed = inlined(draft)
     shadow, own = shadowed.draft, list(_suspects(draft))
     moved = shadow.moved_by(*(test for _, test in _suspects(shadow)))
-    found = (_jumps(survey, name) for name in draft.parameters if name in moved and survey.has(name))
+    found = (
+        _jumps(survey, name) for name in draft.parameters if name in moved and survey.has(name)
+    )
     jumps = sorted(filter(None, found), key=lambda each: -each.largest)
     if not jumps:
         return
@@ -107,15 +109,24 @@ def _jumps(survey: Survey, name: str) -> Jumps | None:
     for place, column in [*zip(places, columns, strict=False)][:_MOST_ELEMENTS]:
         own, line = survey.points[:, place], np.tile(start, (_PLACES, 1))
         reach = max(float(spread(own)), 0.01 * (1 + abs(start[place])))
-        line[:, place] = np.linspace(*np.quantile(own, [0.02, 0.98]) + np.array([-reach, reach]), _PLACES)
+        low, high = np.quantile(own, [0.02, 0.98])
+        line[:, place] = np.linspace(low - reach, high + reach, _PLACES)
         slopes = np.array([survey.gradient(point)[place] for point in line])
         explained = (slopes[1:] + slopes[:-1]) / 2 * np.diff(line[:, place])
         odd = np.nan_to_num(np.abs(np.diff(target.log_values(line)) - explained), posinf=0.0)
-        sizes = {at: _jump(survey, line[at], line[at + 1]) for at in np.argsort(-odd)[:40] if odd[at] > _JUMP}
+        sizes = {
+            at: _jump(survey, line[at], line[at + 1])
+            for at in np.argsort(-odd)[:40]
+            if odd[at] > _JUMP
+        }
         if real := sorted(at for at, size in sizes.items() if size > _JUMP):
             values = target.reported(line)[:, column]
             gap = np.median(np.diff(values[real])) if real[2:] else abs(values[-1] - values[0]) / 10
-            best = max(best or Jumps(name, 0, 0), Jumps(name, abs(gap), max(sizes.values())), key=lambda it: it.largest)
+            best = max(
+                best or Jumps(name, 0, 0),
+                Jumps(name, abs(gap), max(sizes.values())),
+                key=lambda it: it.largest,
+            )
     return best
 
 
@@ -142,7 +153,9 @@ def _smoothed(draft: Draft, suspects: list[tuple[Node, Code]], width: str) -> Dr
         if code.is_call(*_STEPS):
             edits.replace(node, f"inv_logit({times(test, width, '/')})")
         elif code.kind == "choice":
-            edits.replace(node, f"({_blend(_weight(test, width), *code.parts[1:])})")
+            blend = _blend(_weight(test, width), *code.parts[1:])
+            is_whole = any(each.value is node for each in draft.statements)
+            edits.replace(node, blend if is_whole else f"({blend})")
         else:
             edits.replace(node, _weight(code, width))
     if not suspects:
@@ -157,7 +170,8 @@ def _weight(test: Code, width: str) -> str:
     if test.kind != "comparison" or test.node.operators not in (("<",), ("<=",), (">",), (">=",)):
         raise Unfit
     less, more = test.parts if "<" in test.node.operators[0] else test.parts[::-1]
-    return f"inv_logit({times(minus(more, less), width if '.' in width or 'e' in width else f'{width}.0', '/')})"
+    real = f"{width}.0" if width.isdecimal() else width
+    return f"inv_logit({times(minus(more, less), real, '/')})"
 
 
 def _blend(weight: str, then: object, otherwise: object) -> str:
@@ -178,7 +192,7 @@ def _blended_branch(draft: Draft, branch: Branch, weight: str) -> str:
 
 def _effects(draft: Draft, body: Node | None) -> dict[tuple[str, str], str]:
     """What each statement of a branch sets, how, and to what."""
-    found = {}
+    found: dict[tuple[str, str], str] = {}
     for statement in statements_in(body) if body else ():
         node = statement.node
         if len(statement.within) > 1 or statement.counters or statement.steering:
@@ -187,7 +201,10 @@ def _effects(draft: Draft, body: Node | None) -> dict[tuple[str, str], str]:
             declared = draft.constants.get(draft.code(node.left).root)
             suffix = "lpmf" if declared and declared.type.kind == "int" else "lpdf"
             arguments = ", ".join(map(draft.written, node.arguments))
-            key, value = ("target", "+="), f"{node.distribution}_{suffix}({draft.written(node.left)} | {arguments})"
+            key, value = (
+                ("target", "+="),
+                f"{node.distribution}_{suffix}({draft.written(node.left)} | {arguments})",
+            )
         elif isinstance(node, Assignment):
             key, value = (draft.written(node.left), node.operator), draft.written(node.value)
         else:

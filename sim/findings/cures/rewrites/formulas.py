@@ -5,6 +5,7 @@ from contextlib import suppress
 from itertools import product
 
 import numpy as np
+from numpy.typing import NDArray
 
 from samplers.core.records import Array
 from sim.findings.cures.text.code import Unfit, atom, factor, minus, plus, times
@@ -13,11 +14,12 @@ from sim.findings.cures.text.draft import Draft
 _ALIKE = 1e-9  # relative; with a million formulas to choose from, a chance match is then rare
 _MOST_TERMS = 150
 
+Mask = NDArray[np.bool]
 Terms = dict[str, Array]  # each with its value at a few points
 
 
-def is_alike(first: Array, second: Array) -> Array:
-    return np.isclose(first, second, rtol=_ALIKE, atol=1e-12).all(axis=-1)
+def is_alike(first: Array, second: Array) -> Mask:
+    return np.asarray(np.isclose(first, second, rtol=_ALIKE, atol=1e-12).all(axis=-1))
 
 
 def data_of(draft: Draft) -> dict[str, Array]:

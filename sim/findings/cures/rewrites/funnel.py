@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.findings.words import listed
 from sim.findings.cures.change import Change
 from sim.findings.cures.check import seems_same
 from sim.findings.cures.rewrites import Form, Rewrite, correlated, first_written
@@ -20,6 +19,7 @@ from sim.findings.cures.text.densities import Density, densities, inlined
 from sim.findings.cures.text.draft import Draft
 from sim.findings.cures.text.edits import Edits
 from sim.findings.cures.text.elements import over_elements
+from sim.findings.words import listed
 
 # The sd over the draws of the log of a parameter's curvature. A normal has none; regressions whose
 # noise is estimated have about 0.1 to 0.3, and the scale of eight schools gives over 1.
@@ -72,7 +72,9 @@ def _change(chosen: Sequence[Hierarchy], action: str) -> Change:
         f"narrows with {listed(scales)}, and no one step size suits both its neck and its mouth."
     )
     lines = tuple(sorted({line for each in chosen for line in each.lines}))
-    return Change("funnel", f"A funnel in {listed(scales)}", (*scales, *names), fault, action, lines)
+    return Change(
+        "funnel", f"A funnel in {listed(scales)}", (*scales, *names), fault, action, lines
+    )
 
 
 def _ranked(draft: Draft, survey: Survey) -> list[tuple[Hierarchy, float]]:

@@ -8,7 +8,6 @@ from functools import cached_property, partial
 import numpy as np
 
 from samplers.core.records import Array
-from sim.findings.words import listed
 from sim.findings.cures.change import Change
 from sim.findings.cures.rewrites import Rewrite
 from sim.findings.cures.rewrites.predictors import Predictor, predictors
@@ -18,15 +17,21 @@ from sim.findings.cures.text.densities import densities, inlined
 from sim.findings.cures.text.draft import ELEMENTWISE, Draft
 from sim.findings.cures.text.edits import Edits
 from sim.findings.cures.text.elements import over_elements
+from sim.findings.words import listed
 
 _WEAK = 2.5  # sds of the outcome for an sd of the predictor, as in Gelman et al. (2008)
 _ADRIFT = 8.0  # such priors' widths, which no draw of a held parameter passes often
 _DROP = 3.0  # nats, by which a density that never falls may yet dip
-_ON_DATA_SCALE = ("normal", "student_t", "cauchy", "double_exponential", "normal_id_glm")
-_ON_DATA_SCALE += ("logistic", "skew_normal", "multi_normal", "multi_normal_cholesky")
+_ON_DATA_SCALE = {"normal", "student_t", "cauchy", "double_exponential", "normal_id_glm"}
+_ON_DATA_SCALE |= {"logistic", "skew_normal", "multi_normal", "multi_normal_cholesky"}
 _SEPARABLE = ("bernoulli", "binomial", "categorical", "ordered", "poisson", "neg_binomial")
 # The argument whose growth only takes a distribution to its limit.
-_LIMITING = {"student_t": 0, "neg_binomial_2": 1, "neg_binomial_2_log": 1, "neg_binomial_2_log_glm": 3}
+_LIMITING = {
+    "student_t": 0,
+    "neg_binomial_2": 1,
+    "neg_binomial_2_log": 1,
+    "neg_binomial_2_log_glm": 3,
+}
 
 
 def suspect(draft: Draft, survey: Survey) -> Iterator[Rewrite]:
@@ -59,13 +64,18 @@ class _Holds:
         start = survey.points[np.argmin(np.abs(survey.points).max(axis=1))]
         for name in self.open:
             places = survey.coordinates(name).ravel()
-            ways = (side * np.eye(1, len(start), at)[0] for at in places for side in (-1, 1))
+            ways = (side * np.eye(1, len(start), int(at))[0] for at in places for side in (-1, 1))
             if any(self._never_falls(start, way, bool(self.draft.bounds(name))) for way in ways):
                 loose.add(name)
         free = [name for name in self.open if not self.draft.bounds(name) and self.is_adrift(name)]
         for point in survey.points[survey.spaced(5)] if free else ():
-            way, places = np.zeros(len(start)), np.hstack([survey.coordinates(it).ravel() for it in free])
-            way[places] = point[places] * (np.abs(point[places]) > 1e-3 * np.abs(point[places]).max())
+            way, places = (
+                np.zeros(len(start)),
+                np.hstack([survey.coordinates(it).ravel() for it in free]),
+            )
+            way[places] = point[places] * (
+                np.abs(point[places]) > 1e-3 * np.abs(point[places]).max()
+            )
             if self._never_falls(point, way, False):
                 loose |= set(free)
         return [name for name in self.open if name in loose]
@@ -75,7 +85,9 @@ class _Holds:
         values = self.survey.target.log_values(start + np.outer(far, way))
         if np.isinf(values[2:]).any() and not is_log:  # an unused exponential overflows
             values = self.survey.target.log_values(start + np.outer([0, 30, 300], way))
-            return bool(np.isfinite(values).all() and values[2] >= values[1] - 1e-9 >= values[0] - _DROP)
+            return bool(
+                np.isfinite(values).all() and values[2] >= values[1] - 1e-9 >= values[0] - _DROP
+            )
         return bool((values > values[0] - _DROP).all())
 
     def is_adrift(self, name: str) -> bool:
@@ -101,7 +113,10 @@ class _Holds:
 
     def _width(self, name: str) -> Array:
         """Of a weak prior, for each element."""
-        reach = sum(float(np.max(np.abs(it.means) / np.where(it.sds > 0, it.sds, np.inf))) for it in self._predictors)
+        reach = sum(
+            float(np.max(np.abs(it.means) / np.where(it.sds > 0, it.sds, np.inf)))
+            for it in self._predictors
+        )
         is_slope = any(each.coefficient.root == name for each in self._predictors)
         base = 1.0 if self.draft.bounds(name) and not is_slope else max(2.0, reach)
         widths = np.full(self.survey.columns(name).shape, base)
@@ -128,13 +143,16 @@ class _Holds:
 
     def _is_limiting(self, name: str) -> bool:
         return any(
-            each.distribution in _LIMITING and each.arguments[_LIMITING[each.distribution]].root == name
+            each.distribution in _LIMITING
+            and each.arguments[_LIMITING[each.distribution]].root == name
             for each in self.densities
         )
 
     def rewrite(self, loose: list[str], is_proven: bool) -> Rewrite:
         draft, priors = self.draft, {name: self._prior(name) for name in loose}
-        used = draft.sources(name for it in draft.statements if it.block == "model" for name in it.node.names())
+        used = draft.sources(
+            name for it in draft.statements if it.block == "model" for name in it.node.names()
+        )
         unused, names = [name for name in loose if name not in used], listed(loose)
         is_discrete = any(each.distribution.startswith(_SEPARABLE) for each in self.densities)
         slopes = [it for it in self._predictors if it.coefficient.root in loose]
@@ -149,7 +167,11 @@ class _Holds:
             )
         else:
             fault = f"The data do not limit {names}, and no prior does either."
-        fault += " The posterior is improper." if is_proven else " The draws go far beyond the data's scale."
+        fault += (
+            " The posterior is improper."
+            if is_proven
+            else " The draws go far beyond the data's scale."
+        )
         assumes = " and ".join(f"{name} ~ {prior}" for name, prior in priors.items())
         action, lines = f"give {names} a weak prior", draft.declaring(*loose)
         change = Change("improper", title, tuple(loose), fault, action, lines, assumes, is_proven)
@@ -160,5 +182,7 @@ def _written(draft: Draft, priors: dict[str, str]) -> Draft:
     edits = Edits(draft)
     for name, prior in priors.items():
         shape = draft.shape(name)
-        edits.append("model", over_elements(draft, shape[:-1], partial("{0}{2} ~ {1};".format, name, prior)))
+        edits.append(
+            "model", over_elements(draft, shape[:-1], partial("{0}{2} ~ {1};".format, name, prior))
+        )
     return edits.done()

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.findings.words import listed
 from sim.findings.cures.change import Change
 from sim.findings.cures.rewrites import Form, Rewrite
 from sim.findings.cures.rewrites.noncentre import JACOBIAN
@@ -19,6 +18,7 @@ from sim.findings.cures.text.draft import Draft, Statement
 from sim.findings.cures.text.edits import Edits
 from sim.findings.cures.text.elements import over_elements, written_out
 from sim.findings.cures.text.slices import sliced
+from sim.findings.words import listed
 from sim.models.stan.tree import Assignment, Declaration
 
 # A standardised effect's curvature is 1 from its prior, and the rest is the data's.
@@ -50,7 +50,9 @@ def suspect(draft: Draft, survey: Survey) -> Iterator[Rewrite]:
         if "multiplier" in declared.type.limits:
             scales = draft.moved_by(draft.code(declared.type.limits["multiplier"]))
             change = _change(name, scales, draft.declaring(name), "drop its multiplier")
-            yield from [Rewrite(change, [partial(_plainly_declared, draft, name)])] if scales else []
+            yield from (
+                [Rewrite(change, [partial(_plainly_declared, draft, name)])] if scales else []
+            )
         elif draft.is_free(name) and draft.shape(name) and _priors(shadowed.draft, name):
             own = list(_products(draft, name))
             found = own or list(_products(shadowed.draft, name))
@@ -58,17 +60,17 @@ def suspect(draft: Draft, survey: Survey) -> Iterator[Rewrite]:
                 continue
             scales = draft.moved_by(*(read(each.scale) for each in found))
             lines = draft.lines(*(it.statement.node for it in own)) or draft.declaring(name)
-            change = partial(_change, name, scales, lines)
+            named = partial(_change, name, scales, lines)
             shadow, partners = draft if own else shadowed.draft, _partners(draft, survey, name)
             if own:
-                yield Rewrite(change(), [*_swaps(draft, name, own)])
+                yield Rewrite(named(), [*_swaps(draft, name, own)])
             for chosen in dict.fromkeys([partners, ()]):
                 forms = (
                     partial(_centred, draft, shadow, name, found, chosen, is_restated)
                     for is_restated in (True, False)
                 )
-                on = listed([each for each in chosen if each != "0"])
-                yield Rewrite(change(f"centre {name} on {on or 'zero'}"), [*forms])
+                on = listed([each for each in chosen if each != "0"] or ["zero"])
+                yield Rewrite(named(f"centre {name} on {on}"), [*forms])
 
 
 def _change(name: str, scales: set[str], lines: tuple[int, ...], action: str = "") -> Change:
@@ -134,7 +136,7 @@ def _partners(draft: Draft, survey: Survey, name: str) -> tuple[str, ...]:
     if values.ndim > 3:
         return ()
     means = values.mean(axis=int(np.argmax(values.shape[1:])) + 1).reshape(len(values), -1)
-    others = {}
+    others: dict[str, np.ndarray] = {}
     for other in filter(survey.has, draft.parameters):
         if other != name and draft.is_free(other) and len(draft.shape(other)) < 2:
             draws = survey.values(other).reshape(len(values), -1).T
@@ -158,7 +160,7 @@ def _centred(
     partners: tuple[str, ...],
     is_restated: bool,
 ) -> Draft:
-    """The new parameter is the intercept plus the scaled effect, and the old one follows from it."""
+    """The new parameter is the intercept plus the scaled effect. The old one follows from it."""
     edits, new = Edits(draft), draft.fresh(f"{name}_centred")
     declared, priors = draft.parameters[name].type, _priors(draft, name)
     if found[0].is_matrix:
@@ -211,7 +213,9 @@ def _unscaled(
         if piece.indices:
             raise Unfit
         setting = over_elements(
-            draft, loops, lambda at: f"{piece}{at} = {times(minus(own + at, location), scale, '/')};"
+            draft,
+            loops,
+            lambda at: f"{piece}{at} = {times(minus(own + at, location), scale, '/')};",
         )
     else:
         setting = f"{piece} = {times(minus(own, location), scale, '/')};"
@@ -253,9 +257,11 @@ def _swaps(draft: Draft, name: str, found: list[Scaled]) -> Iterator[Form]:
 def _swapped(draft: Draft, name: str, found: list[Scaled], is_restated: bool) -> Draft:
     """Where the program sets `effect = rest + scale * z`, the effect and z change places."""
     effect = draft.declared_in("transformed parameters").get(found[0].statement.written)
-    if effect is None or effect.type.limits or draft.setters(effect.name) != [
-        each.statement for each in found
-    ]:
+    if (
+        effect is None
+        or effect.type.limits
+        or draft.setters(effect.name) != [each.statement for each in found]
+    ):
         raise Unfit
     edits, adjustments = Edits(draft), {}
     old = f"{draft.type_text(draft.parameters[name].type)} {name}"

@@ -6,7 +6,6 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from sim.findings.words import listed
 from sim.findings.cures.change import Change
 from sim.findings.cures.rewrites import Rewrite
 from sim.findings.cures.text.code import Code, Unfit, headed, read
@@ -15,6 +14,7 @@ from sim.findings.cures.text.draft import Draft, Statement
 from sim.findings.cures.text.edits import Edits
 from sim.findings.cures.text.elements import RESHAPING, element, size_of, written_out
 from sim.findings.cures.text.slices import sliced
+from sim.findings.words import listed
 from sim.models.stan.tree import Assignment
 
 
@@ -45,7 +45,9 @@ def suspect(draft: Draft) -> Iterator[Rewrite]:
     for group in _groups(shadow, derived, held):
         with suppress(Unfit):
             if (term := _adjustment(shadow, group, held)) != "0":
-                statements = [shadowed.caller(it.density.statement) or it.density.statement for it in group]
+                statements = [
+                    shadowed.caller(it.density.statement) or it.density.statement for it in group
+                ]
                 yield _rewrite(draft, shadow, group, term, statements, held)
 
 
@@ -67,7 +69,11 @@ def _derived(draft: Draft, density: Density) -> Derived:
 
 
 def _is_likelihood(draft: Draft, found: Derived) -> bool:
-    return any(draft.constants[it.root].type.shape for it in found.value.uses() if it.root in draft.constants)
+    return any(
+        draft.constants[it.root].type.shape
+        for it in found.value.uses()
+        if it.root in draft.constants
+    )
 
 
 def _adjusted(draft: Draft) -> set[str]:
@@ -82,7 +88,9 @@ def _adjusted(draft: Draft) -> set[str]:
     for each in draft.statements:
         if each.value and (each.written in totals or each.written.startswith("returned")):
             for _, term in draft.code(each.value).terms():
-                is_known = is_density(term) or term.root in totals or term.word in draft.tree.functions
+                is_known = (
+                    is_density(term) or term.root in totals or term.word in draft.tree.functions
+                )
                 if not is_known and not _has_outcomes(draft, term):
                     found |= draft.moved_by(term)
     for function in draft.tree.functions:
@@ -160,8 +168,12 @@ def _real(draft: Draft, shadow: Draft, statement: Statement) -> Statement:
     """The same statement in the program as its author wrote it."""
     if statement in draft.statements:
         return statement
-    alike = [it for it in shadow.statements if shadow.written(it.node) == shadow.written(statement.node)]
-    own = [it for it in draft.statements if draft.written(it.node) == shadow.written(statement.node)]
+    alike = [
+        it for it in shadow.statements if shadow.written(it.node) == shadow.written(statement.node)
+    ]
+    own = [
+        it for it in draft.statements if draft.written(it.node) == shadow.written(statement.node)
+    ]
     if not own:
         raise Unfit
     return own[min(alike.index(statement), len(own) - 1)]
@@ -173,5 +185,7 @@ def _written(draft: Draft, shadow: Draft, last: Derived, term: str, caller: Stat
     if caller is own and own.block == "model":
         edits.add_after(_real(draft, shadow, own), code)
     else:
-        edits.append("model", f"// Jacobian\n{sliced(shadow, {own: last.around(f'target += {term};')})}")
+        edits.append(
+            "model", f"// Jacobian\n{sliced(shadow, {own: last.around(f'target += {term};')})}"
+        )
     return edits.done()

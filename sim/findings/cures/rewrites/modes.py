@@ -27,14 +27,21 @@ def suspect(draft: Draft, survey: Survey) -> Iterator[Rewrite]:
     if len(survey.chains) < 2:
         return
     heights = survey.target.log_values(survey.chains)
-    is_high = np.median(heights, axis=1) > np.median(heights, axis=1).max() - _AS_HIGH * heights.std(axis=1).min()
+    is_high = (
+        np.median(heights, axis=1)
+        > np.median(heights, axis=1).max() - _AS_HIGH * heights.std(axis=1).min()
+    )
     draws = {
         name: survey.by_chain(name)[is_high].reshape(-1, *survey.columns(name).shape)
         for name, each in draft.parameters.items()
-        if survey.has(name) and each.type.kind in ELEMENTWISE and not draft.moved_by(*map(draft.code, each.type.limits.values()))
+        if survey.has(name)
+        and each.type.kind in ELEMENTWISE
+        and not draft.moved_by(*map(draft.code, each.type.limits.values()))
     }
     found = [*_labels(draft, draws), *_signs(draft, draws)]
-    for _, rewrite in sorted((it for it in found if it[0] < _FOLDED), key=lambda it: it[0])[:_MOST_TRIED]:
+    for _, rewrite in sorted((it for it in found if it[0] < _FOLDED), key=lambda it: it[0])[
+        :_MOST_TRIED
+    ]:
         yield rewrite
 
 
@@ -50,7 +57,9 @@ def _is_swapped(draws: Array) -> bool:
 def _labels(draft: Draft, draws: dict[str, Array]) -> Iterator[Found]:
     for name, values in draws.items():
         if values.ndim == 2 and 1 < values.shape[1] <= _MOST_LABELS and _is_swapped(values):
-            change = _change(draft, (name,), "labels", f"order {name}", f"{name} is in rising order")
+            change = _change(
+                draft, (name,), "labels", f"order {name}", f"{name} is in rising order"
+            )
             yield _left(np.sort(values), values), Rewrite(change, [partial(_ordered, draft, name)])
     for pair in combinations([name for name, values in draws.items() if values.ndim == 1], 2):
         values = np.column_stack([draws[name] for name in pair])
@@ -77,7 +86,10 @@ def _signs(draft: Draft, draws: dict[str, Array]) -> Iterator[Found]:
             change = _change(draft, (name,), "sign", f"make {name} positive", f"{name} is positive")
             is_mixed = values.shape[1] > 1 and (left < _FOLDED and way.min() < 0)
             if not is_mixed:
-                yield 1.05 * _left(np.abs(values), values), Rewrite(change, [partial(_positive, draft, name)])
+                yield (
+                    1.05 * _left(np.abs(values), values),
+                    Rewrite(change, [partial(_positive, draft, name)]),
+                )
 
 
 def _change(draft: Draft, names: tuple[str, ...], kind: str, action: str, assumes: str) -> Change:
@@ -93,7 +105,10 @@ def _change(draft: Draft, names: tuple[str, ...], kind: str, action: str, assume
 def _ordered(draft: Draft, name: str) -> Draft:
     edits, kind, (size,) = Edits(draft), draft.parameters[name].type, draft.shape(name)
     bounds, raw = draft.bounds(name), draft.fresh(f"{name}_ordered")
-    declared, value = f"{'positive_' if 'lower' in bounds else ''}ordered[{size}]", plus(bounds.get("lower", 0), raw)
+    declared, value = (
+        f"{'positive_' if 'lower' in bounds else ''}ordered[{size}]",
+        plus(bounds.get("lower", 0), raw),
+    )
     if len(bounds) == 2:
         declared, width = f"ordered[{size}]", minus(bounds["upper"], bounds["lower"])
         value = plus(bounds["lower"], times(width, f"inv_logit({raw})"))
@@ -109,7 +124,9 @@ def _ordered(draft: Draft, name: str) -> Draft:
 
 
 def _as(kind: str, vector: str) -> str:
-    return {"vector": "{}", "row_vector": "to_row_vector({})"}.get(kind, "to_array_1d({})").format(vector)
+    return {"vector": "{}", "row_vector": "to_row_vector({})"}.get(kind, "to_array_1d({})").format(
+        vector
+    )
 
 
 def _above(draft: Draft, first: str, second: str) -> Draft:

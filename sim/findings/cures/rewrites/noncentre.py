@@ -71,7 +71,9 @@ class Noncentring:
                 raise Unfit
             density, own = site.density, site.part.renamed(raw)
             if density.left.root == self.name or _is_reshaped(density, self.name):
-                code = statement_for(density, density.left.substituted({self.name: raw}), site.standard)
+                code = statement_for(
+                    density, density.left.substituted({self.name: raw}), site.standard
+                )
             else:
                 code = site.around(statement_for(density, own, site.standard))
             edits.replace_statement(density.statement, code)

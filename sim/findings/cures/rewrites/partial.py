@@ -32,10 +32,13 @@ def written(whole: Noncentring, survey: Survey) -> Draft:
     told, at = draft.fresh(f"{name}_precision"), draft.fresh(f"{name}_estimate")
     edits, settings, adjustments = Edits(draft), {}, {}
     widths = 0.05 / np.sqrt(np.maximum(precisions, 1e-300))
+    rough = listed_numbers(rounded(each, each / 10) for each in precisions)
     edits.append(
         "transformed data",
-        f"// What each group's own data say of {name}, roughly. Any values give the same posterior.\n"
-        f"vector[{shape[0]}] {told} = {listed_numbers(rounded(it, it / 10) for it in precisions)};\n"
+        f"// Roughly what each group's data say of {name}. Any values keep the posterior.
+"
+        f"vector[{shape[0]}] {told} = {rough};
+"
         f"vector[{shape[0]}] {at} = {listed_numbers(map(rounded, estimates, widths))};",
     )
     for site in sites:
@@ -52,7 +55,9 @@ def written(whole: Noncentring, survey: Survey) -> Draft:
     return edits.done()
 
 
-def _what_the_data_say(whole: Noncentring, sites: list[Site], survey: Survey) -> tuple[Array, Array]:
+def _what_the_data_say(
+    whole: Noncentring, sites: list[Site], survey: Survey
+) -> tuple[Array, Array]:
     """From the gradient and the curvature, less the prior's share of each."""
     places, points = survey.coordinates(whole.name), survey.points
     locations, scales = _priors(whole, sites, points)

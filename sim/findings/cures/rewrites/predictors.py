@@ -56,10 +56,12 @@ def predictors(draft: Draft) -> list[Predictor]:
             real = statement if shadow is draft else shadowed.caller(statement)
             if real and str(coefficient) not in found and coefficient.root not in found:
                 with suppress(Unfit):
-                    values = draft.value_of(data)
-                    if len(values) > 2 and values.ndim == 1 + is_matrix:
+                    values = draft.value_of(data, is_matrix)
+                    if len(values) > 2:
                         values, lines = values.reshape(len(values), -1), draft.lines(real.node)
-                        found[str(coefficient)] = Predictor(coefficient, data, values, is_matrix, lines)
+                        found[str(coefficient)] = Predictor(
+                            coefficient, data, values, is_matrix, lines
+                        )
     return list(found.values())
 
 

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from samplers.core.records import Array
-from sim.findings.words import listed
 from sim.findings.cures.change import Change
 from sim.findings.cures.rewrites import Rewrite
 from sim.findings.cures.survey import MOST_COUPLED, Survey
@@ -17,6 +16,7 @@ from sim.findings.cures.text.code import Unfit, added, read
 from sim.findings.cures.text.draft import Draft
 from sim.findings.cures.text.edits import Edits
 from sim.findings.cures.text.elements import over_elements
+from sim.findings.words import listed
 
 _SOFT = 0.03  # the curvature along a shift, over that of its coordinates one by one
 _SMALL, _MOST_PARTNERS = 8, 40  # a vector of up to that many may hold an intercept
@@ -43,7 +43,9 @@ def suspect_flat(draft: Draft, survey: Survey) -> Iterator[Rewrite]:
         names = listed([each.name for each in flat])
         assumes = f"{names} {'sums' if len(flat) == 1 else 'each sum'} to zero"
         change = _change(draft, [name for it in flat for name in it.variables], True)
-        yield Rewrite(change(f"make {names} sum to zero", assumes=assumes), [partial(_swept, draft, flat)])
+        yield Rewrite(
+            change(f"make {names} sum to zero", assumes=assumes), [partial(_swept, draft, flat)]
+        )
     elif tied := _tied(draft, survey):
         change = _change(draft, [read(label).root for label in tied], True)
         action = f"make {tied[0]} the reference level"
@@ -60,7 +62,7 @@ def suspect(draft: Draft, survey: Survey) -> Iterator[Rewrite]:
 
 def _change(draft: Draft, variables: list[str], is_flat: bool) -> partial[Change]:
     names = tuple(dict.fromkeys(variables))
-    fault = f"The data tell {listed(names)} only in combination: a shift in one is made up by the rest. "
+    fault = f"The data tell {listed(names)} only in combination: one can shift if the rest do. "
     fault += "No prior holds that shift either." if is_flat else "Only the priors hold that shift."
     title = f"A {'flat ' if is_flat else ''}ridge in {listed(names)}"
     lines = draft.declaring(*names)
@@ -138,7 +140,10 @@ def _swept(draft: Draft, sweeps: list[Sweep]) -> Draft:
         if is_flat and kind.kind == "vector":
             edits.redeclare(name, f"sum_to_zero_vector[{size}] {name};")
             continue
-        declared[name] = [*([] if is_flat else [f"real {mean};"]), f"sum_to_zero_vector[{size}] {rest};"]
+        declared[name] = [
+            *([] if is_flat else [f"real {mean};"]),
+            f"sum_to_zero_vector[{size}] {rest};",
+        ]
         form = {"vector": "{}", "row_vector": "to_row_vector({})"}.get(kind.kind, "to_array_1d({})")
         lines.append(f"{name} = {form.format(rest if is_flat else f'{mean} + {rest}')};")
         for sign, label in () if is_flat else partners:
@@ -151,7 +156,9 @@ def _swept(draft: Draft, sweeps: list[Sweep]) -> Draft:
         kind = draft.parameters[name].type
         declared[name] = [f"{draft.type_text(kind)} {own};"]
         loops = [] if partner.indices else [*map(draft.written, kind.array)]
-        lines.append(over_elements(draft, loops, partial(_shifted, label, partner.renamed(own), terms)))
+        lines.append(
+            over_elements(draft, loops, partial(_shifted, label, partner.renamed(own), terms))
+        )
     if declared:
         edits.derive(declared, "\n".join(lines))
     return edits.done()
@@ -163,17 +170,22 @@ def _shifted(label: str, own: str, terms: list[tuple[int, str]], at: str) -> str
 
 def _tied(draft: Draft, survey: Survey) -> list[str]:
     """The elements that move along some other exactly flat direction, the last declared first."""
-    labels = {}
+    labels: dict[int, str] = {}
     for name in filter(survey.has, draft.parameters):
-        places = survey.coordinates(name)
-        if draft.is_free(name) and places.ndim < 2:
-            labels |= {int(place): f"{name}[{at + 1}]" if places.ndim else name for at, place in enumerate(places.flat)}
+        own = survey.coordinates(name)
+        if draft.is_free(name) and own.ndim < 2:
+            labels |= {
+                int(place): f"{name}[{at + 1}]" if own.ndim else name
+                for at, place in enumerate(own.flat)
+            }
     bends = np.diag(survey.precision)
     places = [place for place in labels if bends[place] > 0]
     if len(places) < 2:
         return []
     scales = np.sqrt(bends[places])
-    values, vectors = np.linalg.eigh(survey.precision[np.ix_(places, places)] / np.outer(scales, scales))
+    values, vectors = np.linalg.eigh(
+        survey.precision[np.ix_(places, places)] / np.outer(scales, scales)
+    )
     least, direction = vectors[:, np.argmin(np.abs(values))], np.zeros(len(bends))
     direction[places] = np.where(np.abs(least) > 1e-4, least / scales, 0.0)
     if np.count_nonzero(direction) < 2 or not _is_level(survey, direction):

@@ -8,7 +8,6 @@ from itertools import combinations
 import numpy as np
 
 from samplers.formatting import figure
-from sim.findings.words import listed
 from sim.findings.cures.change import Change
 from sim.findings.cures.rewrites import Rewrite
 from sim.findings.cures.rewrites.predictors import Predictor, predictors
@@ -17,6 +16,7 @@ from sim.findings.cures.text.code import Code, Unfit, added, is_number, read
 from sim.findings.cures.text.draft import ELEMENTWISE, Draft
 from sim.findings.cures.text.edits import Edits
 from sim.findings.cures.text.elements import over_elements
+from sim.findings.words import listed
 
 _COLLINEAR = 100.0  # a variance inflation factor: ten times the sd that the column would have alone
 _FOLLOWS = 0.25  # how nearly an intercept must move by a predictor's mean, as its slope does by 1
@@ -50,11 +50,11 @@ def _scale(awkward: list[Predictor], action: str) -> Change:
     awkward = sorted(awkward, key=lambda each: -oddness(each).max())
     worst = awkward[0]
     at = int(oddness(worst).argmax())
-    label = f"column {at + 1} of {worst.label}" if worst.is_matrix else worst.label
+    label = f"{worst.label}[:, {at + 1}]" if worst.is_matrix else worst.label
     fault = (
         f"The predictor {label} has a mean of {figure(float(worst.means[at]))} and an sd of "
         f"{figure(float(worst.sds[at]))}. Stan starts every coefficient between −2 and 2, and "
-        "learns only one width for each, so it needs predictors that are centred and near 1 in size."
+        "learns only one width for each, so it needs predictors that are centred and near 1."
     )
     title = f"The predictor {label} is {'far from zero' if worst.is_far else 'on an extreme scale'}"
     names = tuple(dict.fromkeys(each.coefficient.root for each in awkward))
@@ -134,7 +134,9 @@ def _rates(draft: Draft, survey: Survey) -> np.ndarray:
     ends = survey.target.reported(np.array([point, point + 1e-6]))
     for name in filter(survey.has, draft.parameters):
         if draft.bounds(name):
-            rates[survey.coordinates(name)] = np.diff(ends[:, survey.columns(name)], axis=0)[0] / 1e-6
+            rates[survey.coordinates(name)] = (
+                np.diff(ends[:, survey.columns(name)], axis=0)[0] / 1e-6
+            )
     return rates
 
 
@@ -157,7 +159,9 @@ def _locations(draft: Draft, survey: Survey) -> dict[str, list[int]]:
     for name in filter(survey.has, draft.parameters):
         declared = draft.parameters[name].type
         is_scale = list(bounds := draft.bounds(name)) == ["lower"] and is_number(bounds["lower"], 0)
-        if declared.kind in (*ELEMENTWISE, "ordered") and not (is_scale and survey.values(name).min() < 0):
+        if declared.kind in (*ELEMENTWISE, "ordered") and not (
+            is_scale and survey.values(name).min() < 0
+        ):
             found[name] = survey.coordinates(name).ravel().tolist()
             if len(declared.shape) == 1 and declared.kind != "ordered":
                 found |= {f"{name}[{at + 1}]": [place] for at, place in enumerate(found[name])}
@@ -194,7 +198,9 @@ def _summarise(
     width = "sd({0})" if is_centred else "sqrt(mean(square({0})))"
     if not each.is_matrix:
         lines = [f"real {mean} = mean({each.data});"] if is_centred else []
-        edits.append("transformed data", "\n".join([*lines, f"real {sd} = {width.format(each.data)};"]))
+        edits.append(
+            "transformed data", "\n".join([*lines, f"real {sd} = {width.format(each.data)};"])
+        )
         return mean, sd
     size, (at,) = draft.shape(each.coefficient.root)[0], draft.counters(1)
     column = f"col({each.data}, {at})"
@@ -216,7 +222,9 @@ def _shifted(
     for intercept in map(read, intercepts if shifts else ()):
         name = intercept.root
         own = intercept.renamed(moved.setdefault(name, draft.fresh(f"{name}_centred")))
-        loops = [] if intercept.indices else [*map(draft.written, draft.parameters[name].type.array)]
+        loops = (
+            [] if intercept.indices else [*map(draft.written, draft.parameters[name].type.array)]
+        )
 
         def line(at: str, own: str = own, intercept: Code = intercept) -> str:
             return f"{intercept}{at} = {added([(1, own + at), *((-1, it) for it in shifts)])};"
@@ -246,10 +254,7 @@ def _orthogonal(draft: Draft, regression: Regression) -> Draft:
     slopes, columns = [], []
     for each in found:
         moved.setdefault(name := each.coefficient.root, draft.fresh(f"{name}_qr"))
-        if not each.is_matrix:
-            slopes.append(each.coefficient)
-            columns.append(each.data)
-        elif each.sds.all():
+        if not each.is_matrix or each.sds.all():
             slopes.append(each.coefficient)
             columns.append(each.data)
         elif (each.sds[1:] > 0).all():

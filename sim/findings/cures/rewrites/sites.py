@@ -79,7 +79,9 @@ class Site(NamedTuple):
             term = times(counted_on((1, f"num_elements({part})"), (-1, lost)), term)
         lines = [f"target += {term};"]
         if self.link:
-            lines += [f"target += log({part}){f' + log1m({part})' if self.link == 'logit' else ''};"]
+            lines += [
+                f"target += log({part}){f' + log1m({part})' if self.link == 'logit' else ''};"
+            ]
         return self.around("\n".join(lines))
 
 
@@ -94,7 +96,7 @@ def subject(draft: Draft, density: Density) -> Code:
 def site_of(draft: Draft, density: Density, name: str, by_element: bool = False) -> Site:
     statement, left, family = density.statement, subject(draft, density), density.distribution
     found = FAMILIES[family]
-    arguments, link = density.arguments, found.link
+    arguments, link = [*density.arguments], found.link
     if left.is_call(*_INVERSES) and not link:
         link, left = left.word, left.parts[0]
     is_recursive = name in draft.moved_by(*arguments)
@@ -141,12 +143,14 @@ def _in_loops(
         return (
             lambda line: over_elements(draft, shape, lambda _: line, statement),
             read(name + place),
-            density.arguments,
+            [*density.arguments],
         )
     own = next((term for _, term in left.terms() if name in term.names()), left)
     run, (counter,) = run_of(draft, own), draft.counters(1, statement)
     at = counted_on((1, counter), (-1, run.first), (1, 1))
-    left, *arguments = (read(element(draft, statement, it, at)) for it in (left, *density.arguments))
+    left, *arguments = (
+        read(element(draft, statement, it, at)) for it in (left, *density.arguments)
+    )
     head = f"for ({counter} in {run.first}:{run.last})"
     return lambda line: headed(head, [line]), left, arguments
 

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from samplers.core.records import Array
-from sim.findings.words import listed
 from sim.findings.cures.change import Change
 from sim.findings.cures.rewrites import Rewrite
 from sim.findings.cures.rewrites.noncentre import JACOBIAN
@@ -19,6 +18,7 @@ from sim.findings.cures.text.densities import densities
 from sim.findings.cures.text.draft import ELEMENTWISE, Draft
 from sim.findings.cures.text.edits import Edits
 from sim.findings.cures.text.elements import over_elements
+from sim.findings.words import listed
 
 _MOST = 16  # coordinates, beyond which the formulas could not be read
 _TIED = 8.0  # a coordinate's sd over its sd given the rest; trees grow with it
@@ -29,7 +29,7 @@ _SLIGHT = 0.05  # of an sd: what may be lost by rounding a number, or leaving ou
 
 class Coordinate(NamedTuple):
     variable: str
-    index: str  # in its brackets
+    brackets: str  # with its indices
     place: int
 
 
@@ -40,19 +40,32 @@ def suspect(draft: Draft, survey: Survey) -> Iterator[Rewrite]:
     sds = np.sqrt(np.diag(covariance))
     ties = sds * np.sqrt(np.abs(np.diag(survey.precision)))
     is_extreme = (sds < _NARROW) | (sds > _WIDE) | (np.abs(centre) > _DISTANT)
-    found = [it for it in _coordinates(draft, survey) if ties[it.place] > _TIED or is_extreme[it.place]]
+    found = [
+        it for it in _coordinates(draft, survey) if ties[it.place] > _TIED or is_extreme[it.place]
+    ]
     chosen = sorted(found, key=lambda each: -ties[each.place])[:_MOST]
     if not chosen:
         return
     names = tuple(dict.fromkeys(each.variable for each in chosen))
-    lines, action = draft.declaring(*names), f"sample {listed(names)} on axes that suit the posterior"
+    lines, action = (
+        draft.declaring(*names),
+        f"sample {listed(names)} on axes that suit the posterior",
+    )
     data = _awkward_data(draft, names)
     if data or ties[chosen[0].place] <= _TIED:
-        fault = f"The data ({listed(data)}) are far from zero, or on an extreme scale. " if data else ""
-        fault += f"Stan starts between −2 and 2 and learns one width each, which fails {listed(names)}."
-        change = Change("scale", f"{listed(names)}: on an awkward scale", names, fault, action, lines)
+        fault = (
+            f"The data ({listed(data)}) are far from zero, or on an extreme scale. " if data else ""
+        )
+        fault += (
+            f"Stan starts between −2 and 2 and learns one width each, which fails {listed(names)}."
+        )
+        change = Change(
+            "scale", f"{listed(names)}: on an awkward scale", names, fault, action, lines
+        )
     else:
-        fault = f"The data tell {listed(names)} only in combination, so the posterior is a thin ridge."
+        fault = (
+            f"The data tell {listed(names)} only in combination, so the posterior is a thin ridge."
+        )
         change = Change("ridge", f"A ridge in {listed(names)}", names, fault, action, lines)
     chosen.sort(key=lambda each: (bool(not draft.bounds(each.variable)), sds[each.place]))
     yield Rewrite(change, [partial(_written, draft, chosen, centre, covariance)])
@@ -109,7 +122,10 @@ def _written(draft: Draft, chosen: list[Coordinate], centre: Array, covariance: 
         raise Unfit from None
     slopes = np.eye(len(places)) - np.diag(lower)[:, None] * np.linalg.inv(lower)
     raws = {each.variable: draft.fresh(f"{each.variable}_raw") for each in chosen}
-    lines, adjustments = ["// These numbers suit this data set. Any others give the same posterior."], []
+    lines, adjustments = (
+        ["// These numbers suit this data set. Any others give the same posterior."],
+        [],
+    )
     for name, raw in raws.items():
         if draft.shape(name):
             whole = _constrained(draft, name, raw)
@@ -123,11 +139,14 @@ def _written(draft: Draft, chosen: list[Coordinate], centre: Array, covariance: 
                 size = rounded(abs(slope), abs(slope) * 1e-14)
                 terms.append((int(np.sign(slope)), times(size, _unconstrained(draft, earlier))))
                 constant -= slope * centre[earlier.place]
-        own = times(rounded(width, width / 4), raws[each.variable] + each.index)
+        own = times(rounded(width, width / 4), raws[each.variable] + each.brackets)
         value = added([(1, rounded(constant, width / 2)), *terms, (1, own)])
-        lines.append(f"{each.variable}{each.index} = {_constrained(draft, each.variable, value)};")
+        lines.append(
+            f"{each.variable}{each.brackets} = {_constrained(draft, each.variable, value)};"
+        )
     declared = {
-        name: [f"{draft.type_text(draft.parameters[name].type)} {raw};"] for name, raw in raws.items()
+        name: [f"{draft.type_text(draft.parameters[name].type)} {raw};"]
+        for name, raw in raws.items()
     }
     edits.derive(declared, "\n".join(lines))
     if adjustments:
@@ -137,7 +156,9 @@ def _written(draft: Draft, chosen: list[Coordinate], centre: Array, covariance: 
 
 def _by_element(draft: Draft, name: str, raw: str) -> str:
     loops = [*map(draft.written, draft.parameters[name].type.array)]
-    return over_elements(draft, loops, lambda at: f"{name}{at} = {_constrained(draft, name, raw + at)};")
+    return over_elements(
+        draft, loops, lambda at: f"{name}{at} = {_constrained(draft, name, raw + at)};"
+    )
 
 
 def _constrained(draft: Draft, name: str, value: str) -> str:
@@ -153,15 +174,21 @@ def _constrained(draft: Draft, name: str, value: str) -> str:
 
 def _gaps(draft: Draft, name: str, own: str) -> list[str]:
     """The logs of its distances from its bounds."""
-    gaps = (minus(own, at) if side == "lower" else minus(at, own) for side, at in draft.bounds(name).items())
+    gaps = (
+        minus(own, at) if side == "lower" else minus(at, own)
+        for side, at in draft.bounds(name).items()
+    )
     return [f"log({gap})" for gap in gaps]
 
 
 def _unconstrained(draft: Draft, coordinate: Coordinate) -> str:
-    own = coordinate.variable + coordinate.index
+    own = coordinate.variable + coordinate.brackets
     return " - ".join(_gaps(draft, coordinate.variable, own)) or own
 
 
 def _adjustment(draft: Draft, name: str) -> list[str]:
     is_array = draft.parameters[name].type.array and draft.bounds(name) != {"lower": "0"}
-    return [f"target += {gap};" for gap in _gaps(draft, name, f"to_vector({name})" if is_array else name)]
+    return [
+        f"target += {gap};"
+        for gap in _gaps(draft, name, f"to_vector({name})" if is_array else name)
+    ]

@@ -5,7 +5,16 @@ from typing import NamedTuple
 
 from sim.findings.cures.text.code import Code, Unfit, spliced, substituted
 from sim.findings.cures.text.draft import Draft, Statement, statements_in
-from sim.models.stan.tree import Block, Branch, Declaration, Expression, Function, Loop, Simple, Tilde
+from sim.models.stan.tree import (
+    Block,
+    Branch,
+    Declaration,
+    Expression,
+    Function,
+    Loop,
+    Simple,
+    Tilde,
+)
 
 _SUFFIXES = ("_lpdf", "_lupdf", "_lpmf", "_lupmf")
 
@@ -14,7 +23,7 @@ class Density(NamedTuple):
     statement: Statement
     left: Code
     distribution: str
-    arguments: list[Code]
+    arguments: tuple[Code, ...]
     call: Code | None = None  # if it is written as a function, and not with `~`
 
     @property
@@ -30,13 +39,13 @@ def densities(draft: Draft) -> Iterator[Density]:
     """Those with `~`, and the calls whose values are added to something."""
     for statement in draft.statements:
         if isinstance(node := statement.node, Tilde):
-            arguments = [*map(draft.code, node.arguments)]
+            arguments = (*map(draft.code, node.arguments),)
             yield Density(statement, draft.code(node.left), node.distribution, arguments)
         elif statement.value:
             for sign, term in draft.code(statement.value).terms():
                 if sign > 0 and is_density(term):
-                    left, *arguments = term.parts
-                    yield Density(statement, left, term.word.rpartition("_")[0], arguments, term)
+                    left, *rest = term.parts
+                    yield Density(statement, left, term.word.rpartition("_")[0], (*rest,), term)
 
 
 class Inlined(NamedTuple):
@@ -84,11 +93,14 @@ def _body(draft: Draft, function: Function, arguments: tuple[Expression, ...]) -
     body = function.body
     if body is None or len(arguments) != len(function.arguments):
         return ""
-    names = {it.name: draft.written(given) for it, given in zip(function.arguments, arguments, strict=True)}
+    names = {
+        it.name: draft.written(given)
+        for it, given in zip(function.arguments, arguments, strict=True)
+    }
     own = [each.name for each in body.walk() if isinstance(each, Declaration)]
     own += [each.variable for each in body.walk() if isinstance(each, Loop)]
     names |= {name: draft.fresh(name) for name in own}
-    text, edits, result = draft.text, [], draft.fresh("returned")
+    text, edits, result = draft.text, list[tuple[int, int, str]](), draft.fresh("returned")
     is_real = draft.written(function).startswith("real")
     for each in statements_in(body):
         node = each.node
@@ -103,11 +115,11 @@ def _body(draft: Draft, function: Function, arguments: tuple[Expression, ...]) -
         else:
             code = substituted(text, node, names)
         edits.append((node.start, node.end, code))
-    for each in body.walk():
-        if isinstance(each, Loop):
-            over = ":".join(substituted(text, end, names) for end in each.over)
-            edits.append((each.start, each.body.start, f"for ({names[each.variable]} in {over}) "))
-        elif isinstance(each, Branch):
-            test = each.condition
+    for node in body.walk():
+        if isinstance(node, Loop):
+            over = ":".join(substituted(text, end, names) for end in node.over)
+            edits.append((node.start, node.body.start, f"for ({names[node.variable]} in {over}) "))
+        elif isinstance(node, Branch):
+            test = node.condition
             edits.append((test.start, test.end, substituted(text, test, names)))
     return spliced(text, body.start, body.end, edits)

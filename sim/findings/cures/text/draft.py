@@ -230,20 +230,17 @@ class Draft:
                 return "real" if found[1] == "int" else found[1]
         raise Unfit
 
-    def value_of(self, code: object) -> Array:
+    def value_of(self, code: str, is_matrix: bool = False) -> Array:
         """Of an expression in the data and transformed data, as a vector or a matrix."""
         start = self.before("parameters", *DENSITY_BLOCKS, "generated quantities")
-        name, forms = self.fresh("probe"), ("vector[size({0})]", "matrix[dims({0})[1], dims({0})[2]]")
-        for form, convert in zip(forms, ("to_vector", "to_matrix"), strict=True):
-            declared = f"{form.format(code)} {name} = {convert}({code});"
-            try:
-                program = self.loaded(
-                    f"{start} parameters {{ real {name}_; }} generated quantities {{ {declared} }}"
-                )
-            except Unfit:
-                continue
-            values = program.constrain(np.zeros((1, 1)), Generator(0))[0][0, 1:]
-            if len(values) and np.isfinite(values).all():
-                shape = [int(size) for size in program.names[-1].split(".")[1:]]
-                return values.reshape(shape, order="F")
-        raise Unfit
+        name = self.fresh("probe")
+        declared = f"vector[size({code})] {name} = to_vector({code});"
+        if is_matrix or (code in self.constants and len(self.constants[code].type.shape) == 2):
+            declared = f"matrix[dims({code})[1], dims({code})[2]] {name} = to_matrix({code});"
+        program = self.loaded(
+            f"{start}\nparameters {{ real {name}_; }} generated quantities {{ {declared} }}"
+        )
+        values = program.constrain(np.zeros((1, 1)), Generator(0))[0][0, 1:]
+        if not (len(values) and np.isfinite(values).all()):
+            raise Unfit
+        return values.reshape([int(size) for size in program.names[-1].split(".")[1:]], order="F")

@@ -9,7 +9,13 @@ from sim.findings.cures.text.draft import Draft, Statement, statements_in
 from sim.models.stan import syntax
 from sim.models.stan.tree import Assignment, Block, Declaration, Node
 
-_TITLES = ("functions", "data", "transformed data", "parameters", "transformed parameters")
+_TITLES: tuple[str, ...] = (
+    "functions",
+    "data",
+    "transformed data",
+    "parameters",
+    "transformed parameters",
+)
 _TITLES += ("model", "generated quantities")
 _DERIVED = "transformed parameters"
 
@@ -133,8 +139,10 @@ class Edits:
         for together in statements.values():
             if any(each.name in self._declared for each in together):
                 kept = ([f"{draft.written(each.type)} {each.name};"] for each in together)
-                each = (self._declared.get(it.name, old) for it, old in zip(together, kept, strict=True))
-                if code := "\n".join(line for lines in each for line in lines):
+                declared = (
+                    self._declared.get(it.name, old) for it, old in zip(together, kept, strict=True)
+                )
+                if code := "\n".join(line for lines in declared for line in lines):
                     self.replace(together[0], code)
                 else:
                     self.remove(together[0])

@@ -8,7 +8,17 @@ from sim.findings.cures.text.draft import Draft, Statement
 from sim.models.stan.tree import Assignment
 
 RESHAPING = ("to_vector", "to_row_vector", "to_array_1d")
-_BY_ELEMENT = ("exp", "log", "log10", "log1p", "log1m", "sqrt", "square", "inv", "inv_sqrt")
+_BY_ELEMENT: tuple[str, ...] = (
+    "exp",
+    "log",
+    "log10",
+    "log1p",
+    "log1m",
+    "sqrt",
+    "square",
+    "inv",
+    "inv_sqrt",
+)
 _BY_ELEMENT += ("inv_square", "inv_logit", "logit", "tanh", "atanh", "pow", "Phi", "log1p_exp")
 _DEEPEST = 8  # definitions within definitions
 

@@ -32,7 +32,12 @@ def sliced(draft: Draft, codes: Mapping[Statement, str]) -> str:
             needs |= each.node.names() | each.steering
     blocks = dict.fromkeys(each.within[0] for each in draft.statements if each.node in kept)
     lines = [line for block in blocks for line in _lines(draft, block, kept)]
-    has_locals = any(isinstance(part, Declaration) and part in kept for it in blocks for part in it.parts if part not in (each.node for each in codes))
+    has_locals = any(
+        isinstance(part, Declaration) and part in kept
+        for it in blocks
+        for part in it.parts
+        if part not in (each.node for each in codes)
+    )
     return headed("", lines) if has_locals else "\n".join(lines)
 
 
@@ -55,7 +60,7 @@ def _copy(draft: Draft, node: Node) -> str:
 
 
 def _lines(draft: Draft, node: Node | None, kept: Mapping[Node, str]) -> list[str]:
-    if node in kept:
+    if node and node in kept:
         return [kept[node]]
     if isinstance(node, Block):
         return [line for part in node.parts for line in _nested(draft, part, kept)]
