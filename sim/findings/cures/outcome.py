@@ -19,6 +19,7 @@ from sim.findings.words import sentence, sentences
 
 # Faults of the model, however well its chains mix.
 _RAISES = {"jacobian": "missing Jacobian", "discontinuity": "discontinuous density"}
+_SEEN_IN_DRAWS = ("funnel", "modes")  # whose findings from the rules have figures worth keeping
 _MOST_TRIED, _MOST_NAMED = 6, 12
 
 
@@ -134,12 +135,15 @@ def _finding(
     else:
         advice = sentences(sentence(change.action), "This was tried. It helps, but is not enough.")
     is_related = alike and {*map(variable, alike.parameters)} & {*map(variable, names)}
+    seen = f"Here {symptoms}." if symptoms else ""
+    if alike and is_related and report.draws and change.cause in _SEEN_IN_DRAWS:
+        seen = alike.evidence
     return Finding(
         change.cause,
         "problem" if change.is_proven else gravest(flags),
         change.title,
         tuple(names[:_MOST_NAMED]),
-        sentences(change.fault, f"In these draws {symptoms}." if symptoms and report.draws else ""),
+        sentences(change.fault, seen),
         advice,
         alike.picture if alike and is_related and alike.picture else _picture(change, names, given),
         change.code,

@@ -6,7 +6,7 @@ def test_a_warm_up_that_stops_is_a_finding(command, rows_of, tmp_path):
     outcome = command("diagnose", "flat.stan", "--csv", "m.csv", "--findings-csv", "f.csv")
     assert outcome.status == 0
     (row,) = rows_of("f.csv")
-    assert list(row) == ["cause", "severity", "parameters", "evidence", "advice"]
+    assert list(row) == ["cause", "severity", "parameters", "evidence", "advice", "cure"]
     assert list(row.values())[:3] == ["improper", "problem", "x"]
     assert rows_of("m.csv")[0]["parameter"] == "x"
 
@@ -17,7 +17,9 @@ def test_a_healthy_fit_is_judged_by_its_target_and_has_no_findings(command, rows
     outcome = command("diagnose", "d.csv", "--target", "normal", *files)
     assert "No problem was found. The draws agree with the truth" in outcome.out
     assert float(rows_of("m.csv")[0]["true_sd"]) == 1
-    assert (tmp_path / "f.csv").read_text("utf-8") == "cause,severity,parameters,evidence,advice\n"
+    assert (tmp_path / "f.csv").read_text(
+        "utf-8"
+    ) == "cause,severity,parameters,evidence,advice,cure\n"
 
 
 def test_nothing_to_diagnose_and_writing_over_the_fit_are_refused(command, tmp_path):

@@ -107,7 +107,7 @@ def test_chains_that_stan_could_not_start_are_counted_and_are_a_problem():
     text = "parameters { real a; } model { a ~ uniform(5, 6); }"
     found = leapscope.diagnose(Source.read("far.stan", text=text), metric="stan")
     assert found.verdict == "The estimates cannot be trusted: cannot start."
-    assert found[0].evidence.startswith("4 of 4 chains could not start")
+    assert "4 of 4 chains could not start" in found[0].evidence
 
 
 @pytest.mark.parametrize("name", ["schools", "uniform-prior"])

@@ -9,8 +9,7 @@ import numpy as np
 
 from sim.findings.cures.change import Change
 from sim.findings.cures.check import seems_same
-from sim.findings.cures.rewrites import Form, Rewrite, correlated, first_written
-from sim.findings.cures.rewrites import partial as partly
+from sim.findings.cures.rewrites import Form, Rewrite, by_group, correlated, first_written
 from sim.findings.cures.rewrites.noncentre import JACOBIAN, Noncentring
 from sim.findings.cures.rewrites.sites import FAMILIES, subject
 from sim.findings.cures.survey import Survey
@@ -57,7 +56,7 @@ def suspect_further(draft: Draft, survey: Survey) -> Iterator[Rewrite]:
         if each.densities[0].distribution in ("normal", "student_t"):
             whole = Noncentring(draft, each.shadow, each.names[0], each.densities, False)
             change = _change([each], f"non-centre {each.names[0]} group by group")
-            yield Rewrite(change, [partial(partly.written, whole, survey)])
+            yield Rewrite(change, [partial(by_group.written, whole, survey)])
     known = {name for each, _ in found for name in each.names}
     for name in filter(survey.has, draft.parameters):
         if draft.is_free(name) and name not in known:

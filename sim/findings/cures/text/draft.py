@@ -119,7 +119,7 @@ class Draft:
 
     @cached_property
     def _reads(self) -> dict[str, set[str]]:
-        found = defaultdict(set)
+        found = defaultdict[str, set[str]](set)
         for each in self.statements:
             if each.written and each.value:
                 found[each.written] |= each.node.names() | each.steering

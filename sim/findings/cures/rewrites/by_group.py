@@ -35,10 +35,8 @@ def written(whole: Noncentring, survey: Survey) -> Draft:
     rough = listed_numbers(rounded(each, each / 10) for each in precisions)
     edits.append(
         "transformed data",
-        f"// Roughly what each group's data say of {name}. Any values keep the posterior.
-"
-        f"vector[{shape[0]}] {told} = {rough};
-"
+        f"// Roughly what each group's data say of {name}. Any values keep the posterior.\n"
+        f"vector[{shape[0]}] {told} = {rough};\n"
         f"vector[{shape[0]}] {at} = {listed_numbers(map(rounded, estimates, widths))};",
     )
     for site in sites:
