@@ -8,6 +8,7 @@ from typing import Annotated, Any, get_args
 import typer
 
 from app.cli.terminal import warn
+from app.export.slide import check_picture_name
 from samplers.errors import InputError
 from samplers.registry import SAMPLERS
 from sim.formats.outputs import BY_SUFFIX, Output
@@ -78,8 +79,6 @@ def picture(path: Path | None) -> list[Output]:
     """For the guard."""
     if path is None:
         return []
-    from app.export.picture import check_picture_name  # loads Qt
-
     check_picture_name(path)
     return [(path, BY_SUFFIX[path.suffix.lower()])]
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from app.cli.terminal import progress_bar, say, warn
-from app.export.slide import FILMS, PICTURES, Slide
+from app.export.slide import FILMS, PICTURES, Slide, check_picture_name, film_outputs
 from app.scenes.layouts import PANELS
 from samplers.errors import InputError
 from sim.formats.outputs import BY_SUFFIX, check_outputs
@@ -45,7 +45,6 @@ def render(
     dark: Annotated[bool, typer.Option("--dark", help="Use the dark theme.")] = False,
 ) -> None:
     """Draw a scene to a picture or a film. It needs no display."""
-    from app.export.picture import check_picture_name
     from app.scenes.files import read_scene
     from app.scenes.restore import OTHER_DRAWS, rerun
 
@@ -59,7 +58,7 @@ def render(
         raise InputError("a GIF is a film; add --film transition or --film run")
     slide = Slide.of(size, title)
     check_picture_name(out, FILMS if film else PICTURES)
-    check_outputs([(out, BY_SUFFIX[out.suffix.lower()])], [scene])
+    check_outputs(film_outputs(out, 1) if film else [(out, BY_SUFFIX[out.suffix.lower()])], [scene])
     wanted = read_scene(scene)
     with progress_bar("Rerunning the scene") as tell:
         made = rerun(wanted, Progress(tell))

@@ -13,11 +13,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.export.slide import FILMS, LONGEST_TITLE, PICTURES, Slide
+from app.export.slide import FILMS, LONGEST_TITLE, PICTURES, Slide, check_picture_name, film_outputs
 from app.panels.base import plain_label
 from app.panels.dialogs import ask_to_save
 from app.theme import theme
 from samplers.errors import InputError
+from sim.formats.outputs import BY_SUFFIX, Output
 
 _SIZES = ("1920 × 1080", "1280 × 720", "1440 × 1080", "1080 × 1080")
 
@@ -95,6 +96,12 @@ def ask_for_figure(parent: QWidget, subjects: Mapping[str, Subject], title: str)
     is_wanted = dialog.exec()
     subject, suffix = dialog.subject.currentData(), dialog.kind.currentData()
     dialog.deleteLater()
-    kinds = {suffix: suffix[1:].upper()}
-    path = ask_to_save(parent, "Export a figure", subject, kinds) if is_wanted else None
+
+    def writes(path: Path) -> list[Output]:
+        if subjects[subject].is_film:
+            return film_outputs(path, 0)
+        check_picture_name(path)
+        return [(path, BY_SUFFIX[path.suffix.lower()])]
+
+    path = ask_to_save(parent, "Export a figure", subject + suffix, writes) if is_wanted else None
     return Order(subject, dialog.slide, path) if path else None

@@ -1,7 +1,7 @@
 """Films a run on panels of its own, out of sight, so that the user's cursor never moves."""
 
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QCoreApplication, QEvent, Qt
@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from app.export.frame_files import FrameFiles
 from app.export.picture import room_on
 from app.export.slide import Slide, reading_time
-from app.panels.base import Panel, on_paper
+from app.panels.base import on_paper
 from app.panels.density.panel import DensityPanel
 from app.panels.diagnostics.trace import TracePanel
 from app.panels.transition import TransitionPanel
@@ -71,9 +71,10 @@ class Film(QWidget):
         slide: Slide,
         parent: QWidget | None = None,
     ) -> None:
+        files = FrameFiles(path, slide, len(script.cursors))  # which may refuse the name
         super().__init__(parent, Qt.WindowType.Tool)
         assert source.player is not None
-        self.frame_files, self._script, self._taken = FrameFiles(path, slide), script, 0
+        self.frame_files, self._script, self._taken = files, script, 0
         workspace = self._workspace = Workspace(source.spec)
         self._player = workspace.adopt(source.player.run)  # which it only reads
         workspace.look(**source.view.model_dump())
@@ -89,7 +90,7 @@ class Film(QWidget):
         if isinstance(beside, TracePanel):
             beside.hint.hide()
             beside.warmup.hide()
-        self._panels: list[Panel[Any]] = [density, beside]
+        self._panels: list[DensityPanel | TransitionPanel | TracePanel] = [density, beside]
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(0)
         for column, panel in enumerate(self._panels):

@@ -1,8 +1,8 @@
 """Any widget under a title, as a PNG, SVG or PDF file, with or without a display."""
 
 import os
+import re
 import sys
-from collections.abc import Collection
 from pathlib import Path
 
 from PySide6.QtCore import (
@@ -21,16 +21,16 @@ from PySide6.QtGui import QFont, QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QGraphicsItem, QGraphicsView, QWidget
 
-from app.export.slide import PICTURES, Slide
+from app.export.slide import Slide, check_picture_name
 from app.panels.typeset.block import Block, block
 from app.theme import theme
-from samplers.errors import InputError
 from samplers.markup import with_formulas
 from sim.formats.atomic import replacing
 
 _WINDOW_ROOM = QSize(600, 450)  # a slide is magnified from this much of the window
 _TITLE_PIXELS, _MARGIN = 18, 8  # before that
 _DPI = 96
+_NOT_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")  # a name may hold control characters
 
 
 def offscreen_application(dark: bool = False) -> QApplication:
@@ -50,20 +50,10 @@ def _pass_on(_kind: object, _context: object, message: str) -> None:
         print(message, file=sys.stderr)
 
 
-def check_picture_name(path: Path, suffixes: Collection[str] = PICTURES) -> None:
-    if path.suffix.lower() not in suffixes:
-        *others, last = suffixes
-        raise InputError(f"cannot write {path}: the name must end in {', '.join(others)} or {last}")
-
-
 def room_on(slide: Slide, least: QSize) -> QSize:
     """The size for a widget to have, so that it fills the slide with type that can be read."""
     room = QSizeF(slide.width, slide.height - _title_height(slide)) * theme.scale / _zoom(slide)
     return (room * max(1, least.width() / room.width(), least.height() / room.height())).toSize()
-
-
-def image_of(widget: QWidget) -> QImage:
-    return slide_image(widget, Slide(widget.width(), widget.height()))
 
 
 def slide_image(widget: QWidget, slide: Slide) -> QImage:
@@ -81,7 +71,7 @@ def save_picture(widget: QWidget, path: Path, slide: Slide | None = None) -> Non
         draft.write_bytes(data)
 
 
-def encoded(widget: QWidget, slide: Slide, suffix: str) -> bytes:
+def encoded(widget: QWidget, slide: Slide, suffix: str, description: str = "") -> bytes:
     if suffix == ".pdf":
         booklet = Booklet(slide)
         booklet.add(widget)
@@ -89,16 +79,19 @@ def encoded(widget: QWidget, slide: Slide, suffix: str) -> bytes:
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     if suffix == ".png":
-        slide_image(widget, slide).save(buffer, "PNG")  # type: ignore[call-overload]
-    else:
-        svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the version that can clip
-        svg.setOutputDevice(buffer)
-        svg.setSize(QSize(slide.width, slide.height))
-        svg.setViewBox(QRect(0, 0, slide.width, slide.height))
-        svg.setTitle(slide.title or "Leapscope")
-        with QPainter(svg) as painter:
-            _paint_slide(widget, slide, painter)
-    return bytes(buffer.data().data())
+        image = slide_image(widget, slide)
+        image.setText("Description", description)
+        image.save(buffer, "PNG")  # type: ignore[call-overload]
+        return bytes(buffer.data().data())
+    svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the version that can clip
+    svg.setOutputDevice(buffer)
+    svg.setSize(QSize(slide.width, slide.height))
+    svg.setViewBox(QRect(0, 0, slide.width, slide.height))
+    svg.setTitle(slide.title or "Leapscope")
+    svg.setDescription(description)
+    with QPainter(svg) as painter:
+        _paint_slide(widget, slide, painter)
+    return _NOT_XML.sub(b" ", buffer.data().data())
 
 
 class Booklet:

@@ -1,7 +1,8 @@
 """Draws a scene to a picture or a film, with the real window and no display."""
 
 import gc
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -9,7 +10,6 @@ from PySide6.QtCore import QSettings, QSize, Qt
 from PySide6.QtWidgets import QWidget
 
 from app.export.film import SCRIPTS, Film
-from app.export.frame_files import film_paths
 from app.export.picture import offscreen_application, save_picture
 from app.export.slide import NOT_FIGURES, Slide
 from app.export.slide_shape import SlideShape
@@ -18,18 +18,25 @@ from app.scenes.restore import Rerun, stage
 from app.state.workspace import Workspace
 from app.window.main import MainWindow
 from samplers.errors import InputError
-from sim.formats.outputs import BY_SUFFIX, check_outputs
 from sim.progress import Progress
+
+
+@contextmanager
+def _workspace(scene: Scene) -> Iterator[Workspace]:
+    gc.disable()  # as in the window: a collection on a job's thread could free a plot there
+    try:
+        with closing(Workspace(scene.run)) as workspace:
+            yield workspace
+    finally:
+        gc.enable()
 
 
 def render_scene(
     scene: Scene, made: Rerun, out: Path, panel: str | None, slide: Slide, dark: bool
 ) -> None:
     """The window's settings is a throwaway file, so the user's own is neither read nor written."""
-    application, workspace = offscreen_application(dark), Workspace(scene.run)
-    size = QSize(slide.width, slide.height)
-    gc.disable()  # as in the window: a collection on a job's thread could free a plot there
-    with TemporaryDirectory() as folder:
+    application, size = offscreen_application(dark), QSize(slide.width, slide.height)
+    with _workspace(scene) as workspace, TemporaryDirectory() as folder:
         settings = QSettings(str(Path(folder, "window.ini")), QSettings.Format.IniFormat)
         window = MainWindow(workspace, settings)
         subject: QWidget = window.docks[panel].panel if panel else window
@@ -61,28 +68,21 @@ def render_scene(
             window.close()
             window.deleteLater()
             settings.sync()
-            gc.enable()
 
 
 def render_film(
     scene: Scene, made: Rerun, out: Path, of: str, slide: Slide, dark: bool, progress: Progress
 ) -> list[Path]:
     """The files that were written."""
-    application, workspace = offscreen_application(dark), Workspace(scene.run)
-    gc.disable()
-    with ExitStack() as stack:
-        stack.callback(gc.enable)
-        stack.callback(workspace.close)
+    application = offscreen_application(dark)
+    with _workspace(scene) as workspace, ExitStack() as stack:
         stage(workspace, scene, made.run)
         workspace.settle()
         assert workspace.player is not None
-        script = SCRIPTS[of](workspace.player)
-        paths = film_paths(out, len(script.cursors))
-        check_outputs((path, BY_SUFFIX[path.suffix.lower()]) for path in paths)
-        film = Film(workspace, script, out, slide)
+        film = Film(workspace, SCRIPTS[of](workspace.player), out, slide)
         stack.callback(film.dispose)
         while not film.advance():
             application.processEvents()
             progress.tell(film.share)
         film.frame_files.write(Progress())
-    return paths
+    return film.frame_files.paths

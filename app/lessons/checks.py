@@ -4,13 +4,15 @@ import math
 import re
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Annotated, NamedTuple, Self, SupportsFloat
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import AfterValidator, Field, model_validator
 
 from app.scenes.format import Count
+from app.state.view import Interval
+from samplers.canvas import Range
 from samplers.core.records import Array, Event
 from samplers.dynamics.tree import Growth
 from samplers.errors import InputError
@@ -22,6 +24,7 @@ from sim.diagnostics.weighted import Weights
 from sim.progress import Progress
 
 if TYPE_CHECKING:
+    from sim.diagnostics.estimate import Estimate
     from sim.report import Report
     from sim.run import Run
 
@@ -30,7 +33,7 @@ Mask = NDArray[np.bool_]
 _REPLAYS = 400  # the first chain's last transitions, for what only a recording shows
 
 
-class Evidence:
+class Played:
     """The kept draws before iteration `stop`."""
 
     def __init__(self, run: "Run", stop: int, progress: Progress) -> None:
@@ -49,7 +52,7 @@ class Evidence:
         with np.errstate(all="ignore"):
             return float(QUANTITIES[check.quantity].measure(self, check))
 
-    def estimate(self, check: "Check") -> Any:
+    def estimate(self, check: "Check") -> "Estimate":
         return self.report.parameters[check.parameter].estimate
 
     def values(self, check: "Check") -> Array:
@@ -69,16 +72,17 @@ class Evidence:
         return float(np.mean(values))
 
 
-def _inside(values: Array, interval: Any) -> Mask:
-    return (interval[0] <= values) & (values <= interval[1])
+def _inside(values: Array, interval: Range | None) -> Mask:
+    low, high = interval or (-math.inf, math.inf)
+    return (low <= values) & (values <= high)
 
 
-def _moves(values: Array, origin: Any, destination: Any) -> Any:
+def _moves(values: Array, origin: Range | None, destination: Range | None) -> np.int64:
     return (_inside(values[:, :-1], origin) & _inside(values[:, 1:], destination)).sum()
 
 
-def _flow_ratio(evidence: Evidence, check: "Check") -> float:
-    values = evidence.values(check)
+def _flow_ratio(played: Played, check: "Check") -> float:
+    values = played.values(check)
     return _moves(values, check.within, check.to) / _moves(values, check.to, check.within)
 
 
@@ -96,13 +100,17 @@ def _energy_changes(recording: Recording) -> Array:
     return recording.path.energy[steps] - recording.path.energy[0]
 
 
+def _from_an_end(recording: Recording) -> float:
+    return recording.chosen in recording.whole.extent
+
+
 def _from_newest_half(recording: Recording) -> float:
     merges = recording.of_kind(Growth.EXTEND)
     return bool(len(merges) and merges[-1]["outcome"])
 
 
 class Quantity(NamedTuple):
-    measure: Callable[[Evidence, "Check"], Any]
+    measure: Callable[[Played, "Check"], SupportsFloat]
     is_share: bool = False
     needs: tuple[str, ...] = ()  # fields of the check
     statistic: str = "log_density"  # without which it does not apply
@@ -142,16 +150,9 @@ QUANTITIES = {
         statistic="energy",
     ),
     "energy-rises": Quantity(
-        lambda e, _: e.over_paths(lambda path: _energy_changes(path)[-1] > 0),
-        True,
-        statistic="energy",
+        lambda e, _: e.over_paths(lambda it: _energy_changes(it)[-1] > 0), True, statistic="energy"
     ),
-    "from-an-end": Quantity(
-        lambda e, _: e.over_paths(lambda path: path.chosen in path.whole.extent),
-        True,
-        (),
-        "tree_depth",
-    ),
+    "from-an-end": Quantity(lambda e, _: e.over_paths(_from_an_end), True, statistic="tree_depth"),
     "from-newest-half": Quantity(
         lambda e, _: e.over_paths(_from_newest_half), True, statistic="tree_depth"
     ),
@@ -163,15 +164,6 @@ def reflow(text: str) -> str:
     if not text.strip():
         raise ValueError("should not be empty")
     return "\n".join(" ".join(part.split()) for part in re.split(r"\n\s*\n", text.strip()))
-
-
-def _rising(interval: tuple[float, float]) -> tuple[float, float]:
-    if interval[0] >= interval[1]:
-        raise ValueError("should rise from its first number to its second")
-    return interval
-
-
-Interval = Annotated[tuple[float, float], AfterValidator(_rising)]
 
 
 class Check(Settings):

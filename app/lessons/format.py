@@ -3,12 +3,13 @@
 import copy
 import re
 from contextlib import suppress
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
 from app.lessons.checks import QUANTITIES, Check, reflow
 from app.scenes.format import PACE_BY_NAME, Count, Scene, Versioned
+from samplers.markup import with_formulas
 from samplers.settings import Settings, known_name
 from samplers.story import Size
 
@@ -95,9 +96,14 @@ class Lesson(Versioned):
     title: Line
     pages: tuple[Page, ...] = Field(min_length=1, max_length=30)
 
+    def marked(self, text: str) -> str:
+        """From version 2, $…$ holds LaTeX. A lesson that gives no version is of version 1."""
+        is_typeset = "version" in self.model_fields_set and self.version >= 2
+        return with_formulas(text) if is_typeset else text
+
     @model_validator(mode="before")
     @classmethod
-    def _named_models(cls, values: Any) -> Any:
+    def _named_models(cls, values: object) -> object:
         """Pages may share the models of a `models` table, by naming them in `scene.run.model`."""
         if not isinstance(values, dict) or not isinstance(values.get("models"), dict):
             return values

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from itertools import pairwise
 from pathlib import Path
 
-from app.lessons.checks import Evidence
+from app.lessons.checks import Played
 from app.lessons.format import Lesson, Page
 from app.scenes.files import built_in, read_lesson
 from app.scenes.format import PACE_BY_NAME, SceneLayout
@@ -13,7 +13,7 @@ from app.scenes.restore import open_scene
 from app.state.cursor import Cursor
 from app.state.tasks import Tasks
 from app.state.workspace import Workspace
-from samplers.errors import InputError, LeapscopeError
+from samplers.errors import LeapscopeError
 from samplers.story import Size
 from sim.progress import Progress
 
@@ -75,13 +75,10 @@ class Tutor:
 
     def open(self, path: Path) -> None:
         """A bad file gets a notice, and whatever was open stays."""
-        try:
+        with self._workspace.reporting_errors():
             self.lesson = read_lesson(path)
-        except InputError as error:
-            self._workspace.report_error(error)
-            return
-        self.following = dict(pairwise(built_in("lessons"))).get(path)
-        self.turn_to(0)
+            self.following = dict(pairwise(built_in("lessons"))).get(path)
+            self.turn_to(0)
 
     def close(self) -> None:
         if self.lesson is not None:
@@ -207,7 +204,7 @@ class Tutor:
             return
 
         def work(progress: Progress) -> tuple[float, ...]:
-            return tuple(map(Evidence(run, stops[-1], progress).measure, page.checks))
+            return tuple(map(Played(run, stops[-1], progress).measure, page.checks))
 
         def done(values: tuple[float, ...]) -> None:
             self.stage, self.values = Stage.EXPLAINING, values

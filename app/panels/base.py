@@ -1,5 +1,6 @@
 """What every panel is: a widget that draws the workspace, and redraws only when it must."""
 
+from html import escape
 from typing import Generic, Literal, TypeVar
 
 from PySide6.QtCore import Qt
@@ -23,6 +24,11 @@ def plain_label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     label.setWordWrap(wrap)
     label.setProperty("role", role)
     return label
+
+
+def as_html(text: str) -> str:
+    """For a tooltip or an axis's name, which Qt would otherwise read as HTML."""
+    return text and "<span>{}</span>".format(escape(text).replace("\n", "<br>"))
 
 
 class Aside(QLabel):

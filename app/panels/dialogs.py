@@ -1,14 +1,19 @@
-"""Asking for a file's name, and before a file is replaced or abandoned."""
+"""Asking for a file's name, and before anything is replaced, run or abandoned."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from sim.formats.outputs import Kind, Output, check_outputs
 from sim.models.source import Source
 
 Button = QMessageBox.StandardButton
+Role = QMessageBox.ButtonRole
+Writes = (
+    Kind | Callable[[Path], list[Output]]
+)  # one file's kind, or the files that follow from a name
 
 
 def ask_to_open(
@@ -25,28 +30,24 @@ def ask_to_open(
     return list(map(Path, names))
 
 
-def ask_to_save(parent: QWidget, title: str, stem: str, kinds: dict[str, str]) -> Path | None:
-    """`kinds` names each suffix on offer. The dialog itself adds one where none was typed, so
-    that it asks before replacing the file that is really meant."""
-    suffixes = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}
-    dialog = QFileDialog(parent, title)
+def ask_to_save(
+    parent: QWidget, title: str, name: str, writes: Writes, inputs: Iterable[str | Path] = ()
+) -> Path | None:
+    """A name that would replace an input, or a file of another kind, raises."""
+    dialog, suffix = QFileDialog(parent, title), Path(name).suffix
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setNameFilters(list(suffixes))
-    dialog.setDefaultSuffix(next(iter(kinds)))
-    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes[chosen]))
-    dialog.selectFile(stem + next(iter(kinds)))
+    dialog.setNameFilter(f"*{suffix}")
+    dialog.setDefaultSuffix(suffix)  # so that it asks about the file that is really meant
+    dialog.selectFile(name)
     path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
-    return path
-
-
-def may_replace(parent: QWidget, paths: list[Path]) -> bool:
-    """For files whose names follow from the typed one, of which the file dialog knew nothing."""
-    taken = [path.name for path in paths if path.exists()]
-    if not taken:
-        return True
-    text = f"Replace {taken[0]}" + f" and {len(taken) - 1} more" * (len(taken) > 1) + "?"
-    return ask(parent, "Replace", text, Button.Yes | Button.No, Button.No) == Button.Yes
+    if path is None:
+        return None
+    outputs: list[Output] = [(path, writes)] if isinstance(writes, Kind) else writes(path)
+    check_outputs(outputs, inputs)
+    taken = [each.name for each, _ in outputs if each and each != path and each.exists()]
+    more = f" and {len(taken) - 1} more" if len(taken) > 1 else ""
+    return path if not taken or agrees(parent, "Replace", f"Replace {taken[0]}{more}?") else None
 
 
 def may_run(parent: QWidget, python: Source) -> bool:
@@ -54,28 +55,46 @@ def may_run(parent: QWidget, python: Source) -> bool:
         f"This scene holds a copy of the Python file {python.file:.300}\n\nPython can do anything "
         "that you can, so run it only if you trust whoever made the scene. Run it?"
     )
-    answer = ask(parent, "Run Python?", text, Button.Yes | Button.No, Button.No, python.text)
-    return answer == Button.Yes
+    return agrees(parent, "Run Python?", text, python.text)
+
+
+def agrees(parent: QWidget, title: str, text: str, details: str = "") -> bool:
+    return ask(parent, title, text, Button.Yes | Button.No, Button.No, details) == Button.Yes
 
 
 def ask(
     parent: QWidget, title: str, text: str, buttons: Button, default: Button, details: str = ""
 ) -> int:
-    box = QMessageBox(QMessageBox.Icon.Warning, title, text, buttons, parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
+    box = _box(parent, title, text)
+    box.setStandardButtons(buttons)
     box.setDefaultButton(default)
     box.setDetailedText(details)
-    answer = box.exec()
-    box.deleteLater()
-    return answer
+    return box.exec()
 
 
 def ask_to_abandon(parent: QWidget, work: str, close: Callable[[], None]) -> None:
     """The work goes on behind the question."""
     text = f"{work} has not finished, and will be lost if the window closes now."
-    box = QMessageBox(QMessageBox.Icon.Warning, "Close Leapscope?", text, parent=parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    box.setDefaultButton(box.addButton("Keep it open", QMessageBox.ButtonRole.RejectRole))
-    box.addButton("Close anyway", QMessageBox.ButtonRole.DestructiveRole).clicked.connect(close)
+    box = _box(parent, "Close Leapscope?", text)
+    box.setDefaultButton(box.addButton("Keep it open", Role.RejectRole))
+    box.addButton("Close anyway", Role.DestructiveRole).clicked.connect(close)
     box.open()
+
+
+def ask_to_restore(parent: QWidget, things: list[str], then: Callable[[bool | None], None]) -> None:
+    """`then` hears None if the question is put off."""
+    box = _box(parent, "Unsaved work", f"Leapscope closed without saving {' or '.join(things)}")
+    box.setDefaultButton(box.addButton("Restore and run", Role.AcceptRole))
+    box.addButton("Discard", Role.DestructiveRole)
+    box.addButton("Ask next time", Role.RejectRole)
+    answers = {Role.AcceptRole: True, Role.DestructiveRole: False}
+    box.finished.connect(lambda _: then(answers.get(box.buttonRole(box.clickedButton()))))
+    box.open()
+
+
+def _box(parent: QWidget, title: str, text: str) -> QMessageBox:
+    box = QMessageBox(QMessageBox.Icon.Warning, title, "", parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    box.finished.connect(box.deleteLater)
+    return box

@@ -1,7 +1,7 @@
 """An editor for one field of the run's settings, made from the field's own description."""
 
 from collections.abc import Callable
-from typing import Any, get_args
+from typing import get_args
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QWidget
@@ -15,7 +15,7 @@ from samplers.settings import extras
 from sim.spec import RunSpec, choices_of
 
 
-def _typed(value: Any) -> str:
+def _typed(value: object) -> str:
     if isinstance(value, tuple):
         return ", ".join(map(_typed, value))
     return f"{value:.12g}" if isinstance(value, float) else "" if value is None else str(value)
@@ -24,13 +24,13 @@ def _typed(value: Any) -> str:
 class TextField(QLineEdit):
     """Hands over its text as typed, so that the settings record alone judges it."""
 
-    def __init__(self, commit: Callable[[Any], None]) -> None:
+    def __init__(self, commit: Callable[[str], None]) -> None:
         super().__init__()
         self._commit = commit
         self.editingFinished.connect(self._on_finished)
         self.returnPressed.connect(self._on_return)
 
-    def show_value(self, value: Any) -> None:
+    def show_value(self, value: object) -> None:
         if not self.isModified() and self.text() != _typed(value):
             self.setText(_typed(value))
             self.setCursorPosition(0)
@@ -56,7 +56,7 @@ class Field(QWidget):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(0)
 
-        def commit(value: Any) -> None:
+        def commit(value: object) -> None:
             change(**{name: value})
 
         may_be_empty = any(each.defaults().get(name, 0) is None for each in SAMPLERS.values())
@@ -94,16 +94,16 @@ class Field(QWidget):
             slider.valueChanged.connect(lambda: commit(slider.number))
             grid.addWidget(slider, 1, 0, 1, 2)
 
-    def show_value(self, value: Any) -> None:
+    def show_value(self, value: object) -> None:
         if isinstance(self.editor, QCheckBox):
             self.editor.setChecked(bool(value))
             return
         if isinstance(self.editor, QComboBox):
-            self.editor.setCurrentText(value)
+            self.editor.setCurrentText(str(value))
         else:
-            self.editor.show_value(value)
+            self.editor.show_value(_typed(value))
         if self.name != "formula":
             usual = 88 if isinstance(self.editor, QComboBox) else 76
             self.editor.setFixedWidth(theme.px(44 if self.name == "target_acceptance" else usual))
-        if self.slider and value is not None:
+        if self.slider and isinstance(value, int | float):
             self.slider.show_number(value)

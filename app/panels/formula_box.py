@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
 
-from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QTextEdit
 
@@ -49,7 +48,9 @@ class Understood(Paragraph):
 class FormulaBox(QTextEdit):
     """As a `TextField`: Enter, or leaving it, hands over the text as typed."""
 
-    def __init__(self, commit: Callable[[Any], None]) -> None:
+    typed = Signal(str)
+
+    def __init__(self, commit: Callable[[str], None]) -> None:
         super().__init__()
         self._commit, self.understood = commit, Understood()
         self.setAcceptRichText(False)
@@ -61,6 +62,7 @@ class FormulaBox(QTextEdit):
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE)
         self._pause.timeout.connect(self._typeset)
         self.textChanged.connect(self._pause.start)
+        self.textChanged.connect(lambda: self.typed.emit(self.text().strip()))
 
     def text(self) -> str:
         return self.toPlainText()
@@ -70,7 +72,8 @@ class FormulaBox(QTextEdit):
 
     def show_value(self, value: str) -> None:
         if not self.document().isModified() and self.text() != value:
-            self.setPlainText(value)
+            with QSignalBlocker(self):
+                self.setPlainText(value)
             self.document().setModified(False)
             self._typeset()
 

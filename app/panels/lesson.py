@@ -18,7 +18,6 @@ from app.lessons.checks import Check
 from app.lessons.course import course
 from app.lessons.format import MOST_CHECKS, MOST_CHOICES, Lesson
 from app.lessons.playback import Stage, Tutor
-from app.lessons.words import marked
 from app.panels.base import Panel, plain_label
 from app.panels.typeset.paragraph import Paragraph
 from app.state.workspace import Workspace
@@ -172,14 +171,8 @@ class LessonPanel(Panel[_Inputs]):
 
     def inputs(self) -> _Inputs:
         tutor = self.tutor
-        return (
-            tutor.lesson,
-            tutor.number,
-            tutor.stage,
-            tutor.choice,
-            tutor.values,
-            self._next_step(),
-        )
+        told = tutor.stage, tutor.choice, tutor.values, self._next_step()
+        return tutor.lesson, tutor.number, *told
 
     def draw(self, inputs: _Inputs) -> None:
         lesson, number, stage, _, values, next_step = inputs
@@ -191,7 +184,7 @@ class LessonPanel(Panel[_Inputs]):
             return
         page, is_over = self.tutor.page, stage is Stage.EXPLAINING
         is_explained = is_over and bool(page.explanation)
-        said = partial(marked, lesson)
+        said = lesson.marked
         self.place.setText(f"{said(lesson.title)} ({number + 1}\u00a0of\u00a0{len(lesson.pages)})")
         self.title.setText(said(page.title))
         self.text.setText(said(page.text))

@@ -1,13 +1,12 @@
 """The metrics table: the current run's rows, then each finished run's."""
 
 import math
-from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor, QFontMetrics
 from PySide6.QtWidgets import QTableView, QToolButton, QVBoxLayout
 
-from app.panels.base import Panel, plain_label
+from app.panels.base import Panel, as_html, plain_label
 from app.state.help_texts import help_table
 from app.state.metric_rows import Fold, Row, Rows
 from app.state.workspace import Workspace
@@ -65,17 +64,14 @@ class _Table(QAbstractTableModel):
     def columnCount(self, parent: Index = _ROOT) -> int:
         return len(self.columns)
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        if orientation == Qt.Orientation.Horizontal and role == Role.TextAlignmentRole:
-            return _alignment(self.columns[section])
-        if orientation == Qt.Orientation.Horizontal and role in (
-            Role.DisplayRole,
-            Role.ToolTipRole,
-        ):
-            return help_table("metrics")[self.columns[section]][role == Role.ToolTipRole]
-        return None
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> object:
+        if orientation != Qt.Orientation.Horizontal:
+            return None
+        title, tip = help_table("metrics")[column := self.columns[section]]
+        answers: dict[int, object] = {Role.DisplayRole: title, Role.ToolTipRole: tip}
+        return _alignment(column) if role == Role.TextAlignmentRole else answers.get(role)
 
-    def data(self, index: Index, role: int = 0) -> Any:
+    def data(self, index: Index, role: int = 0) -> object:
         if role not in _ANSWERED:  # Qt asks about seven roles for every cell that it paints
             return None
         row, column = self.rows[index.row()], self.columns[index.column()]
@@ -88,11 +84,11 @@ class _Table(QAbstractTableModel):
         if "fold" in row and (column == "parameter" or column not in row):
             return "The worst come first. Click to show or hide the rest."
         if column in _NEEDS_ESS and row["undefined"] and cell_text(row, column) == UNDEFINED:
-            return f"Undefined: {row['undefined']}."
+            return as_html(f"Undefined: {row['undefined']}.")
         if "sampler" not in row:
             return None
         about = f"{row['sampler']} ({row['tuning']}) on {row['target']}, seed {row['seed']}"
-        return f"{about}\n{help_table('metrics')[column][1]}"
+        return as_html(f"{about}\n{help_table('metrics')[column][1]}")
 
     def show(self, rows: list[Row]) -> None:
         if len(rows) != len(self.rows):
@@ -151,13 +147,8 @@ class MetricsPanel(Panel[_Inputs]):
             workspace.derived("rows", report, lambda *_: Rows(report, number)) if report else None
         )
         self._current, self._measured = rows, self._measured + (rows is not self._current)
-        return (
-            self._measured,
-            workspace.finished_runs.version,
-            self._opened,
-            self._page,
-            self.width(),
-        )
+        finished = workspace.finished_runs.version
+        return self._measured, finished, self._opened, self._page, self.width()
 
     def draw(self, inputs: _Inputs) -> str | None:
         current = self._current.folded(self._opened) if self._current else []

@@ -11,6 +11,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from app.panels.base import as_html
 from app.panels.pseudocode import Pseudocode
 from app.panels.typeset.block import block
 from app.panels.typeset.paragraph import Paragraph
@@ -80,7 +81,9 @@ class NarrationView(QWidget):
             self.code.setGeometry(0, start, width, rows * pitch)
         self.code.setVisible(rows > 0)
         self.narration.setGeometry(0, top, width, bottom - top)
-        self.narration.setToolTip(self.narration.text() if self.narration.is_clipped else "")
+        self.narration.setToolTip(
+            as_html(self.narration.text()) if self.narration.is_clipped else ""
+        )
 
     def _planned(self) -> _Plan:
         """The largest type at which a long narration and most of the pseudocode fit."""

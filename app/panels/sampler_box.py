@@ -1,10 +1,8 @@
 """The menu of samplers: grouped by family, each with a line on when to use it."""
 
-from typing import Any
-
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QPainter
-from PySide6.QtWidgets import QComboBox, QStyle, QStyledItemDelegate
+from PySide6.QtWidgets import QComboBox, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from app.theme import faded, theme
 from samplers.interface import Family
@@ -12,6 +10,7 @@ from samplers.registry import SAMPLERS
 
 _MARGIN, _INDENT, _GAP = 8, 18, 20  # pixels
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
+_Index = QModelIndex | QPersistentModelIndex
 
 
 class SamplerBox(QComboBox):
@@ -46,15 +45,13 @@ class _Rows(QStyledItemDelegate):
         advance = self._box.fontMetrics().horizontalAdvance
         return max(advance(kind.title) for kind in SAMPLERS.values()) + theme.px(_INDENT + _GAP)
 
-    def sizeHint(self, option: Any, index: Any) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
         return QSize(self.use_offset(), self._line() * (1 + bool(self._heading(index.row()))))
 
-    def paint(self, painter: QPainter, option: Any, index: Any) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
         kind, colours = SAMPLERS[self._box.itemData(index.row())], theme.colours
-        own, font = (
-            option.rect.adjusted(0, option.rect.height() - self._line(), 0, 0),
-            self._box.font(),
-        )
+        own = option.rect.adjusted(0, option.rect.height() - self._line(), 0, 0)
+        font = self._box.font()
         painter.save()
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(own, faded(colours.accent, 0.22))

@@ -1,5 +1,7 @@
 """The settings form. It follows from the settings record, and any change starts a new run."""
 
+from contextlib import suppress
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QToolButton, QVBoxLayout, QWidget
 
@@ -8,6 +10,7 @@ from app.panels.fields import Field, TextField
 from app.panels.formula_box import FormulaBox
 from app.state.workspace import Notice, Workspace
 from app.theme import theme
+from samplers.errors import InputError
 from samplers.interface import Need
 from samplers.settings import extras
 from sim.spec import TARGET_FIELDS, TUNING_FIELDS, RunSpec
@@ -82,13 +85,24 @@ class SettingsPanel(Panel[_Inputs]):
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(self._scroll)
         self._formula: str | None = None
-
-    def edit_formula(self) -> None:
-        self.refresh()
         box = self.fields["formula"].editor
         assert isinstance(box, FormulaBox)
-        box.setFocus()
-        box.selectAll()
+        self._box = box
+        box.typed.connect(lambda text: setattr(workspace, "typed_formula", text))
+
+    def edit_formula(self) -> None:
+        """The user's last formula comes back, and runs if it can be read."""
+        from sim.targets.formula.parser import parse  # its grammar takes a moment to load
+
+        self.refresh()
+        self._box.setFocus()
+        if typed := self.workspace.typed_formula:
+            self._box.selectAll()
+            self._box.insert(typed)
+            with suppress(InputError):
+                parse(typed)
+                self.workspace.change(formula=typed)
+        self._box.selectAll()
 
     def inputs(self) -> _Inputs:
         return self.workspace.spec, self.workspace.notice, self.more.isChecked()

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Callable
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from pydantic import ValidationError
 
@@ -16,10 +16,10 @@ from samplers.errors import InputError
 from samplers.settings import Settings, explain
 from samplers.typed import Written
 from sim.formats.atomic import replacing
+from sim.models.data import as_text
 
 SCENE_SUFFIX, LESSON_SUFFIX = ".leapscope", ".toml"
-MAX_BYTES = 256 * 1024
-MAX_BYTES_WITH_MODEL = 32 * 1024**2
+MAX_BYTES = 32 * 1024**2
 
 Document = TypeVar("Document", bound=Settings)
 
@@ -31,7 +31,7 @@ def read_scene(path: Path) -> Scene:
 def is_scene(path: Path) -> bool:
     """Whether a JSON file is meant as one, whatever its name."""
     try:
-        values = path.stat().st_size <= MAX_BYTES_WITH_MODEL and json.loads(path.read_bytes())
+        values = path.stat().st_size <= MAX_BYTES and json.loads(path.read_bytes())
     except (OSError, ValueError, RecursionError):
         return False
     return isinstance(values, dict) and isinstance(values.get("run"), dict)
@@ -41,10 +41,11 @@ def read_lesson(path: Path) -> Lesson:
     return _read(path, Lesson, "TOML", _toml)
 
 
-def write_scene(path: Path, scene: Scene) -> None:
-    """A setting a line. Defaults are written too, since a later release may change them."""
+def write_scene(path: Path, scene: Scene) -> list[str]:
+    """A setting a line. Defaults are written too, since a later release may change them. Of a
+    model's data it holds only what the program declares, whose names are returned."""
 
-    def text(value: Any, depth: int = 1) -> str:
+    def text(value: object, depth: int = 1) -> str:
         if not isinstance(value, dict):
             return json.dumps(value)
         lines = (f'{"  " * depth}"{key}": {text(each, depth + 1)}' for key, each in value.items())
@@ -52,24 +53,21 @@ def write_scene(path: Path, scene: Scene) -> None:
 
     if scene.run.model and scene.run.model.held:
         raise InputError("A scene can hold a model only if that came from a file.")
-    written = text(_as_saved(scene)) + "\n"
-    if len(written) > MAX_BYTES_WITH_MODEL:
-        limit = MAX_BYTES_WITH_MODEL // 1024**2
+    values, data = scene.model_dump(mode="json", exclude_none=True), {}
+    values["version"] = VERSION
+    if source := scene.run.model:
+        model, data = values["run"]["model"], source.declared_values()
+        del model["read_at"]
+        model |= {"data": as_text(data) if data else None, "data_file": Path(source.data_file).name}
+        if source.language == "stan":  # held whole, it need not tell where it came from
+            model["file"] = source.name
+    written = text(values) + "\n"
+    if len(written) > MAX_BYTES:
+        limit = MAX_BYTES // 1024**2
         raise InputError(f"A scene is at most {limit} MiB, and this model's data makes it more.")
     with replacing(path) as draft:
         draft.write_text(written, "utf-8")
-
-
-def _as_saved(scene: Scene) -> dict[str, Any]:
-    """A Stan model is held whole, so it need not tell where on the author's disk it came from."""
-    values: dict[str, Any] = scene.model_dump(mode="json", exclude_none=True)
-    values["version"] = VERSION
-    if model := values["run"].get("model"):
-        del model["read_at"]
-        model["data_file"] = Path(model["data_file"]).name
-        if model["language"] == "stan":
-            model["file"] = Path(model["file"]).name
-    return values
+    return list(data)
 
 
 def built_in(folder: str) -> list[Path]:
@@ -79,21 +77,21 @@ def built_in(folder: str) -> list[Path]:
 
 
 def lesson_titles() -> dict[Path, str]:
-    return {path: _toml(path.read_bytes())["title"] for path in built_in("lessons")}
+    return {path: str(_toml(path.read_bytes())["title"]) for path in built_in("lessons")}
 
 
-def _json(data: bytes) -> Any:
+def _json(data: bytes) -> object:
     return json.loads(data, object_pairs_hook=_once_each, parse_float=Written)
 
 
-def _toml(data: bytes) -> dict[str, Any]:
+def _toml(data: bytes) -> dict[str, object]:
     text = data.decode("utf-8-sig")
     check_backslashes(text)
     return tomllib.loads(text, parse_float=Written)
 
 
-def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    values: dict[str, Any] = {}
+def _once_each(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    values: dict[str, object] = {}
     for key, value in pairs:
         if key in values:
             raise InputError(f"{key:.60}: this field is given twice")
@@ -101,18 +99,17 @@ def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return values
 
 
-def _read(path: Path, kind: type[Document], syntax: str, parse: Callable[[bytes], Any]) -> Document:
+def _read(
+    path: Path, kind: type[Document], syntax: str, parse: Callable[[bytes], object]
+) -> Document:
     noun = kind.__name__.lower()
     try:
         if not path.is_file():
             raise InputError("it is not a file" if path.exists() else "there is no such file")
         with path.open("rb") as file:
-            data = file.read(MAX_BYTES_WITH_MODEL + 1)
-        if len(data) > (MAX_BYTES_WITH_MODEL if b"model" in data else MAX_BYTES):
-            limits = (
-                f"{MAX_BYTES // 1024} KiB, or {MAX_BYTES_WITH_MODEL // 1024**2} MiB with a model"
-            )
-            raise InputError(f"a {noun} is at most {limits}, and this is more")
+            data = file.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise InputError(f"a {noun} is at most {MAX_BYTES // 1024**2} MiB, and this is more")
         if not data.strip():
             raise InputError("it is empty")
         values = parse(data)

@@ -1,12 +1,11 @@
 """A scene: all that it takes to come back to one step of one run, seen in the same way."""
 
 from pathlib import PurePath
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from app.scenes.dock_lists import from_lists
-from app.scenes.layouts import PANELS, PRESETS
+from app.scenes.layouts import PANELS, PRESETS, from_lists
 from app.state.cursor import Cursor
 from app.state.player import PACES, WATCHABLE, Pace
 from app.state.view import View
@@ -33,7 +32,7 @@ class Versioned(Settings):
 
     @model_validator(mode="before")
     @classmethod
-    def _not_newer(cls, values: Any) -> Any:
+    def _not_newer(cls, values: object) -> object:
         """This comes first, because a newer file's other fields may mean nothing here."""
         version = values.get("version") if isinstance(values, dict) else None
         if isinstance(version, int) and version > VERSION:
@@ -59,13 +58,13 @@ class SceneLayout(Settings):
     """With neither `preset` nor `docks`, the panels stay where they are."""
 
     preset: PresetName | None = None
-    docks: Any = None  # as `app.scenes.dock_lists` reads it; it overrides the preset's
+    docks: object = None  # as `app.scenes.layouts` reads it; it overrides the preset's
     front: tuple[PanelName, ...] = Field((), max_length=len(PANELS))
     floating: tuple[PanelName, ...] = Field((), max_length=len(PANELS))
 
     @field_validator("docks")
     @classmethod
-    def _is_a_layout(cls, docks: Any) -> Any:
+    def _is_a_layout(cls, docks: object) -> object:
         if docks is not None:
             from_lists(docks)
         return docks
@@ -82,10 +81,9 @@ class Scene(Versioned):
 
     @field_validator("run", mode="before")
     @classmethod
-    def _model_as_written(cls, run: Any) -> Any:
+    def _model_as_written(cls, run: object) -> object:
         """A model's language may go without saying, and its data may be a table."""
-        model: Any = run.get("model") if isinstance(run, dict) else None
-        if not isinstance(model, dict):
+        if not (isinstance(run, dict) and isinstance(model := run.get("model"), dict)):
             return run
         if language := SUFFIXES.get(PurePath(str(model.get("file"))).suffix.lower()):
             model = {"language": language} | model

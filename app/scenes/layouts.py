@@ -1,5 +1,10 @@
-"""The panels' names, and the layout presets as plain data."""
+"""The panels' names and their layouts, which are written as nested lists.
 
+A string names panels that share a place as tabs. The outer list runs across, the lists inside it
+run down, and so on by turns. A list may open with a number, its share of the room.
+"""
+
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 PANELS = {
@@ -23,6 +28,10 @@ PANELS = {
     "warnings": "Findings",
     "evidence": "Evidence",
 }
+SIDE, SIDE_SHARE = "settings lesson", 16  # in a preset, it is folded away until it is called
+_DEEPEST = 16
+_USUAL_SHARE = 50
+_LESSON_SHARE, _PROJECTED_SHARE, _STEP_SHARE = 28, 31, 34  # of 100
 
 
 class Split(NamedTuple):
@@ -41,57 +50,118 @@ def column(*parts: tuple[float, Layout]) -> Split:
     return Split(False, parts)
 
 
-SIDE, SIDE_SHARE = "settings lesson", 16  # in a preset, it is folded away until it is called
+class Box(NamedTuple):
+    tabs: str
+    x: tuple[int, int]
+    y: tuple[int, int]
+
+
+def panels_in(layout: Layout) -> list[str]:
+    if isinstance(layout, str):
+        return layout.split()
+    return [name for _, part in layout.parts for name in panels_in(part)]
+
+
+def from_lists(place: object) -> Layout:
+    layout = _read(place, 0)[1]
+    names = panels_in(layout)
+    for name in names:
+        if name not in PANELS:
+            raise ValueError(f"unknown panel {name!r:.60}; choose from {', '.join(PANELS)}")
+        if names.count(name) > 1:
+            raise ValueError(f"{name} has more than one place")
+    return layout
+
+
+def _read(place: object, depth: int) -> tuple[float, Layout]:
+    if isinstance(place, str) and place.split():
+        return _USUAL_SHARE, place
+    if not isinstance(place, list) or not place or depth > _DEEPEST:
+        raise ValueError(f"a place should be panels' names or a list of places, not {place!r:.60}")
+    has_share = type(place[0]) in (int, float) and len(place) > 1
+    share = place[0] if has_share else _USUAL_SHARE
+    if not 1 <= share <= 100:
+        raise ValueError(f"a share should be from 1 to 100, not {share!r:.60}")
+    parts = tuple(_read(part, depth + 1) for part in place[has_share:])
+    return share, parts[0][1] if len(parts) == 1 else Split(depth % 2 == 0, parts)
+
+
+def lists_of(boxes: Sequence[Box], across: bool = True) -> list[object]:
+    """Docks tile the window by straight cuts, so cutting along every gap recovers their tree."""
+    if len(boxes) == 1:
+        return [boxes[0].tabs]
+    groups = _cut(boxes, across)
+    if len(groups) == 1 and len(_cut(boxes, not across)) == 1:  # in a window too small for them
+        return [" ".join(box.tabs for box in boxes)]
+    sizes = [_extent(group, across) for group in groups]
+    return [
+        [max(round(100 * size / sum(sizes)), 1), *lists_of(group, not across)]
+        for size, group in zip(sizes, groups, strict=True)
+    ]
+
+
+def _span(box: Box, across: bool) -> tuple[int, int]:
+    return box.x if across else box.y
+
+
+def _extent(boxes: Sequence[Box], across: bool) -> int:
+    ends = [end for box in boxes for end in _span(box, across)]
+    return max(max(ends) - min(ends), 1)
+
+
+def _cut(boxes: Sequence[Box], across: bool) -> list[list[Box]]:
+    groups: list[list[Box]] = []
+    for box in sorted(boxes, key=lambda box: _span(box, across)):
+        if not groups or _span(box, across)[0] >= max(_span(b, across)[1] for b in groups[-1]):
+            groups.append([])
+        groups[-1].append(box)
+    return groups
+
+
+def beside_lesson(layout: Layout, is_projected: bool = False) -> Layout:
+    """The same panels, to the right of a column that is wide enough to read a lesson in. The
+    narration runs under all the pictures, since a narrow one could not be read."""
+    rest = without(layout, ("settings", "lesson")) or "density"
+    if _stands_alone(rest, "step") and (pictures := without(rest, ["step"])):
+        rest = column((100 - _STEP_SHARE, pictures), (_STEP_SHARE, "step"))
+    share = _PROJECTED_SHARE if is_projected else _LESSON_SHARE
+    return row((share, "lesson settings"), (100 - share, rest))
+
+
+def _stands_alone(layout: Layout, name: str) -> bool:
+    if isinstance(layout, str):
+        return layout == name
+    return any(_stands_alone(part, name) for _, part in layout.parts)
+
+
+def without(layout: Layout, names: Collection[str]) -> Layout:
+    if isinstance(layout, str):
+        return " ".join(name for name in layout.split() if name not in names)
+    parts = tuple((share, left) for share, part in layout.parts if (left := without(part, names)))
+    return Split(layout.across, parts) if len(parts) > 1 else parts[0][1] if parts else ""
+
+
 _OF_DRAWS = "density pairs intervals evidence energy warmup"
 _OF_CHAINS = "tree trace autocorrelation ess rank truth"
-
-
-def _beside_side(layout: Layout) -> Split:
-    return row((SIDE_SHARE, SIDE), (100 - SIDE_SHARE, layout))
-
-
-FIT = row(
-    (28, "warnings"),
-    (
-        72,
-        column((72, row((50, _OF_DRAWS), (50, _OF_CHAINS))), (28, "step metrics")),
-    ),
-)
+_OF_MIXING = "rank autocorrelation ess energy truth warmup"
 _PRESETS = {
-    "overview": row(
-        (43, "density pairs intervals"),
-        (
-            57,
-            column(
-                (58, row((60, "tree model"), (40, "robot"))),
-                (42, "trace step truth metrics warnings"),
-            ),
-        ),
-    ),
-    "teach": column((66, row((48, "density pairs"), (52, "tree trace truth model"))), (34, "step")),
-    "diagnose": row(
-        (38, column((62, "density pairs intervals tree model"), (38, "warnings step"))),
-        (
-            62,
-            column(
-                (40, "trace"),
-                (38, "rank autocorrelation ess energy truth warmup"),
-                (22, "metrics"),
-            ),
-        ),
-    ),
-    "robot": row(
-        (44, column((62, "density pairs"), (38, "trace metrics warnings"))), (56, "robot model")
-    ),
-    "model": row(
-        (33, column((66, "model"), (34, "metrics warnings"))),
-        (
-            67,
-            column(
-                (72, row((54, "density"), (46, "pairs intervals tree trace rank energy"))),
-                (28, "step"),
-            ),
-        ),
-    ),
+    "overview": [
+        [43, "density pairs intervals"],
+        [57, [58, [60, "tree model"], [40, "robot"]], [42, "trace step truth metrics warnings"]],
+    ],
+    "teach": [[[66, [48, "density pairs"], [52, "tree trace truth model"]], [34, "step"]]],
+    "diagnose": [
+        [38, [62, "density pairs intervals tree model"], [38, "warnings step"]],
+        [62, [40, "trace"], [38, _OF_MIXING], [22, "metrics"]],
+    ],
+    "robot": [[44, [62, "density pairs"], [38, "trace metrics warnings"]], [56, "robot model"]],
+    "model": [
+        [33, [66, "model"], [34, "metrics warnings"]],
+        [67, [72, [54, "density"], [46, "pairs intervals tree trace rank energy"]], [28, "step"]],
+    ],
 }
-PRESETS: dict[str, Layout] = {name: _beside_side(layout) for name, layout in _PRESETS.items()}
+PRESETS: dict[str, Layout] = {
+    name: row((SIDE_SHARE, SIDE), (100 - SIDE_SHARE, from_lists(lists)))
+    for name, lists in _PRESETS.items()
+}
+FIT = from_lists([[28, "warnings"], [72, [72, _OF_DRAWS, _OF_CHAINS], [28, "step metrics"]]])

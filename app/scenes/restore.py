@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from sim.run import Run
 
 OTHER_DRAWS = (
-    "These draws differ from those that the scene was saved with. Its settings were edited, or "
-    "this processor or release rounds differently."
+    "These draws differ from those that the scene was saved with: its settings were edited, or it "
+    "comes from another release or processor."
 )
 _NUMBERS_AT_ONCE = 1_000_000
 

@@ -1,10 +1,10 @@
 """The model in hand: its text as edited, its file on disk, and the runs made of it."""
 
+from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from time import perf_counter
-
-from platformdirs import user_data_path
 
 from app.state.player import Pace, Player
 from app.state.workspace import Workspace
@@ -22,12 +22,20 @@ _GLANCE_SECONDS = 0.06  # between looks at the files
 _Stamps = dict[Path, tuple[int, int] | None]
 
 
+@dataclass(frozen=True)
+class Edits:
+    file: Path
+    text: str
+    saved: str
+    data: Path | None
+    source: Source | None  # of a model that is no file of the user's
+
+
 class Editor:
     """Edits that are pushed aside unsaved are first written to a file in `drafts`."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self.drafts = user_data_path("leapscope", appauthor=False) / "unsaved"
+    def __init__(self, workspace: Workspace, drafts: Path) -> None:
+        self._workspace, self.drafts = workspace, drafts
         self.file: Path | None = None
         self.is_own = False  # the user's file, which is watched and saved to; not an example's
         self.is_in_use = False  # until a run of something else starts
@@ -46,6 +54,28 @@ class Editor:
     @property
     def is_edited(self) -> bool:
         return self.text != self.saved
+
+    @property
+    def edits(self) -> Edits | None:
+        if self.file is None or not self.is_edited:
+            return None
+        source = None if self.is_own else self.source
+        return Edits(self.file, self.text, self.saved, self._data, source)
+
+    @property
+    def would_overwrite(self) -> bool:
+        """Whether the file now holds something that was never seen here."""
+        if self.file is None or not self.file.exists():
+            return False
+        with suppress(InputError):
+            return plain_lines(read_text(self.file)) not in (self.saved, self.text)
+        return True
+
+    def restore(self, edits: Edits) -> None:
+        self._replace(edits.file, edits.saved, is_own=edits.source is None)
+        self.text, self.source, self._data = edits.text, edits.source, edits.data
+        self._is_fresh = True
+        self.run()
 
     def open(self, path: Path, data: Path | None = None, is_own: bool = True) -> None:
         text = plain_lines(read_text(path))
@@ -77,31 +107,32 @@ class Editor:
         """Saved somewhere new, a model that had no file takes a copy of its data along."""
         path, source = path or self.file, self.source
         assert path is not None
-        _write(path, self.text)
         if not self.is_own and source and source.data and self._data is None:
             beside = path.with_suffix(".json")
             if not beside.exists():
                 _write(beside, source.data + "\n")
+            elif source.with_data(beside).data != source.data:
+                raise InputError(
+                    f"cannot save as {path.name}: it would take its data from {beside.name}, which "
+                    "holds other data. Choose another name"
+                )
+        _write(path, self.text)
         self.file, self.is_own, self.saved, self.theirs = path.absolute(), True, self.text, None
         self._stamps = self._look()
 
     def settle_conflict(self, take_theirs: bool) -> None:
-        if self.theirs is not None:
-            if take_theirs:
-                self.keep_edits()
-                self.text = self.theirs
-            self.saved, self.theirs = self.theirs, None
-            if take_theirs:
-                self.run()
+        if take_theirs and self.theirs is not None:
+            self._put_edits_aside()
+            self.text = self.saved = self.theirs
+            self.run()
+        self.theirs = None
 
-    def keep_edits(self) -> None:
+    def _put_edits_aside(self) -> None:
         if self.file and self.is_edited:
             stamp = datetime.now().strftime("%Y-%m-%d %H.%M.%S.%f")[:-3]
             draft = self.drafts / f"{self.file.stem} {stamp}{self.file.suffix}"
-            try:
+            with suppress(OSError):  # writing then says what is wrong
                 self.drafts.mkdir(parents=True, exist_ok=True)
-            except OSError as error:
-                raise InputError(f"cannot keep your edits in {self.drafts}: {error}") from None
             _write(draft, self.text)
             self.note = f"Your unsaved edits to {self.file.name} are kept in {draft}"
 
@@ -109,21 +140,20 @@ class Editor:
         workspace = self._workspace
         if self._serial != workspace.serial:
             self._serial = workspace.serial
-            try:
+            with workspace.reporting_errors():
                 self._follow(workspace.sampling.run.spec.model if workspace.sampling else None)
-            except InputError as error:
-                workspace.report_error(error)
         notice = workspace.notice
         if self.is_in_use and notice and isinstance(notice.error, ModelError):
             self._blame(notice.error)
         if self.is_own and self.is_in_use and perf_counter() - self._glanced > _GLANCE_SECONDS:
             self._glanced = perf_counter()
-            self._watch()
+            with workspace.reporting_errors():
+                self._watch()
 
     def _replace(self, file: Path, text: str, is_own: bool) -> None:
         self.note = ""
         if text != self.text:
-            self.keep_edits()
+            self._put_edits_aside()
         is_same = is_own and self.is_own and file == self.file
         self.file, self.is_own, self.text, self.saved = file, is_own, text, text
         self.source = self.theirs = self.error = None
@@ -155,13 +185,11 @@ class Editor:
             workspace.play()
             player.stop_at = min(player.run.warmup + FIRST_DRAWS, player.run.limit)
 
-        try:
+        with workspace.reporting_errors():
             spec = workspace.spec
             if self._is_fresh:  # settings that suited another target may not suit this one
                 spec = RunSpec.of(seed=spec.seed, chains=spec.chains)
             workspace.start(spec.changed(model=source), started)
-        except InputError as error:
-            self._workspace.report_error(error)
 
     def _blame(self, error: ModelError) -> None:
         if error is not self.error:
@@ -173,10 +201,10 @@ class Editor:
         source, paths = self.source, [self.file, *filter(None, [self._data])]
         if source:
             paths += [self.file.parent / name for name, _ in source.includes]
-            paths += [Path(source.data_file)] * bool(source.data_file)
+            paths += [Path(source.data_file)] if source.data_file else []
         if self.error and self.error.file:
             paths.append(Path(self.error.file))
-        return {path: _stamp(path) for path in paths}
+        return {path: file_stamp(path) for path in paths}
 
     def _watch(self) -> None:
         """An editor may save in several steps, so a change counts once it has stood still."""
@@ -188,11 +216,7 @@ class Editor:
         if not moved or changed != now:
             return
         self._stamps = now
-        try:
-            text = plain_lines(read_text(self.file)) if self.file in moved else self.saved
-        except InputError as error:
-            self._workspace.report_error(error)
-            return
+        text = plain_lines(read_text(self.file)) if self.file in moved else self.saved
         if text != self.saved:
             if self.is_edited and text != self.text:
                 self.theirs = text
@@ -201,7 +225,7 @@ class Editor:
         self.run()
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
+def file_stamp(path: Path) -> tuple[int, int] | None:
     try:
         status = path.stat()
     except OSError:

@@ -1,9 +1,10 @@
 """The numbers behind a finding's picture, already on the scales that it asks for."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Literal, cast
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from app.state.cursor import place_name
 from samplers.canvas import Range, pairs, span_of
@@ -11,6 +12,9 @@ from samplers.core.records import Array
 from sim.diagnostics.plot_data import some_divergences
 from sim.draws import Draws
 from sim.findings.finding import Axis, Finding, Pair, Replay, Slopes, Trace
+
+if TYPE_CHECKING:
+    from sim.run import Run
 
 _DRAWS, _DIVERGENCES, _TRACE_POINTS = 6000, 300, 1200
 _PATH_ROOM = 0.6  # how far beyond the draws a path is followed, as a share of their range
@@ -34,7 +38,7 @@ class Evidence:
     path_label: str = ""
 
 
-def scaled(values: Any, axis: Axis) -> Array:
+def scaled(values: ArrayLike, axis: Axis) -> Array:
     values = np.asarray(values, float)
     with np.errstate(all="ignore"):
         if axis.scale == "log":
@@ -60,7 +64,7 @@ def _evidence(draws: Draws, finding: Finding, stop: int) -> Evidence | None:
     if isinstance(picture, Slopes):
         return _slopes(picture)
     if isinstance(picture, Replay):
-        return _replay(draws, picture, stop)
+        return _replay(cast("Run", draws), picture, stop)
     if isinstance(picture, Pair):
         return _pair(draws, picture, stop)
     named = [name for name in finding.parameters if name in draws.names]
@@ -71,9 +75,7 @@ def trace(draws: Draws, picture: Trace, stop: int) -> Evidence | None:
     """Kept draws count from 1. Where warm-up stopped, each chain is drawn as far as it got."""
     y, first = picture.y, draws.warmup - 1
     start = 0 if picture.with_warmup or stop <= draws.warmup else draws.warmup
-    stops = [stop] * draws.chains
-    if getattr(draws, "has_failed", False):
-        stops = [chain.totals.length for chain in draws.each_chain]  # type: ignore[attr-defined]
+    stops = [draws.reached(chain) if draws.stopped else stop for chain in range(draws.chains)]
     if max(stops) <= start:
         return None
     x, index = Axis("draw"), draws.index(y.parameter)
@@ -94,7 +96,7 @@ def trace(draws: Draws, picture: Trace, stop: int) -> Evidence | None:
     )
 
 
-def _extremes(values: Array) -> Any:
+def _extremes(values: Array) -> NDArray[np.intp]:
     """The places of each block's lowest and highest, so that thinning hides no excursion."""
     if len(values) <= _TRACE_POINTS:
         return np.arange(len(values))
@@ -128,7 +130,7 @@ def _pair(draws: Draws, picture: Pair, stop: int) -> Evidence | None:
     return replace(found, band=band, band_label=picture.band_label)
 
 
-def _replay(run: Any, picture: Replay, stop: int) -> Evidence | None:
+def _replay(run: "Run", picture: Replay, stop: int) -> Evidence | None:
     behind, place = picture.behind, picture[:2]
     recording = run.replay(*place)
     states = np.sort(recording.whole.states)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from time import perf_counter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, cast
 
 from app.state.cursor import place_name
 from app.state.tasks import Task, Tasks
@@ -24,16 +24,12 @@ if TYPE_CHECKING:
 _GLANCE_SECONDS = 0.5  # between looks at files that are being written
 _WITHOUT_MODEL = "Add the fit's model to launch new paths from it."
 _DISAGREES = (
-    "The density of {} differs from the fit's lp__, so the model or its data is not what Stan "
-    "sampled. Findings and new paths that use it may mislead."
+    "{} is not used: its density differs from the fit's lp__, so it or its data is not what was "
+    "sampled."
 )
 
 
-class _Model(NamedTuple):
-    """What came of setting a model beside a fit."""
-
-    posterior: Posterior | None = None
-    error: LeapscopeError | None = None
+_Model = Posterior | LeapscopeError | None  # what came of setting a model beside a fit
 
 
 class Fits:
@@ -44,7 +40,6 @@ class Fits:
         self.judge = ""  # the built-in target whose truth it is judged by
         self.model: Path | Source | None = None  # as given; it may be waiting for its data
         self.data: Path | None = None
-        self.disagrees = False  # the model's density, with the fit's
         self._fit: Fit | None = None
         self._judged: Posterior | None = None  # the fit beside that built-in target
         self._place: tuple[int, int] | None = None  # the draw last picked
@@ -62,7 +57,7 @@ class Fits:
 
     @property
     def paths(self) -> "Paths | None":
-        return self._workspace.run if self.current else None  # type: ignore[return-value]
+        return cast("Paths | None", self._workspace.run) if self.current else None
 
     @property
     def is_opening(self) -> bool:
@@ -75,26 +70,26 @@ class Fits:
         data: Path | None = None,
         is_guess: bool = False,
     ) -> None:
-        """A model that `is_guess` is dropped without a word if it does not match."""
+        """A model that `is_guess` is quietly dropped unless the fit's density bears it out."""
         workspace = self._workspace
 
         def read(progress: Progress) -> "tuple[Fit, _Model]":
             from sim.formats.load import load
 
             fit = load(*given, progress=progress) if isinstance(given, Sequence) else given
-            return fit, _beside(fit, model, data) if model else _Model()
+            return fit, _beside(fit, model, data) if model else None
 
         def done(result: "tuple[Fit, _Model]") -> None:
             fit, found = result
-            if is_guess and found.error:
-                found, (self.model, self.data) = _Model(), (None, None)
+            if is_guess and not (isinstance(found, Posterior) and "log_density" in fit.statistics):
+                found = self.model = self.data = None
             else:
                 self.model, self.data = model, data
             self.judge, self._place, self._opening, self._judged = "", None, None, None
             for name in ("fit model", "fit judge", "fit paths", "fit refresh"):
                 workspace.jobs.cancel(name)
             workspace.show(Posterior(fit))
-            self._fit, self._has_looked, self.disagrees = fit, False, False
+            self._fit, self._has_looked = fit, False
             if fit.notices and not fit.growing:  # those would soon be stale; Findings has them
                 workspace.tell(" ".join(fit.notices))
             self._use(found)
@@ -127,10 +122,10 @@ class Fits:
         def done(found: _Model) -> None:
             if self.current is not fit:
                 return
-            if otherwise and isinstance(found.error, Mismatch):
+            if otherwise and isinstance(found, Mismatch):
                 otherwise()
                 return
-            if found.posterior or not self._workspace.model:
+            if isinstance(found, Posterior) or not self._workspace.model:
                 self.model, self.data = source, data
             self._workspace.notice = None
             self._use(found)
@@ -230,20 +225,18 @@ class Fits:
 
     def _use(self, found: _Model) -> None:
         workspace = self._workspace
-        if found.posterior:
-            self.disagrees = found.error is not None
-            self._revise(found.posterior)
-        if isinstance(found.error, MissingData):
-            workspace.report_error(InputError(f"{found.error} (File > Open takes a data file.)"))
-        elif found.error:
-            workspace.report_error(found.error)
+        if isinstance(found, Posterior):
+            self._revise(found)
+        elif isinstance(found, MissingData):
+            workspace.report_error(InputError(f"{found} (File > Open takes a data file.)"))
+        elif found:
+            workspace.report_error(found)
 
 
 def _beside(fit: "Fit", model: Path | Source, data: Path | None) -> _Model:
     """A fault of the model's leaves the fit as good as it was."""
     try:
         posterior = Posterior(fit, TargetSpec.of(model=model, data=data).build_target())
-        disagrees = posterior.disagrees
+        return InputError(_DISAGREES.format(model.name)) if posterior.disagrees else posterior
     except LeapscopeError as error:
-        return _Model(error=error)
-    return _Model(posterior, InputError(_DISAGREES.format(model.name)) if disagrees else None)
+        return error

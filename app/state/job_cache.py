@@ -3,12 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from time import perf_counter, thread_time
-from typing import Any, TypeVar
+from typing import Any
 
-from app.state.jobs import Jobs
+from app.state.jobs import Jobs, Value
 from sim.progress import Progress
-
-Value = TypeVar("Value")
 
 _DUTY = 0.12  # the share of one core that all refreshing may take while a run plays
 _SMALL_COST = 0.03  # seconds

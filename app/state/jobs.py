@@ -8,12 +8,13 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from importlib import import_module
 from time import monotonic
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from samplers.errors import LeapscopeError
 from sim.models.escape import AbandonableThreads
 from sim.progress import Progress
 
+Value = TypeVar("Value")
 _THREADS = 256  # they start on demand, and a model that never returns keeps those that it has
 _STUCK_SECONDS = 1.0  # a cancelled job that is older may be in such a model, and is left behind
 _CLOSING_SECONDS = 10.0  # longer than a compilation, which cannot be interrupted
@@ -40,8 +41,8 @@ class Jobs:
     def submit(
         self,
         name: str,
-        work: Callable[[Progress], Any],
-        done: Callable[[Any], None] = lambda _: None,
+        work: Callable[[Progress], Value],
+        done: Callable[[Value], None] = lambda _: None,
         failed: Callable[[LeapscopeError], None] | None = None,
     ) -> Progress:
         self.cancel(name)

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from time import perf_counter
-from typing import Any
 
-from app.state.jobs import Jobs
+from app.state.jobs import Jobs, Value
 from samplers.errors import LeapscopeError
 from sim.progress import Progress
 
@@ -45,8 +44,8 @@ class Tasks:
         self,
         name: str,
         title: str,
-        work: Callable[[Progress], Any],
-        done: Callable[[Any], None],
+        work: Callable[[Progress], Value],
+        done: Callable[[Value], None],
         failed: Callable[[LeapscopeError], None] | None = None,
         cancelled: Callable[[], None] = lambda: None,
     ) -> None:

@@ -1,8 +1,8 @@
 """How a run is looked at. None of it changes a draw."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, Field, field_validator
 
 from samplers.settings import Settings
 
@@ -11,19 +11,21 @@ MOST_PAIRED = 6
 Range = tuple[float, float]
 
 
+def _rising(interval: Range) -> Range:
+    if interval[0] >= interval[1]:
+        raise ValueError("should rise from its first number to its second")
+    return interval
+
+
+Interval = Annotated[Range, AfterValidator(_rising)]
+
+
 class Strip(Settings):
     """A named range of one reported parameter, shaded on the density."""
 
     label: str = Field(max_length=40)
-    within: Range
+    within: Interval
     parameter: Index = 0
-
-    @field_validator("within")
-    @classmethod
-    def _rising(cls, within: Range) -> Range:
-        if within[0] >= within[1]:
-            raise ValueError("should rise from its first number to its second")
-        return within
 
 
 class View(Settings):
@@ -57,5 +59,5 @@ class View(Settings):
     def for_other_parameters(self) -> "View":
         return self.changed(limits=None, pair=(0, 1), pairs=None, log_scale=None, strips=())
 
-    def changed(self, **changes: Any) -> "View":
+    def changed(self, **changes: object) -> "View":
         return View.of(**(self.model_dump() | changes))

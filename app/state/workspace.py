@@ -4,14 +4,16 @@ Panels read it at every frame, and tell it what the user did. It knows no Qt.
 """
 
 import math
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from app.state.cursor import Cursor
 from app.state.density.projection import Projection
 from app.state.finished_runs import FinishedRuns, measure, rows_later
 from app.state.job_cache import JobCache
-from app.state.jobs import Jobs
+from app.state.jobs import Jobs, Value
 from app.state.metric_rows import Row
 from app.state.player import WATCHABLE, Pace, Player
 from app.state.view import View
@@ -19,6 +21,7 @@ from samplers.errors import InputError, LeapscopeError
 from samplers.recording import Frame, WhatIf
 from sim.draws import Draws
 from sim.findings.finding import Diagnosis, Finding, Pair
+from sim.formats.outputs import inputs_of
 from sim.models.source import Source
 from sim.posterior import Posterior
 from sim.progress import Progress
@@ -30,7 +33,6 @@ if TYPE_CHECKING:
     from sim.targets.target import Target
     from sim.targets.truth import Truth
 
-Value = TypeVar("Value")
 Point = tuple[float, float]
 _GROWTH = 1.25  # of growing draws, between diagnoses
 
@@ -74,6 +76,7 @@ class Workspace:
         self.view = View()
         self.pace = WATCHABLE
         self.notice: Notice | None = None
+        self.typed_formula = ""  # the user's last, even if it was refused or is half typed
         self.hover: Point | None = None  # the point of the density under the mouse
         self.pinned: tuple[Point, ...] = ()  # gains kept for comparison in the robot panel
         self.lit: tuple[int, int] | None = None  # the span of path states under the mouse
@@ -108,6 +111,12 @@ class Workspace:
     @property
     def model(self) -> Source | None:
         return self.posterior.target.source if self.posterior and self.posterior.target else None
+
+    @property
+    def inputs(self) -> list[str | Path]:
+        """The files that the draws and their model were read from."""
+        files = self.posterior.draws.files if self.posterior else ()
+        return [*files, *inputs_of(self.spec), *(inputs_of(self.model))]
 
     @property
     def frame(self) -> Frame | None:
@@ -158,14 +167,10 @@ class Workspace:
         if self.player:
             self.player.play(playing)
 
-    def change(self, **changes: Any) -> None:
+    def change(self, **changes: object) -> None:
         """Start a new run with these settings. Bad ones get a notice, and the run is kept."""
-        try:
-            spec = self.spec.changed(**changes)
-        except InputError as error:
-            self.report_error(error)
-        else:
-            if spec != self.spec:
+        with self.reporting_errors():
+            if (spec := self.spec.changed(**changes)) != self.spec:
                 self.start(spec)
 
     def start(
@@ -269,7 +274,7 @@ class Workspace:
         if self.player:
             self.player.pace = pace
 
-    def look(self, **changes: Any) -> None:
+    def look(self, **changes: object) -> None:
         """Change the view."""
         self.view = self.view.changed(**changes)
         if self.player:
@@ -407,6 +412,13 @@ class Workspace:
 
     def report_error(self, error: LeapscopeError) -> None:
         self.notice = Notice(str(error), True, error)
+
+    @contextmanager
+    def reporting_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.report_error(error)
 
     def close(self) -> None:
         self.jobs.close()

@@ -1,6 +1,7 @@
 """What the study windows share: settings, progress, messages, exports, and stopping on closing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from typing import Any, ClassVar
@@ -20,11 +21,14 @@ from PySide6.QtWidgets import (
 from app.export.dialog import Subject, ask_for_figure
 from app.panels.base import plain_label
 from app.panels.dialogs import ask_to_save
+from app.state.jobs import Value
+from app.state.metric_rows import Row
 from app.state.workspace import Workspace
 from app.studies.figures.sheet import Sheet
 from app.studies.number_box import NumberBox
 from app.theme import theme
 from samplers.errors import LeapscopeError
+from sim.formats.outputs import METRICS, STUDY
 from sim.formats.tables.writing import write_rows
 from sim.progress import Progress
 from sim.spec import TargetSpec
@@ -54,7 +58,7 @@ class Frame(QWidget):
         super().__init__(parent, Qt.WindowType.Window)
         self.name, self.workspace, self._size = name, workspace, size
         self.job_name = f"study {next(self._numbers)}"
-        self.rows: list[dict[str, Any]] = []  # what Export CSV writes
+        self.rows: list[Row] = []  # what Export CSV writes
         self.picture: Sheet | None = None  # what Export figure draws
         self._look = theme.key
         self.setWindowTitle(f"{texts(name)['title']} – Leapscope")
@@ -156,7 +160,7 @@ class Frame(QWidget):
         if not any(faults):
             self.start()
 
-    def submit(self, work: Callable[[Progress], Any], done: Callable[[Any], None]) -> None:
+    def submit(self, work: Callable[[Progress], Value], done: Callable[[Value], None]) -> None:
         self.workspace.jobs.submit(self.job_name, work, done, self.fail)
 
     def fail(self, error: LeapscopeError) -> None:
@@ -190,22 +194,26 @@ class Frame(QWidget):
             button.setEnabled(bool(self.rows))
 
     def _export_csv(self) -> None:
-        rows = self.rows
-        if path := ask_to_save(self, "Export the results", self.name, {".csv": "CSV"}):
-            self._save(path, lambda: write_rows(path, rows))
+        rows, name = self.rows, f"{self.name}.csv"
+        kind = METRICS if self.name == "poster" else STUDY
+        with self._reporting_errors():
+            if path := ask_to_save(self, "Export the results", name, kind, self.workspace.inputs):
+                write_rows(path, rows)
+                self.saved(path)
 
     def _save_figure(self) -> None:
         sheet, subjects = self.picture, {self.name: Subject("This study")}
-        if sheet and (order := ask_for_figure(self, subjects, sheet.heading.text())):
-            self._save(order.path, lambda: sheet.export(order.path, order.slide))
+        with self._reporting_errors():
+            if sheet and (order := ask_for_figure(self, subjects, sheet.heading.text())):
+                sheet.export(order.path, order.slide)
+                self.saved(order.path)
 
-    def _save(self, path: Path, write: Callable[[], None]) -> None:
+    @contextmanager
+    def _reporting_errors(self) -> Iterator[None]:
         try:
-            write()
+            yield
         except LeapscopeError as error:
-            self.tell(str(error), "error")
-        else:
-            self.saved(path)
+            self.refuse(str(error))
 
     def saved(self, path: Path) -> None:
         self.tell(f"Saved {path}.")

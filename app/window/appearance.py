@@ -20,7 +20,7 @@ _THEMES = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
 class Appearance(QObject):
     def __init__(self, window: DockedWindow, menu: QMenu, saved_settings: QSettings) -> None:
         super().__init__(window)
-        self._window, self._saved_settings = window, saved_settings
+        self._window, self._settings = window, saved_settings
         self.theme_name = "system"
         self.projector = Projector(window, self._restyle)
 
@@ -71,44 +71,38 @@ class Appearance(QObject):
         return self.projector.is_on
 
     def recall(self) -> None:
-        saved_settings, window = self._saved_settings, self._window
-        name, preset = (
-            recalled(saved_settings, key, "").strip().lower() for key in ("theme", "preset")
-        )
+        window, saved = self._window, partial(recalled, self._settings)
+        name, preset = (saved(key, "").strip().lower() for key in ("theme", "preset"))
         self.use_theme(name if name in _THEMES else "system")
-        window.restoreGeometry(recalled(saved_settings, "geometry", QByteArray()))
+        window.restoreGeometry(saved("geometry", QByteArray()))
         window.use_preset(preset if preset in PRESETS else "overview")
-        shape = (
-            window.arranger.shape if recalled(saved_settings, "shares", "") == "preset" else None
-        )
-        withheld = [
-            name for name in recalled(saved_settings, "withheld", "").split() if name in PANELS
-        ]
-        state = recalled(saved_settings, "docks", QByteArray())
-        window.arranger.restore(Arrangement(state, shape, dict.fromkeys(withheld, False)))
-        window.action("guide").setChecked(recalled(saved_settings, "guide", "") != "closed")
+        shape = window.arranger.shape if saved("shares", "") == "preset" else None
+        withheld = {name: False for name in saved("withheld", "").split() if name in PANELS}
+        state = saved("docks", QByteArray())
+        window.arranger.restore(Arrangement(state, shape, withheld, window.preset))
+        window.action("guide").setChecked(saved("guide", "") != "closed")
 
     def remember(self) -> None:
         """Projector mode is for one lecture, so what stood before it is what is kept."""
         window = self._window
-        arrangement, preset = self.projector.before or (window.arranger.save(), window.preset)
+        arrangement = self.projector.before or window.arranger.save()
         for key, value in {
             "theme": self.theme_name,
-            "preset": preset,
+            "preset": arrangement.preset,
             "docks": arrangement.state,
-            "shares": "preset" if arrangement.shape is PRESETS[preset] else "own",
+            "shares": "preset" if arrangement.shape is PRESETS[arrangement.preset] else "own",
             "withheld": " ".join(arrangement.withheld),
             "guide": "open" if window.action("guide").isChecked() else "closed",
         }.items():
-            self._saved_settings.setValue(key, value)
+            self._settings.setValue(key, value)
         if not self.is_projector:
-            self._saved_settings.setValue("geometry", window.saveGeometry())
+            self._settings.setValue("geometry", window.saveGeometry())
 
     def reset(self) -> None:
-        if self._window.fits.current:
-            self._window.lay_out_fit()
-        else:
+        if self._window.workspace.can_sample:
             self._window.use_preset("overview")
+        else:
+            self._window.lay_out_fit()
 
     def _on_guide(self) -> None:
         """It describes the overview, and so comes with it."""

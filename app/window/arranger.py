@@ -6,8 +6,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QByteArray, QEvent, QObject, Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow
 
-from app.scenes.dock_lists import panels_in, without
-from app.scenes.layouts import SIDE, SIDE_SHARE, Layout, row
+from app.scenes.layouts import SIDE, SIDE_SHARE, Layout, panels_in, row, without
 from app.theme import theme
 from app.window.docks import Dock, arrange
 
@@ -18,12 +17,14 @@ class Arrangement(NamedTuple):
     state: QByteArray
     shape: Layout | None
     withheld: dict[str, bool]
+    preset: str
 
 
 class Arranger(QObject):
     def __init__(self, window: QMainWindow, docks: dict[str, Dock]) -> None:
         super().__init__(window)
         self._window, self._docks = window, docks
+        self.preset = "overview"  # the last that was asked for
         self.shape: Layout | None = None  # None once the user has moved or resized a panel
         self.withheld: dict[str, bool] = {}  # and whether each was in front
         self._shared: object = None
@@ -45,15 +46,14 @@ class Arranger(QObject):
         self.shape, self.withheld, self._shared = layout, {}, None
 
     def save(self) -> Arrangement:
-        return Arrangement(self._window.saveState(_VERSION), self.shape, dict(self.withheld))
+        return Arrangement(
+            self._window.saveState(_VERSION), self.shape, {**self.withheld}, self.preset
+        )
 
     def restore(self, arrangement: Arrangement) -> None:
         if self._window.restoreState(arrangement.state, _VERSION):
-            self.shape, self.withheld, self._shared = (
-                arrangement.shape,
-                dict(arrangement.withheld),
-                None,
-            )
+            self.shape, self.preset = arrangement.shape, arrangement.preset
+            self.withheld, self._shared = dict(arrangement.withheld), None
 
     def show_only(self, applicable: dict[str, bool], is_building: bool) -> None:
         """Close the panels that do not apply, and reopen them when they do."""

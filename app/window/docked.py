@@ -1,6 +1,7 @@
 """A window of docked panels, with their clock and their layout. Its menus build on this."""
 
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtGui import QAction
@@ -8,9 +9,8 @@ from PySide6.QtWidgets import QMainWindow, QTabBar, QTabWidget
 
 from app.lessons.playback import Tutor
 from app.panels.dialogs import may_run
-from app.scenes.dock_lists import Box, beside_lesson, from_lists, lists_of
 from app.scenes.format import SceneLayout
-from app.scenes.layouts import FIT, PANELS, PRESETS
+from app.scenes.layouts import FIT, PANELS, PRESETS, Box, beside_lesson, from_lists, lists_of
 from app.state.applicable import applicable_panels
 from app.state.editor import Editor
 from app.state.fits import Fits
@@ -24,14 +24,14 @@ from app.window.frames import FrameClock
 class DockedWindow(QMainWindow):
     def __init__(self, workspace: Workspace, saved_settings: QSettings) -> None:
         super().__init__()
-        self.workspace, self.saved_settings, self.preset = workspace, saved_settings, "overview"
+        self.workspace, self.saved_settings = workspace, saved_settings
         self.tasks = Tasks(workspace.jobs)
         self.tutor = Tutor(workspace, self.tasks, self._lay_out_lesson)
-        self.editor = Editor(workspace)
+        self.editor = Editor(workspace, Path(saved_settings.fileName()).with_name("unsaved"))
         self.fits = Fits(workspace, self.tasks, self.lay_out_fit)
-        self._before_fit: tuple[Arrangement, str] | None = None
+        self._before_fit: Arrangement | None = None
         workspace.ask_to_run = partial(may_run, self)
-        self._before_lesson: tuple[Arrangement, str] | None = None
+        self._before_lesson: Arrangement | None = None
         self.is_projected = False
         self.setDockOptions(self.DockOption.AllowNestedDocks | self.DockOption.AllowTabbedDocks)
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
@@ -45,6 +45,10 @@ class DockedWindow(QMainWindow):
         for dock in self.docks.values():
             for signal in (dock.visibilityChanged, dock.topLevelChanged, dock.dockLocationChanged):
                 signal.connect(lambda _: tidy.start())
+
+    @property
+    def preset(self) -> str:
+        return self.arranger.preset
 
     def each_frame(self) -> None:
         self.tutor.tick()
@@ -65,15 +69,15 @@ class DockedWindow(QMainWindow):
     def lay_out_fit(self) -> None:
         """The layout from before comes back when the fit is left."""
         self.tutor.close()
-        self._before_fit = self._before_fit or (self.arranger.save(), self.preset)
+        self._before_fit = self._before_fit or self.arranger.save()
         self.arranger.arrange(FIT, folded=True)
         self._fit_panels()
         self.arranger.withheld |= {"evidence": True, "step": True}
 
     def leave_fit_layout(self) -> None:
         if self._before_fit:
-            (arrangement, self.preset), self._before_fit = self._before_fit, None
-            self.arranger.restore(arrangement)
+            self.arranger.restore(self._before_fit)
+            self._before_fit = None
 
     def _place_evidence(self) -> None:
         """It opens beside the density, where it has room and hides no finding."""
@@ -137,7 +141,7 @@ class DockedWindow(QMainWindow):
                 if not tabs:
                     continue
                 boxes.append(Box(" ".join(tabs), (at.left(), at.right()), (top, at.bottom())))
-                front += [name] * (name in tabs[1:])
+                front += [name] if name in tabs[1:] else []
         return SceneLayout.of(
             preset=None if self.preset == "model" and not self.editor.is_in_use else self.preset,
             docks=lists_of(boxes) if boxes else None,
@@ -148,8 +152,7 @@ class DockedWindow(QMainWindow):
     def lay_out(self, wanted: SceneLayout, with_lesson: bool = False) -> None:
         preset = wanted.preset or ("teach" if with_lesson else None)
         layout = from_lists(wanted.docks) if wanted.docks else preset and PRESETS[preset]
-        if preset:
-            self.preset = preset
+        self.arranger.preset = preset or self.preset
         if layout:
             self._before_fit = None
             layout = beside_lesson(layout, self.is_projected) if with_lesson else layout
@@ -162,8 +165,8 @@ class DockedWindow(QMainWindow):
     def _lay_out_lesson(self, page: SceneLayout | None) -> None:
         """The layout from before a lesson comes back when it closes."""
         if page is not None:
-            self._before_lesson = self._before_lesson or (self.arranger.save(), self.preset)
+            self._before_lesson = self._before_lesson or self.arranger.save()
             self.lay_out(page, with_lesson=True)
         elif self._before_lesson is not None:
-            (arrangement, self.preset), self._before_lesson = self._before_lesson, None
-            self.arranger.restore(arrangement)
+            self.arranger.restore(self._before_lesson)
+            self._before_lesson = None

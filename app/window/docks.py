@@ -2,7 +2,7 @@
 
 from functools import partial
 from pkgutil import resolve_name
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -56,12 +56,12 @@ def focus_by_keyboard_only(parent: QWidget) -> None:
 
 
 class Dock(QDockWidget):
-    def __init__(self, name: str, window: QMainWindow, *models: Any) -> None:
+    def __init__(self, name: str, window: QMainWindow, *models: object) -> None:
         """`models` are what its panel is made with."""
         super().__init__(PANELS[name], window)
         self.setObjectName(name)
         self._models = models
-        self._panel: Panel[Any] | None = None
+        self._panel: Panel[object] | None = None
         self.title = TitleBar(self)
         self.setTitleBarWidget(self.title)
         self.setWidget(QWidget())
@@ -81,7 +81,7 @@ class Dock(QDockWidget):
         return self.isVisible() and (self.isFloating() or self.geometry().right() > 0)
 
     @property
-    def panel(self) -> Panel[Any]:
+    def panel(self) -> Panel[object]:
         if self._panel is None:
             self._panel = resolve_name(f"app.panels.{_BUILDERS[self.objectName()]}")(*self._models)
             self.widget().deleteLater()

@@ -39,9 +39,9 @@ _PROBE = "from PySide6.QtGui import QGuiApplication; QGuiApplication([])"
 Stage = Callable[[MainWindow], object]
 
 
-def show(*things: Any) -> None:
-    is_listed = len(things) == 1 and isinstance(things[0], list | tuple)
-    stage = _stage(list(things[0] if is_listed else things))
+def show(*things: object) -> None:
+    first = things[0] if len(things) == 1 else None
+    stage = _stage(list(first if isinstance(first, list | tuple) else things))
     _check_qt_can_start()
     with _interpreter_kept():
         if QApplication.instance() is None:
@@ -97,7 +97,7 @@ def _stage(things: list[Any]) -> Stage:
     return lambda window: window.fits.open(fit, models[0] if models else None)
 
 
-def _is_model(thing: Any) -> bool:
+def _is_model(thing: object) -> bool:
     if isinstance(thing, str | os.PathLike):
         return Path(thing).suffix.lower() in (".stan", ".py")
     return isinstance(thing, Source) or is_pymc_model(thing)

@@ -1,6 +1,6 @@
 """The File menu's exports: tables, draws, figures and films."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -10,22 +10,20 @@ from PySide6.QtWidgets import QMenu
 
 from app.export.dialog import Order, Subject, ask_for_figure
 from app.export.slide import NOT_FIGURES
-from app.panels.dialogs import ask_to_save, may_replace
+from app.panels.dialogs import Writes, ask_to_save
 from app.scenes.layouts import PANELS
-from app.state.player import Player
 from app.state.tasks import Task
 from app.window.docked import DockedWindow
 from app.window.menus import add_action, list_only_when
 from samplers.errors import InputError
 from sim.draws import Draws
-from sim.formats.atomic import check_writable
 from sim.formats.draws_csv.writing import write_draws
-from sim.formats.stan_csv.writing import stan_paths, write_stan
+from sim.formats.outputs import DRAWS, METRICS
+from sim.formats.stan_csv.writing import stan_outputs, stan_paths, write_stan
 from sim.formats.tables.writing import tab_separated, write_rows
 from sim.progress import Progress
 from sim.targets.registry import TARGETS
 
-_CSV = {".csv": "CSV"}
 _FILMS = {
     "transition": Subject("This transition, step by step", is_film=True),
     "run": Subject("The run so far, draw by draw", is_film=True),
@@ -52,16 +50,8 @@ class Exports(QObject):
         list_only_when(menu, lambda: tasks.newest, stop)
 
     def _attempt(self, do: Callable[[], object]) -> None:
-        try:
+        with self._workspace.reporting_errors():
             do()
-        except InputError as error:
-            self._workspace.report_error(error)
-
-    @property
-    def _player(self) -> Player:
-        if self._workspace.player is None:
-            raise InputError("There is no run to export yet.")
-        return self._workspace.player
 
     def _kept(self) -> tuple[Draws, int]:
         posterior, stop = self._workspace.posterior, self._workspace.shown
@@ -69,17 +59,23 @@ class Exports(QObject):
             raise InputError("There are no kept draws yet: play the run past its warm-up first.")
         return posterior.draws, stop
 
-    def _write(self, path: Path, work: Callable[[Progress], None], written: str = "") -> None:
+    def _write(
+        self, path: Path, work: Callable[[Progress], None], paths: Sequence[Path] = ()
+    ) -> None:
+        written = f"{len(paths)} files, from {paths[0]}" if len(paths) > 1 else path
         self._window.tasks.start(
             f"export {path}",
             f"Writing {path.name}",
             work,
-            lambda _: self._workspace.tell(f"Wrote {written or path}"),
+            lambda _: self._workspace.tell(f"Wrote {written}"),
             cancelled=lambda: self._workspace.tell(f"Cancelled writing {path.name}."),
         )
 
+    def _ask(self, title: str, name: str, writes: Writes) -> Path | None:
+        return ask_to_save(self._window, title, name, writes, self._workspace.inputs)
+
     def _metrics(self) -> None:
-        if path := ask_to_save(self._window, "Export the metrics", "metrics", _CSV):
+        if path := self._ask("Export the metrics", "metrics.csv", METRICS):
             rows = self._workspace.all_rows()
             self._write(path, lambda progress: write_rows(path, rows(progress)))
 
@@ -93,16 +89,14 @@ class Exports(QObject):
 
     def _draws(self) -> None:
         run, stop = self._kept()
-        if path := ask_to_save(self._window, "Export the draws", "draws", _CSV):
+        if path := self._ask("Export the draws", "draws.csv", DRAWS):
             self._write(path, partial(write_draws, path, run, stop))
 
     def _stan(self) -> None:
         run, stop = self._kept()
-        if path := ask_to_save(self._window, "Export a file per chain for Stan", "fit", _CSV):
-            paths = stan_paths(path, run.chains)
-            if may_replace(self._window, paths):
-                written = f"{len(paths)} files, from {paths[0]}"
-                self._write(path, partial(write_stan, path, run, stop), written)
+        writes = partial(stan_outputs, chains=run.chains, statistics=run.statistics)
+        if path := self._ask("Export a file per chain for Stan", "fit.csv", writes):
+            self._write(path, partial(write_stan, path, run, stop), stan_paths(path, run.chains))
 
     def _figure(self) -> None:
         """The panels in sight are offered first."""
@@ -114,7 +108,6 @@ class Exports(QObject):
             subjects |= _FILMS if workspace.sampling else {"transition": _FILMS["transition"]}
         subjects["window"] = Subject("The whole window")
         if order := ask_for_figure(self._window, subjects, self._title()):
-            check_writable(order.path)
             workspace.notice = None
             (self._film if order.subject in _FILMS else self._picture)(order)
 
@@ -127,11 +120,10 @@ class Exports(QObject):
         )
 
     def _picture(self, order: Order) -> None:
-        from app.export.picture import check_picture_name, save_picture
+        from app.export.picture import save_picture
         from app.export.slide_shape import SlideShape
 
         (name, slide, path), window, workspace = order, self._window, self._workspace
-        check_picture_name(path)
         if name in PANELS:  # one that was hidden has yet to work out what it shows
             window.show_panel(name)
         subject = window.docks[name].panel if name in PANELS else window
@@ -150,13 +142,10 @@ class Exports(QObject):
 
     def _film(self, order: Order) -> None:
         from app.export.film import SCRIPTS, Film
-        from app.export.frame_files import film_paths
 
-        script, path = SCRIPTS[order.subject](self._player), order.path
-        paths = film_paths(path, len(script.cursors))
-        if paths != [path] and not may_replace(self._window, paths):
-            return
-        written = f"{len(paths)} files, from {paths[0]}" * (paths != [path])
+        if (player := self._workspace.player) is None:
+            raise InputError("There is no run to export yet.")
+        script, path = SCRIPTS[order.subject](player), order.path
         film = Film(self._workspace, script, path, order.slide, self._window)
 
         def shoot() -> bool:
@@ -164,7 +153,7 @@ class Exports(QObject):
                 return True
             is_finished, task.progress.share = film.advance(), film.share
             if is_finished:
-                self._write(path, film.frame_files.write, written)
+                self._write(path, film.frame_files.write, film.frame_files.paths)
             return is_finished
 
         task = self._poll(path, shoot, film.dispose)
@@ -184,9 +173,8 @@ class Exports(QObject):
         def poll() -> None:
             is_over = True
             try:
-                is_over = not self._window.isVisible() or step()
-            except InputError as error:
-                self._workspace.report_error(error)
+                with self._workspace.reporting_errors():
+                    is_over = not self._window.isVisible() or step()
             finally:
                 if is_over:
                     stop()

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction, QFontMetrics
 from PySide6.QtWidgets import QComboBox, QPushButton, QSizePolicy, QToolBar
 
-from app.panels.base import plain_label
+from app.panels.base import as_html, plain_label
 from app.panels.dialogs import ask_to_open
 from app.state.cursor import place_name
 from app.theme import theme
@@ -15,7 +15,6 @@ from app.window.docked import DockedWindow
 from app.window.fits import fit_menus, sample_model
 from app.window.kinds import KINDS, kind_of
 from app.window.toolbar import TRANSPORT
-from samplers.errors import InputError
 from sim.targets.registry import TARGETS
 
 
@@ -106,11 +105,9 @@ class FitBar(QToolBar):
                 f"New paths from chain {chain + 1}, {place_name(iteration, fit.warmup)}, not the "
                 f"original one. {len(paths.diverged)} of {paths.limit} diverge, with {paths.tuned}."
             )
-        if fits.disagrees:
-            about += "  ⚠ The model's density differs from the fit's."
         self.about.setText(about)
         self.about.setFixedHeight(2 * QFontMetrics(theme.font()).lineSpacing() + 2)
-        self.about.setToolTip(about if paths else "")
+        self.about.setToolTip(as_html(about) if paths else "")
         self.about.setStyleSheet(f"color: {theme.colours.ink}" if paths else "")
 
     def _button(self, text: str, tip: str, do: Callable[[], object]) -> QPushButton:
@@ -126,10 +123,8 @@ class FitBar(QToolBar):
             self._window.workspace.front = "truth"
 
     def _sample(self) -> None:
-        try:
+        with self._window.workspace.reporting_errors():
             sample_model(self._window)
-        except InputError as error:
-            self._window.workspace.report_error(error)
 
     def _ask(self) -> None:
         kinds = {KINDS[name].title: KINDS[name].suffixes for name in ("model", "data")}

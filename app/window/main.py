@@ -1,11 +1,10 @@
 """The main window. It joins the parts, and owns nothing that a panel draws."""
 
-from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QEvent, QSettings, QSize, Qt, Signal
-from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence, QShortcut
+from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QWidget
 
 from app.panels.dialogs import Button, ask, ask_to_abandon
@@ -20,14 +19,18 @@ from app.window.guide import Guide
 from app.window.help import fill_help_menu
 from app.window.lessons import fill_lesson_menu
 from app.window.menus import add_action, fill_run_menu, fill_study_menu
-from app.window.models import fill_example_menu, rerun_model
+from app.window.models import fill_example_menu, rerun_model, show_model
 from app.window.opening import Opening
 from app.window.own_sampler import write_starter
 from app.window.progress import ProgressStrip
 from app.window.scenes import save_scene
 from app.window.status import NoticeBar, Status
 from app.window.toolbar import Toolbar
-from samplers.errors import InputError
+from app.window.unsaved import Typed, Unsaved
+from sim.spec import RunSpec
+
+if TYPE_CHECKING:
+    from app.panels.settings import SettingsPanel
 
 _SIZE, _FRAME = QSize(1560, 940), QSize(8, 40)
 _Key = Qt.Key
@@ -49,6 +52,7 @@ class MainWindow(DockedWindow):
         self.resize(_SIZE.boundedTo(self.screen().availableSize() - _FRAME))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
+        self.unsaved = Unsaved(workspace, self.editor)
         bar = self.menuBar()
         files = bar.addMenu("&File")
         self.opening = Opening(self, files)
@@ -97,21 +101,30 @@ class MainWindow(DockedWindow):
         if self.workspace.draws is None and not self.workspace.building:
             self.workspace.start(self.workspace.spec, draws=draws)
         self.clock.start()
+        self.unsaved.offer(self, self._restore)
 
     def each_frame(self) -> None:
         super().each_frame()
         for strip in (self.toolbar, self.fit_bar, self.guide, self.notices, self.status):
             strip.refresh()
         self.progress.refresh()
+        self.unsaved.tick()
         self._model_layout.setVisible(self.editor.is_in_use)
         self.appearance.projector.tick()
+
+    def _restore(self, typed: Typed) -> None:
+        self.workspace.typed_formula = typed.formula
+        if typed.edits:
+            self.editor.restore(typed.edits)
+            show_model(self)
+        else:
+            self.workspace.start(RunSpec.of(target="formula"), lambda _: self._offer_formula())
 
     def _offer_formula(self) -> None:
         """What is typed next is the formula, and not a string of single-key shortcuts."""
         if self.workspace.spec.formula is not None:
             self.show_panel("settings")
-            panel: Any = self.docks["settings"].panel
-            panel.edit_formula()
+            cast("SettingsPanel", self.docks["settings"].panel).edit_formula()
 
     def _on_escape(self) -> None:
         player = self.workspace.player
@@ -148,16 +161,17 @@ class MainWindow(DockedWindow):
 
     def _may_leave_edits(self) -> bool:
         editor = self.editor
-        if editor.file is None or not editor.is_edited:
-            return True
-        text = f"Save your edits to {editor.file.name}?"
-        answer = ask(
-            self, "Leapscope", text, Button.Save | Button.Discard | Button.Cancel, Button.Save
-        )
-        if answer == Button.Discard:
-            editor.text = editor.saved
-        elif answer == Button.Save:
-            save_model(self, editor, self.workspace)
+        if editor.file and editor.is_edited:
+            text, buttons = f"Save your edits to {editor.file.name}?", Button.Save | Button.Discard
+            answer = ask(self, "Leapscope", text, buttons | Button.Cancel, Button.Save)
+            if answer == Button.Discard:
+                editor.text = editor.saved
+            elif answer == Button.Save:
+                save_model(self, editor, self.workspace)
+        if not (
+            editor.is_edited or cast(QGuiApplication, QApplication.instance()).isSavingSession()
+        ):
+            self.workspace.typed_formula = ""  # the user is leaving it, and is not logging off
         return not editor.is_edited
 
     def closeEvent(self, event: QCloseEvent) -> None:
@@ -168,9 +182,6 @@ class MainWindow(DockedWindow):
         if event.spontaneous() and not self._may_leave_edits():
             event.ignore()
             return
-        with suppress(InputError):  # there is nobody left to tell
-            self.editor.keep_edits()
-        self.editor.saved = self.editor.text
         self.leave_fit_layout()
         self.appearance.remember()
         self.saved_settings.sync()
@@ -179,7 +190,7 @@ class MainWindow(DockedWindow):
             if child.isWindow():
                 child.close()
         self.hide()
-        self.workspace.jobs.finish()
+        self.unsaved.close()
         self.closing.emit()
         self.clock.stop()
         self.workspace.close()

@@ -15,14 +15,14 @@ from sim.models.load import data_tables
 
 def open_model(window: DockedWindow, files: Files) -> None:
     (data,) = files.get("data", [None])
-    sample = partial(_open_or_tell, window, files["model"][0], data)
+    sample = partial(_open, window, files["model"][0], data)
     fit = window.fits.current
     if fit and not data and (tables := data_tables(files["model"][0], fit.files)):
         _open(window, files["model"][0], tables[0])  # it came first, and was taken for a fit
     elif fit:
         window.fits.add_model(files["model"][0], data, otherwise=sample)
     else:
-        _open(window, files["model"][0], data)
+        sample()
 
 
 def open_data(window: DockedWindow, files: Files) -> None:
@@ -37,7 +37,7 @@ def open_data(window: DockedWindow, files: Files) -> None:
 
 def fill_example_menu(menu: QMenu, window: DockedWindow) -> None:
     for title, path in examples().items():
-        open_example = partial(_open_or_tell, window, path, is_own=False)
+        open_example = partial(_open, window, path, is_own=False)
         add_action(menu, f"example {path.stem}", title, open_example)
 
 
@@ -47,24 +47,16 @@ def rerun_model(window: DockedWindow) -> None:
         window.action("open").trigger()
     else:
         window.editor.run()
-        _show(window)
-
-
-def _open_or_tell(
-    window: DockedWindow, path: Path, data: Path | None = None, is_own: bool = True
-) -> None:
-    try:
-        _open(window, path, data, is_own)
-    except InputError as error:
-        window.workspace.report_error(error)
+        show_model(window)
 
 
 def _open(window: DockedWindow, path: Path, data: Path | None = None, is_own: bool = True) -> None:
-    window.editor.open(path, data, is_own)
-    window.tutor.close()
-    _show(window)
+    with window.workspace.reporting_errors():
+        window.editor.open(path, data, is_own)
+        window.tutor.close()
+        show_model(window)
 
 
-def _show(window: DockedWindow) -> None:
+def show_model(window: DockedWindow) -> None:
     if not window.docks["model"].is_seen and window.tutor.lesson is None:
         window.use_preset("model")

@@ -14,7 +14,6 @@ from app.window.docked import DockedWindow
 from app.window.kinds import KINDS, sort_files
 from app.window.menus import add_action
 from app.window.saved_settings import recalled
-from samplers.errors import InputError
 from sim.models.source import Source
 
 _MOST_RECENT = 8
@@ -37,12 +36,9 @@ class Opening(QObject):
 
     def open(self, paths: Sequence[Path], is_recent: bool = True) -> None:
         """Bad files get a notice, and the current run is kept."""
-        try:
+        with self._window.workspace.reporting_errors():
             kind, files = sort_files(paths, self._model())
             resolve_name(kind.opener)(self._window, files)
-        except InputError as error:
-            self._window.workspace.report_error(error)
-        else:
             if is_recent:
                 self.remember(*paths)
 

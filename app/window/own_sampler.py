@@ -1,15 +1,17 @@
 """Opening a student's sampler in the window, rerunning it when it is saved, and a starter file."""
 
+import re
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
 
 from app.panels.dialogs import ask_to_save
+from app.state.editor import file_stamp
 from app.window.docked import DockedWindow
 from app.window.kinds import Files
-from samplers.errors import InputError
 from samplers.function.code import Code
 from sim.formats.atomic import replacing
+from sim.formats.outputs import Kind
 
 _GLANCE_MS = 150
 
@@ -20,21 +22,14 @@ class _Watch(QTimer):
     def __init__(self, window: DockedWindow, path: Path) -> None:
         super().__init__(window, interval=_GLANCE_MS)
         self._workspace, self._path = window.workspace, path.absolute()
-        self._serial, self._seen = window.workspace.serial, self._stamp()
+        self._serial, self._seen = window.workspace.serial, file_stamp(self._path)
         self._ran, self._is_rerun = self._seen, False
         self.timeout.connect(self._glance)
         self.start()
 
-    def _stamp(self) -> tuple[int, int] | None:
-        try:
-            status = self._path.stat()
-        except OSError:  # an editor may save by replacing the file
-            return None
-        return status.st_mtime_ns, status.st_size
-
     def _glance(self) -> None:
         """A change counts once it has stood still."""
-        workspace, last, self._seen = self._workspace, self._seen, self._stamp()
+        workspace, last, self._seen = self._workspace, self._seen, file_stamp(self._path)
         is_ours = getattr(workspace.spec.code, "file", "") == str(self._path)
         if is_ours or workspace.serial == self._serial:
             if self._is_rerun and self._serial != workspace.serial:
@@ -59,11 +54,10 @@ def open_sampler(window: DockedWindow, files: Files) -> None:
 
 
 def write_starter(window: DockedWindow) -> None:
-    if path := ask_to_save(window, "Write a sampler to edit", "my_sampler", {".py": "Python"}):
-        try:
+    starter = Code.example("starter").text
+    unedited = Kind("an unedited starter", re.escape(starter.encode()) + rb"\Z")
+    with window.workspace.reporting_errors():
+        if path := ask_to_save(window, "Write a sampler to edit", "my_sampler.py", unedited):
             with replacing(path) as draft:
-                draft.write_text(Code.example("starter").text, "utf-8")
-        except InputError as error:
-            window.workspace.report_error(error)
-        else:
+                draft.write_bytes(starter.encode())
             open_sampler(window, {"sampler": [path]})

@@ -7,8 +7,7 @@ from PySide6.QtCore import QObject, QPoint, QSize, Qt
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QApplication, QLineEdit, QTabBar, QToolBar, QToolTip, QWidget
 
-from app.scenes.dock_lists import from_lists
-from app.scenes.layouts import PRESETS
+from app.scenes.layouts import PRESETS, from_lists
 from app.theme import projector_scale
 from app.window.arranger import Arrangement
 from app.window.docked import DockedWindow
@@ -26,9 +25,7 @@ class Projector(QObject):
     def __init__(self, window: DockedWindow, restyle: Callable[[], None]) -> None:
         super().__init__(window)
         self._window, self._restyle = window, restyle
-        self.before: tuple[Arrangement, str] | None = (
-            None  # the layout and its preset, if it gave way
-        )
+        self.before: Arrangement | None = None  # the layout, if it gave way
         self._states: dict[QWidget, Qt.WindowState] = {}
         self._settings_were_open = self._is_pinned = False
         self._pointer, self._rests_at = QPoint(), 0.0
@@ -91,7 +88,7 @@ class Projector(QObject):
         self._settings_were_open = window.docks["settings"].is_seen
         window.is_projected = True
         if window.preset == "overview" and window.workspace.can_sample and not window.tutor.lesson:
-            self.before = arranger.save(), window.preset
+            self.before = arranger.save()
             window.use_preset("teach")
         window.lay_out_lesson_again()
         self._show_controls(False)
@@ -105,8 +102,7 @@ class Projector(QObject):
         self._restyle()
         window.lay_out_lesson_again()
         if before and window.arranger.shape is PRESETS["teach"]:
-            window.arranger.restore(before[0])
-            window.preset = before[1]
+            window.arranger.restore(before)
         elif self._settings_were_open:
             window.docks["settings"].show()
         window.clock.refresh_all()  # so that the panels' least sizes shrink first

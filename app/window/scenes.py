@@ -1,6 +1,7 @@
 """Opening and saving scenes in the window."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from app.panels.dialogs import ask_to_save
@@ -8,7 +9,8 @@ from app.scenes.files import SCENE_SUFFIX, read_scene, write_scene
 from app.scenes.restore import capture, open_scene
 from app.window.docked import DockedWindow
 from app.window.kinds import Files
-from samplers.errors import InputError
+from sim.draws.parts import listed
+from sim.formats.outputs import SCENE
 
 
 def open_scene_file(window: DockedWindow, files: Files) -> None:
@@ -25,16 +27,18 @@ def open_scene_file(window: DockedWindow, files: Files) -> None:
 
 def save_scene(window: DockedWindow, remember: Callable[[Path], None]) -> None:
     workspace = window.workspace
-    try:  # the step that was on screen when the user asked, though the run may play on
-        scene = capture(workspace, window.current_layout())
-    except InputError as error:
-        workspace.report_error(error)
-        return
-    stem = f"{Path(workspace.spec.target_name).stem}-{workspace.spec.sampler}"
-    if path := ask_to_save(window, "Save the scene", stem, {SCENE_SUFFIX: "Scenes"}):
+    name = f"{Path(workspace.spec.target_name).stem}-{workspace.spec.sampler}{SCENE_SUFFIX}"
 
-        def saved(_: None) -> None:
-            remember(path)
-            workspace.tell(f"Saved {path}")
+    def saved(path: Path, data: list[str]) -> None:
+        remember(path)
+        holds = (
+            f". It holds the model's data ({listed(data)}), so take care with whom you share it."
+        )
+        workspace.tell(f"Saved {path}{holds if data else ''}")
 
-        workspace.jobs.submit(f"export {path}", lambda _: write_scene(path, scene()), saved)
+    with workspace.reporting_errors():
+        scene = capture(workspace, window.current_layout())  # now, since the run may play on
+        if path := ask_to_save(window, "Save the scene", name, SCENE, workspace.inputs):
+            workspace.jobs.submit(
+                f"export {path}", lambda _: write_scene(path, scene()), partial(saved, path)
+            )

@@ -4,7 +4,6 @@ import html
 import textwrap
 from collections.abc import Callable
 from time import perf_counter
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QStatusBar, QToolBar, QToolButton
@@ -14,10 +13,8 @@ from app.state.cursor import place_name
 from app.state.workspace import Notice, Workspace
 from app.theme import theme
 from samplers.formatting import figure
+from sim.draws import Draws
 from sim.findings.finding import Diagnosis
-
-if TYPE_CHECKING:
-    from sim.draws import Draws
 
 _REFRESH_SECONDS, _RATE_SECONDS, _NOTICE_SECONDS = 0.15, 1.0, 8.0
 _UNNOTICED_LAG = 100  # draws
@@ -104,7 +101,7 @@ class Status(QStatusBar):
         return "  ·  ".join(parts)
 
 
-def _count(draws: "Draws", stop: int) -> str:
+def _count(draws: Draws, stop: int) -> str:
     unit = f"sweeps of {draws.walkers:,} walkers" if draws.walkers > 1 else "draws"
     return f"{draws.chains} × {max(stop - draws.warmup, 0) // draws.walkers:,} {unit}"
 

@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QComboBox, QPushButton, QSizePolicy, QSlider, QToo
 
 from app.panels.base import plain_label
 from app.panels.fields import TextField
+from app.panels.icons import transport_icon
 from app.panels.sampler_box import SamplerBox
 from app.state.player import PACES
 from app.state.workspace import Workspace
 from app.theme import theme
-from app.window.icons import transport_icon
 from sim.targets.registry import TARGETS
 
 _ANY_MODEL = "Your model…"

@@ -16,7 +16,7 @@ _MOST_POINTS, _NAMED, _SLIGHT = 400, 3, 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class Account:
+class WarmupStory:
     """Places are in the plane of a pair of sampled coordinates."""
 
     words: str
@@ -26,7 +26,7 @@ class Account:
     ellipses: list[Array]  # of each metric so far, round the draws from which it was fitted
 
 
-def account(run: Run, chain: int, pair: tuple[int, int], stop: int) -> Account | None:
+def warmup_story(run: Run, chain: int, pair: tuple[int, int], stop: int) -> WarmupStory | None:
     """As things stood after `stop` iterations. None with any other metric."""
     every = [run.learning(each) for each in range(run.chains)]
     if (learning := every[chain]) is None or not learning.refits:
@@ -48,7 +48,7 @@ def account(run: Run, chain: int, pair: tuple[int, int], stop: int) -> Account |
         _of_metric(refits[-1], names),
         _of_step(learning.settled) if learning.settled and stop == run.warmup else "",
     ]
-    return Account(
+    return WarmupStory(
         " ".join(filter(None, [f"Chain {chain + 1}:" if run.chains > 1 else "", *sentences])),
         chain,
         [it.search.trail[:, columns] for it in every if it and it.search],

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -57,6 +58,7 @@ class Draws(ABC):
     origin = Origin()
     notices: tuple[str, ...] = ()  # what was assumed or left out
     unstarted = 0  # chains for which no start was found, so that none was run
+    files: tuple[Path, ...] = ()  # that they were read from
     walkers = 1  # an ensemble's; a sweep is that many iterations in a row, one for each
     declared: int | None = None  # if known: how many of the first `names` are not derived
     target: "Target | None" = None  # if they were sampled here; `Posterior` sets one beside others

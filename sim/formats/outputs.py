@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from samplers.errors import InputError
 from sim.formats.atomic import check_writable, real_path
+from sim.models.source import Source
 
 if TYPE_CHECKING:
     from sim.spec import RunSpec
@@ -61,9 +62,9 @@ def check_outputs(outputs: Iterable[Output], inputs: Iterable[str | Path] = ()) 
             )
 
 
-def inputs_of(spec: "RunSpec | None") -> Iterator[str | Path]:
+def inputs_of(spec: "RunSpec | Source | None") -> Iterator[str | Path]:
     """The files that it was read from."""
-    if spec and (model := spec.model):
+    if spec and (model := spec if isinstance(spec, Source) else spec.model):
         yield from filter(None, (model.file, model.data_file))
         yield from (Path(model.file).parent / name for name, _ in model.includes)
     if code := getattr(spec, "code", None):

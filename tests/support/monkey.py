@@ -59,7 +59,6 @@ class Monkey:
     def __init__(self, user, seed, folder):
         self.user, self.window, self.folder = user, user.window, folder
         self.groups = openable(folder.with_name(f"{folder.name}-given"))
-        self.window.editor.drafts = folder.with_name(f"{folder.name}-drafts")
         self.random = random.Random(seed)
         self.seen = Counter()  # the actions taken with each panel, and each kind of draws, in sight
         self.habits = {

@@ -101,11 +101,8 @@ class DensityPanel(Panel[_Inputs]):
         if player is not workspace.sampling:
             done = 0
         elif player:
-            at = player.cursor
-            chain, done = (
-                at.chain,
-                min(at.iteration if player.what_if else at.done, player.available),
-            )
+            at, chain = player.cursor, player.cursor.chain
+            done = min(at.iteration if player.what_if else at.done, player.available)
         run, frame, is_paused = workspace.run, workspace.frame, not workspace.playing
         through = _current_point(frame, is_paused) if frame and projection.is_slice else b""
         sight = Sight(projection, shown, done, chain, view.layer, is_paused, through)
@@ -128,12 +125,8 @@ class DensityPanel(Panel[_Inputs]):
 
     def draw(self, inputs: _Inputs) -> None:
         layers, frame, view, lit, pinned, is_explaining, curve, beside = inputs
-        workspace = self.workspace
-        projection, run, self._divergences = (
-            layers.sight.projection,
-            workspace.run,
-            layers.divergences,
-        )
+        workspace, projection, run = self.workspace, layers.sight.projection, self.workspace.run
+        self._divergences = layers.divergences
         assert workspace.draws is not None
         if self.plot.is_new("bar", workspace.serial, view, projection):
             self.bar.follow(workspace.draws.space(projection.sampled).labels, projection)
@@ -142,10 +135,12 @@ class DensityPanel(Panel[_Inputs]):
             self.phase.show_frame(run, frame, curve, lit)
         story = run.story if run else None
         legend = [*story.legend, ("★ draw", GOOD)] if story else []
-        legend += [("▲ divergence", BAD)] * bool(layers.divergences and layers.divergences.places)
-        legend += [("∷ f > M·g", BAD)] * bool(layers.heights and len(layers.heights.violated))
+        legend += (
+            [("▲ divergence", BAD)] if layers.divergences and layers.divergences.places else []
+        )
+        legend += [("∷ f > M·g", BAD)] if layers.heights and len(layers.heights.violated) else []
         has_marginal = any(layers.exact) and not projection.is_line
-        whole = legend + [("╌ exact marginal", INK)] * has_marginal
+        whole = [*legend, ("╌ exact marginal", INK)] if has_marginal else legend
 
         def transition(sketch: Sketch, seen: Projection) -> None:
             if story and frame:

@@ -1,7 +1,7 @@
 """One parameter's position against its momentum, where a path follows a contour of the energy."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from app.panels.density import ground
 from app.panels.drawing.canvas import Sketch
 from app.panels.drawing.plot import Plot
 from app.state.density.heights import Heights, contours, energy_heights
-from app.state.density.projection import Projection
+from app.state.density.projection import Indices, Projection
 from samplers.canvas import ACCENT, DASHED, GOOD, HEAT, INK, pairs
 from samplers.core.records import Array
 from samplers.recording import Frame, Recording
@@ -29,7 +29,7 @@ class PhaseProjection(Projection):
     def shows_dynamics(self) -> bool:
         return False
 
-    def states(self, recording: Recording, indices: Any) -> Array:
+    def states(self, recording: Recording, indices: int | Indices) -> Array:
         path = recording.path
         return np.stack([path.position[indices, 0], path.momentum[indices, 0]], axis=-1)
 

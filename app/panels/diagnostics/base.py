@@ -48,11 +48,8 @@ class PlotsPanel(Panel[Inputs]):
 
     @property
     def pair(self) -> Pair:
-        return (
-            Projection.of(self.workspace.target, self.workspace.pair, True).pair
-            if self.is_sampled
-            else self.workspace.pair
-        )
+        target, pair = self.workspace.target, self.workspace.pair
+        return Projection.of(target, pair, True).pair if self.is_sampled else pair
 
     def refresh(self) -> bool:
         if changed := super().refresh():

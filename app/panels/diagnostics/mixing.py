@@ -23,24 +23,20 @@ _MOST_HISTOGRAMS = 8
 class ChainPanel(PlotsPanel[Curves | None]):
     """A plot that means something only of unweighted draws in order."""
 
-    def measure(self) -> Curves | None:
-        raise NotImplementedError
+    @property
+    def kept(self) -> int:
+        return 0 if self.run.is_weighted else super().kept
 
-    def show_curves(self, inputs: Curves | None) -> str | None:
-        raise NotImplementedError
-
-    def inputs(self) -> Curves | None:
-        return None if self.run.is_weighted else self.measure()
-
-    def draw(self, inputs: Curves | None) -> str | None:
-        return _NO_CHAIN if self.run.is_weighted else self.show_curves(inputs)
+    @property
+    def waiting(self) -> str:
+        return _NO_CHAIN if self.run.is_weighted else super().waiting
 
 
 class AutocorrelationPanel(ChainPanel):
-    def measure(self) -> Curves | None:
+    def inputs(self) -> Curves | None:
         return self.of_kept("correlations", lambda *given: plot_data.correlations(*given[:3]))
 
-    def show_curves(self, inputs: Curves | None) -> str | None:
+    def draw(self, inputs: Curves | None) -> str | None:
         if inputs is None:
             return self.waiting
         if not all(len(rows) for (rows,) in inputs.plots):
@@ -69,10 +65,10 @@ class AutocorrelationPanel(ChainPanel):
 
 
 class EssPanel(ChainPanel):
-    def measure(self) -> Curves | None:
+    def inputs(self) -> Curves | None:
         return self.of_kept("ess", plot_data.ess_growth)
 
-    def show_curves(self, inputs: Curves | None) -> str | None:
+    def draw(self, inputs: Curves | None) -> str | None:
         if inputs is None:
             return self.waiting
         for plot, (rows,), name in zip(self.plots, inputs.plots, self.names, strict=True):
@@ -91,21 +87,16 @@ class EssPanel(ChainPanel):
         sketch.line(pairs(draws, rows[:, 2]), colours.force, 1.6, DASHED)
         sketch.line(pairs(draws, rows[:, 1]), colours.accent, 2)
         sketch.dots(pairs(draws, rows[:, 1]), colours.accent, 5)
-        sketch.legend(
-            [
-                ("━ bulk", colours.accent),
-                ("╌ tail", colours.force),
-                ("┈ independent", colours.muted),
-            ]
-        )
+        keys = [("━ bulk", colours.accent), ("╌ tail", colours.force)]
+        sketch.legend([*keys, ("┈ independent", colours.muted)])
 
 
 class RankPanel(ChainPanel):
-    def measure(self) -> Curves | None:
+    def inputs(self) -> Curves | None:
         return self.of_kept("ranks", lambda *given: plot_data.rank_shares(*given[:3]))
 
-    def show_curves(self, inputs: Curves | None) -> str | None:
-        if self.run.chains < 2:
+    def draw(self, inputs: Curves | None) -> str | None:
+        if self.run.chains < 2 and not self.run.is_weighted:
             return "A rank plot needs two chains. Raise Chains in the settings."
         if inputs is None:
             return self.waiting

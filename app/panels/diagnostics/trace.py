@@ -1,7 +1,6 @@
 """Each chain's draws in order. A click replays the transition under the mouse."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF
@@ -14,6 +13,7 @@ from app.state.view import View
 from app.state.workspace import Workspace
 from app.theme import faded, theme
 from samplers.canvas import pairs, span_of
+from samplers.core.records import Array
 from samplers.formatting import compact, figure
 from sim.diagnostics.plot_data import Trace, trace
 
@@ -52,23 +52,16 @@ class TracePanel(PlotsPanel[_Inputs]):
         player = workspace.sampling
         scope = (workspace.serial, pair, start, self.is_sampled)
         found = workspace.derived("trace", stop, lambda *_: trace(run, pair, start, stop), scope)
-        return (
-            found,
-            player.cursor.iteration if player and player.replaying else None,
-            workspace.view,
-            self.is_stacked,
-            tuple(map(self._health, self.names)),
-        )
+        replayed = player.cursor.iteration if player and player.replaying else None
+        healths = tuple(map(self._health, self.names))
+        return found, replayed, workspace.view, self.is_stacked, healths
 
     def _health(self, name: str) -> str:
         if self.run.is_weighted:
             return "unweighted"
         report = None if self.is_sampled else self.workspace.report
-        found = (
-            next((it.estimate for it in report.parameters if it.label == name), None)
-            if report
-            else None
-        )
+        each = report.parameters if report else ()
+        found = next((it.estimate for it in each if it.name == name), None)
         if found is None or np.isnan(found.ess):
             return ""
         ess = f"ESS {compact(found.ess)}"
@@ -130,7 +123,7 @@ class TracePanel(PlotsPanel[_Inputs]):
         self.workspace.open_draw(int(np.abs(means - mean).argmin()), start)
 
 
-def _number_ends(sketch: Sketch, x: float, ends: Any) -> None:
+def _number_ends(sketch: Sketch, x: float, ends: Array) -> None:
     """Pushed apart where they would collide, if there is room for them all."""
     pitch, (low, high) = -0.9 * theme.font(0.75).pixelSize() / sketch.gain[1], sketch.y
     has_room = (sketch.x[1] - x) * sketch.gain[0] > theme.px(12) and len(ends) * pitch < high - low
@@ -145,8 +138,8 @@ def _number_ends(sketch: Sketch, x: float, ends: Any) -> None:
 
 def _paint(
     found: Trace,
-    x: Any,
-    values: Any,
+    x: Array,
+    values: Array,
     first: int,
     walkers: int,
     replayed: int | None,
@@ -167,7 +160,7 @@ def _paint(
     _number_ends(sketch, x[-1], values[:, -min(found.block, 2) :].mean(axis=1))
     foot = sketch.y[0] - theme.px(_RUG / 2) / sketch.gain[1]
     sketch.marks(pairs(found.divergences - first, foot), "triangle", colours.bad, 8)
-    keys = [(health, colours.ink)] * bool(health) + [("■ warm-up", colours.muted)] * int(x[0] <= 0)
-    sketch.legend(keys)
+    keys = [(health, colours.ink), ("■ warm-up" if x[0] <= 0 else "", colours.muted)]
+    sketch.legend([key for key in keys if key[0]])
     if replayed is not None:
         sketch.rule((replayed - first) / walkers, colours.path, 2)

@@ -13,9 +13,9 @@ from samplers.canvas import DASHED, SOLID, pairs, span_of
 from samplers.core.records import Array
 from sim.diagnostics import plot_data
 from sim.diagnostics.plot_data import Curves
-from sim.diagnostics.warmup import SDS, Account, account
+from sim.diagnostics.warmup import SDS, WarmupStory, warmup_story
 
-Learnt = tuple[Curves, Account | None]
+Learnt = tuple[Curves, WarmupStory | None]
 _FRAMED = 3  # the newest ellipses, which the axes must hold
 
 
@@ -37,7 +37,7 @@ class WarmupPanel(PlotsPanel[Learnt | None]):
         chain = workspace.player.cursor.chain if workspace.player else 0
 
         def learnt(*_: object) -> Learnt:
-            told = account(run, chain, pair, stop) if run else None
+            told = warmup_story(run, chain, pair, stop) if run else None
             return plot_data.adaptation(draws, pair, stop), told
 
         return workspace.derived("adaptation", (stop, chain), learnt, (workspace.serial, pair))
@@ -76,7 +76,7 @@ class WarmupPanel(PlotsPanel[Learnt | None]):
             plot.show_with(paint, (0, self.run.warmup + 1), (low - 0.3, high + 0.4))
         return None
 
-    def _draw_planes(self, told: Account) -> None:
+    def _draw_planes(self, told: WarmupStory) -> None:
         for plot, paint, shown in (
             (self.search, _paint_search, told.trails),
             (self.ellipses, _paint_ellipses, [told.draws, *told.ellipses[-_FRAMED:]]),
@@ -87,7 +87,7 @@ class WarmupPanel(PlotsPanel[Learnt | None]):
                 plot.show_with(partial(paint, told), x, (y[0], y[1] + 0.15 * (y[1] - y[0])))
 
 
-def _paint_search(told: Account, sketch: Sketch) -> None:
+def _paint_search(told: WarmupStory, sketch: Sketch) -> None:
     for chain, trail in enumerate(told.trails):
         colour = theme.chain(chain)
         sketch.line(trail, colour, 2.0 if chain == told.chain else 1.0)
@@ -97,7 +97,7 @@ def _paint_search(told: Account, sketch: Sketch) -> None:
     sketch.legend([("○ search", theme.colours.ink), ("◆ start", theme.colours.ink)])
 
 
-def _paint_ellipses(told: Account, sketch: Sketch) -> None:
+def _paint_ellipses(told: WarmupStory, sketch: Sketch) -> None:
     colours = theme.colours
     sketch.dots(told.draws, faded(theme.chain(told.chain), 0.55))
     for number, ellipse in enumerate(told.ellipses[:-1], 1):

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
@@ -12,6 +11,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication, QGraphicsItem, QWidget
 
+from app.panels.base import as_html
 from app.panels.drawing.canvas import Axes, Sketch
 from app.panels.drawing.paint_errors import kept_from_qt
 from app.theme import Colour, theme
@@ -19,6 +19,7 @@ from samplers.canvas import Range
 from samplers.formatting import compact
 
 Paint = Callable[[Sketch], None]
+_Ticks = list[tuple[float, list[float]]]  # a spacing, and the values at it
 _LEGEND_SIZE, _LEGEND_PITCH = 0.92, 16
 
 
@@ -37,10 +38,10 @@ class _Axis(pg.AxisItem):
     logarithmic = whole_numbers = False
 
     @kept_from_qt()
-    def paint(self, *arguments: Any) -> None:
+    def paint(self, *arguments: object) -> None:
         super().paint(*arguments)
 
-    def tickValues(self, low: float, high: float, size: float) -> Any:
+    def tickValues(self, low: float, high: float, size: float) -> _Ticks:
         if high <= low:
             return []
         if self.logarithmic and high - low < 300:
@@ -56,7 +57,7 @@ class _Axis(pg.AxisItem):
         first, last = np.ceil(low / step), np.floor(high / step)
         return [(step, (step * np.arange(first, min(last, first + 50) + 1)).tolist())]
 
-    def _decades(self, low: float, high: float, size: float) -> Any:
+    def _decades(self, low: float, high: float, size: float) -> _Ticks:
         room = size / (high - low) / ((20 if self.orientation == "left" else 45) * theme.scale)
         stride = int(np.ceil(1 / max(room, 0.01)))
         decades = np.arange(np.floor(low / stride) * stride, high + 1, stride)
@@ -152,7 +153,7 @@ class Layer(QGraphicsItem):
         return self._bounds
 
     @kept_from_qt()
-    def paint(self, painter: QPainter, _option: Any, _widget: QWidget | None = None) -> None:
+    def paint(self, painter: QPainter, _option: object, _widget: QWidget | None = None) -> None:
         axes = self._plot.axes
         if self._paint is None or min(axes.frame.width(), axes.frame.height()) < 8:
             return
@@ -185,7 +186,7 @@ class Plot(pg.PlotWidget):
         self.setMinimumSize(60, 50)
         self.margins = (3, 6, 15, 3)  # left, top, right, bottom
         self._names = x_name, y_name
-        self._styled: tuple[Any, ...] = ()
+        self._styled: tuple[object, int] = None, 0
         self._pressed = QPointF()
         self._legend_lines, self._legend_setting = 0, (0, theme.key)
         self._layers: list[Layer] = []
@@ -208,7 +209,7 @@ class Plot(pg.PlotWidget):
         self._layers.append(layer)
         return layer
 
-    def axis(self, side: str) -> Any:
+    def axis(self, side: str) -> _Axis:
         return self.plotItem.getAxis(side)
 
     def name_axes(self, x_name: str, y_name: str) -> None:
@@ -245,7 +246,7 @@ class Plot(pg.PlotWidget):
             self.height() - abs(top - bottom - theme.px(34)),
         )
         names = tuple(map(_shortened, self._names, rooms, [theme.key] * 2))
-        style = (theme.key, names, self.margins, self._legend_lines)
+        style = (theme.key, names, self.margins), self._legend_lines
         if style == self._styled:
             return
         self._styled, colours = style, theme.colours
@@ -259,7 +260,7 @@ class Plot(pg.PlotWidget):
             axis.setPen(colours.border)
             axis.setTextPen(colours.muted)
             axis.label.setFont(theme.font(0.92))
-            axis.setLabel(name, color=colours.ink)
+            axis.setLabel(as_html(name), color=colours.ink)
         self.axis("left").setWidth(theme.px(54 if self._names[1] else 38))
         self.axis("bottom").setHeight(theme.px(34 if self._names[0] else 19))
         for side in ("bottom", "left"):
@@ -267,7 +268,7 @@ class Plot(pg.PlotWidget):
         self.setAccessibleName(" against ".join(self._names[::-1]))
         self._fit_layers()
 
-    def _fit_layers(self, *_: Any) -> None:
+    def _fit_layers(self, *_: object) -> None:
         for layer in self._layers:
             layer.fit()
 

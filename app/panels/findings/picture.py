@@ -77,7 +77,7 @@ def _paint(found: Evidence, sketch: Sketch) -> None:
         low, high = np.clip(found.band, *sketch.x).tolist()
         colour = MUTED if found.kind == "trace" else BAD
         sketch.box((low, high), sketch.y, colour.faded(0.11))
-        legend += [(f"■ {found.band_label}", colour)] * bool(found.band_label)
+        legend += [(f"■ {found.band_label}", colour)] if found.band_label else []
     if found.kind == "slopes":
         sketch.line(pairs(sketch.x, sketch.x), INK, 1.2, DASHED)
         sketch.marks(found.chains[0], "dot", BAD, 8)
@@ -88,7 +88,7 @@ def _paint(found: Evidence, sketch: Sketch) -> None:
     if found.by_chain and 1 < len(found.chains) <= _MOST_NUMBERED:
         _number_chains(found, sketch)
         legend += [(f"● chain {at + 1}", theme.chain(at)) for at in range(len(found.chains))]
-    legend += [("▲ divergence", BAD)] * bool(found.places)
+    legend += [("▲ divergence", BAD)] if found.places else []
     if found.path is not None:
         _paint_path(found.path[~np.isnan(found.path).any(axis=1)], sketch)
         legend.append((f"━ {found.path_label}", theme.colours.path))

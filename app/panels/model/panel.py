@@ -1,7 +1,6 @@
 """The Model panel: the source, its data, and whatever must be said about either."""
 
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeySequence
@@ -13,14 +12,13 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
 )
 
-from app.panels.base import Aside, Panel, plain_label
+from app.panels.base import Aside, Panel, as_html, plain_label
 from app.panels.dialogs import ask_to_open
 from app.panels.model.code import Code
 from app.panels.model.saving import RERUN_KEYS, save_model
 from app.state.editor import Editor
 from app.state.workspace import Workspace
 from app.theme import theme
-from samplers.errors import InputError
 from sim.models.data import DATA_SUFFIXES, TABLE_SUFFIXES
 
 _PRINTED_LINES = 3
@@ -49,7 +47,7 @@ class _Strip(QFrame):
         self.setVisible(bool(text))
 
 
-class ModelPanel(Panel[tuple[Any, ...]]):
+class ModelPanel(Panel[tuple[object, ...]]):
     needs = "nothing"
 
     def __init__(self, workspace: Workspace, editor: Editor) -> None:
@@ -86,12 +84,12 @@ class ModelPanel(Panel[tuple[Any, ...]]):
         for strip in (self.fault, self.conflict, self.note):
             column.addWidget(strip)
 
-    def inputs(self) -> tuple[Any, ...]:
+    def inputs(self) -> tuple[object, ...]:
         editor, target = self.editor, self.workspace.target
         said = (editor.error, editor.theirs, editor.note, len(target.printed) if target else 0)
         return editor.file, editor.text, editor.saved, editor.is_own, id(editor.source), *said
 
-    def draw(self, inputs: tuple[Any, ...]) -> str | None:
+    def draw(self, inputs: tuple[object, ...]) -> str | None:
         editor, workspace = self.editor, self.workspace
         file, source, error = editor.file, editor.source, editor.error
         if file is None:
@@ -105,7 +103,9 @@ class ModelPanel(Panel[tuple[Any, ...]]):
         self.data.setText("Data…" if source and source.data else "Add data…")
         self.data.setVisible(not (theme.is_large and source and source.data))
         held = Path(source.data_file).name if source and source.data_file else ""
-        self.data.setToolTip(f"Choose other data than {held}" if held else "Choose its data")
+        self.data.setToolTip(
+            as_html(f"Choose other data than {held}" if held else "Choose its data")
+        )
         self.rerun.setProperty("primary", source is None or source.text != editor.text)
         self.rerun.style().polish(self.rerun)
 
@@ -141,10 +141,8 @@ class ModelPanel(Panel[tuple[Any, ...]]):
             self.editor.run()
 
     def _settle(self, take_theirs: bool) -> None:
-        try:
+        with self.workspace.reporting_errors():
             self.editor.settle_conflict(take_theirs)
-        except InputError as error:
-            self.workspace.report_error(error)
 
     def _ask_for_data(self) -> None:
         if file := self.editor.file:

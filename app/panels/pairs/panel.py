@@ -25,10 +25,8 @@ class PairsPanel(Panel[Scatter | None]):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.plot, self.pickers = (
-            Plot(),
-            [ParameterPicker("A parameter") for _ in range(MOST_PAIRED)],
-        )
+        self.plot = Plot()
+        self.pickers = [ParameterPicker("A parameter") for _ in range(MOST_PAIRED)]
         self.found: Scatter | None = None
         self._shown: tuple[int, ...] = ()  # the indices that `found` is of
         for side in ("left", "bottom"):
@@ -97,7 +95,7 @@ class PairsPanel(Panel[Scatter | None]):
             return self.advised("No kept draws yet.", "Play the run.") if is_early else None
         hint = ": click to replay" if workspace.player else ""
         hint = ": click for new paths" if workspace.can_launch else hint
-        notes = [f"▲ divergence{hint}"] * bool(inputs.places)
+        notes = [f"▲ divergence{hint}"] if inputs.places else []
         notes += filter(None, [workspace.space_name(workspace.plots_sampled)])
         self.plot.show_with(None, (0, 1), (0, 1))
         self._picture.show_with(partial(paint_grid, inputs, notes))

@@ -3,7 +3,6 @@
 import tomllib
 from importlib.resources import files
 from time import perf_counter
-from typing import Any
 
 import numpy as np
 from PySide6.QtGui import QResizeEvent
@@ -45,7 +44,7 @@ class RobotPanel(Panel[_Inputs | None]):
         self._goal: Motion | None = None  # what the shot is gliding to
         self._glide = 0.0  # seconds of it that are left
         self._followed: tuple[int, Point, float] = (-1, (0.0, 0.0), 0.0)  # run, gains, since
-        self._fans: tuple[Any, ...] = ()
+        self._fans: tuple[object, ...] = ()
         self._caption = ["", ""]
         self._lay_out()
         self.playback.ticked.connect(self._glide_on)
@@ -95,8 +94,8 @@ class RobotPanel(Panel[_Inputs | None]):
         named = (f"(k_px, k_py) = {values[0]} {target.unit}", "ink", False)
         # Many a sound draw is unstable, so a playing chain does not flash a warning for each.
         is_flagged = bool(goal.instability and (workspace.hover or not is_playing))
-        why = [(f"⚠ Unstable: {goal.instability}", "bad", True)] * is_flagged
-        warning = [("⚠ Unstable", "bad", True)] * len(why)
+        why = [(f"⚠ Unstable: {goal.instability}", "bad", True)] if is_flagged else []
+        warning = [("⚠ Unstable", "bad", True)] if is_flagged else []
         self.headline.show_one_of(
             [who, named, *why], [who, named, *warning], [who, values, *warning], [values, *warning]
         )
@@ -147,10 +146,8 @@ class RobotPanel(Panel[_Inputs | None]):
         outer.addWidget(self._body)
 
     def _arrange(self) -> None:
-        roomy, is_wide = (
-            self.height() >= theme.px(_ROOMY) + _SPARE * (not theme.is_large),
-            self.width() >= theme.px(_WIDE),
-        )
+        roomy = self.height() >= theme.px(_ROOMY) + (0 if theme.is_large else _SPARE)
+        is_wide = self.width() >= theme.px(_WIDE)
         self.tabs.setVisible(not roomy)
         for number, page in enumerate(self._pages):
             is_spared = theme.is_large and page is self._pages[-1]
@@ -218,7 +215,7 @@ class RobotPanel(Panel[_Inputs | None]):
             show_close_up(self.close_up, shot)
         if not self._pages[2].isHidden():
             bands = [("╌ prior", colours.muted), ("■ posterior", theme.chain(0))]
-            bands += [("(middle 50%)", colours.muted)] * (self.error.width() > theme.px(290))
+            bands += [("(middle 50%)", colours.muted)] if self.error.width() > theme.px(290) else []
             self.error.show_step(motion.error, shot.step, shot.colour, bands)
             reward = motion.reward / _MILLION
             total = [(f"discounted: {figure(float(reward[shot.step]))}", colours.ink)]

@@ -1,11 +1,10 @@
 """The rollout's own clock, with a pause button and a scrubber. It loops in real time."""
 
-from PySide6.QtCore import QElapsedTimer, QRectF, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QHideEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent
+from PySide6.QtCore import QElapsedTimer, Qt, QTimer, Signal
+from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QSlider, QToolButton, QWidget
 
-from app.panels.drawing.canvas import Sketch
-from app.panels.drawing.paint_errors import kept_from_qt
+from app.panels.icons import transport_icon
 from app.panels.robot.header import Headline
 from app.theme import theme
 from sim.targets.robots.constants import DT, STEPS
@@ -15,35 +14,13 @@ _ROOM_FOR_SLIDER = 110  # pixels
 _OPENING_STEP = 300  # part of the way round, so that a still picture has a path in it
 
 
-class _PlayButton(QToolButton):
-    """Its symbol is painted, since few fonts have one for pause."""
-
-    playing = True
-
-    def sizeHint(self) -> QSize:
-        return QSize(theme.px(22), theme.px(20))
-
-    @kept_from_qt()
-    def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            sketch = Sketch(painter, QRectF(self.rect()), (-11, 11), (-10, 10))
-            ink = QColor(theme.colours.ink)
-            if self.playing:
-                sketch.box((-4, -1), (-5, 5), ink)
-                sketch.box((1, 4), (-5, 5), ink)
-            else:
-                sketch.fill([(-3.5, -5), (5, 0), (-3.5, 5)], ink)
-
-
 class Playback(QWidget):
     ticked = Signal(float)  # seconds since the last frame; it ticks while paused too
     moved = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self.button, self.clock = _PlayButton(), Headline(width=48)
+        self.button, self.clock = QToolButton(), Headline(width=48)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setRange(0, STEPS - 1)
         self.slider.setPageStep(50)
@@ -67,15 +44,11 @@ class Playback(QWidget):
     def step(self) -> int:
         return self.slider.value()
 
-    @property
-    def playing(self) -> bool:
-        return self.button.playing
-
     def play(self, playing: bool) -> None:
-        self.button.playing = playing
+        self.playing = playing
+        self.button.setIcon(transport_icon("pause" if playing else "play"))
         self.button.setToolTip("Pause the rollout" if playing else "Play the rollout")
         self.button.setAccessibleName(self.button.toolTip())
-        self.button.update()
 
     def be_sparing(self, sparing: bool) -> None:
         """Fewer frames, for when the processor is better spent on sampling."""

@@ -116,7 +116,7 @@ def show_fan(stage: Stage, title: str, fan: Fan | None, plant: "Plant", held: Ar
         _note(sketch, f"{title}, {fan.count} draws", colours.ink, (0, 0), bold=True)
         error = f"median error {_amount(fan.typical_error)} {plant.length_unit}"
         _note(sketch, error, colours.ink, (0, 0), line=1)
-        notes = [f"{fan.out_of_reach:.0%} out of reach"] * (fan.out_of_reach > 0)
+        notes = [f"{fan.out_of_reach:.0%} out of reach"] if fan.out_of_reach > 0 else []
         for line, note in enumerate([*notes, f"{fan.unstable:.0%} unstable (dashed)"]):
             _note(sketch, note, colours.bad, (1, 1), line=line)
 

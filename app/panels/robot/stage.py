@@ -1,9 +1,7 @@
 """A framed picture with the same scale in x and y, and a backdrop that is kept as pixels."""
 
-from typing import Any
-
 import numpy as np
-from PySide6.QtCore import QMarginsF, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QWidget
 
@@ -24,9 +22,9 @@ class Stage(QWidget):
         self._backdrop: Paint | None = None
         self._front: Paint | None = None
         self._subject: object = None
-        self._kept: tuple[Any, QPixmap] = None, QPixmap()
+        self._kept: tuple[object, QPixmap] = None, QPixmap()
 
-    def show_with(self, held: Array, subject: Any, backdrop: Paint, front: Paint) -> None:
+    def show_with(self, held: Array, subject: object, backdrop: Paint, front: Paint) -> None:
         """Frame the points `held`. `backdrop` is painted again only if they or `subject` change."""
         self._subject, self._backdrop, self._front = subject, backdrop, front
         self.box = np.array([held.min(axis=0), held.max(axis=0)])
@@ -63,9 +61,7 @@ class Stage(QWidget):
 
     def _paint(self, painter: QPainter, paint: Paint | None) -> None:
         frame, pad = QRectF(self.rect()), theme.px(13)
-        inner = frame.marginsRemoved(
-            QMarginsF(pad, theme.px(22), pad, pad)
-        )  # text runs along the top
+        inner = frame.adjusted(pad, theme.px(22), -pad, -pad)  # text runs along the top
         if paint and min(inner.width(), inner.height()) > 4:
             unit = (np.ptp(self.box, axis=0) / [inner.width(), inner.height()]).max()
             (x, y), middle = self.box.mean(axis=0), inner.center()

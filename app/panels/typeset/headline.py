@@ -6,6 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
+from app.panels.base import as_html
+
 _CLAUSE_END = re.compile(r"[:;,](?= )(?![^(]*\))")
 
 
@@ -24,7 +26,7 @@ class Headline(QLabel):
             each for each in (text, *shorter[::-1]) if metrics.horizontalAdvance(each) <= room
         )
         self.setText(next(fitting, ""))
-        self.setToolTip("" if self.text() == text else text)
+        self.setToolTip("" if self.text() == text else as_html(text))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.show_text(self._whole)

@@ -1,10 +1,11 @@
 """Which two coordinates of a run the density shows, and in which space."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
 from app.state.density.spaces import sampled_pair
 from samplers.canvas import Range, span_of
@@ -20,12 +21,13 @@ if TYPE_CHECKING:
     from sim.targets.target import Target, Transform
 
 Limits = tuple[Range, Range]
+Indices = NDArray[np.int64] | list[int]
 
 FURTHEST = 1e50  # from the origin, that the density's axes go
 CURVE_SPAN = (-0.1, 1.22)  # up the picture of one parameter, whose density peaks at 1
 _FITTED_DRAWS = 5000
 _FINEST = 1e-9  # the narrowest view, as a share of its distance from the origin
-_STATES: WeakKeyDictionary[Recording, dict[Any, Array]] = WeakKeyDictionary()
+_STATES: WeakKeyDictionary[Recording, dict[object, Array]] = WeakKeyDictionary()
 
 
 def is_drawable(limits: Limits) -> bool:
@@ -172,7 +174,7 @@ class Projection:
         """Where positions of the sampled space appear."""
         return self.along(self._transform.to_reported(positions) if self._transform else positions)
 
-    def states(self, recording: Recording, indices: Any) -> Array:
+    def states(self, recording: Recording, indices: int | Indices) -> Array:
         """Each is worked out once, since a model may have thousands of quantities to report."""
         positions, target = recording.path.position, self.target
         if target is None or target.source is None:
@@ -188,7 +190,7 @@ class Projection:
         shown = vectors[..., list(self.pair)]
         return shown if self.pair[0] != self.pair[1] else shown * [1, 0]
 
-    def moved(self, rest: Array, point: Any) -> Array:
+    def moved(self, rest: Array, point: Range | Array) -> Array:
         """A vector of the space shown, with the pair's coordinates changed to `point`."""
         changed = np.array(rest)
         changed[list(self.pair[::-1])] = point[::-1]

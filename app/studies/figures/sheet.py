@@ -1,19 +1,20 @@
 """What every study's figure is: a question, a caption and a grid of plots."""
 
 import math
+from collections.abc import Iterable
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
-from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QApplication, QGridLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from app.export.picture import offscreen_application, save_picture
 from app.export.slide import Slide
 from app.export.slide_shape import SlideShape
-from app.panels.base import plain_label
+from app.panels.base import on_paper, plain_label
 from app.panels.drawing.plot import Plot
 from app.theme import theme
 from samplers.core.records import Array
@@ -33,7 +34,7 @@ def look_of(sampler: str) -> tuple[str, str]:
     return theme.chain(number), SHAPES[_LOOKS.get(sampler, number) % len(SHAPES)]
 
 
-def logs(values: Any) -> Array:
+def logs(values: ArrayLike) -> Array:
     """log₁₀, with NaN for whatever a logarithmic axis cannot show."""
     values = np.asarray(values, float)
     return np.log10(np.where((values > 0) & (values < math.inf), values, math.nan))
@@ -58,8 +59,7 @@ class Sheet(QWidget):
         layout.addWidget(self.heading)
         layout.addWidget(self.caption)
         layout.addLayout(self.grid, 1)
-        self.setBackgroundRole(QPalette.ColorRole.Base)
-        self.setAutoFillBackground(True)
+        on_paper(self)
 
     def add_plot(
         self, row: int, column: int, x_name: str = "", y_name: str = "", log: str = ""
@@ -103,7 +103,7 @@ class Sheet(QWidget):
             shape.release()
 
 
-def name_ticks(plot: Plot, side: str, ticks: Any, labels: Any) -> None:
+def name_ticks(plot: Plot, side: str, ticks: Iterable[float], labels: Iterable[str]) -> None:
     plot.axis(side).setTicks([list(zip(map(float, ticks), labels, strict=True))])
 
 

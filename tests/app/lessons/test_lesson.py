@@ -2,7 +2,7 @@
 
 import pytest
 
-from app.lessons.checks import Evidence
+from app.lessons.checks import Played
 from app.scenes.files import built_in, read_lesson
 from app.scenes.restore import rerun
 from samplers.errors import InputError
@@ -14,7 +14,7 @@ LESSONS = built_in("lessons")
 def failed_checks(page):
     run = rerun(page.scene).run
     run.advance(page.stops[-1])
-    values = map(Evidence(run, page.stops[-1], Progress()).measure, page.checks)
+    values = map(Played(run, page.stops[-1], Progress()).measure, page.checks)
     return {c.label: v for c, v in zip(page.checks, values, strict=True) if not c.holds(v)}
 
 

@@ -4,7 +4,6 @@ from importlib.resources import files
 import pytest
 
 from app.lessons.format import Lesson
-from app.lessons.words import marked
 from app.panels.typeset.outlines import outline
 from samplers.markup import pieces
 
@@ -28,7 +27,7 @@ def test_dollars_hold_formulas_only_in_a_lesson_that_says_version_2(head, is_typ
         files("resources").joinpath("lessons/05-repeats.toml").read_text("utf-8")
     )
     lesson = Lesson.of(title="Prices", pages=values["pages"], **head)
-    assert any(piece.is_formula for piece in pieces(marked(lesson, r"$\alpha$"))) == is_typeset
+    assert any(piece.is_formula for piece in pieces(lesson.marked(r"$\alpha$"))) == is_typeset
 
 
 @pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.name)
@@ -36,5 +35,5 @@ def test_every_formula_of_a_built_in_lesson_is_typeset(path):
     values = tomllib.loads(path.read_text("utf-8"))
     lesson = Lesson.model_construct(**values)
     for text in texts(values):
-        for words, is_formula, is_display in pieces(marked(lesson, text)):
+        for words, is_formula, is_display in pieces(lesson.marked(text)):
             assert outline(words, is_display) if is_formula else "$" not in words, words

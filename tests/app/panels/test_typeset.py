@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from app.export.picture import image_of, save_picture
+from app.export.picture import save_picture
 from app.panels.typeset import outlines
 from app.panels.typeset.paragraph import Paragraph
 from samplers.markup import formula, with_formulas
@@ -55,7 +55,7 @@ def test_text_that_is_not_marked_is_shown_as_it_is(qapp):
 )
 def test_what_cannot_be_typeset_is_shown_as_text(qapp, latex):
     paragraph = shown("It is " + formula(latex))
-    image_of(paragraph)
+    paragraph.grab()
     assert paragraph.text().startswith("It is")
     assert not paragraph.block.formula_boxes
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from sim.diagnostics.warmup import SDS, account
+from sim.diagnostics.warmup import SDS, warmup_story
 
 
 def test_choosing_auto_shows_its_search_its_ellipse_and_its_reasons(user):
@@ -13,7 +13,7 @@ def test_choosing_auto_shows_its_search_its_ellipse_and_its_reasons(user):
     user.wait()
     assert user.player.run.warmup == 150
     assert "L-BFGS" in panel.words.text()
-    assert "held-out" not in account(user.player.run, 0, (0, 1), 3).words  # not by then
+    assert "held-out" not in warmup_story(user.player.run, 0, (0, 1), 3).words  # not by then
     assert "held-out draws confirmed 2 directions" in panel.words.text()
     assert [plot.isVisible() for plot in panel.plots] == [True, True, True, False]
     ellipse = panel.inputs()[1].ellipses[-1][:-1]

@@ -76,7 +76,7 @@ def test_a_mistake_is_named_by_its_field(tmp_path, old, new, complaint):
         ("[1]", "a set of named fields"),
         ("{}", "run: this field is missing"),
         ("[" * 100_000, "nested too deeply"),
-        (" " * MAX_BYTES + TEXT, "at most 256 KiB"),
+        (" " * MAX_BYTES + TEXT, "at most 32 MiB"),
         (b"\x89PNG\r\n", "not text"),
         ('{"run": {"formula": "__import__(x)"}}', "run.formula"),
     ],

@@ -4,7 +4,6 @@ from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from app.export.picture import image_of
 from app.theme import DARK, theme
 from sim.studies import tuning
 from tests.support.figures import order_figure
@@ -81,7 +80,9 @@ def test_the_audit_lists_four_claims_and_follows_the_theme(user, open_study):
     try:
         theme.apply(dark=True)
         middle = window.sheet.rect().center()
-        user.until(lambda: image_of(window.sheet).pixelColor(16, middle.y()).name() == DARK.paper)
+        user.until(
+            lambda: window.sheet.grab().toImage().pixelColor(16, middle.y()).name() == DARK.paper
+        )
     finally:
         theme.apply(dark=False)
 

@@ -156,3 +156,11 @@ def test_a_file_that_is_no_fit_is_named_and_the_run_is_kept(user, tmp_path):
 def test_a_model_chosen_for_a_fit_that_has_since_closed_gets_a_notice(user):
     user.give_file(SCHOOLS, user.window.fit_bar.add_model.click)
     assert "has been closed" in user.notice
+
+
+def test_a_model_whose_density_is_not_the_fits_is_not_used(user, files, tmp_path):
+    other = tmp_path / "other.stan"
+    other.write_text(SCHOOLS.read_text("utf-8").replace("normal(0, 5)", "normal(9, 1)"), "utf-8")
+    open_files(user, *files, other, SCHOOLS.with_suffix(".json"))
+    assert "other.stan is not used" in user.notice
+    assert (user.workspace.model, user.workspace.can_launch) == (None, False)

@@ -22,7 +22,6 @@ def sampled(user, act):
 
 def test_a_model_is_drawn_watched_and_edited_without_loss(open_window, tmp_path):
     user, path = open_window(), tmp_path / "beta.stan"
-    user.window.editor.drafts = tmp_path / "drafts"
     user.wait()
     assert user.window.docks["model"].isHidden()
     path.write_text(BETA, "utf-8")
@@ -45,7 +44,7 @@ def test_a_model_is_drawn_watched_and_edited_without_loss(open_window, tmp_path)
     path.write_text(BETA, "utf-8")
     user.until(panel.conflict.isVisible)
     sampled(user, lambda: user.click(panel.theirs))
-    (draft,) = (tmp_path / "drafts").iterdir()
+    (draft,) = user.window.editor.drafts.glob("*.stan")
     assert ("nonsense" in draft.read_text("utf-8"), panel.code.text) == (True, BETA)
 
 

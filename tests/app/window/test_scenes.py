@@ -1,10 +1,13 @@
 import json
+from pathlib import Path
 
 import numpy as np
+import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
+from app.scenes.files import read_lesson, read_scene
 from app.state.cursor import Cursor
 
 
@@ -78,3 +81,18 @@ def test_a_dropped_scene_opens_and_a_bad_one_keeps_the_run(user, tmp_path):
         drop(user, path)
         assert complaint in user.notice
         assert (user.player.run, user.workspace.spec) == (run, run.spec)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_scenes_and_lessons_of_every_release_open_in_the_window(user, version):
+    path = Path(__file__).parents[2] / "fixtures" / f"version-{version}.leapscope"
+    drop(user, path)
+    scene, workspace = read_scene(path), user.workspace
+    assert (workspace.spec, workspace.view) == (scene.run, scene.view)
+    assert (user.player.cursor, workspace.pinned) == (scene.cursor, scene.pins)
+    drop(user, path.with_suffix(".toml"))
+    for page in read_lesson(path.with_suffix(".toml")).pages:
+        assert (workspace.spec, user.notice) == (page.scene.run, "")
+        assert user.panel("lesson").title.text() == page.title
+        user.window.tutor.turn_to(user.window.tutor.number + 1)
+        user.wait()
