@@ -5,7 +5,7 @@ from samplers.core.records import VISIT
 from samplers.dynamics.auto import extension
 from samplers.dynamics.auto.extension import another_round
 from samplers.recording import WhatIf
-from sim.diagnostics.warmup import account
+from sim.diagnostics.warmup import warmup_story
 from sim.run import Run
 from sim.spec import RunSpec
 from tests.support.densities import EXACT, SKEWED, stepper_on
@@ -80,7 +80,7 @@ def test_extension_is_charged_to_warm_up_and_told(every_path_is_long):
     assert run.warmup == 70
     assert spent.sum() == run.each_chain[0].stepper.evaluations
     assert spent[learning.refits[-1].iteration] > learning.extension.iterations >= 70
-    assert f"took {learning.extension.iterations} more" in account(run, 0, (0, 1), 70).words
+    assert f"took {learning.extension.iterations} more" in warmup_story(run, 0, (0, 1), 70).words
 
 
 def test_pauses_and_replays_leave_extension_alone(every_path_is_long):
