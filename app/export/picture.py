@@ -160,6 +160,6 @@ def _paint(widget: QWidget, painter: QPainter) -> None:
     cached = [(item, item.cacheMode()) for item in items if item.cacheMode().value]
     for item, _ in cached:
         item.setCacheMode(QGraphicsItem.CacheMode.NoCache)
-    widget.render(painter, QPoint())
+    QWidget.render(widget, painter, QPoint())  # a plot has a `render` of its own
     for item, mode in cached:
         item.setCacheMode(mode)

@@ -31,7 +31,9 @@ DRAWS = Kind("a table of draws from Leapscope", rb"chain_*,draw_*,.*,log_density
 STAN_CSV = Kind("a Stan CSV file from Leapscope", rb"(#.*\n)*# leapscope_")
 STAN_CONFIG = Kind("a Stan config file from Leapscope", rb'(?s)\{.*"leapscope": \{')
 SCENE = Kind("a scene", rb'(?s)\s*\{.*"run"\s*:\s*\{')
+PAGE = Kind("a page from Leapscope", rb"<!doctype html>\s*<html [^>]*data-leapscope=")
 BY_SUFFIX = {
+    ".html": PAGE,
     ".png": Kind("a PNG picture", rb"\x89PNG"),
     ".gif": Kind("a GIF", rb"GIF8"),
     ".pdf": Kind("a PDF", rb"%PDF"),

@@ -1,0 +1,1 @@
+"""Web pages: each is one file, which needs no network."""

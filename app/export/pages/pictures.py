@@ -1,0 +1,43 @@
+"""The app's own widgets as pictures for a page."""
+
+import io
+
+from PIL import Image
+from PySide6.QtCore import QCoreApplication, Qt
+from PySide6.QtWidgets import QWidget
+
+from app.export.pages.writer import Picture
+from app.export.picture import slide_image
+from app.export.slide import Slide
+
+SIZE = 440, 320  # on a phone it shrinks by a fifth, so its type can still be read
+_SHARPNESS = 2  # pixels to each of the widget's
+_PASSES = 3  # a widget's layout settles, then its plot's, and then the room for a legend
+
+
+def out_of_sight(widget: QWidget, size: tuple[int, int] = SIZE) -> None:
+    """Lay it out as if it were shown. `offscreen_application` comes before any widget."""
+    widget.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    widget.resize(*size)
+    widget.show()
+
+
+def picture_of(widget: QWidget, words: str) -> Picture:
+    """`words` say what it shows, to a reader who cannot see it."""
+    for _ in range(_PASSES):
+        QCoreApplication.processEvents()
+    width, height = widget.width(), widget.height()
+    image = slide_image(widget, Slide(_SHARPNESS * width, _SHARPNESS * height))
+    size, png = (image.width(), image.height()), io.BytesIO()
+    pixels = Image.frombytes("RGB", size, image.constBits(), "raw", "RGB", image.bytesPerLine())
+    _in_few_colours(pixels).save(png, "PNG")
+    return Picture(png.getvalue(), width, height, words)
+
+
+def _in_few_colours(image: Image.Image) -> Image.Image:
+    """A third of the bytes. The palette holds means, so the paper's own colour is put back."""
+    few = image.quantize(method=Image.Quantize.FASTOCTREE)
+    palette, paper = few.getpalette() or [], few.tobytes()[0]
+    palette[3 * paper : 3 * paper + 3] = image.crop((0, 0, 1, 1)).tobytes()
+    few.putpalette(palette)
+    return few

@@ -1,0 +1,53 @@
+"""The one page writer. Its templates are in `resources/pages`, and whatever they are given stays
+text."""
+
+from base64 import b64encode
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+
+from jinja2 import Environment, FunctionLoader, StrictUndefined
+
+from app.export.pages.prose import prose
+from samplers.formatting import counted, printable
+from sim.formats.atomic import replacing
+
+
+@dataclass(frozen=True)
+class Picture:
+    png: bytes = field(repr=False)
+    width: int  # of the widget; the PNG has more pixels, for fine screens and for print
+    height: int
+    words: str  # its text alternative
+
+    @property
+    def address(self) -> str:
+        return f"data:image/png;base64,{b64encode(self.png).decode()}"
+
+
+def page(template: str, **values: object) -> str:
+    """A name that is not valid Unicode, as a file's can be, gets a question mark."""
+    text = _templates().get_template(template).render(values)
+    return printable(text).encode(errors="replace").decode()
+
+
+def write_page(path: Path, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(text.encode())
+
+
+@cache
+def _templates() -> Environment:
+    folder = files("resources") / "pages"
+    templates = Environment(
+        loader=FunctionLoader(lambda name: (folder / name).read_text("utf-8")),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {"prose": prose, "counted": counted}
+    templates.globals["version"] = version("leapscope")
+    return templates
