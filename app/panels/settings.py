@@ -1,7 +1,5 @@
 """The settings form. It follows from the settings record, and any change starts a new run."""
 
-from contextlib import suppress
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QToolButton, QVBoxLayout, QWidget
 
@@ -10,7 +8,6 @@ from app.panels.fields import Field, TextField
 from app.panels.formula_box import FormulaBox
 from app.state.workspace import Notice, Workspace
 from app.theme import theme
-from samplers.errors import InputError
 from samplers.interface import Need
 from samplers.settings import extras
 from sim.spec import TARGET_FIELDS, TUNING_FIELDS, RunSpec
@@ -92,16 +89,12 @@ class SettingsPanel(Panel[_Inputs]):
 
     def edit_formula(self) -> None:
         """The user's last formula comes back, and runs if it can be read."""
-        from sim.targets.formula.parser import parse  # its grammar takes a moment to load
-
         self.refresh()
         self._box.setFocus()
         if typed := self.workspace.typed_formula:
             self._box.selectAll()
             self._box.insert(typed)
-            with suppress(InputError):
-                parse(typed)
-                self.workspace.change(formula=typed)
+            self.workspace.change(formula=typed)
         self._box.selectAll()
 
     def inputs(self) -> _Inputs:

@@ -57,7 +57,8 @@ def write_scene(path: Path, scene: Scene) -> list[str]:
     values["version"] = VERSION
     if source := scene.run.model:
         model, data = values["run"]["model"], source.declared_values()
-        del model["read_at"]
+        for private in ("read_at", "labels"):  # a table's labels are often people's names
+            model.pop(private, None)
         model |= {"data": as_text(data) if data else None, "data_file": Path(source.data_file).name}
         if source.language == "stan":  # held whole, it need not tell where it came from
             model["file"] = source.name

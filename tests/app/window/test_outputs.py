@@ -1,12 +1,15 @@
 """What the window writes replaces no input and no file of another kind, and leaks no data."""
 
 import json
+import re
 
 import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from app.scenes.files import read_scene
+from app.scenes.files import read_scene, write_scene
+from app.scenes.format import Scene
+from sim.spec import RunSpec
 from tests.app.window.test_exports import export, export_figure
 from tests.app.window.test_fits import open_files
 from tests.app.window.test_model_cases import NEEDY
@@ -85,6 +88,16 @@ def test_a_scene_holds_only_the_data_that_its_program_declares_and_says_so(user,
     assert "holds the model's data (N)" in user.notice
     assert "patient" not in path.read_text("utf-8")
     assert read_scene(path).run.model.values() == {"N": 4}
+
+
+def test_a_scene_holds_none_of_a_tables_labels(tmp_path):
+    program = "data { int N, J; array[N] int<lower=1, upper=J> g; } parameters { vector[J] a; }"
+    (model := tmp_path / "wards.stan").write_text(program, "utf-8")
+    (table := tmp_path / "wards.csv").write_text("g,notes\nAda,ill\nBo,well\nAda,ill\n", "utf-8")
+    scene = Scene.of(run=RunSpec.of(model=model, data=table))
+    assert "Ada" in str(scene.run.model.labels)
+    assert sorted(write_scene(path := tmp_path / "shared.leapscope", scene)) == ["J", "N", "g"]
+    assert not re.search("Ada|well", path.read_text("utf-8"))
 
 
 def test_an_example_is_not_saved_beside_other_data(user, tmp_path):
