@@ -6,7 +6,7 @@ from samplers import typed
 from samplers.errors import InputError
 from samplers.registry import SAMPLERS, own_sampler
 
-Tuning = Mapping[str, object]
+Tuning = dict[str, object]
 # A sampler's default tuning is the poster's.
 POSTERS = ("rejection", "mh", "hmc", "nuts-slice", "adapted-mh", "adapted-hmc", "nuts")
 
