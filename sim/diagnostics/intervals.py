@@ -54,7 +54,7 @@ def _gathered(series: Series, places: Sequence[float]) -> Interval | None:
         if np.isnan(piece).any():
             return Interval()
         for at, (low, high) in enumerate(bands):
-            below[at] += np.count_nonzero(piece < low)
+            below[at] += int(np.count_nonzero(piece < low))
             near[at].append(piece[(piece >= low) & (piece <= high)])
     found = []
     for place, count, pieces in zip(places, below, near, strict=True):
