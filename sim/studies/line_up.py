@@ -1,6 +1,6 @@
 """The contestants that a comparison can be given, by name."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from samplers import typed
 from samplers.errors import InputError
