@@ -20,7 +20,7 @@ BRIEFLY = {
 }
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def model():
     with pm.Model(coords={"school": SCHOOLS}) as model:
         theta = pm.Normal("theta", 0, 100, dims="school")
