@@ -2,8 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Collection, Iterable, Mapping
 
 UNDEFINED = "–"
 ESTIMATES = ("mean", "sd", "true_mean", "true_sd", "q5", "q50", "q95")
@@ -15,7 +14,7 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
-def figure(value: Any, digits: int = 3) -> str:
+def figure(value: float | str | None, digits: int = 3) -> str:
     """About that many significant digits, with separators in thousands and a true minus."""
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return UNDEFINED
@@ -52,7 +51,7 @@ def to_error(value: float | None, error: float | None, spread: float | None = No
     return f"−{text[1:]}" if text.startswith("-") else text
 
 
-def estimated(row: Mapping[str, Any], column: str) -> str:
+def estimated(row: Mapping[str, float | None], column: str) -> str:
     """One of the `ESTIMATES` in a row of the metrics."""
     return to_error(row[column], row["mcse"], row["sd"] or row["true_sd"])
 
@@ -79,12 +78,12 @@ def compact(value: float) -> str:
     return figure(value)
 
 
-def point(values: Any) -> str:
+def point(values: Iterable[float]) -> str:
     return f"({', '.join(f'{value:.3g}'.replace('-', '−') for value in values)})"
 
 
-def vector(values: Any) -> str:
-    return point(values) if len(values) <= 3 else point(values[:2]).replace(")", ", …)")
+def vector(values: Collection[float]) -> str:
+    return point(values) if len(values) <= 3 else point([*values][:2]).replace(")", ", …)")
 
 
 def counted(number: int, noun: str) -> str:

@@ -26,8 +26,8 @@ from sim.spec import RunSpec
 if TYPE_CHECKING:
     from sim.draws import Draws
 
-_FILES = "A fit: Stan CSV, ArviZ NetCDF or a table. Without one, the model is sampled first."
 _SHOWN = ("model", "data", "target", "chains", "warmup", "target_acceptance", "max_depth", "seed")
+_FILES = "A fit: Stan CSV, NetCDF, emcee's HDF5 or a table. Without one, the model is sampled."
 
 
 @with_settings(RUN_FLAGS, shown=_SHOWN)
@@ -40,6 +40,9 @@ def diagnose(
         int | None, typer.Option(help="Kept draws per chain; 1000 by default.")
     ] = None,
     threads: Annotated[int | None, typer.Option(hidden=True)] = None,
+    discard: Annotated[
+        int, typer.Option(help="Take so many of a fit's first draws for warm-up.")
+    ] = 0,
     csv: CsvFlag = None,
     findings_csv: Annotated[Path | None, typer.Option(help="Write the findings here.")] = None,
     figure: Annotated[
@@ -54,6 +57,8 @@ def diagnose(
     given = {name: value for name, value in settings.items() if value is not None}
     fits = _without_model(matching(files), given)
     given |= {"draws": draws} if fits and draws is not None else {}
+    if discard and not fits:
+        raise InputError("discard: applies only to a fit; a run has --warmup")
     spec = _spec_of_fit(given) if fits else spec_from(given)
     outputs = [(csv, METRICS), (findings_csv, FINDINGS), (draws_csv, DRAWS), *picture(figure)]
     if cured and not (spec and spec.model and spec.model.language == "stan"):
@@ -74,7 +79,7 @@ def diagnose(
         spec = as_its_author_would(spec, given)
         posterior, label = _sampled(spec, 1000 if draws is None else draws, threads)
     else:
-        posterior, label = _opened(fits, spec)
+        posterior, label = _opened(fits, spec, discard)
         stan = stan_outputs(stan_csv, posterior.draws.chains, posterior.draws.statistics)
         check_outputs([*outputs, *stan], fits)
     subject = posterior.draws
@@ -92,7 +97,8 @@ def diagnose(
         save(_draw_evidence, figure, subject, diagnosis)
         save(write_draws, draws_csv, subject, subject.length, Progress())
         save(write_stan, stan_csv, subject, subject.length, Progress())
-        say(f"{label}: {report.chains} × {report.draws:,} draws\n")
+        unit = f"sweeps of {report.walkers:,} walkers" if report.walkers > 1 else "draws"
+        say(f"{label}: {report.chains} × {report.sweeps:,} {unit}\n")
         if report.draws:
             print_parameters(report, rows)
             say("")
@@ -160,11 +166,11 @@ def _spec_of_fit(given: dict[str, Any]) -> RunSpec | None:
     return spec_from(given) if given else None
 
 
-def _opened(files: list[Path], spec: RunSpec | None) -> tuple[Posterior, str]:
+def _opened(files: list[Path], spec: RunSpec | None, discard: int) -> tuple[Posterior, str]:
     from sim.formats.load import load
 
     with progress_bar("Reading") as tell:
-        fit = load(files, progress=Progress(tell))
+        fit = load(files, discard=discard, progress=Progress(tell))
     for notice in (*fit.notices, *(spec.model.notices if spec and spec.model else ())):
         warn(notice, "note")
     label = fit.label + (f", with {spec.target_name}" if spec else "")

@@ -11,7 +11,7 @@ from samplers.typed import spelt_out
 
 class Exit:
     def __init__(self, stream: TextIO) -> None:
-        self.raw = stream.raw if isinstance(stream, Exit) else stream
+        self.raw: TextIO = stream.raw if isinstance(stream, Exit) else stream
 
     def shown(self, text: str) -> str:
         """Output that is redirected on Windows is in a code page that has no − and no ε."""

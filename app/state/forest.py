@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from samplers.core.records import Array
+from samplers.core.records import Array, Records
 from samplers.formatting import to_error
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ class Forest:
     labels: tuple[str, ...]
     quantiles: Array  # q5, q50 and q95, in a row for each label; NaN if it has none
     figures: tuple[tuple[float, float], ...]  # each one's MCSE and sd, which set its digits
-    doubtful: Array  # whether the verdict names it
+    doubtful: Records  # whether the verdict names it
     is_sorted: bool
 
     def words(self, row: int) -> str:
@@ -42,5 +42,5 @@ def forest(report: "Report", array: str, by_median: bool | None = None) -> Fores
         np.array([each.interval for each in rows]),
         tuple((each.estimate.mcse, each.estimate.sd) for each in rows),
         np.array([each.name in named for each in rows]),
-        by_median,
+        bool(by_median),
     )

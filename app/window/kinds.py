@@ -34,7 +34,7 @@ KINDS = {
     ),
     "fit": Kind(
         "Fits",
-        (".csv", ".tsv", ".txt", ".nc", ".nc4", ".netcdf"),
+        (".csv", ".tsv", ".txt", ".nc", ".nc4", ".netcdf", ".h5", ".hdf5"),
         "app.window.fits:open_fit",
         claims=lambda path: not _begins_as_json(path),
         companions=("model", "data"),
@@ -78,9 +78,9 @@ def sort_files(paths: Sequence[Path], model: Source | Path | None = None) -> tup
     if tables := data_tables(files.get("model", [model])[0], files.get("fit", [])):
         files["data"] = files.get("data", []) + tables
         files["fit"] = [path for path in files["fit"] if path not in tables]
-    if "fit" in files and "data" in files:
+    if files.get("fit") and "data" in files:
         files["data"] = [path for path in files["data"] if not is_companion(path)]
-        files = {name: group for name, group in files.items() if group}
+    files = {name: group for name, group in files.items() if group}
     lead = next(name for name in KINDS if name in files)
     for name, group in files.items():
         is_stranger = name != lead and name not in KINDS[lead].companions

@@ -24,6 +24,9 @@ from sim.draws.series import Series
 from sim.targets.truth import UNKNOWN, Truth
 
 if TYPE_CHECKING:
+    from arviz import InferenceData
+    from xarray import DataTree
+
     from sim.targets.target import Target  # it loads Numba
 
 _READ_AT_ONCE = 1 << 19  # values
@@ -203,7 +206,7 @@ class Draws(ABC):
         copy.origin = replace(self.origin, settings={**self.origin.settings, "resampled": True})
         return copy
 
-    def to_arviz(self) -> Any:
+    def to_arviz(self) -> "InferenceData | DataTree":
         """A copy for ArviZ, which must be installed. Warm-up goes in groups of its own."""
         try:
             import arviz
@@ -224,10 +227,9 @@ class Draws(ABC):
         values = np.stack([held.positions(chain, *span) for chain in range(held.chains)])
         statistics = {name: held.statistic(name, *span) for name in sorted(held.statistics)}
         if walkers > 1:
-            order = statistics["walker"].argsort(kind="stable").reshape(held.chains, walkers, -1)
-            chains = np.arange(held.chains).repeat(walkers)[:, None]
-            values = values[chains, np.vstack(order)]
-            statistics = {name: each[chains, np.vstack(order)] for name, each in statistics.items()}
+            order = statistics["walker"].argsort(kind="stable").reshape(held.chains * walkers, -1)
+            places = np.arange(held.chains).repeat(walkers)[:, None], order
+            values, statistics = values[places], {n: it[places] for n, it in statistics.items()}
         settings = {**origin.settings, "broken": "; ".join(origin.broken) or None}
         arrays = shaped(self.names, values)
         return groups_of(arrays, self.axes, statistics, held.warmup // walkers, settings)

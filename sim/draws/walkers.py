@@ -24,7 +24,7 @@ def as_ensembles(part: Part, walkers: int) -> Part:
     for first in range(0, len(part.chains), walkers):
         one, *_ = own = part.chains[first : first + walkers]
         statistics = {name: by_turns([c.statistics[name] for c in own]) for name in one.statistics}
-        statistics["walker"] = np.arange(length * walkers) % walkers
+        statistics["walker"] = np.arange(length * walkers, dtype=float) % walkers
         rows = by_turns([chain.rows for chain in own])
         ensembles.append(HeldChain(rows, one.columns, statistics, one.warmup * walkers))
     return replace(part, chains=ensembles)
@@ -44,7 +44,9 @@ def with_walkers_found(part: Part) -> Part:
         return part
     walkers = min(found)
     chains = [
-        replace(c, statistics={**c.statistics, "walker": np.arange(len(c.rows)) % walkers})
+        replace(
+            c, statistics={**c.statistics, "walker": np.arange(len(c.rows), dtype=float) % walkers}
+        )
         for c in part.chains
     ]
     return part.noting(

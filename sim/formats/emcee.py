@@ -11,6 +11,7 @@ from sim.draws.parts import Part, Tell, check_size, listed
 from sim.draws.walkers import as_ensembles
 from sim.formats.labelled import Variable, check_unpacking, from_groups
 
+KIND = "an ensemble of emcee's"
 _DIMS = ("draw", "chain", "parameter")  # to begin with, each walker is a chain
 
 
@@ -64,5 +65,5 @@ def _ensemble(
         "posterior": {name: Variable(_DIMS[: each.ndim], each) for name, each in arrays.items()},
         "sample_stats": {"lp": Variable(_DIMS[:2], log_prob)},
     }
-    part = from_groups(label, "an ensemble of emcee's", groups, tell)
+    part = from_groups(label, KIND, groups, tell)
     return replace(as_ensembles(part, chain.shape[1]), settings={"sampler": "emcee"})

@@ -1,7 +1,7 @@
 """A fit from arrays with named dimensions, in a file or in memory, read a slab at a time."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -16,7 +16,9 @@ from sim.draws.parts import HeldChain, Part, Tell, check_size, listed
 _TIMES = "perf_counter_diff"  # PyMC's seconds for each draw
 _STATISTICS = STATISTICS | {"depth": "tree_depth", _TIMES: _TIMES}
 # Of a draw that several steps made. Their energies, densities and step sizes have no joint value.
-_OVER_STEPS = dict.fromkeys(("divergent", "saturated", "tree_depth", "moved"), np.max)
+_OVER_STEPS: dict[str, Callable[..., Array]] = dict.fromkeys(
+    ("divergent", "saturated", "tree_depth", "moved"), np.max
+)
 _OVER_STEPS |= {"evaluations": np.sum, _TIMES: np.sum, "acceptance": np.mean}
 _READ_AT_ONCE = 1 << 20
 # Draws hardly compress, so a large file that unpacks so far holds something else.

@@ -2,7 +2,7 @@
 
 import csv
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -31,7 +31,7 @@ _OTHERS = {
 }
 _FEWEST_SIGNED = 20  # draws, to tell the sign of a log density by
 # An object is known by an attribute, so that its library need not be imported.
-_OBJECTS = {
+_OBJECTS: dict[str, Callable[..., Part]] = {
     "get_chain": emcee.from_sampler,
     "get_extra_fields": numpyro.from_mcmc,
     "dims": arviz.from_arviz,
@@ -102,6 +102,10 @@ def _with_sign_checked(part: Part) -> Part:
 
 
 def _discarding(part: Part, count: int) -> Part:
+    if not count and part.kind == emcee.KIND and not part.chains[0].warmup:
+        return part.noting(
+            "emcee marks no burn-in, so every step counts. To mark some, give discard.", part.chains
+        )
     if not count:
         return part
     walkers = len(np.unique(part.chains[0].statistics.get("walker", 0)))

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from itertools import islice
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from typing import NamedTuple
 from samplers.errors import InputError
 from sim.tables.layout import COMMENT, NOT_A_ROW, SEPARATORS, SHOWN, Layout, cells, find_layout
 
+_POINTED, _THOUSANDS = re.compile(r"-?\d*\.\d+"), re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _TOTAL = re.compile(r"(grand )?totals?|sum|summe|gesamt|mean|average", re.IGNORECASE)
 
 
@@ -18,6 +20,11 @@ class Table(NamedTuple):
     place: Callable[[int], str]  # of a row, for a message
     decimal_comma: bool = False
     orders: Mapping[str, list[str]] = {}  # of the labels in a column, where it has one
+
+
+def tidied(cell: str) -> str:
+    """Labels that look alike are alike, whatever their blanks and however accents were typed."""
+    return unicodedata.normalize("NFC", " ".join(cell.split()))
 
 
 def header_of(text: str, is_wanted: Callable[[str], bool]) -> tuple[int, Layout]:
@@ -59,7 +66,7 @@ def read_table(text: str, is_wanted: Callable[[str], bool]) -> Table:
 
     reader = csv.reader(map(parted, lines), delimiter=separator, skipinitialspace=True)
     for found in reader:
-        row, line = [cell.strip() for cell in found], first + 1 + reader.line_num
+        row, line = [*map(tidied, found)], first + 1 + reader.line_num
         if not any(row) or NOT_A_ROW.match(separator.join(row)):
             skipped += [] if COMMENT.match(lines[reader.line_num - 1]) else [line]
             continue
@@ -80,4 +87,12 @@ def read_table(text: str, is_wanted: Callable[[str], bool]) -> Table:
     for _, column in columns:
         if _TOTAL.fullmatch(column[-1].rstrip(":")) and column.count(column[-1]) == 1:
             raise InputError(f"line {places[-1]:,} looks like a total, and not data. Delete it")
+    pointed = [
+        cell for name, own in columns if is_wanted(name) for cell in own if _POINTED.fullmatch(cell)
+    ]
+    if separator == ";" and pointed and all(map(_THOUSANDS.fullmatch, pointed)):
+        raise InputError(
+            f"the point in {pointed[0]} may mark decimals or thousands. Use a decimal comma, "
+            "and no thousands separator"
+        )
     return Table(columns, lambda row: f"line {places[row]:,}", layout.decimal_comma)

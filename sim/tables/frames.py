@@ -4,7 +4,7 @@ from collections.abc import Collection, Hashable
 from typing import Protocol, TypeGuard
 
 from samplers.errors import InputError
-from sim.tables.columns import Table
+from sim.tables.columns import Table, tidied
 
 _MISSING = ("nan", "None", "<NA>", "NaT")
 
@@ -35,7 +35,7 @@ def table_of(frame: Frame) -> Table:
     """As if it had been saved with every digit, and with a categorical column's order."""
 
     def text(cell: object) -> str:
-        shown = str(cell).strip()
+        shown = tidied(str(cell))
         return "" if shown in _MISSING and not isinstance(cell, str) else shown
 
     columns, orders = columns_of(frame), {}

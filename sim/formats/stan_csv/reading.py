@@ -75,7 +75,8 @@ class StanFile:
         rows, comments = table.rows, table.comments
         statistics = {name: rows[:, index] for name, index in self._statistics.items()}
         if "tree_depth" in statistics and "max_depth" in self._settings:
-            statistics["saturated"] = statistics["tree_depth"] >= int(self._settings["max_depth"])
+            is_deepest = statistics["tree_depth"] >= int(self._settings["max_depth"])
+            statistics["saturated"] = is_deepest.astype(float)
         times = {m[2]: number(m[1]) for _, text in comments if (m := _TIME.search(text))}
         step_size, inverse_metric = _adaptation([text for _, text in comments])
         sampling, warming = (times.get(name) for name in ("Sampling", "Warm-up"))

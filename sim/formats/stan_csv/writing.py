@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Sequence
 from itertools import count, cycle
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from typing import NamedTuple, TextIO
 
 from samplers.errors import InputError
 from sim.draws import Draws, Origin
@@ -90,15 +90,15 @@ def _metric(draws: Draws, chain: int) -> _Metric:
     return _Metric(rows, draws.origin.settings.get("metric") == "dense" or len(rows) > 1)
 
 
-def _config(draws: Draws, chain: int, stop: int, metric: _Metric, name: str) -> dict[str, Any]:
+def _config(draws: Draws, chain: int, stop: int, metric: _Metric, name: str) -> dict[str, object]:
     """Stan has no MH or rejection sampler. Its `fixed_param` is the layout with no dynamics."""
-    algorithm: dict[str, Any] = {"value": "fixed_param"}
+    algorithm: dict[str, object] = {"value": "fixed_param"}
     given = draws.origin.settings.get
     if "energy" in draws.statistics:
         # CmdStanPy needs a depth limit for any HMC. Plain HMC's depth is 0, and so never meets 1.
         hmc = _dynamics(draws, metric)
         engine, depth = hmc.pop("engine"), hmc.pop("max_depth") or 1
-        hmc["engine"] = {"value": engine, engine: {"max_depth": depth}}
+        hmc["engine"] = {"value": engine, str(engine): {"max_depth": depth}}
         algorithm = {"value": "hmc", "hmc": hmc | {"metric": {"value": hmc["metric"]}}}
     sample = {
         "num_samples": stop - draws.warmup,
@@ -122,7 +122,7 @@ def _config(draws: Draws, chain: int, stop: int, metric: _Metric, name: str) -> 
     }
 
 
-def _dynamics(draws: Draws, metric: _Metric) -> dict[str, Any]:
+def _dynamics(draws: Draws, metric: _Metric) -> dict[str, object]:
     """Stan's names for the settings of a Hamiltonian sampler. A unit metric is a diagonal one."""
     given = draws.origin.settings.get
     return {

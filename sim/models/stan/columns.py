@@ -123,7 +123,7 @@ def labels_in(columns: Sequence[Column], is_ordinal: bool) -> list[str]:
             "Number them from 1"
         )
     for label in labels:
-        if (other := spellings.setdefault(" ".join(label.casefold().split()), label)) != label:
+        if (other := spellings.setdefault(label.casefold(), label)) != label:
             raise InputError(
                 f"{heading:.60} has both {other!r:.40} and {label!r:.40}. Spell them alike if they "
                 "are one label, and further apart if they are two"

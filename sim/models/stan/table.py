@@ -90,6 +90,7 @@ class _Matching:
         limits = {side: whole(limit, self._values) for side, limit in each.type.limits.items()}
         low, high = limits.get("lower", 1), limits.get("upper")
         if (low == 1 or (low, high) == (0, 1)) and are_labels(self._columns[each.name]):
+            assert low is not None
             self._number([each.name], low, None if high is None else high - low + 1)
 
     def _count_groups(self, size: str, names: list[str]) -> None:

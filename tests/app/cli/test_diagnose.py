@@ -52,3 +52,15 @@ def test_data_may_follow_its_model_and_is_never_written_over(command, tmp_path):
         before = (tmp_path / name).read_bytes()
         assert "is an input" in command("diagnose", "m.stan", name, "--csv", name).err
         assert (tmp_path / name).read_bytes() == before
+
+
+def test_an_ensemble_is_counted_in_sweeps_and_its_burn_in_can_be_discarded(
+    command, tmp_path, rows_of
+):
+    rows = (
+        f"{w},{100 * (sweep < 10) + (sweep * w % 7) / 7}" for sweep in range(30) for w in range(4)
+    )
+    (tmp_path / "walkers.csv").write_text("\n".join(["walker,x", *rows]), "utf-8")
+    outcome = command("diagnose", "walkers.csv", "--discard", 10, "--csv", "out.csv")
+    assert "1 × 20 sweeps of 4 walkers" in outcome.out
+    assert float(rows_of("out.csv")[0]["q95"]) < 1

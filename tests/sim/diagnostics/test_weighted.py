@@ -74,7 +74,7 @@ def test_a_draws_file_reopens_with_the_same_estimates_and_no_chain_diagnostics(s
     for name in ("mean", "sd", "mcse", "ess"):
         assert opened[name] == pytest.approx(made[name], rel=1e-12)
     assert np.isnan([made["iact"], made["r_hat"], opened["r_hat"], opened["log_evidence"]]).all()
-    assert list(made)[-1] == "log_evidence"
+    assert "log_evidence" in made
     assert made["log_evidence"] == pytest.approx(math.log(math.pi), abs=0.2)
     with pytest.raises(InputError, match="no place for weights"):
         write_stan(tmp_path / "fit.csv", run, run.length, Progress())

@@ -36,6 +36,7 @@ FORMS = {
     + ",\n",
     "capitals": PLAIN.rename(columns=str.upper).to_csv(index=False, lineterminator="\r"),
     "with its sizes": PLAIN.assign(N=5, J=[4, None, None, None, None]).to_csv(index=False),
+    "pasted": PLAIN.to_csv().replace(". P", ".\xa0P", 1).replace("ü", "u\u0308"),
     "a data frame": FRAME.set_index("g"),
 }
 
@@ -101,6 +102,7 @@ def test_what_the_declarations_settle_is_worked_out(read, data, table, values):
         (GROUPS, "g,y\na,1\nb,2\nTotal,3\n", "line 4 looks like a total"),
         (GROUPS, "g,y,J\na,1,3\nb,2,3\n", "g should have 3 labels"),
         (GROUPS, "g,y\n", "no rows"),
+        (GROUPS, "g;y\na;1.250\nb;980\n", "1.250 may mark decimals or thousands"),
         (GROUPS + " real s;", "g,y,s\na,1,1\nb,2,2\n", "s is declared as one number"),
         (GROUPS + " vector[J] u;", "g,y,u\nb,0,7\na,0,5\nb,0,\n", "one value for each g"),
         (GROUPS + " vector[J] u;", "g,y,u\nb,0,7\na,0,5\nb,0,8\n", "one value for each g"),
