@@ -38,8 +38,8 @@ def print_parameters(report: "Report", rows: list["Row"]) -> None:
             shown.append((report.naming.labels[members[0]] + among, rows[members[0]]))
     columns = [name for name in _COLUMNS if report.truth.known or not name.startswith("true")]
 
-    if not report.seconds > 0:
-        columns.remove("ess_per_s")
+    if report.is_opened:  # a sampler's speed is not what its user is asking about
+        columns = [name for name in columns if name not in ("iact", "ess_per_s")]
     titles, r_hats = _COLUMNS, 1
     if report.weighing:  # they are no chain
         columns = [name for name in columns if name not in ("iact", "ess_tail")]

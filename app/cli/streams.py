@@ -8,6 +8,8 @@ from typing import TextIO, cast
 from samplers.formatting import printable
 from samplers.typed import spelt_out
 
+_RESET = "\x1b[0m"  # Colorama, which Numba starts, writes it as the program ends
+
 
 class Exit:
     def __init__(self, stream: TextIO) -> None:
@@ -20,7 +22,8 @@ class Exit:
         return text.encode(encoding, "backslashreplace").decode(encoding)
 
     def write(self, text: str) -> int:
-        self.raw.write(self.shown(text) if text else text)
+        if text != _RESET:
+            self.raw.write(self.shown(text))
         return len(text)
 
     def __getattr__(self, name: str) -> object:

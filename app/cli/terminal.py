@@ -31,6 +31,7 @@ def warn(text: str, label: str = "warning") -> None:
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1) -> None:
     """The first `labels` columns are aligned left. No figure is ever cut short to fit."""
     table, console = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False), _console()
+    table.padding = 0, 1, 0, 0
     spelt = Exit(sys.stdout).shown  # before the widths are taken
     for column, title in enumerate(header):
         table.add_column(spelt(title), justify="left" if column < labels else "right")

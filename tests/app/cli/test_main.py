@@ -10,6 +10,7 @@ from PySide6.QtCore import QTimer
 
 from app.cli import terminal
 from app.cli.main import main
+from app.cli.streams import Exit
 
 ROOT = Path(__file__).parents[3]
 
@@ -137,3 +138,8 @@ os._exit(0)
     homes = dict.fromkeys(("XDG_CONFIG_HOME", "XDG_STATE_HOME"), str(tmp_path))
     command = [sys.executable, "-c", program, scene]
     assert subprocess.check_output(command, cwd=ROOT, env=os.environ | homes).split() == [b"mh"]
+
+
+def test_a_library_that_resets_the_colours_leaves_no_trace():
+    Exit(stream := io.StringIO()).write("\x1b[0m")
+    assert stream.getvalue() == ""
