@@ -20,7 +20,7 @@ from samplers import (
     tempering,
     walnuts,
 )
-from samplers.function.code import Code
+from samplers.function.code import SUFFIXES, Code
 from samplers.interface import Sampler
 
 SAMPLERS: dict[str, type[Sampler]] = {
@@ -43,7 +43,7 @@ SAMPLERS: dict[str, type[Sampler]] = {
 def own_sampler(given: Any) -> dict[str, Any]:
     """The settings that run a student's file or function, if that is what is `given`."""
     if callable(given) or (
-        isinstance(given, str | PathLike) and str(given).lower().endswith(".py")
+        isinstance(given, str | PathLike) and str(given).lower().endswith(SUFFIXES)
     ):
         return {"sampler": "function", "code": Code.of(given)}
     return {}

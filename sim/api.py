@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from samplers.errors import InputError
 from sim import run
@@ -14,6 +14,9 @@ from sim.models.source import Data, Source
 from sim.posterior import Posterior
 from sim.report import analyse
 from sim.spec import RunSpec, TargetSpec
+
+if TYPE_CHECKING:
+    from sim.grading.grade import Grade
 
 
 def model(
@@ -36,10 +39,7 @@ def sample(
     target: Any = None, *, draws: int = 1000, threads: int | None = None, **settings: Any
 ) -> run.Run:
     """Sample a named target, or a model. The settings are the flags of `leapscope sample`."""
-    is_name = isinstance(target, str) and not Path(target).suffix
-    named = {} if target is None else {"target" if is_name else "model": target}
-    if named.keys() & settings.keys():
-        raise InputError("give one model to sample, not two")
+    named = _named(target, settings)
     if parts := settings.keys() & {"parameters", "bounds"}:
         raise InputError(f"{parts.pop()}: give it to leapscope.model, and sample what that returns")
     return run.sample(RunSpec.of(**named, **settings), draws, threads)
@@ -60,11 +60,23 @@ def metrics(draws: Draws, target: str | None = None, **settings: Any) -> list[Ro
     return metrics_rows(analyse(Posterior(draws, judge)))
 
 
-def grade(step: Any) -> Any:
-    """Grade a function `step(x, target, rng)`, or a file that defines one. The result has the
-    grades file's columns as attributes. It runs in a child process, which is no sandbox."""
+def grade(
+    step: str | Path | Callable[..., object], target: str | Path | None = None, **settings: Any
+) -> "Grade":
+    """Grade a sampler: a function, a class, or a file that defines one. `target` and the settings
+    are as for `sample`. The result has the grades file's columns as attributes. It runs in a child
+    process, which is no sandbox."""
     from sim.grading.grade import grade as graded
 
     if not (callable(step) or isinstance(step, str | Path)):
         raise InputError(f"grade takes a function or a Python file's name, not {step!r:.60}")
-    return graded(step)
+    settings = _named(target, settings) | settings
+    return graded(step, TargetSpec.of(**settings) if settings else None)
+
+
+def _named(target: object, settings: Mapping[str, object]) -> dict[str, Any]:
+    is_name = isinstance(target, str) and not Path(target).suffix
+    named = {} if target is None else {"target" if is_name else "model": target}
+    if named.keys() & settings.keys():
+        raise InputError("give one model to sample, not two")
+    return named

@@ -24,7 +24,7 @@ CsvFlag = Annotated[Path | None, typer.Option("--csv", help="Write the table to 
 ThreadsFlag = Annotated[int | None, typer.Option(help="Threads to use; by default, every core.")]
 
 _HELP = {
-    "target": f"One of {', '.join(TARGETS)}. The default is robot.",
+    "target": f"One of {', '.join(TARGETS)}. Except in grade, the default is robot.",
     "sampler": f"One of {', '.join(SAMPLERS)}, or your own FILE.py. The default is nuts.",
     "start": "Where every chain starts, as X,Y and so on. By default they are dispersed.",
 }

@@ -1,42 +1,50 @@
 """`leapscope grade`."""
 
-import glob
-import os
 import textwrap
 from collections import Counter
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from app.cli.flags import CsvFlag, ThreadsFlag
-from app.cli.terminal import print_table, progress_bar, saving, say
-from samplers.errors import InputError
+from app.cli.flags import TARGET_FLAGS, CsvFlag, ThreadsFlag, spec_from, with_settings
+from app.cli.terminal import print_table, progress_bar, saving, say, warn
 from samplers.formatting import figure
-from sim.formats.outputs import GRADES, check_outputs
+from sim.draws.parts import listed
+from sim.formats.outputs import GRADES, check_outputs, inputs_of
 from sim.formats.tables.writing import write_rows
+from sim.grading.folder import handed_in
 from sim.progress import Progress
 
-_MOST_FILES, _EVIDENCE_WIDTH = 1000, 60
+_EVIDENCE_WIDTH = 60
+_FLAGS = [name for name in TARGET_FLAGS if name != "envelope_sd"]
+_FILES = "Python files or notebooks that define a sampler, or folders of them."
 
 
+@with_settings(_FLAGS)
 def grade(
-    files: Annotated[list[str], typer.Argument(help="Python files that define step, or a folder.")],
+    files: Annotated[list[str], typer.Argument(help=_FILES)],
     threads: ThreadsFlag = None,
     csv: CsvFlag = None,
+    **settings: Any,
 ) -> None:
-    """Test whether each file's step(x, target, rng) is a correct sampler.
+    """Test whether each file is a correct sampler: of the target, formula or model that is given,
+    or else of four small targets.
 
     Every file is run, with all your rights: this is no sandbox.
     """
-    found = [file for given in files for file in _expanded(given)]
-    if len(found) > _MOST_FILES:
-        raise InputError(f"at most {_MOST_FILES:,} files are graded at once, not {len(found):,}")
-    check_outputs([(csv, GRADES)], found)
+    spec = spec_from(settings) if any(each is not None for each in settings.values()) else None
+    found = handed_in(files, [csv])
+    check_outputs([(csv, GRADES)], [*found, *inputs_of(spec)])
 
-    from sim.grading.grade import grade_all
+    from sim.grading.grade import exams_for, mark_all
 
+    with progress_bar("Drawing the truth"):
+        exams = exams_for(spec, Progress(threads=threads))
+    if exams[0].as_declared:
+        warn(f"x holds {listed(exams[0].names)}, as it does in the window", "note")
     with progress_bar(f"Grading {len(found)}") as tell:
-        grades = grade_all(found, Progress(tell, threads))
+        marks = mark_all(found, exams, Progress(tell, threads))
+    grades = [each.grade for each in marks]
     with saving() as save:
         save(write_rows, csv, [each._asdict() for each in grades])
         lines = (
@@ -46,18 +54,3 @@ def grade(
         print_table(("File", "Verdict", "Evidence", "ESS/eval"), lines, labels=3)
         counts = Counter(each.verdict for each in grades).most_common()
         say("\nVerdicts: " + ", ".join(f"{count} {verdict}" for verdict, count in counts))
-
-
-def _expanded(given: str) -> list[str]:
-    """A mistyped name is refused before any work. Windows' shells leave `*.py` to the program."""
-    if os.path.isfile(given):  # noqa: PTH113, as it never raises
-        if not given.lower().endswith(".py"):
-            raise InputError(f"cannot grade {given}: a sampler is a Python file (.py)")
-        return [given]
-    is_folder = os.path.isdir(given)  # noqa: PTH112
-    pattern = os.path.join(glob.escape(given), "*.py") if is_folder else given  # noqa: PTH118
-    found = sorted(name for name in glob.glob(pattern) if name.lower().endswith(".py"))  # noqa: PTH207
-    if not found:
-        reason = "the folder holds no Python file" if is_folder else "there is no such Python file"
-        raise InputError(f"cannot grade {given}: {reason}")
-    return found

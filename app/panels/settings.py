@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QToolButton, QVBoxLay
 from app.panels.base import Panel, plain_label
 from app.panels.fields import Field, TextField
 from app.panels.formula_box import FormulaBox
+from app.panels.keywords import Keywords
 from app.state.workspace import Notice, Workspace
 from app.theme import theme
 from samplers.interface import Need
@@ -61,7 +62,9 @@ class SettingsPanel(Panel[_Inputs]):
             for name in names:
                 self.fields[name] = Field(name, workspace.change)
                 self._rows.addWidget(self.fields[name])
-        self._rows.insertWidget(self._rows.indexOf(self._headings["Chains"]), self.remark)
+        self.keywords = Keywords(workspace)
+        for widget in (self.keywords, self.remark):
+            self._rows.insertWidget(self._rows.indexOf(self._headings["Chains"]), widget)
         self.more = QToolButton()
         self.more.setCheckable(True)
         self.more.setProperty("role", "link")
@@ -115,6 +118,9 @@ class SettingsPanel(Panel[_Inputs]):
         self.fields["step_size"].label.setText("First step" if spec.tuning.adapts else "Step size")
         for heading, names in _GROUPS.items():
             self._headings[heading].setVisible(any(not self.fields[it].isHidden() for it in names))
+        self.keywords.show_code(spec.code)
+        if self.keywords.rows:
+            self._headings["Sampler"].show()
         self.more.setText("Fewer settings" if is_unfolded else "More settings")
         self.remark.setText(run.story.remark)
         self.remark.setVisible(bool(self.remark.text()))

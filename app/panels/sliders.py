@@ -28,10 +28,11 @@ class NumberSlider(QSlider):
         """Move the handle, without a signal, unless it already stands for `number`."""
         if self.isSliderDown() or self.number == number:
             return
+        number = min(max(number, self._low), self._high)
         scale = math.log if self._is_log else float
         share = (scale(number) - scale(self._low)) / (scale(self._high) - scale(self._low))
         with QSignalBlocker(self):
-            self.setValue(round(min(max(share, 0), 1) * self.maximum()))
+            self.setValue(round(share * self.maximum()))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling past a slider must not start a new run

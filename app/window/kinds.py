@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from app.scenes.files import LESSON_SUFFIX, SCENE_SUFFIX, is_scene, read_lesson, read_scene
 from samplers.errors import InputError
-from samplers.function.code import defines_step
+from samplers.function.code import SUFFIXES, defines_step
 from sim.formats.patterns import is_companion
 from sim.models.data import DATA_SUFFIXES
 from sim.models.load import data_tables
@@ -40,7 +40,7 @@ KINDS = {
         companions=("model", "data"),
         many=True,
     ),
-    "sampler": Kind("Samplers", (".py",), "app.window.own_sampler:open_sampler", defines_step),
+    "sampler": Kind("Samplers", SUFFIXES, "app.window.own_sampler:open_sampler", defines_step),
     "model": Kind("Models", (".stan", ".py"), "app.window.models:open_model", companions=("data",)),
     "data": Kind(
         "A model's data",

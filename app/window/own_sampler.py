@@ -38,8 +38,22 @@ class _Watch(QTimer):
             self._serial = workspace.serial
             if self._seen and self._seen == last != self._ran:
                 self._ran, self._is_rerun = self._seen, True
-                warmup = workspace.spec.warmup if is_ours else None
-                workspace.change(sampler=self._path, warmup=warmup)
+                self._rerun(is_ours)
+
+    def _rerun(self, is_ours: bool) -> None:
+        """A slider that was moved stays, unless its default was edited."""
+        workspace, spec = self._workspace, self._workspace.spec
+        try:
+            code = Code.read(self._path)
+        except InputError as error:
+            workspace.report_error(error)
+            return
+        moved = spec.code.values if is_ours else ()
+        kept = {
+            name: it for name, it in moved if code.defaults.get(name) == spec.code.defaults[name]
+        }
+        warmup = spec.warmup if is_ours else None
+        workspace.change(sampler="function", code=code.tuned(**kept), warmup=warmup)
 
 
 def open_sampler(window: DockedWindow, files: Files) -> None:

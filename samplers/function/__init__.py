@@ -33,4 +33,4 @@ class Function(Sampler):
         return {"sampler": self.code.name, "warmup": self.warmup}
 
     def label_parts(self) -> list[str]:
-        return [self.code.name]
+        return [self.code.name, *(f"{name} = {value:g}" for name, value in self.code.values)]

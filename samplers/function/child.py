@@ -1,128 +1,103 @@
-"""The child process in which a student's function runs. It answers its parent's requests."""
+"""The child's side of a run: a student's steps, on a target that the parent evaluates."""
 
-import math
+import io
 import pickle
-import random
-import sys
 import time
-import types
-import warnings
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Mapping
+from contextlib import suppress
+from copy import deepcopy
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from samplers.core.records import Array
-from samplers.function.code import Code
-from samplers.function.exams import EXAMS
 from samplers.function.probe import Answer, Call, Probe
-from samplers.isolation.service import Fault, Service
-from samplers.isolation.worker import Worker
+from samplers.function.student import Student
+from samplers.function.submission import Step
+from samplers.isolation.service import Fault
 
-LOAD_SECONDS, STEP_SECONDS = 30.0, 10.0
+BLOCK = 2000  # draws that `sample` is asked for at once: twice the usual burn-in
+_MOST_STATE = 200_000  # bytes that are sent back with each batch, so that it can be replayed
+
+
+class Place(NamedTuple):
+    """Where a chain stands."""
+
+    chain: int  # any number that no other chain has
+    x: Array
+    stream: Mapping[str, Any]  # the generator's state
+    state: bytes | None = b""  # its instance, pickled; empty at first, and None if it cannot be
 
 
 class Steps(NamedTuple):
     positions: Array
     evaluations: list[int]
-    stream: Any  # the generator's state afterwards
+    place: Place  # afterwards
     seconds: float  # of the function's own
     calls: list[Call] | None  # if they were recorded; the last is the return
 
 
-class Child(Service):
+class Child(Student):
     def __init__(self) -> None:
-        self._waited, self._limit = 0.0, 0.0
-        self._step: Callable[..., Any] = print
-
-    def load(self, code: Code, paths: list[str], step_seconds: float) -> None:
-        warnings.simplefilter("ignore")
-        random.seed(0)
-        np.random.seed(0)  # noqa: NPY002 (so that a file that uses it is graded alike each time)
-        self.file, self._limit = code.file, step_seconds
-        sys.path += [*paths, str(Path(code.file).parent)]
-        if code.pickled:
-            self._step = pickle.loads(code.pickled)
-        else:
-            module = sys.modules["_student"] = types.ModuleType("_student")
-            module.__file__ = code.file
-            exec(compile(code.text, code.file, "exec"), vars(module))
-            if not callable(step := getattr(module, "step", None)):
-                raise Fault("error", 0, "it defines no function step(x, target, rng)")
-            self._step = step
+        super().__init__()
+        self._waited, self._rng = 0.0, np.random.Generator(np.random.SFC64())
+        self._probe = Probe(self._ask, 0, "")
+        self._instances: dict[int, object] = {}  # of each chain, as its newest step left them
 
     def steps(
-        self, x: Array, stream: Any, count: int, seconds: float, evaluations: int, record: bool
+        self, place: Place, count: int, seconds: float, evaluations: int, record: bool, is_new: bool
     ) -> Steps:
-        """On the parent's target, until `count` are made or the time or evaluations are spent."""
-        rng, probe = np.random.Generator(np.random.SFC64()), Probe(self._ask, len(x), self.file)
-        rng.bit_generator.state, self._waited = stream, 0.0
+        """Until `count` are made or the time or evaluations are spent. A replay is not `is_new`."""
+        x, probe, rng = place.x, self._probe, self._rng
+        probe.dim, probe.file, probe.calls = len(x), self.file, [] if record else None
+        rng.bit_generator.state, self._waited = dict(place.stream), 0.0
+        instance = self._resumed(place, is_new)
+        step = self._step_of(instance)
         began, positions, costs = time.perf_counter(), [], list[int]()
         while len(costs) < count and evaluations > 0:
-            x = self._recorded(x, probe, rng) if record else self._take(x, probe, rng)
+            if probe.calls is None:
+                x = self.take(step, x, probe, rng)
+            else:
+                x, line = self.traced(lambda: self.take(step, place.x, probe, rng))
+                probe.calls.append(Call("return", line, x))
             positions.append(x)
             costs.append(probe.evaluations)
             evaluations -= costs[-1]
             if time.perf_counter() - began > seconds:
                 break
         own = time.perf_counter() - began - self._waited
-        return Steps(np.array(positions), costs, rng.bit_generator.state, own, probe.calls)
+        if is_new:
+            self._instances[place.chain] = instance
+        after = Place(place.chain, x, rng.bit_generator.state, self._pickled(instance))
+        return Steps(np.array(positions), costs, after, own, probe.calls)
 
-    def chains(self, exam: str, starts: Array, length: int, seed: int) -> tuple[Array, int]:
-        """Chain × step × coordinate on one of `EXAMS`, and the evaluations that they took."""
-        evaluate, rng, spent = EXAMS[exam].evaluate, np.random.default_rng(seed), 0
+    def _step_of(self, instance: object) -> Step:
+        """For a whole-chain function, the instance is the draws that are not yet handed out."""
+        if not isinstance(instance, list):
+            return self.submission.step_of(instance)
 
-        def answer(point: Array, _: bool) -> Answer:
-            value, *slopes = evaluate(*point.tolist())
-            return value, slopes
+        def step(x: Array, probe: Probe, rng: np.random.Generator) -> object:
+            if not instance:
+                instance.extend(self.whole_chain(x, probe, rng, BLOCK)[::-1].tolist())
+            if not instance:
+                raise Fault("error", 0, f"sample returned no draws when asked for {BLOCK:,}")
+            return instance.pop()
 
-        probe, positions = Probe(answer, 2, self.file), np.empty((len(starts), length, 2))
-        for x, rows in zip(starts, positions, strict=True):
-            for row in range(length):
-                x = rows[row] = self._take(x, probe, rng)
-                spent += probe.evaluations
-        return positions, spent
+        return step
 
-    def _take(self, x: Array, probe: Probe, rng: np.random.Generator) -> Array:
-        probe.begin(x)
-        self.allow(self._limit)
-        made = self._step(x.copy(), probe, rng)
-        if fault := _fault_in(made, len(x)):
-            raise Fault("error", self._line_of_bad_return(x, probe, rng), f"step returned {fault}")
-        return np.array(made, float, ndmin=1)
+    def _resumed(self, place: Place, is_new: bool) -> object:
+        if place.state is None:
+            newest, shared = self._instances[place.chain], (self._probe, self._rng)
+            return newest if is_new else deepcopy(newest, {id(each): each for each in shared})
+        if not place.state:
+            return [] if self.submission.form == "sample" else self.submission.instance()
+        return _Reader(io.BytesIO(place.state), (self._probe, self._rng)).load()
 
-    def _recorded(self, x: Array, probe: Probe, rng: np.random.Generator) -> Array:
-        probe.calls = []
-        made, line = self._traced(lambda: self._take(x, probe, rng))
-        probe.calls.append(Call("return", line, made))
-        return made
-
-    def _traced(self, work: Callable[[], Any]) -> tuple[Any, int]:
-        """Its result, and the student's line that returned last."""
-        lines = [0]
-
-        def watch(frame: Any, event: str, _: Any) -> None:
-            if event == "return" and frame.f_code.co_filename == self.file:
-                lines[0] = frame.f_lineno
-
-        sys.setprofile(watch)
-        try:
-            return work(), lines[0]
-        finally:
-            sys.setprofile(None)
-
-    def _line_of_bad_return(self, x: Array, probe: Probe, rng: np.random.Generator) -> int:
-        """Tracing every step would be slow, so the fault is sought again."""
-        for _ in range(200):
-            made, line = self._traced(lambda: self._step(x.copy(), probe, rng))
-            if _fault_in(made, len(x)):
-                return line
-        return self._first_line
-
-    @property
-    def _first_line(self) -> int:
-        return getattr(getattr(self._step, "__code__", None), "co_firstlineno", 0)
+    def _pickled(self, instance: object) -> bytes | None:
+        with suppress(Exception):  # of whatever kind the student's objects raise
+            _Writer(file := io.BytesIO(), (self._probe, self._rng)).dump(instance)
+            return file.getvalue() if file.tell() <= _MOST_STATE else None
+        return None
 
     def _ask(self, point: Array, wants_gradient: bool) -> Answer:
         began = time.perf_counter()
@@ -133,17 +108,23 @@ class Child(Service):
         return value, gradient and np.frombuffer(gradient)
 
 
-def load_into(worker: Worker[Child], code: Code) -> None:
-    worker.ask(LOAD_SECONDS, Child.load, code, sys.path if code.pickled else [], STEP_SECONDS)
+class _Writer(pickle.Pickler):
+    """An instance may keep the target or the generator, which must not be copied."""
+
+    def __init__(self, file: io.BytesIO, shared: tuple[object, ...]) -> None:
+        super().__init__(file)
+        self._file, self._places = file, {id(each): at for at, each in enumerate(shared)}
+
+    def persistent_id(self, value: object) -> int | None:
+        if self._file.tell() > _MOST_STATE:
+            raise OverflowError
+        return self._places.get(id(value))
 
 
-def _fault_in(made: Any, dim: int) -> str:
-    if made is None:
-        return "nothing; it should return the next point"
-    try:
-        point = np.array(made, float, ndmin=1)
-    except (TypeError, ValueError):
-        return f"a {type(made).__name__} that is not {dim} numbers; return just the next point"
-    if point.shape != (dim,):
-        return f"shape {np.shape(made)}, where the point x has shape ({dim},)"
-    return "" if math.isfinite(sum(point.tolist())) else "a point that is not finite"
+class _Reader(pickle.Unpickler):
+    def __init__(self, file: io.BytesIO, shared: tuple[object, ...]) -> None:
+        super().__init__(file)
+        self._shared = shared
+
+    def persistent_load(self, place: int) -> object:
+        return self._shared[place]

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +13,9 @@ from samplers.isolation.service import line_in
 MOST_CALLS = 1000  # that a recording lists
 _LONGEST_NOTE = 80
 
-Answer = tuple[float, Any]  # log f, and its gradient if that was asked for
+Answer = tuple[
+    float, Array | Sequence[float] | None
+]  # log f, and its gradient if that was asked for
 
 
 class Call(NamedTuple):
@@ -27,7 +29,7 @@ class Call(NamedTuple):
 
 class Probe:
     def __init__(self, evaluate: Callable[[Array, bool], Answer], dim: int, file: str) -> None:
-        self.dim, self._evaluate, self._file = dim, evaluate, file
+        self.dim, self._evaluate, self.file = dim, evaluate, file
         self.calls: list[Call] | None = None  # a list, while a transition is recorded
         self._known: dict[bytes, Answer] = {}
         self._start = b""
@@ -79,4 +81,4 @@ class Probe:
 
     def _list(self, kind: str, *details: Any) -> None:
         if self.calls is not None and len(self.calls) < MOST_CALLS:
-            self.calls.append(Call(kind, line_in(self._file, sys._getframe()), *details))
+            self.calls.append(Call(kind, line_in(self.file, sys._getframe()), *details))

@@ -6,6 +6,7 @@ import threading
 import time
 import weakref
 from array import array
+from itertools import count
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +16,7 @@ from samplers.errors import InputError
 from samplers.function import child
 from samplers.function.code import Code
 from samplers.function.events import Calls, Own
+from samplers.function.student import STEP_SECONDS, load_into
 from samplers.interface import Model, Stepper
 from samplers.isolation.service import Fault
 from samplers.isolation.worker import Worker
@@ -26,6 +28,7 @@ _KINDS = {
     "note": Own.NOTE,
     "return": Event.FINISH,
 }
+_chain_numbers = count()
 _workers: weakref.WeakValueDictionary[tuple[Code, int], "_Shared"] = weakref.WeakValueDictionary()
 
 
@@ -35,7 +38,7 @@ class _Shared:
     def __init__(self, code: Code) -> None:
         self.worker, self.turn = Worker(child.Child, is_quiet=False), threading.Lock()
         try:
-            child.load_into(self.worker, code)
+            load_into(self.worker, code)
         except Fault as fault:
             raise code.refusal(fault) from None
 
@@ -47,11 +50,8 @@ class FunctionStepper(Stepper):
         super().__init__(tuning, model, start, rng)
         if not np.isfinite(model.log_values(start)):
             raise InputError("start: the density is zero there; pick a point where it is positive")
-        self._position, self._stream, key = (
-            start.copy(),
-            rng.bit_generator.state,
-            (tuning.code, id(model)),
-        )
+        self._place = child.Place(next(_chain_numbers), start.copy(), rng.bit_generator.state)
+        key = tuning.code, id(model)
         shared = _workers.get(key)
         is_usable = shared and shared.worker.is_alive
         self._shared = _workers[key] = shared if shared and is_usable else _Shared(tuning.code)
@@ -69,7 +69,7 @@ class FunctionStepper(Stepper):
         return len(made.evaluations), took
 
     def record(self, what_if: WhatIf | None = None) -> Recording:
-        before, (positions, statistics) = self._position, self.room(1)
+        before, (positions, statistics) = self._place.x, self.room(1)
         calls = self._steps(positions, statistics, math.inf, NO_LIMIT, True)[0].calls or []
         events = np.zeros(1 + len(calls), EVENT)
         events["index"] = np.arange(len(events))
@@ -113,13 +113,14 @@ class FunctionStepper(Stepper):
             took += time.perf_counter() - began
             return reply
 
-        request = (self._position, self._stream, len(positions), seconds, limit - self.evaluations)
-        patience = child.STEP_SECONDS + min(seconds, child.STEP_SECONDS)
+        request = (self._place, len(positions), seconds, limit - self.evaluations, record)
+        patience = STEP_SECONDS + min(seconds, STEP_SECONDS)
+        is_new = self.iteration == len(self._sums) and not record
         with self._shared.turn:
             worker = self._shared.worker
             worker.answer = answer
             try:
-                made = worker.ask(patience, child.Child.steps, *request, record)
+                made = worker.ask(patience, child.Child.steps, *request, is_new)
             except Fault as fault:
                 raise self._code.refusal(fault) from None
         if rows := len(made.evaluations):
@@ -128,10 +129,10 @@ class FunctionStepper(Stepper):
                 model.log_values(made.positions),
                 made.evaluations,
             )
-            moved = np.diff(made.positions, axis=0, prepend=self._position[None]).any(axis=1)
+            moved = np.diff(made.positions, axis=0, prepend=self._place.x[None]).any(axis=1)
             kept["moved"] = kept["accepted"] = moved
             self._sums.extend(made.positions.sum(axis=1)[len(self._sums) - self.iteration :])
-            self._position, self._stream = made.positions[-1].copy(), made.stream
+            self._place, self.copy_bytes = made.place, len(made.place.state or b"")
             self.iteration += rows
             self.evaluations += sum(made.evaluations)
         return made, made.seconds + took

@@ -29,6 +29,7 @@ from samplers.recording import Frame
 from samplers.story import Detail, Narration, Projection, Span, Story
 
 _WIDEST_LINE, _GRADIENT_PIXELS, _LETTER_PIXELS, _LOWEST = 64, 48, 8, 30.0
+_ENTRY = r"def (step|sample)\b"
 _HIDDEN_STATE = (
     " This replay did not reach the chain's own draw, so the function has hidden state: it keeps "
     "something between steps, or takes random numbers from elsewhere than rng."
@@ -44,7 +45,7 @@ class FunctionStory(Story):
         lines = list(enumerate(tuning.code.text.expandtabs(4).split("\n"), start=1))
         heads = [(number, text) for number, text in lines if re.match(r"\s*def ", text)]
         first = heads[0][0] if heads else 1
-        self._head = next((number for number, text in heads if "def step" in text), first)
+        self._head = next((number for number, text in heads if re.search(_ENTRY, text)), first)
         self.pseudocode = tuple(
             (str(number), f"{number:>2}  {_cut(text, _WIDEST_LINE)}")
             for number, text in lines[first - 1 :]

@@ -1,124 +1,181 @@
-"""Whether short chains that start at exact draws stay exact.
+"""Whether chains that start at true draws stay true.
 
-The chains are independent, and a right sampler gives each one's average the exact expectation,
+The chains are independent, and a right transition gives each one's average the true expectation,
 however slowly it mixes. So a t-test across chains needs no estimate of autocorrelation.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.linalg import eigvalsh
+from scipy.special import ndtri, stdtrit
 
 from samplers.core.records import Array
-from samplers.function.exams import EXAMS
+from samplers.function.examinee import Chains
+from sim.grading.exam import Exam
+from sim.grading.features import Feature
 
-# Standard errors. The normal tail beyond is 2e-7, and a grading makes about 100 comparisons, which
-# leaves a wide margin, for skewness, under one false alarm in 1,000 gradings.
-LIMIT = 5.2
-_CLIP, _QUARTILE, _TAIL = 3.5, 0.6745, 1.96
-_STILL = 2e-5  # a mean squared jump below which a direction is never explored
-_FAR_ENOUGH = 200.0  # the summed travel of chains of which dozens would have crossed an axis
+# The nominal chance that short chains accuse a right sampler, over all of a grading's comparisons.
+# It is a twentieth of what is promised, which leaves room for features that are skewed.
+FALSE_ALARMS = 5e-5
+# Long runs accuse it only if a first set does, at the one level, and a longer set agrees.
+SUSPICION, CONFIRMATION = 0.02, 0.002
+_UNVISITED = 0.01  # of the mass: a sticky corner so small can go unseen by a few long chains
+_UNSEEN_EVENTS = 3  # if few chains have moved, their spread understates what one more move does
+_PLAINEST = ("mean", "variance", "correlation", "end")  # kinds, as a student would look for them
+_NEARLY_WORST = 0.6  # of the worst score: a plainer feature that has so much is named instead
+_STILL = 2e-5  # a mean squared jump, in sds, below which a direction is never explored
 _SELDOM = 0.002  # a share of moves
-_CLIPPED_SQUARE = (
-    1 - 2 * _CLIP * np.exp(-(_CLIP**2) / 2) / np.sqrt(2 * np.pi) + 2 * (_CLIP**2 - 1) * ndtr(-_CLIP)
-)
-_FEATURES = (
-    *("mean x", "mean y", "variance x", "variance y", "variance", "correlation"),
-    *("centre", "tails"),
-)
+_CROSSINGS = 80  # that are to be expected, before none at all is a fault
+_FAR = 1e3  # in sds
 
 
 class Bias(NamedTuple):
-    errors: float  # standard errors from exact
+    feature: Feature | None  # None if draws lie outside the support
     words: str
-
-
-def _features(white: Array) -> Array:
-    """Bounded, and of mean zero for independent standard normals."""
-    x, y = np.moveaxis(np.clip(white, -_CLIP, _CLIP), -1, 0)
-    squares = [x * x - _CLIPPED_SQUARE, y * y - _CLIPPED_SQUARE]
-    centre = (np.abs(white) < _QUARTILE).mean(axis=-1) - (2 * ndtr(_QUARTILE) - 1)
-    tails = (np.abs(white) > _TAIL).mean(axis=-1) - 2 * ndtr(-_TAIL)
-    return np.stack([x, y, *squares, (squares[0] + squares[1]) / 2, x * y, centre, tails], axis=-1)
+    errors: float  # standard errors from the truth
+    is_alone: bool = False  # whether every mean and variance looks right
 
 
 class Tally:
-    """What the chains on one of `EXAMS` have shown so far."""
+    """What short chains on one exam have shown so far."""
 
-    def __init__(self, exam: str) -> None:
-        self.exam, self.steps, self.moves = exam, 0, 0
+    def __init__(self, exam: Exam) -> None:
+        self.exam, self._features, dim = exam, exam.features, len(exam.names)
+        self.steps = self.moves = self._outside = self._rows = self._jumped = 0
         self._starts, self._averages = list[Array](), list[Array]()
-        self._jumps = np.zeros((2, 2))  # summed products
-        self._travel, self._crossings, self._rise = np.zeros(2), np.zeros(2), 0.0
+        self._jumps = np.zeros((dim, dim))  # summed products
+        self._travel, self._crossings, self._rise = np.zeros(dim), np.zeros(dim), 0.0
 
     @property
     def chains(self) -> int:
         return sum(map(len, self._starts))
 
-    def add(self, starts: Array, positions: Array) -> None:
-        points = np.clip(np.concatenate([starts[:, None], positions], axis=1), -1e3, 1e3)
-        features = _features(np.clip(EXAMS[self.exam].whiten(points), -100, 100))
+    def add(self, starts: Array, made: Chains) -> None:
+        points = np.concatenate([starts[:, None], made.positions], axis=1)
+        heights = self.exam.log_values(points)
+        features = self._features.of(points, heights) - self._features.means
         self._starts.append(features[:, 0])
         self._averages.append(features[:, 1:].mean(axis=1))
-        jumps = np.diff(points, axis=1).reshape(-1, 2)
+        self._outside += int(np.isinf(heights[:, 1:]).sum())
+        self.steps, self.moves = self.steps + made.steps, self.moves + made.moves
+        jumps = np.clip(np.diff(points, axis=1) / self._features.scales, -_FAR, _FAR)
+        jumps = jumps.reshape(-1, starts.shape[1])
         self._jumps += jumps.T @ jumps
-        self._travel += np.abs(points[:, -1] - starts).sum(axis=0)
-        self._crossings += (points * starts[:, None] < 0).sum(axis=(0, 1))
-        self._rise = max(self._rise, np.ptp(np.linalg.norm(points, axis=-1), axis=1).max())
-        self.steps, self.moves = self.steps + len(jumps), self.moves + int(jumps.any(axis=1).sum())
+        self._rows, self._jumped = self._rows + len(jumps), self._jumped + jumps.any(axis=1).sum()
+        self._travel += np.minimum(np.abs(points[:, -1] - starts) / self._features.scales, 1).sum(0)
+        self._crossings += (np.sign(points) * starts[:, None] < 0).sum(axis=(0, 1))
+        self._rise = max(self._rise, np.ptp(np.hypot.reduce(np.abs(points), axis=-1), axis=1).max())
 
-    def _shifts(self) -> tuple[Array, Array]:
-        """Each feature's mean and its standard error. The start's own noise is regressed out, which
-        is what lets a sampler with small steps be judged."""
+    def shifts(self) -> tuple[Array, Array]:
+        """Each feature's mean, less the truth's, and the standard error of that. The start's own
+        noise is regressed out, which is what lets a sampler with small steps be judged."""
         starts, averages = np.concatenate(self._starts), np.concatenate(self._averages)
-        centred = starts - starts.mean(axis=0)
-        slopes = (centred * averages).sum(axis=0) / (centred**2).sum(axis=0)
+        centred, count, truth = starts - starts.mean(axis=0), len(starts), self._features
+        slopes = (centred * averages).sum(axis=0) / np.maximum((centred**2).sum(axis=0), 1e-12)
         rest = averages - slopes * starts
-        # If few chains have moved, their spread understates the error that one more move makes.
-        return rest.mean(axis=0), np.hypot(rest.std(axis=0) / np.sqrt(len(rest)), 3 / len(rest))
+        spread = rest.std(axis=0)
+        # The true draws are finite too: both their mean and the starts taken from them are off.
+        of_truth = np.abs(1 - slopes) * truth.errors + spread / np.sqrt(truth.ess)
+        floor = _UNSEEN_EVENTS * np.maximum(truth.reaches / 3, 1) / count
+        return rest.mean(axis=0), np.sqrt(spread**2 / count + of_truth**2 + floor**2)
 
-    @property
-    def bias(self) -> Bias:
-        """The feature that is furthest from exact."""
-        shifts, errors = self._shifts()
-        scores = np.abs(shifts) / errors
-        # The plainest description is preferred, if it is proof enough.
-        plain = [at for at in (4, 0, 1, 2, 3) if scores[at] > max(LIMIT, 0.6 * scores.max())]
-        worst = plain[0] if plain else int(scores.argmax())
-        words = f"{_describe(_FEATURES[worst], shifts[worst])} on {self.exam}"
-        return Bias(float(scores.max()), f"{words} ({scores[worst]:.0f} standard errors)")
+    def scores(self) -> Array:
+        shifts, errors = self.shifts()
+        return shifts / errors
 
-    @property
-    def unseen(self) -> float:
+    def limit(self, looks: int) -> float:
+        """In standard errors, if a grading takes that many looks at such tallies."""
+        return float(-ndtri(FALSE_ALARMS / (2 * looks * len(self._features.all))))
+
+    def bias(self, limit: float) -> Bias | None:
+        """The plainest description of what is past the limit, if anything is."""
+        if self._outside:
+            share = f"{self._outside:,} of {self._rows:,} draws"
+            return Bias(None, f"{share} lie where the density is zero on {self.exam.title}", np.inf)
+        scores, every = np.abs(self.scores()), self._features.all
+        if scores.max() <= limit:
+            return None
+        proven = np.flatnonzero(scores > max(limit, _NEARLY_WORST * scores.max())).tolist()
+        plain = [at for at in proven if every[at].kind in _PLAINEST] or np.flatnonzero(
+            [
+                it.kind in _PLAINEST and score > limit
+                for it, score in zip(every, scores, strict=True)
+            ]
+        ).tolist()
+        whole = [at for at in plain if not every[at].about]
+        moments = [at for at in plain if every[at].kind != "end"]
+        return self.bias_in(max(whole or moments or plain or proven, key=scores.__getitem__))
+
+    def bias_in(self, at: int) -> Bias:
+        shift, error = (float(each[at]) for each in self.shifts())
+        words = f"{self._features.describe(at, shift)} on {self.exam.title}"
+        errors, moments = abs(shift) / error, self.scores()[: 2 * len(self.exam.names)]
+        is_alone = bool(np.abs(moments).max() < self.limit(1))
+        return Bias(
+            self._features.all[at], f"{words} ({errors:.0f} standard errors)", errors, is_alone
+        )
+
+    def unseen(self, limit: float) -> float:
         """The error in the variance, as a share, that would pass as often as not."""
-        return float(LIMIT * self._shifts()[1][_FEATURES.index("variance")])
+        return float(limit * self.shifts()[1][self._features.all.index(Feature("variance"))])
 
     @property
     def stillness(self) -> str:
         """How the chains fail to explore, if they do."""
-        jumps = self._jumps / self.steps
+        names, jumps = self.exam.names, self._jumps / self._rows
         if self.moves < _SELDOM * self.steps:
             return f"it moved in {self.moves:,} of {self.steps:,} steps"
-        if self._rise < 1e-9:
+        if self._rise < 1e-9 * self._features.scales.min():
             return "the distance from the origin never changes"
-        if (confined := (self._travel > _FAR_ENOUGH) & (self._crossings == 0)).any():
-            return f"{'xy'[confined.argmax()]} never changes sign"
-        fixed = [name for name, size in zip("xy", np.diag(jumps), strict=True) if size < _STILL]
-        is_still = np.linalg.eigvalsh(jumps)[0] < _STILL
-        subject = "neither x nor y" if fixed[1:] else f"{''.join(fixed) or 'one direction'} hardly"
-        return f"{subject} changes{' enough to explore' * len(fixed[1:])}" * bool(is_still)
-
-
-def _describe(feature: str, shift: float) -> str:
-    kind, _, name = feature.partition(" ")
-    if kind == "mean":
-        return f"the mean of {name} is {abs(shift):.2g} sd too {'high' if shift > 0 else 'low'}"
-    if kind == "variance":
-        size = f"{abs(shift):.{int(abs(shift) < 0.095)}%} too {'large' if shift > 0 else 'small'}"
-        return f"the variance{f' of {name}' * bool(name)} is {size}"
-    if kind == "correlation":
-        return (
-            f"the correlation of x and y is {abs(shift):.2g} too {'high' if shift > 0 else 'low'}"
+        draws = self.exam.draws[-10_000:] / self._features.scales
+        at_zero = np.minimum(
+            *(((draws * side > 0) & (draws * side < 0.1)).mean(0) for side in (-1, 1))
         )
-    share, place = (0.5, "the middle half") if kind == "centre" else (0.05, "the outer 5%")
-    return f"{share + shift:.1%} of the draws lie in {place} of the mass"
+        if (confined := (self._travel * at_zero / 0.1 > _CROSSINGS) & (self._crossings == 0)).any():
+            return f"{names[confined.argmax()]} never changes sign"
+        if fixed := [
+            name for name, size in zip(names, np.diag(jumps), strict=True) if size < _STILL
+        ]:
+            return (
+                f"{fixed[0]} hardly changes" if len(fixed) < len(names) else "its steps are minute"
+            )
+        spread = np.atleast_2d(np.cov(np.clip(draws - np.median(draws, axis=0), -5, 5).T))
+        is_spanned = self._jumped > 10 * len(names) and len(draws) > 10 * len(names)
+        is_still = (
+            is_spanned and eigvalsh(jumps, spread + 1e-12 * np.eye(len(names)))[0] < _STILL / 10
+        )
+        return "one direction hardly changes" if is_still else ""
+
+
+class LongTally(Tally):
+    """What the later parts of a few long chains have shown. They owe little to their starts."""
+
+    def shifts(self) -> tuple[Array, Array]:
+        averages, truth = np.concatenate(self._averages), self._features
+        ratios = averages.var(axis=0, ddof=1) / truth.sds**2
+        # A rare event may not have come at all, so none counts as mixing faster than the means do.
+        slowest = np.median(ratios[: len(self.exam.names)])
+        variances = truth.sds**2 * np.maximum(ratios, max(slowest, 1 / self._rows))
+        return averages.mean(axis=0), np.sqrt(variances / len(averages) + truth.errors**2)
+
+    def scores(self) -> Array:
+        shifts, errors = self.shifts()
+        return np.sign(shifts) * np.maximum(np.abs(shifts) - self._excused, 0) / errors
+
+    def limit(self, looks: int) -> float:
+        return float(-stdtrit(self.chains - 1, SUSPICION / (2 * looks * len(self._features.all))))
+
+    def confirms(self, earlier: "LongTally") -> Bias | None:
+        """Only the feature that the earlier chains found worst is tested, and in one direction."""
+        before = earlier.scores()
+        at, least = int(np.abs(before).argmax()), -stdtrit(self.chains - 1, CONFIRMATION)
+        is_confirmed = self.scores()[at] * np.sign(before[at]) > least
+        return self.bias(least if is_confirmed else np.inf)
+
+    def unseen(self, limit: float) -> float:
+        return super().unseen(limit) + self._excused[self._features.all.index(Feature("variance"))]
+
+    @property
+    def _excused(self) -> Array:
+        return _UNVISITED * self._features.reaches

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from samplers import typed
 from samplers.errors import InputError
+from samplers.function.code import SUFFIXES
 from samplers.registry import SAMPLERS, own_sampler
 
 Tuning = dict[str, object]
@@ -26,7 +27,7 @@ def line_up(names: Iterable[str]) -> list[Tuning]:
     """A name may also be `all`, or a student's file."""
     known, chosen = every_contestant(), list[Tuning]()
     for name in filter(None, map(str.strip, names)):
-        if name.lower().endswith(".py"):
+        if name.lower().endswith(SUFFIXES):
             more = [own_sampler(name)]
         else:
             name = typed.word(name, [*known, "all"], "samplers")

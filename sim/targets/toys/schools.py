@@ -53,7 +53,7 @@ def log_density(position: Array, params: Array, gradient: Array) -> float:
     return _evaluate(position, params[0] == 1, gradient)
 
 
-def _given(tau: Array) -> tuple[Array, Array, Array]:
+def given_tau(tau: Array) -> tuple[Array, Array, Array]:
     """Given tau all else is normal. For each tau: its unnormalised density, and the means and
     variances of mu and then of each theta."""
     spread = tau[:, None] ** 2 + ERRORS**2  # of y, given mu
@@ -71,7 +71,7 @@ def _truth(_: Target) -> Truth:
     # All is even in tau, so the midpoint rule converges geometrically.
     nodes = np.arange(0.05, 7, 0.1)
     taus = 2 * np.sinh(nodes)
-    density, means, variances = _given(taus)
+    density, means, variances = given_tau(taus)
     weights = density * np.cosh(nodes) / (density @ np.cosh(nodes))
     points = 5 + 8 * np.sinh(np.linspace(-3.2, 3.2, 2001))
     marginals = []
@@ -80,7 +80,7 @@ def _truth(_: Target) -> Truth:
         moments = weights @ mean, weights @ (variance + mean**2) - (weights @ mean) ** 2
         marginals.append(Marginal.tabulated(points, mixed, moments))
     fine = 2 * np.sinh(np.linspace(0, 7, 8001))
-    marginals.insert(1, Marginal.tabulated(fine, _given(fine)[0]))
+    marginals.insert(1, Marginal.tabulated(fine, given_tau(fine)[0]))
     return Truth(tuple(marginals), "quadrature")
 
 

@@ -1,6 +1,6 @@
 """`leapscope grade`."""
 
-from tests.support.students import WRONG, written
+from tests.support.students import GIBBS, HEAD, WRONG, notebook, written
 
 
 def test_a_class_is_graded_into_one_file_in_the_order_given(command, rows_of, tmp_path):
@@ -13,6 +13,26 @@ def test_a_class_is_graded_into_one_file_in_the_order_given(command, rows_of, tm
     assert list(first) == ["file", "verdict", "evidence", "ess_per_evaluation"]
     assert (first["file"], first["verdict"], second["verdict"]) == ("'=zoe.py", "error", "biased")
     assert "Verdicts: 1 error, 1 biased" in outcome.out
+
+
+def test_every_file_in_a_folder_gets_a_row_and_none_spoils_another(
+    command, rows_of, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("sim.grading.sitting.STEPS", 1)
+    (folder := tmp_path / "class" / "Cy").mkdir(parents=True)
+    (folder / "a.ipynb").write_text(notebook(HEAD + GIBBS), "utf-8")
+    spoiler = "open('grades.csv', 'w'); import os; os.remove(__file__[:-6] + 'Cy/a.ipynb')\n"
+    (folder.parent / "Amy.py").write_text(spoiler, "utf-8")
+    for name, text in {"b.pdf": "%PDF", "cut.ipynb": '{"cells": [', "grades.csv": ""}.items():
+        (folder.parent / name).write_text(text, "utf-8")
+    flags = "--target", "correlated", "--threads", "1", "--csv", "class/grades.csv"
+    assert command("grade", "class", *flags).status == 0
+    rows = rows_of("class/grades.csv")
+    assert not (folder / "a.ipynb").exists()
+    assert not (tmp_path / "grades.csv").exists()
+    assert [row["verdict"] for row in rows] == ["error", "passes", "skipped", "error"]
+    assert "defines no sampler" in rows[0]["evidence"]
+    assert "not a whole Jupyter notebook" in rows[3]["evidence"]
 
 
 def test_a_missing_file_is_refused_before_any_work(command):

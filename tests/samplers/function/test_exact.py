@@ -5,11 +5,12 @@ import pytest
 
 import leapscope
 from app.scenes.format import Scene
+from samplers.function.code import Code
 from sim.report import analyse
 from sim.spec import RunSpec
 from tests.support.marks import on_density
 from tests.support.runs import frames
-from tests.support.students import RIGHT, WRONG, written
+from tests.support.students import ADAPTING, CHAIN, RIGHT, WRONG, written
 
 TUNINGS = {"function": {"sampler": "function", "warmup": 100}}
 
@@ -41,6 +42,24 @@ def test_calls_and_notes_are_stepped_through_beside_their_lines():
     proposal = shown[0].recording.path.position[1]
     np.testing.assert_array_equal(on_density(run, shown[1]).points("diamond"), [proposal])
     assert f"{-proposal @ proposal / 2:.3f}".replace("-", "−") in told[2].text
+
+
+@pytest.mark.parametrize("text", [ADAPTING, CHAIN], ids=["a class", "a whole chain"])
+def test_a_sampler_with_state_is_exact_and_replays(text, tmp_path):
+    (path := tmp_path / "mine.py").write_text(text, "utf-8")
+    run = run_of(path, 1200, chains=2)
+    assert not analyse(run).biased
+    for iteration in (0, 700, 30):
+        assert run.replay(1, iteration).path.is_faithful
+
+
+def test_a_keyword_reaches_the_sampler(tmp_path):
+    (path := tmp_path / "mine.py").write_text(
+        "def step(x, target, rng, *, by=1): return x + by", "utf-8"
+    )
+    code = Code.read(path).tuned(by=3)
+    run = leapscope.sample("normal", sampler="function", code=code, draws=5, warmup=0, chains=1)
+    np.testing.assert_allclose(np.diff(run["x"]), 3)
 
 
 def test_a_replay_reports_hidden_state(tmp_path):

@@ -4,24 +4,17 @@ import numpy as np
 import pytest
 
 import leapscope
-from samplers.function import child
-from samplers.function.exams import EXAMS
-from sim.grading import grade as grading
+from samplers.function import student
+from sim.grading import mistakes
 from sim.grading.grade import grade
+from sim.grading.standard import DENSITIES
 from tests.support.statistics import LIMIT
 from tests.support.students import RIGHT, WALK, WRONG, written
 
 
-@pytest.fixture(autouse=True)
-def small_budget(monkeypatch):
-    """`benchmarks.grading` uses the whole one."""
-    monkeypatch.setattr(grading, "STEPS", 20_000)
-    monkeypatch.setattr(grading, "LONGEST_CHAIN", 10)
-
-
-@pytest.mark.parametrize("name", EXAMS)
+@pytest.mark.parametrize("name", DENSITIES)
 def test_an_exam_is_drawn_from_its_own_density(name):
-    exam, normals = EXAMS[name], np.random.default_rng(0).standard_normal((20_000, 2))
+    exam, normals = DENSITIES[name], np.random.default_rng(0).standard_normal((20_000, 2))
     points = exam.shape(normals)
     np.testing.assert_allclose(exam.whiten(points), normals, atol=1e-5)
     slopes = np.array([exam.evaluate(*point)[1:] for point in points.tolist()])
@@ -41,13 +34,18 @@ def test_a_right_sampler_passes(name, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "words"),
-    list(zip(WRONG, ["variance is", "mean of", "draws lie", "variance is"], strict=True)),
+    ("name", "words", "mistake"),
+    [
+        ("no Hastings ratio", "variance is", mistakes.NO_HASTINGS_OR_ENERGY),
+        ("a lopsided proposal", "mean of", mistakes.NO_HASTINGS),
+        ("retrying until accepted", "on a peaked", mistakes.NO_REPEAT),
+    ],
 )
-def test_a_classic_mistake_is_caught_and_described(name, words, tmp_path):
+def test_a_classic_mistake_is_caught_and_named(name, words, mistake, tmp_path):
     found = grade(written(tmp_path, WRONG[name]))
     assert found.verdict == "biased"
     assert words in found.evidence
+    assert found.evidence.endswith(mistake)
 
 
 @pytest.mark.parametrize(
@@ -61,7 +59,13 @@ def test_a_classic_mistake_is_caught_and_described(name, words, tmp_path):
         ),
         (RIGHT["walk"].replace(WALK, "-x"), "stuck", "distance from the origin never changes"),
         (RIGHT["walk"].replace(WALK, f"np.copysign({WALK}, x)"), "stuck", "x never changes sign"),
-        ("    return rng.normal(size=2)", "biased", "on a peaked density"),
+        ("    return rng.normal(size=2)", "biased", "grade it with --target"),
+        (RIGHT["walk"].replace("np.log(rng.random())", "rng.random()"), "biased", mistakes.GREEDY),
+        (
+            RIGHT["walk"].replace("(y) - target(x)", "(x) - target(y)"),
+            "biased",
+            mistakes.UPSIDE_DOWN,
+        ),
         ("    print('{', end='')\n    return x[3]", "error", "line 7: IndexError"),
         (
             "    if rng.random() < 0.5:\n        return x[:1]\n    return x",
@@ -76,7 +80,7 @@ def test_a_classic_mistake_is_caught_and_described(name, words, tmp_path):
     ],
 )
 def test_whatever_a_file_does_becomes_its_verdict(body, verdict, words, tmp_path, monkeypatch):
-    monkeypatch.setattr(child, "STEP_SECONDS", 0.3 if verdict == "timeout" else 10)
+    monkeypatch.setattr(student, "STEP_SECONDS", 0.3 if verdict == "timeout" else 10)
     found = grade(written(tmp_path, body))
     assert found.verdict == verdict
     assert words in found.evidence

@@ -1,25 +1,31 @@
-"""The targets that a sampler is graded on: plain Python, since a call must cost next to nothing.
+"""The four targets on which a sampler is graded if none is chosen.
 
-Each can be drawn from exactly. None has steep walls, so no reasonable step size overflows.
+They are plain Python, so a student's process need not load Numba. None has steep walls, so no
+reasonable step size overflows.
 """
 
 import math
 from collections.abc import Callable
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from samplers.core.records import Array
+from samplers.function.examinee import Evaluate
+from samplers.function.probe import Answer
+from sim.grading.exam import MOST_DRAWS, Exam
 
 _MEAN, _SCALE, _SLOPE, _WIDTH = (1.0, -0.5), 1.5, 0.5, 0.9
 _NARROW, _WIDE = 0.4, 2.0  # the sds of the two equal normals in each peaked coordinate
 _POWER = 0.6  # the skewed x has the distribution function of a logistic, to this power
 
 
-class Exam(NamedTuple):
+class Density(NamedTuple):
     evaluate: Callable[[float, float], tuple[float, float, float]]  # log f and its two slopes
     shape: Callable[[Array], Array]  # from independent standard normals to exact draws
     whiten: Callable[[Array], Array]  # and back
+    share: float  # of the steps: subtle mistakes show best on the first two
 
 
 def _normal(x: float, y: float) -> tuple[float, float, float]:
@@ -80,13 +86,45 @@ def _whiten_skewed(points: Array) -> Array:
     return np.stack([ndtri(expit(x) ** _POWER), (y - _SLOPE * x) / _WIDTH], axis=-1)
 
 
-EXAMS = {
-    "the normal": Exam(_normal, np.array, np.array),
-    "a peaked density": Exam(_peaked, _shape_peaked, _whiten_peaked),
-    "a correlated normal": Exam(
+DENSITIES = {
+    "the normal": Density(_normal, np.array, np.array, 0.5),
+    "a peaked density": Density(_peaked, _shape_peaked, _whiten_peaked, 0.7),
+    "a correlated normal": Density(
         _correlated,
         lambda normals: normals @ _FACTOR + _MEAN,
         lambda points: (points - _MEAN) @ np.linalg.inv(_FACTOR),
+        0.1,
     ),
-    "a skewed density": Exam(_skewed, _shape_skewed, _whiten_skewed),
+    "a skewed density": Density(_skewed, _shape_skewed, _whiten_skewed, 0.1),
 }
+
+
+def _build(name: str) -> Evaluate:
+    evaluate = DENSITIES[name].evaluate
+
+    def answer(point: Array, _wants_gradient: bool) -> Answer:
+        value, *slopes = evaluate(*point.tolist())
+        return value, slopes
+
+    return answer
+
+
+def _depth(density: Density, points: Array) -> Array:
+    """It serves for log f, and can be taken of many points at once."""
+    return -(np.clip(density.whiten(np.clip(points, -1e3, 1e3)), -100, 100) ** 2).sum(axis=-1) / 2
+
+
+@cache
+def standard_exams(seed: int = 0) -> tuple[Exam, ...]:
+    rng = np.random.default_rng(seed)
+    return tuple(
+        Exam(
+            name,
+            ("x", "y"),
+            each.shape(rng.standard_normal((2 * MOST_DRAWS, 2))),
+            partial(_depth, each),
+            partial(_build, name),
+            share=each.share,
+        )
+        for name, each in DENSITIES.items()
+    )

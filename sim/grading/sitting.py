@@ -1,0 +1,160 @@
+"""One sampler's exams, from fixed seeds, so that a file gets the same grade each time."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from samplers.core.records import Array
+from samplers.function.examinee import Chains, Examinee
+from samplers.isolation.service import Fault
+from samplers.isolation.worker import Worker
+from sim.grading.exam import Exam
+from sim.grading.invariance import Bias, LongTally, Tally
+from sim.grading.mistakes import likely_mistake
+from sim.progress import Progress
+
+STEPS = 400_000  # on an exam whose share is 1
+ENOUGH_SECONDS = 10.0  # of the processor: a class of 100 then takes under 15 minutes on two cores
+MOST_SECONDS = 120.0  # to give up on one file
+ROUND_CHAINS, FEWEST_CHAINS, LONGEST_CHAIN, LOOKS = (
+    250,
+    1000,
+    40,
+    4,
+)  # short chains double in number
+LONG_CHAIN, FEWEST_LONG = 2000, 12  # its first half, the usual warm-up, is left out
+LONGER = 8  # times as long, to confirm a bias: one that comes of adapting fades
+_LONG_ROWS = 250  # kept of a long chain
+_FULL_DIM, _FEWEST_ROWS = 10, 4  # in more dimensions, fewer rows are kept in proportion
+_SHOWN_CHAINS, _SHOWN_STEPS, _SHOWN_NUMBERS = 4, 3000, 1_000_000
+_PILOT_SHARE = 0.1  # of `ENOUGH_SECONDS`, for each of the runs that are no part of the test
+
+
+class Outcome(NamedTuple):
+    verdict: str  # "passes", "biased" or "stuck"
+    words: str
+    exam: Exam  # on which it failed; otherwise the first
+    is_long: bool  # whether it was judged on its long run
+    errors: float = 0.0  # how far from the truth
+    mistake: str = ""
+
+
+class Sitting:
+    def __init__(
+        self, worker: Worker[Examinee], exams: Sequence[Exam], seed: int, progress: Progress
+    ) -> None:
+        self._worker, self._exams, self._progress = worker, exams, progress
+        self._rng, self._seconds, self._a_step = np.random.default_rng(seed), 0.0, 0.0
+        self.calls_target = False
+
+    def judge(self) -> Outcome:
+        first, count = self._exams[0], len(self._exams)
+        self._chains(first, self._starts(first, 1), LONGEST_CHAIN // 10)  # it may import something
+        pilot = self._chains(first, self._starts(first, 2), LONGEST_CHAIN // 4)
+        self._seconds, self._a_step = 0.0, pilot.seconds / pilot.steps
+        is_whole = self._worker.ask(MOST_SECONDS, Examinee.form) == "sample"
+        if is_whole:  # whose burn-in may be most of a short call
+            pilot = self._chains(first, self._starts(first, 1), self._affordable(LONG_CHAIN, 200))
+            self._a_step = pilot.seconds / pilot.steps
+        self._refuse_slow(count * FEWEST_CHAINS * 2)
+        length = LONG_CHAIN if is_whole else self._affordable(LONG_CHAIN, 200)
+        request = first.title, self._starts(first, 1)[0], length
+        if self._worker.ask(MOST_SECONDS, Examinee.has_memory, *request):
+            return self._long_runs()
+        return self._short_chains()
+
+    def shown(self, exam: Exam, is_long: bool) -> Chains:
+        """A few chains, to measure its efficiency and to be drawn."""
+        most = min(_SHOWN_STEPS, _SHOWN_NUMBERS // _SHOWN_CHAINS // len(exam.names))
+        rows = self._affordable(_SHOWN_CHAINS * most, _SHOWN_CHAINS * 50) // _SHOWN_CHAINS
+        rows = max(rows, LONG_CHAIN // 2) if is_long else rows
+        starts = self._starts(exam, _SHOWN_CHAINS)
+        made = self._chains(exam, starts, rows * (1 + is_long), rows, is_long / 2)
+        return made._replace(evaluations=made.evaluations // (1 + is_long))
+
+    def _short_chains(self) -> Outcome:
+        tallies = [Tally(exam) for exam in self._exams]
+        affordable = ENOUGH_SECONDS / 2 / len(tallies) / FEWEST_CHAINS / self._a_step
+        length, looks = int(np.clip(affordable, 2, LONGEST_CHAIN)), LOOKS * len(tallies)
+        for look in range(LOOKS):
+            for tally in tallies:
+                most = tally.exam.share * STEPS / length
+                goal = max(FEWEST_CHAINS, most / 2 ** (LOOKS - 1 - look))
+                while tally.chains < goal and (not look or self._seconds < ENOUGH_SECONDS):
+                    starts = self._starts(tally.exam, ROUND_CHAINS)
+                    rows = _thinned(length, tally.exam)
+                    tally.add(starts, self._chains(tally.exam, starts, length, rows))
+                if bias := tally.bias(tally.limit(looks)):
+                    return self._biased(tally.exam, bias, False)
+            if not look and all(tally.stillness for tally in tallies):
+                break
+        return self._unbiased(tallies, tallies[0].limit(looks), False)
+
+    def _long_runs(self) -> Outcome:
+        tallies, shares = [], sum(exam.share for exam in self._exams)
+        self._refuse_slow(len(self._exams) * FEWEST_LONG * LONG_CHAIN)
+        for exam in self._exams:
+            steps = exam.share * min(STEPS, ENOUGH_SECONDS / shares / self._a_step)
+            tally = self._long_tally(exam, max(FEWEST_LONG, int(steps / LONG_CHAIN)), LONG_CHAIN)
+            tallies.append(tally)
+            if tally.bias(tally.limit(len(self._exams))):
+                affordable = 2 * ENOUGH_SECONDS / self._a_step / FEWEST_LONG / LONG_CHAIN
+                length = LONG_CHAIN * int(np.clip(affordable, 2, LONGER))
+                tallies[-1] = self._long_tally(exam, FEWEST_LONG, length)
+                if bias := tallies[-1].confirms(tally):
+                    return self._biased(exam, bias, True)
+        return self._unbiased(tallies, tallies[0].limit(len(tallies)), True)
+
+    def _long_tally(self, exam: Exam, count: int, length: int) -> LongTally:
+        """Starts are spread evenly by density, so that sticky places have their share."""
+        order = np.argsort(exam.features.heights)
+        places = (np.arange(count) + self._rng.random(count)) / count * len(order)
+        tally, seconds = LongTally(exam), self._seconds
+        for start in exam.draws[order[places.astype(int)], None]:
+            tally.add(start, self._chains(exam, start, length, _thinned(_LONG_ROWS, exam), 0.5))
+        self._a_step = (self._seconds - seconds) / tally.steps
+        return tally
+
+    def _biased(self, exam: Exam, bias: Bias, is_long: bool) -> Outcome:
+        length = LONG_CHAIN if is_long else LONGEST_CHAIN
+        starts = self._starts(exam, max(1, self._affordable(4 * LONG_CHAIN, length) // length))
+        seen = self._worker.ask(MOST_SECONDS, Examinee.proposals, exam.title, starts, length)
+        mistake = likely_mistake(bias, seen, len(self._exams) == 1)
+        return Outcome("biased", bias.words, exam, is_long, bias.errors, mistake)
+
+    def _unbiased(self, tallies: Sequence[Tally], limit: float, is_long: bool) -> Outcome:
+        first = tallies[0]
+        if all(tally.stillness for tally in tallies):
+            return Outcome("stuck", f"{first.stillness} on {first.exam.title}", first.exam, is_long)
+        where = f"{len(tallies)} targets" if tallies[1:] else first.exam.title
+        words = f"no bias in {sum(tally.steps for tally in tallies):,} steps on {where}"
+        unseen = first.unseen(limit)
+        power = f"a variance {unseen:.1%} off" if unseen < 0.5 else "only a gross bias"
+        return Outcome("passes", f"{words} (they would show {power})", first.exam, is_long)
+
+    def _affordable(self, most: int, least: int) -> int:
+        return int(np.clip(_PILOT_SHARE * ENOUGH_SECONDS / self._a_step, least, most))
+
+    def _refuse_slow(self, steps: int) -> None:
+        if steps * self._a_step > MOST_SECONDS:
+            words = f"a step takes {self._a_step:.2g} s, which is too slow to grade"
+            raise Fault("timeout", 0, words)
+
+    def _starts(self, exam: Exam, count: int) -> Array:
+        return exam.draws[self._rng.integers(len(exam.draws), size=count)]
+
+    def _chains(
+        self, exam: Exam, starts: Array, length: int, rows: int = 1, skipped: float = 0.0
+    ) -> Chains:
+        self._progress.check()
+        request = exam.title, starts, length, rows, skipped, int(self._rng.integers(2**63))
+        made = self._worker.ask(MOST_SECONDS, Examinee.chains, *request)
+        self._seconds, self.calls_target = self._seconds + made.seconds, made.calls_target
+        if self._seconds > 2 * MOST_SECONDS:
+            raise Fault("timeout", 0, "its steps grow ever slower, and too slow to grade")
+        return made
+
+
+def _thinned(rows: int, exam: Exam) -> int:
+    return min(rows, max(_FEWEST_ROWS, rows * _FULL_DIM // len(exam.names)))
