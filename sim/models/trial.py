@@ -22,6 +22,7 @@ if TYPE_CHECKING:  # a child is started before anything slow is imported
 
 SECONDS = 30.0  # for loading, and for one evaluation
 SWITCH = "LEAPSCOPE_NO_TRIAL"  # set in the environment, it lets every model load untried
+_RUNTIME = "sim.models.stan.runtime"  # it loads Numba, which settings must not
 _PYMC_PATIENCE = 10  # times as long, since it compiles C as it is loaded and first evaluated
 _POINTS, _ENOUGH_SECONDS = 20, 0.01  # points after the first are tried only while that costs little
 _RETIRING_SHARE = 0.1  # of the limit on memory: a child that holds more would count against others
@@ -48,9 +49,10 @@ class Trial(Service):
 
     def compiled(self, source: "Source") -> tuple[str, str] | None:
         """A Stan program's text and what it compiles to, which on Windows takes a process."""
-        from sim.models.stan.runtime import compiled
-
-        return self._target and (text := source.stan_text().text, compiled(text))
+        return self._target and (
+            text := source.stan_text().text,
+            import_module(_RUNTIME).compiled(text),
+        )
 
     def evaluate(self, seconds: float) -> None:
         """The density, its gradient and what is reported, at points where chains might start."""
@@ -89,9 +91,7 @@ def try_out(build: _Build, source: "Source") -> None:
         worker.limits.reserved_before = worker.ask(seconds, Trial.reserved) if is_stan else math.inf
         worker.ask(seconds, Trial.load, build, source, os.getcwd(), sys.path)  # noqa: PTH109
         if is_stan and (compiled := worker.ask(seconds, Trial.compiled, source)):
-            from sim.models.stan.runtime import remember
-
-            remember(*compiled)
+            import_module(_RUNTIME).remember(*compiled)
         stage = "first evaluated"
         worker.ask(seconds, Trial.evaluate, seconds)
         if not _idle and worker.limits.used() < _RETIRING_SHARE * worker.limits.bytes:
