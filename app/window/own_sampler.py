@@ -43,17 +43,12 @@ class _Watch(QTimer):
     def _rerun(self, is_ours: bool) -> None:
         """A slider that was moved stays, unless its default was edited."""
         workspace, spec = self._workspace, self._workspace.spec
-        try:
-            code = Code.read(self._path)
-        except InputError as error:
-            workspace.report_error(error)
-            return
-        moved = spec.code.values if is_ours else ()
-        kept = {
-            name: it for name, it in moved if code.defaults.get(name) == spec.code.defaults[name]
-        }
-        warmup = spec.warmup if is_ours else None
-        workspace.change(sampler="function", code=code.tuned(**kept), warmup=warmup)
+        with workspace.reporting_errors():
+            code, old = Code.read(self._path), spec.code
+            moved = old.values if is_ours else ()
+            kept = {name: it for name, it in moved if code.defaults.get(name) == old.defaults[name]}
+            warmup = spec.warmup if is_ours else None
+            workspace.change(sampler="function", code=code.tuned(**kept), warmup=warmup)
 
 
 def open_sampler(window: DockedWindow, files: Files) -> None:
