@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app.cli.flags import RUN_FLAGS, CsvFlag, picture, spec_from, with_settings
+from app.cli.flags import RUN_FLAGS, CsvFlag, picture, spec_from, web_page, with_settings
 from app.cli.parameter_table import print_parameters
 from app.cli.terminal import print_table, progress_bar, saving, say, stages, warn
 from samplers.errors import InputError
@@ -25,6 +25,7 @@ from sim.spec import RunSpec
 
 if TYPE_CHECKING:
     from sim.draws import Draws
+    from sim.report import Report
 
 _SHOWN = ("model", "data", "target", "chains", "warmup", "target_acceptance", "max_depth", "seed")
 _FILES = "A fit: Stan CSV, NetCDF, emcee's HDF5 or a table. Without one, the model is sampled."
@@ -35,6 +36,9 @@ def diagnose(
     files: Annotated[list[Path] | None, typer.Argument(help=_FILES, show_default=False)] = None,
     cured: Annotated[
         Path | None, typer.Option(help="Write the cured Stan program here, if a cure works.")
+    ] = None,
+    report_page: Annotated[
+        Path | None, typer.Option("--report", help="Write a report to send: one HTML file.")
     ] = None,
     draws: Annotated[
         int | None, typer.Option(help="Kept draws per chain; 1000 by default.")
@@ -63,7 +67,7 @@ def diagnose(
     outputs = [(csv, METRICS), (findings_csv, FINDINGS), (draws_csv, DRAWS), *picture(figure)]
     if cured and not (spec and spec.model and spec.model.language == "stan"):
         raise InputError("--cured writes a Stan program, so it needs one: --model FILE.stan")
-    outputs += [(cured, BY_SUFFIX[".stan"])]
+    outputs += [(cured, BY_SUFFIX[".stan"]), *web_page(report_page)]
     if spec and not fits:
         outputs += stan_outputs(stan_csv, spec.chains, spec.tuning.statistics)
     check_outputs(outputs, [*fits, *numbered_like(fits), *inputs_of(spec)])
@@ -95,6 +99,7 @@ def diagnose(
         save(_write_cured, cured if diagnosis.cure else None, diagnosis)
         save(_write_findings, findings_csv, diagnosis)
         save(_draw_evidence, figure, subject, diagnosis)
+        save(_write_report, report_page, posterior, report, diagnosis)
         save(write_draws, draws_csv, subject, subject.length, Progress())
         save(write_stan, stan_csv, subject, subject.length, Progress())
         unit = f"sweeps of {report.walkers:,} walkers" if report.walkers > 1 else "draws"
@@ -193,6 +198,14 @@ def _draw_evidence(path: Path, draws: "Draws", diagnosis: Diagnosis) -> None:
     from app.export.evidence import save_evidence
 
     save_evidence(draws, diagnosis, path)
+
+
+def _write_report(path: Path, posterior: Posterior, report: "Report", diagnosis: Diagnosis) -> None:
+    from app.export.pages.pictures import painted
+    from app.export.pages.report import report_page
+    from app.export.pages.writer import write_page
+
+    write_page(path, report_page(posterior, report, diagnosis, painted))
 
 
 def _write_cured(path: Path, diagnosis: Diagnosis) -> None:

@@ -8,10 +8,10 @@ from typing import Annotated, Any, get_args
 import typer
 
 from app.cli.terminal import warn
-from app.export.slide import check_picture_name
+from app.export.slide import PAGES, check_picture_name
 from samplers.errors import InputError
 from samplers.registry import SAMPLERS
-from sim.formats.outputs import BY_SUFFIX, Output
+from sim.formats.outputs import BY_SUFFIX, PAGE, Output
 from sim.models.source import Source
 from sim.spec import TARGET_FIELDS, TUNING_FIELDS, RunSpec, choices_of
 from sim.targets.registry import TARGETS
@@ -81,6 +81,13 @@ def picture(path: Path | None) -> list[Output]:
         return []
     check_picture_name(path)
     return [(path, BY_SUFFIX[path.suffix.lower()])]
+
+
+def web_page(path: Path | None) -> list[Output]:
+    """For the guard."""
+    if path is not None:
+        check_picture_name(path, PAGES)
+    return [(path, PAGE)]
 
 
 def spec_from(settings: dict[str, Any]) -> RunSpec:

@@ -11,6 +11,7 @@ from samplers.errors import InputError
 from sim.formats.outputs import BY_SUFFIX, Kind, Output
 
 PICTURES = {".png": "PNG", ".svg": "SVG", ".pdf": "PDF"}
+PAGES = (".html", ".htm")
 FILMS = {
     ".pdf": "PDF, a page for each frame",
     ".gif": "GIF",

@@ -18,7 +18,7 @@ from app.window.menus import add_action, list_only_when
 from samplers.errors import InputError
 from sim.draws import Draws
 from sim.formats.draws_csv.writing import write_draws
-from sim.formats.outputs import DRAWS, METRICS
+from sim.formats.outputs import DRAWS, METRICS, PAGE
 from sim.formats.stan_csv.writing import stan_outputs, stan_paths, write_stan
 from sim.formats.tables.writing import tab_separated, write_rows
 from sim.progress import Progress
@@ -40,6 +40,7 @@ class Exports(QObject):
         def add(to: QMenu, name: str, text: str, do: Callable[[], None], *keys: str) -> None:
             add_action(to, name, text, partial(self._attempt, do), *keys)
 
+        add(menu, "export report", "Export a re&port…", self._report)
         add(menu, "export metrics", "&Export the metrics as CSV…", self._metrics, "Ctrl+E")
         add(menu, "export draws", "Export the &draws as CSV…", self._draws, "Ctrl+Shift+E")
         add(menu, "export stan", "Export the draws for S&tan…", self._stan)
@@ -73,6 +74,17 @@ class Exports(QObject):
 
     def _ask(self, title: str, name: str, writes: Writes) -> Path | None:
         return ask_to_save(self._window, title, name, writes, self._workspace.inputs)
+
+    def _report(self) -> None:
+        """Of the draws as they now stand, which may be those of a warm-up that stopped."""
+        from app.export.pages.report import write_afresh
+
+        workspace = self._workspace
+        posterior, stop, known = workspace.posterior, workspace.shown, workspace.diagnosis
+        if not (posterior and posterior.stopped):
+            self._kept()
+        if posterior and (path := self._ask("Export a report", "report.html", PAGE)):
+            self._write(path, partial(write_afresh, path, posterior, stop, known))
 
     def _metrics(self) -> None:
         if path := self._ask("Export the metrics", "metrics.csv", METRICS):

@@ -3,16 +3,38 @@
 import io
 
 from PIL import Image
-from PySide6.QtCore import QCoreApplication, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtWidgets import QWidget
 
+from app.export.pages.drawings import SIZE, Drawing
 from app.export.pages.writer import Picture
-from app.export.picture import slide_image
+from app.export.picture import offscreen_application, slide_image
 from app.export.slide import Slide
+from app.panels.findings.picture import EvidencePicture
+from app.panels.intervals import ForestPlot
+from app.state.forest import Forest
+from app.theme import theme
 
-SIZE = 440, 320  # on a phone it shrinks by a fifth, so its type can still be read
 _SHARPNESS = 2  # pixels to each of the widget's
 _PASSES = 3  # a widget's layout settles, then its plot's, and then the room for a legend
+
+
+def painted(drawing: Drawing) -> Picture:
+    offscreen_application()
+    subject, words, size = drawing
+    widget: QWidget
+    if isinstance(subject, Forest):
+        out_of_sight(widget := ForestPlot(), size)
+        widget.show_forest(subject)
+    else:
+        out_of_sight(widget := EvidencePicture(), size)
+        widget.show_evidence("", theme.colours.ink, "", subject)
+        widget.title.hide()
+    try:
+        return picture_of(widget, words)
+    finally:
+        widget.deleteLater()
+        QCoreApplication.sendPostedEvents(widget, QEvent.Type.DeferredDelete)
 
 
 def out_of_sight(widget: QWidget, size: tuple[int, int] = SIZE) -> None:

@@ -1,4 +1,6 @@
+import base64
 import csv
+import io
 import re
 from xml.etree import ElementTree
 
@@ -116,3 +118,16 @@ def test_closing_anyway_in_the_middle_of_a_film_leaves_no_file(user, tmp_path):
     close_during_a_film(user, tmp_path / "path", "Close anyway")
     assert not user.window.isVisible()
     assert not list(tmp_path.glob("*.gif"))
+
+
+def test_a_report_is_of_the_draws_on_screen_and_light_whatever_the_theme(user, tmp_path):
+    user.window.action("export report").trigger()
+    assert "no kept draws yet" in user.notice
+    user.start(30, chains=2)
+    user.window.appearance.use_theme("dark")
+    export(user, "export report", tmp_path / "sent")
+    user.window.appearance.use_theme("light")
+    text = (tmp_path / "sent.html").read_text("utf-8")
+    assert "2 × 30 draws" in text
+    picture = Image.open(io.BytesIO(base64.b64decode(re.search('base64,([^"]+)', text)[1])))
+    assert picture.convert("RGB").getpixel((0, 0)) == (255, 255, 255)
