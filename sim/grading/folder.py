@@ -2,14 +2,16 @@
 
 import glob
 import os
-from collections.abc import Iterable, Iterator
-from itertools import islice
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, count, islice
 from pathlib import Path
 
 from samplers.errors import InputError
 from samplers.function.code import SUFFIXES
 
 MOST_FILES = 1000
+_LONGEST_NAME = 120  # letters of a page's name: Windows allows a path 260
 _NOBODYS = {"__pycache__", ".ipynb_checkpoints", "__MACOSX", ".git"}  # folders that tools leave
 
 
@@ -22,6 +24,26 @@ def handed_in(given: Iterable[str], outputs: Iterable[Path | None] = ()) -> list
     if len(files) > MOST_FILES:
         raise InputError(f"at most {MOST_FILES:,} files are graded at once")
     return files
+
+
+def pages_for(files: Sequence[str], folder: Path) -> list[tuple[str, Path]]:
+    """For each file, its name within the class's folder, and a page that no other file has."""
+    paths = [Path(each).absolute().parts for each in files]
+    shared = len(os.path.commonprefix([parts[:-1] for parts in paths]))  # noqa: RUF071
+    names = [Path(*(part.strip(":\\/") for part in parts[shared:])) for parts in paths]
+    pages, taken = [], set()
+    for name in names:
+        stem = "_".join([*name.parts[:-1], name.stem])[:_LONGEST_NAME].lstrip(".")
+        others = (f"{stem}_{number}" for number in count(2))
+        free = next(it for it in chain([stem], others) if _folded(it) not in taken)
+        taken.add(_folded(free))
+        pages.append((name.as_posix(), folder / f"{free}.html"))
+    return pages
+
+
+def _folded(name: str) -> str:
+    """As Windows and macOS compare names."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _matches(name: str) -> list[str]:

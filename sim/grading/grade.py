@@ -4,14 +4,13 @@ import math
 import shutil
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 import numpy as np
 
-from samplers.core.records import Array
 from samplers.errors import InputError
 from samplers.formatting import figure
 from samplers.function.code import SUFFIXES, Code
@@ -21,6 +20,7 @@ from samplers.isolation.service import Fault
 from samplers.isolation.worker import Worker
 from sim.diagnostics.estimate import ranking_ess
 from sim.grading.chosen import chosen_exam
+from sim.grading.comparison import Comparison
 from sim.grading.exam import Exam
 from sim.grading.sitting import Outcome, Sitting
 from sim.grading.standard import standard_exams
@@ -31,27 +31,27 @@ Given = str | Path | Callable[..., object]
 _BUILD_SECONDS = 600.0  # for a target that has been built once already, but may compile again
 _DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".json", ".npy", ".npz")
 _MOST_DATA = 20_000_000  # bytes of such files that are copied for each student
-_MEASURED = 10  # coordinates, at most, whose ESS is taken
+_COLUMNS = ("file", "verdict", "evidence", "ess_per_evaluation")
 _LONG_RUN = "it adapts, or may keep something between steps, so it was judged on its long run"
 
 
-class Grade(NamedTuple):
-    """A row of the grades file."""
+@dataclass(frozen=True)
+class Grade:
+    """The columns of the grades file, and what a page of feedback shows besides."""
 
     file: str
     verdict: str  # "passes", "biased", "stuck", "error", "timeout" or "skipped"
-    evidence: str
+    finding: str
     ess_per_evaluation: float = math.nan  # on the first target, if it passes
+    mistake: str = ""  # the likely one, if the evidence points to one
+    comparison: Comparison | None = field(default=None, repr=False, compare=False)
 
+    @property
+    def evidence(self) -> str:
+        return f"{self.finding}. Likely mistake: {self.mistake}" if self.mistake else self.finding
 
-class Marked(NamedTuple):
-    """A grade, with what a page of feedback shows besides."""
-
-    grade: Grade
-    finding: str  # the evidence, without the mistake
-    mistake: str = ""
-    exam: Exam | None = None
-    draws: Array | None = None  # chain × draw × coordinate, on that exam
+    def row(self) -> dict[str, str | float]:
+        return {name: getattr(self, name) for name in _COLUMNS}
 
 
 def exams_for(spec: TargetSpec | None, progress: Progress, seed: int = 0) -> Sequence[Exam]:
@@ -63,31 +63,27 @@ def exams_for(spec: TargetSpec | None, progress: Progress, seed: int = 0) -> Seq
 
 def grade(given: Given, spec: TargetSpec | None = None) -> Grade:
     """Grade a file, a function or a class. Whatever goes wrong in it becomes its verdict."""
-    return mark_all([given], exams_for(spec, Progress()), Progress())[0].grade
+    return grade_all([given], exams_for(spec, Progress()), Progress())[0]
 
 
-def mark_all(
+def grade_all(
     files: Sequence[Given], exams: Sequence[Exam], progress: Progress, seed: int = 0
-) -> list[Marked]:
+) -> list[Grade]:
     """In the order given, a file on each core at a time. All are read before any is run."""
     read = [(_name_of(each), _read(each)) for each in files]
 
-    def mark(entry: tuple[str, Code | Marked]) -> Marked:
+    def graded(entry: tuple[str, Code | Grade]) -> Grade:
         name, code = entry
-        return code if isinstance(code, Marked) else _mark(name, code, exams, seed, progress)
+        return code if isinstance(code, Grade) else _grade(name, code, exams, seed, progress)
 
-    return progress.each(mark, read)
+    return progress.each(graded, read)
 
 
 def _name_of(given: Given) -> str:
     return getattr(given, "__name__", "step") if callable(given) else str(given)
 
 
-def _failed(name: str, verdict: str, words: str) -> Marked:
-    return Marked(Grade(name, verdict, words), words)
-
-
-def _read(given: Given) -> Code | Marked:
+def _read(given: Given) -> Code | Grade:
     name = _name_of(given)
     if not callable(given) and (path := Path(given)).suffix.lower() not in SUFFIXES:
         words = "it is not a Python file (.py) or a notebook (.ipynb)"
@@ -95,20 +91,20 @@ def _read(given: Given) -> Code | Marked:
             words = "the folder is empty, or is a link"
         elif path.suffix.lower() == ".zip":
             words = "it is an archive; unpack it, and grade again"
-        return _failed(name, "skipped", words)
+        return Grade(name, "skipped", words)
     try:
         return Code.of(given)
     except InputError as error:
-        return _failed(name, "error", str(error))
+        return Grade(name, "error", str(error).replace(name, Path(name).name))
 
 
-def _mark(name: str, code: Code, exams: Sequence[Exam], seed: int, progress: Progress) -> Marked:
+def _grade(name: str, code: Code, exams: Sequence[Exam], seed: int, progress: Progress) -> Grade:
     """One that works out conditionals for itself may do so for the parameters as declared."""
     found, errors, calls_target = _sit(name, code, exams, seed, progress)
     as_declared = exams[0].as_declared
-    if found.grade.verdict in ("biased", "error") and as_declared and not calls_target:
+    if found.verdict in ("biased", "error") and as_declared and not calls_target:
         other, other_errors, _ = _sit(name, code, [as_declared()], seed, progress, True)
-        if other.exam and other_errors <= errors:
+        if other.comparison and other_errors <= errors:
             return other
     return found
 
@@ -120,7 +116,7 @@ def _sit(
     seed: int,
     progress: Progress,
     is_declared: bool = False,
-) -> tuple[Marked, float, bool]:
+) -> tuple[Grade, float, bool]:
     """With how far it is from the truth, and whether it was seen to call the target."""
     with TemporaryDirectory(prefix="leapscope-", ignore_cleanup_errors=True) as folder:
         _copy_data([Path.cwd(), Path(code.file).parent], folder)
@@ -132,24 +128,17 @@ def _sit(
             )
             load_into(worker, code)
             outcome = sitting.judge()
-            shown = sitting.shown(outcome.exam, outcome.is_long)
         except Fault as fault:
-            return _failed(name, fault.kind, code.evidence(fault)), math.inf, sitting.calls_target
+            return Grade(name, fault.kind, code.evidence(fault)), math.inf, sitting.calls_target
         finally:
             worker.close()
-    columns = np.unique(np.linspace(0, len(outcome.exam.names) - 1, _MEASURED).astype(int))
-    efficiency = math.nan
-    if outcome.verdict == "passes":
-        efficiency = ranking_ess(shown.positions[..., columns]) / shown.evaluations
-    finding = _finding(outcome, efficiency, len(exams) > 1, is_declared)
-    evidence = f"{finding}. Likely mistake: {outcome.mistake}" if outcome.mistake else finding
-    made = Grade(name, outcome.verdict, evidence, efficiency)
-    marked = Marked(made, finding, outcome.mistake, outcome.exam, shown.positions)
-    return marked, outcome.errors, sitting.calls_target
+    finding, efficiency = _finding(outcome, len(exams) > 1, is_declared), outcome.ess_per_evaluation
+    made = Grade(name, outcome.verdict, finding, efficiency, outcome.mistake, outcome.comparison)
+    return made, outcome.errors, sitting.calls_target
 
 
-def _finding(outcome: Outcome, efficiency: float, is_standard: bool, is_declared: bool) -> str:
-    parts, exam = [outcome.words], outcome.exam
+def _finding(outcome: Outcome, is_standard: bool, is_declared: bool) -> str:
+    parts, exam, efficiency = [outcome.words], outcome.exam, outcome.ess_per_evaluation
     if outcome.verdict == "passes" and math.isnan(efficiency):
         parts.append("it mixes too slowly to measure")
     elif outcome.verdict == "passes" and is_standard:

@@ -27,6 +27,7 @@ _NEARLY_WORST = 0.6  # of the worst score: a plainer feature that has so much is
 _STILL = 2e-5  # a mean squared jump, in sds, below which a direction is never explored
 _SELDOM = 0.002  # a share of moves
 _CROSSINGS = 80  # that are to be expected, before none at all is a fault
+_MOST_KEPT = 1_000_000  # numbers
 _FAR = 1e3  # in sds
 
 
@@ -44,6 +45,7 @@ class Tally:
         self.exam, self._features, dim = exam, exam.features, len(exam.names)
         self.steps = self.moves = self._outside = self._rows = self._jumped = 0
         self._starts, self._averages = list[Array](), list[Array]()
+        self._drawn = list[Array]()
         self._jumps = np.zeros((dim, dim))  # summed products
         self._travel, self._crossings, self._rise = np.zeros(dim), np.zeros(dim), 0.0
 
@@ -51,12 +53,20 @@ class Tally:
     def chains(self) -> int:
         return sum(map(len, self._starts))
 
+    @property
+    def draws(self) -> Array:
+        """Of the later half of the chains, to be pictured."""
+        return np.concatenate(self._drawn)
+
     def add(self, starts: Array, made: Chains) -> None:
         points = np.concatenate([starts[:, None], made.positions], axis=1)
         heights = self.exam.log_values(points)
         features = self._features.of(points, heights) - self._features.means
         self._starts.append(features[:, 0])
         self._averages.append(features[:, 1:].mean(axis=1))
+        if sum(each.size for each in self._drawn) < _MOST_KEPT:
+            later = made.positions[:, made.positions.shape[1] // 2 :]
+            self._drawn.append(later.reshape(-1, starts.shape[1]))
         self._outside += int(np.isinf(heights[:, 1:]).sum())
         self.steps, self.moves = self.steps + made.steps, self.moves + made.moves
         jumps = np.clip(np.diff(points, axis=1) / self._features.scales, -_FAR, _FAR)

@@ -1,5 +1,6 @@
 """One sampler's exams, from fixed seeds, so that a file gets the same grade each time."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ from samplers.core.records import Array
 from samplers.function.examinee import Chains, Examinee
 from samplers.isolation.service import Fault
 from samplers.isolation.worker import Worker
+from sim.diagnostics.estimate import ranking_ess
+from sim.grading.comparison import Comparison, compare
 from sim.grading.exam import Exam
 from sim.grading.invariance import Bias, LongTally, Tally
 from sim.grading.mistakes import likely_mistake
@@ -28,6 +31,7 @@ LONGER = 8  # times as long, to confirm a bias: one that comes of adapting fades
 _LONG_ROWS = 250  # kept of a long chain
 _FULL_DIM, _FEWEST_ROWS = 10, 4  # in more dimensions, fewer rows are kept in proportion
 _SHOWN_CHAINS, _SHOWN_STEPS, _SHOWN_NUMBERS = 4, 3000, 1_000_000
+_MEASURED = 10  # coordinates, at most, whose ESS is taken
 _PILOT_SHARE = 0.1  # of `ENOUGH_SECONDS`, for each of the runs that are no part of the test
 
 
@@ -36,6 +40,8 @@ class Outcome(NamedTuple):
     words: str
     exam: Exam  # on which it failed; otherwise the first
     is_long: bool  # whether it was judged on its long run
+    comparison: Comparison
+    ess_per_evaluation: float = math.nan
     errors: float = 0.0  # how far from the truth
     mistake: str = ""
 
@@ -64,8 +70,8 @@ class Sitting:
             return self._long_runs()
         return self._short_chains()
 
-    def shown(self, exam: Exam, is_long: bool) -> Chains:
-        """A few chains, to measure its efficiency and to be drawn."""
+    def _shown(self, exam: Exam, is_long: bool) -> Chains:
+        """A few chains, to measure its efficiency or to show how it is stuck."""
         most = min(_SHOWN_STEPS, _SHOWN_NUMBERS // _SHOWN_CHAINS // len(exam.names))
         rows = self._affordable(_SHOWN_CHAINS * most, _SHOWN_CHAINS * 50) // _SHOWN_CHAINS
         rows = max(rows, LONG_CHAIN // 2) if is_long else rows
@@ -86,7 +92,7 @@ class Sitting:
                     rows = _thinned(length, tally.exam)
                     tally.add(starts, self._chains(tally.exam, starts, length, rows))
                 if bias := tally.bias(tally.limit(looks)):
-                    return self._biased(tally.exam, bias, False)
+                    return self._biased(tally, bias, False)
             if not look and all(tally.stillness for tally in tallies):
                 break
         return self._unbiased(tallies, tallies[0].limit(looks), False)
@@ -103,7 +109,7 @@ class Sitting:
                 length = LONG_CHAIN * int(np.clip(affordable, 2, LONGER))
                 tallies[-1] = self._long_tally(exam, FEWEST_LONG, length)
                 if bias := tallies[-1].confirms(tally):
-                    return self._biased(exam, bias, True)
+                    return self._biased(tallies[-1], bias, True)
         return self._unbiased(tallies, tallies[0].limit(len(tallies)), True)
 
     def _long_tally(self, exam: Exam, count: int, length: int) -> LongTally:
@@ -116,22 +122,28 @@ class Sitting:
         self._a_step = (self._seconds - seconds) / tally.steps
         return tally
 
-    def _biased(self, exam: Exam, bias: Bias, is_long: bool) -> Outcome:
-        length = LONG_CHAIN if is_long else LONGEST_CHAIN
+    def _biased(self, tally: Tally, bias: Bias, is_long: bool) -> Outcome:
+        exam, length = tally.exam, LONG_CHAIN if is_long else LONGEST_CHAIN
         starts = self._starts(exam, max(1, self._affordable(4 * LONG_CHAIN, length) // length))
         seen = self._worker.ask(MOST_SECONDS, Examinee.proposals, exam.title, starts, length)
         mistake = likely_mistake(bias, seen, len(self._exams) == 1)
-        return Outcome("biased", bias.words, exam, is_long, bias.errors, mistake)
+        shown = compare(exam, tally.draws, bias.feature.about if bias.feature else ())
+        return Outcome("biased", bias.words, exam, is_long, shown, math.nan, bias.errors, mistake)
 
     def _unbiased(self, tallies: Sequence[Tally], limit: float, is_long: bool) -> Outcome:
-        first = tallies[0]
+        first, exam, dim = tallies[0], tallies[0].exam, len(tallies[0].exam.names)
+        made = self._shown(exam, is_long)
         if all(tally.stillness for tally in tallies):
-            return Outcome("stuck", f"{first.stillness} on {first.exam.title}", first.exam, is_long)
-        where = f"{len(tallies)} targets" if tallies[1:] else first.exam.title
-        words = f"no bias in {sum(tally.steps for tally in tallies):,} steps on {where}"
+            shown = compare(exam, made.positions.reshape(-1, dim), ())
+            return Outcome("stuck", f"{first.stillness} on {exam.title}", exam, is_long, shown)
+        where = f"{len(tallies)} targets" if tallies[1:] else exam.title
         unseen = first.unseen(limit)
         power = f"a variance {unseen:.1%} off" if unseen < 0.5 else "only a gross bias"
-        return Outcome("passes", f"{words} (they would show {power})", first.exam, is_long)
+        steps = sum(tally.steps for tally in tallies)
+        words = f"no bias in {steps:,} steps on {where} (they would show {power})"
+        measured = np.unique(np.linspace(0, dim - 1, _MEASURED).astype(int))
+        efficiency = ranking_ess(made.positions[..., measured]) / made.evaluations
+        return Outcome("passes", words, exam, is_long, compare(exam, first.draws, ()), efficiency)
 
     def _affordable(self, most: int, least: int) -> int:
         return int(np.clip(_PILOT_SHARE * ENOUGH_SECONDS / self._a_step, least, most))

@@ -1,5 +1,6 @@
 """`leapscope grade`."""
 
+from sim.grading.folder import pages_for
 from tests.support.students import GIBBS, HEAD, WRONG, notebook, written
 
 
@@ -26,13 +27,25 @@ def test_every_file_in_a_folder_gets_a_row_and_none_spoils_another(
     for name, text in {"b.pdf": "%PDF", "cut.ipynb": '{"cells": [', "grades.csv": ""}.items():
         (folder.parent / name).write_text(text, "utf-8")
     flags = "--target", "correlated", "--threads", "1", "--csv", "class/grades.csv"
-    assert command("grade", "class", *flags).status == 0
+    assert command("grade", "class", *flags, "--feedback", "pages").status == 0
     rows = rows_of("class/grades.csv")
     assert not (folder / "a.ipynb").exists()
     assert not (tmp_path / "grades.csv").exists()
     assert [row["verdict"] for row in rows] == ["error", "passes", "skipped", "error"]
     assert "defines no sampler" in rows[0]["evidence"]
     assert "not a whole Jupyter notebook" in rows[3]["evidence"]
+    pages = {path.name: path.read_text("utf-8") for path in (tmp_path / "pages").iterdir()}
+    assert sorted(pages) == ["Amy.html", "Cy_a.html", "b.html", "cut.html"]
+    assert "Passes" in pages["Cy_a.html"]
+    assert pages["Cy_a.html"].count("<img") == 4
+    assert [name for name, text in pages.items() if "Amy.py" in text] == ["Amy.html"]
+
+
+def test_files_of_one_name_get_pages_of_their_own(tmp_path):
+    files = [str(tmp_path / name) for name in ("al/hw.py", "AL/hw.ipynb", "al_hw_2.py", "bo/hw.py")]
+    names, pages = zip(*pages_for(files, tmp_path), strict=True)
+    assert names == ("al/hw.py", "AL/hw.ipynb", "al_hw_2.py", "bo/hw.py")
+    assert [each.stem for each in pages] == ["al_hw", "AL_hw_2", "al_hw_2_2", "bo_hw"]
 
 
 def test_a_missing_file_is_refused_before_any_work(command):

@@ -9,7 +9,7 @@ import pytest
 import leapscope
 from sim.grading import mistakes, reference
 from sim.grading.exact import EXACT
-from sim.grading.grade import exams_for, mark_all
+from sim.grading.grade import exams_for, grade_all
 from sim.grading.standard import standard_exams
 from sim.progress import Progress
 from sim.spec import TargetSpec
@@ -25,9 +25,9 @@ def exams(**settings):
     return exams_for(TargetSpec.of(**settings), Progress())
 
 
-def marked(folder, text, on):
+def graded(folder, text, on):
     (path := folder / "mine.py").write_text(text, "utf-8")
-    return mark_all([path], on, Progress())[0]
+    return grade_all([path], on, Progress())[0]
 
 
 @pytest.mark.parametrize("name", EXACT)
@@ -44,14 +44,14 @@ def test_exact_draws_are_of_their_targets_density(name):
 
 
 def test_a_gibbs_sweep_that_uses_old_values_is_caught_by_its_correlation(tmp_path):
-    found = marked(tmp_path, WHOLE + students.GIBBS_AT_ONCE, exams(target="correlated"))
+    found = graded(tmp_path, WHOLE + students.GIBBS_AT_ONCE, exams(target="correlated"))
     assert "the correlation of x and y" in found.finding
     assert found.mistake == mistakes.OLD_VALUES
 
 
 def test_one_wrong_coordinate_among_many_is_named(tmp_path):
     body = "    return rng.normal(size=30) * np.r_[np.ones(29), 1.2]"
-    found = marked(tmp_path, WHOLE + body, exams(target="normal", dim=30))
+    found = graded(tmp_path, WHOLE + body, exams(target="normal", dim=30))
     assert "the variance of x30 is" in found.finding
 
 
@@ -67,8 +67,8 @@ def test_a_model_is_judged_by_a_reference_run_as_sampled_or_as_declared(
 ):
     monkeypatch.setattr("sim.grading.exam.MOST_DRAWS", 16_000)
     (model := tmp_path_factory.getbasetemp() / "positive.stan").write_text(POSITIVE, "utf-8")
-    found = marked(tmp_path, WHOLE + body, exams(model=model))
-    assert found.grade.verdict == verdict
+    found = graded(tmp_path, WHOLE + body, exams(model=model))
+    assert found.verdict == verdict
     assert "a reference run of 16,000 draws" in found.finding
     assert ("as declared" in found.finding) == (verdict == "passes")
 
@@ -94,7 +94,7 @@ def half_normal():
     ],
 )
 def test_a_mistake_at_an_edge_is_caught(body, mistake, tmp_path):
-    assert marked(tmp_path, WHOLE + body, half_normal()).mistake == mistake
+    assert graded(tmp_path, WHOLE + body, half_normal()).mistake == mistake
 
 
 @pytest.mark.parametrize(
@@ -107,5 +107,5 @@ def test_a_mistake_at_an_edge_is_caught(body, mistake, tmp_path):
     ],
 )
 def test_only_a_sampler_that_adapts_is_judged_on_its_long_run(name, verdict, is_long, tmp_path):
-    found = marked(tmp_path, getattr(students, name), standard_exams()[:1])
-    assert (found.grade.verdict, "its long run" in found.finding) == (verdict, is_long)
+    found = graded(tmp_path, getattr(students, name), standard_exams()[:1])
+    assert (found.verdict, "its long run" in found.finding) == (verdict, is_long)
