@@ -143,7 +143,8 @@ class Workspace:
     def projection(self) -> Projection:
         """The pair in view, in the space that the density and the narration use."""
         is_stepping = self.player is not None and self.player.stepping
-        space = self.view.space or ("sampled" if is_stepping else "reported")
+        chosen = self.view.space if self.space_name(True) else None  # if there is a choice
+        space = chosen or ("sampled" if is_stepping else "reported")
         return Projection.of(self.target, self.pair, space == "sampled")
 
     @property
