@@ -15,6 +15,7 @@ from app.window.docked import DockedWindow
 from app.window.fits import fit_menus, sample_model
 from app.window.kinds import KINDS, kind_of
 from app.window.toolbar import TRANSPORT
+from sim.models.data import TABLE_SUFFIXES
 from sim.targets.registry import TARGETS
 
 
@@ -128,8 +129,9 @@ class FitBar(QToolBar):
 
     def _ask(self) -> None:
         kinds = {KINDS[name].title: KINDS[name].suffixes for name in ("model", "data")}
+        kinds[KINDS["data"].title] += TABLE_SUFFIXES
         fit = self._window.fits.current
         folder = str(fit.files[0].parent) if fit and fit.files else ""
         if paths := ask_to_open(self._window, "Add the model, and its data", kinds, folder):
-            given = {kind_of(path) == "data": path for path in paths}
+            given = {kind_of(path) in ("data", "fit"): path for path in paths}
             self._window.fits.add_model(given.get(False), given.get(True))

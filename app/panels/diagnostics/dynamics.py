@@ -33,7 +33,7 @@ class EnergyPanel(PlotsPanel[tuple[Curves | None, Report | None]]):
         (edges, levels, jumps), (bins, shares) = found.plots
         colours, is_tree = theme.colours, "tree_depth" in self.run.statistics
         legend = [("■ energy", colours.accent), ("━ its jumps", colours.path)]
-        legend.append((f"E-BFMI {figure(report and report.bfmi, 2)}", colours.ink))
+        legend.append((f"E-BFMI {figure(report.bfmi if report else None, 2)}", colours.ink))
 
         def paint_energy(sketch: Sketch) -> None:
             sketch.histogram(edges, levels, faded(colours.accent, 0.45))

@@ -131,7 +131,9 @@ def test_the_runtime_checks_what_was_read(read):
         leapscope.model(read(FRAME, GROUPS.replace("vector", "vector<lower=0>")))
 
 
-def test_labels_name_the_right_estimates_and_a_scene_keeps_them_and_nothing_else(read, tmp_path):
+def test_labels_name_the_right_estimates_and_a_scene_keeps_the_data_without_its_file(
+    read, tmp_path
+):
     spec = RunSpec.of(model=read(FRAME.to_csv()))
     assert "N = 5, the rows of g" in spec.model.notices[0]
     write_scene(tmp_path / "s.leapscope", Scene(run=spec))
@@ -139,7 +141,8 @@ def test_labels_name_the_right_estimates_and_a_scene_keeps_them_and_nothing_else
         re.findall(r"\w+", (tmp_path / "s.leapscope").read_text("utf-8"))
     )
     (tmp_path / "t.csv").unlink()
-    run = leapscope.sample(read_scene(tmp_path / "s.leapscope").run.model, draws=300)
+    assert read_scene(tmp_path / "s.leapscope").run.model.values() == VALUES
+    run = leapscope.sample(spec.model, draws=300)
     for label, y in FRAME.groupby("g").y:
         row = leapscope.metrics(run)[run.index(f"a[{label}]")]
         assert row["mean"] == pytest.approx(y.sum() / (len(y) + 0.01), abs=4 * row["mcse"])
