@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from sim.models.source import Source
     from sim.targets.target import Target
 
+SILENT = ("jacobian", "discontinuity")  # faults of a model, however well its chains mix
+
 
 @dataclass(frozen=True)
 class Change:
@@ -32,6 +34,13 @@ class Proposal(NamedTuple):
     make: Callable[[], "Version | None"]  # None if it cannot be written
 
 
+class Group(NamedTuple):
+    """Ways of curing one kind of fault."""
+
+    proposals: list[Proposal]
+    is_last_resort: bool = False  # it would help almost any model, so is tried late
+
+
 class Version(Protocol):
     """A model as its author wrote it, or after some changes."""
 
@@ -48,8 +57,8 @@ class Version(Protocol):
     def silent_faults(self, survey: Callable[[], "Survey | None"]) -> list[Proposal]:
         """Cures for the first fault that need not show in any draws, if it has one."""
 
-    def proposals(self, survey: "Survey") -> Iterator[list[Proposal]]:
-        """In groups. If cures in two groups work, the earlier names the cause."""
+    def proposals(self, survey: "Survey") -> Iterator[Group]:
+        """If cures in two groups work, the earlier names the cause."""
 
     def difference(self, before: Self, points_before: Array, points: Array) -> str:
         """How its posterior differs from an earlier version's; empty if it does not."""

@@ -95,10 +95,8 @@ def _run(
         else:
             if not has_mirror:
                 return Ending.NOT_THE_MODEL
-        search.steps.clear()
         first = search.start(version, control)
     if has_mirror and not first.trial.is_grave:
-        search.steps.clear()
         first = search.start(version, search.trial(version, MANY_STARTS))
     spent = np.nansum([first.trial.report.seconds, first.trial.report.warmup_seconds])
     clock.allowed = BUDGET_SECONDS + BUDGET_FITS * float(spent)

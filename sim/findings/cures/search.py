@@ -5,16 +5,19 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from sim.findings.cures.change import Change, Proposal, Version
+from sim.findings.cures.change import SILENT, Change, Group, Proposal, Version
 from sim.findings.cures.survey import Survey
 from sim.findings.cures.surveying import survey_of
 from sim.findings.cures.trial import BRIEF, FULL, MANY_STARTS, Length, Trial, run_trial
 from sim.progress import Progress
 
 MOST_BRIEF, MOST_FULL, MOST_CHANGES = 40, 7, 5
-# In `Trial.badness`. Two runs of one model seldom differ by as much, so a cure is not luck.
+_TO_IMPROVE = {BRIEF: 8, FULL: 2}  # trials that are left once a cure works, though narrowly
+# The next four are in `Trial.badness`. Two runs of one model seldom differ by as much as `BETTER`.
 BETTER = 0.7
-_LONGER = 0.4  # what one more change must gain, to be preferred
+_LONGER = 0.5  # what one more change must gain, to be preferred
+_STALE = 0.3  # for each group of cures that has been tried on a version
+_LAST_RESORT = 3.0
 _ONE_MODE = 1.15  # an R-hat, for short chains
 
 
@@ -28,7 +31,7 @@ class Step:
     change: Change | None = None
     parent: "Step | None" = None
     is_confirmed: bool = False  # by a full run
-    is_expanded: bool = False
+    handicap: float = 0.0  # for what has been tried on it already
 
     @cached_property
     def survey(self) -> Survey | None:
@@ -36,8 +39,18 @@ class Step:
 
     @cached_property
     def faults(self) -> list[Proposal]:
-        """Those that need not show in its draws."""
+        """Those that need not show in its draws. They are mended first, and no cure makes one."""
+        if self.change and self.change.cause not in SILENT:
+            return []
         return self.version.silent_faults(lambda: self.survey)
+
+    @cached_property
+    def groups(self) -> Iterator[Group]:
+        """Those that are yet to be tried."""
+        if self.faults:
+            return iter([Group(self.faults)])
+        is_open = len(self.path) < MOST_CHANGES and self.survey
+        return self.version.proposals(self.survey) if is_open and self.survey else iter(())
 
     @property
     def path(self) -> list["Step"]:
@@ -50,7 +63,7 @@ class Step:
 
     @property
     def rank(self) -> float:
-        """The lowest is followed up first. Mending a proven fault is progress, whatever shows."""
+        """The lower the better. Mending a proven fault is progress, whatever shows."""
         proven = sum(each.is_proven for each in self.changes)
         return self.trial.badness + _LONGER * len(self.changes) - 30 * proven
 
@@ -75,9 +88,12 @@ class Search:
         self._seeds = itertools.count(self.seed + 1)
         self._left = {BRIEF: MOST_BRIEF, FULL: MOST_FULL}
         self._texts: set[str] = set()
+        self._open: list[Step] = []
+        self._deferred: dict[Step, Group] = {}
 
     def start(self, version: Version, trial: Trial) -> Step:
-        self.steps.append(first := Step(version, trial, self._survey, is_confirmed=True))
+        first = Step(version, trial, self._survey, is_confirmed=True)
+        self.steps, self._open = [first], [first]
         return first
 
     def trial(self, version: Version, length: Length) -> Trial:
@@ -90,80 +106,87 @@ class Search:
 
     def run(self) -> None:
         try:
-            while waiting := [
-                it for it in self.steps if not it.is_expanded and len(it.path) < MOST_CHANGES
-            ]:
-                if self._expand(min(waiting, key=lambda each: each.rank)):
-                    return
+            while self._open and not self._is_done:
+                self._advance(min(self._open, key=lambda each: each.rank + each.handicap))
         except _Spent:
             self.is_spent = True
+
+    @property
+    def _is_done(self) -> bool:
+        return bool(self.cured and self.cured.trial.is_ample)
 
     def _survey(self, step: Step) -> Survey | None:
         return survey_of(step.trial, self.seed, self.progress)
 
-    def _groups(self, step: Step) -> Iterator[list[Proposal]]:
-        if step.faults:
-            yield step.faults
-        elif step.survey:
-            yield from step.version.proposals(step.survey)
-
-    def _expand(self, step: Step) -> bool:
-        """Whether a cure was found. It stops at a change that is sure to be needed, and so leaves
-        the rest to be tried on top of that."""
-        step.is_expanded = True
-        for group in self._groups(step):
-            self.proven += [(step, it.change) for it in group[:1] if it.change.is_proven]
-            tried = []
-            for proposal in group:
-                if (child := self._child(step, proposal)) is None:
-                    continue
+    def _advance(self, step: Step) -> None:
+        if (group := self._deferred.pop(step, None)) is None:
+            if (group := next(step.groups, None)) is None:
+                self._open.remove(step)
+                return
+            if group.is_last_resort and step.handicap < _LAST_RESORT:
+                step.handicap += _LAST_RESORT
+                self._deferred[step] = group
+                return
+        tried = []
+        for proposal in group.proposals:
+            if child := self._child(step, proposal):
                 tried.append(child)
-                if child.trial.promises(is_strict=True) and self._confirms(child):
-                    return True
-            hopeful = [it for it in tried if not it.is_confirmed and it.trial.promises(False)]
-            if hopeful and self._confirms(min(hopeful, key=lambda each: each.rank)):
-                return True
-            if any(each.changes[-1].is_proven for each in tried):
-                break
-        return False
+                if child.trial.promises(is_strict=True):
+                    self._confirm(child)
+            if self._is_done:
+                return
+        if hopeful := [it for it in tried if not it.is_confirmed and it.trial.promises(False)]:
+            self._confirm(min(hopeful, key=lambda each: each.rank))
+        step.handicap += _STALE if tried else 0.0
 
     def _child(self, step: Step, proposal: Proposal) -> Step | None:
         change = proposal.change
-        if any(change.action == each.action for each in step.changes):
+        if change.cause in SILENT:
+            self.proven.append((step, change))
+        is_undoing = any(_undoes(change, each) for each in step.changes)
+        if is_undoing or (self.cured and change.assumes and not change.is_proven):
             return None
         self.say(f"Trying: {change.action}")
         self.progress.check()
         if (version := proposal.make()) is None or version.text in self._texts:
             return None
+        if change.is_proven:
+            self.proven.append((step, change))
         self._texts.add(version.text)
         self.steps.append(Step(version, self.trial(version, BRIEF), self._survey, change, step))
+        self._open.append(self.steps[-1])
         return self.steps[-1]
 
-    def _confirms(self, step: Step) -> bool:
-        """Keeps it if it is the best cure so far, and says whether it leaves nothing to cure."""
-        if step.faults:
-            return False
+    def _confirm(self, step: Step) -> None:
+        """Keeps it if, in a full run, it is the best cure so far."""
+        if step.faults or (self.cured and step.rank > self.cured.rank):
+            return
         self.say(f"Confirming: {step.changes[-1].action}")
         step.trial, step.is_confirmed = self.trial(step.version, FULL), True
         vars(step).pop("survey", None)
+        if not (self._has_worked(step) and self._is_best(step)):
+            return
+        if not self._is_sound(step):
+            self._open.remove(step)
+            return
+        if not (self.cured or step.trial.is_troubled):
+            self._left = {length: min(self._left[length], it) for length, it in _TO_IMPROVE.items()}
+        self.cured = step
+
+    def _has_worked(self, step: Step) -> bool:
         trial, first = step.trial, self.steps[0].trial
-        causes = {each.cause for each in step.changes}
-        is_earned = trial.badness < first.badness - BETTER or "modes" in causes
-        is_earned |= any(each.is_proven for each in step.changes)
-        if trial.is_grave or not is_earned or (trial.is_troubled and not first.is_grave):
+        if trial.is_grave or (trial.is_troubled and not first.is_grave):
             return False
-        is_well = not trial.is_troubled
-        if (
-            "modes" in causes
-            and not self.trial(step.version, MANY_STARTS).report.worst_r_hat < _ONE_MODE
-        ):
-            return False
-        if not (is_well or self.cured is None or step.rank < self.cured.rank):
-            return False
-        if self._is_sound(step):
-            self.cured = step
-            return is_well
-        return False
+        if any(each.cause == "modes" for each in step.changes):
+            return self.trial(step.version, MANY_STARTS).report.worst_r_hat < _ONE_MODE
+        return step.rank < first.badness - BETTER + _LONGER
+
+    def _is_best(self, step: Step) -> bool:
+        if self.cured is None or self.cured.trial.is_troubled > step.trial.is_troubled:
+            return True
+        return (
+            step.trial.is_troubled <= self.cured.trial.is_troubled and step.rank < self.cured.rank
+        )
 
     def _is_sound(self, last: Step) -> bool:
         """Each stretch of changes that claims to keep the posterior is checked from end to end."""
@@ -171,14 +194,17 @@ class Search:
         for is_same, stretch in itertools.groupby(last.path, lambda it: not it.changes[-1].assumes):
             steps = list(stretch)
             before, after = steps[0].parent, steps[-1]
-            assert before
-            if is_same and not (
-                before.survey
-                and after.survey
-                and not after.version.difference(
-                    before.version, before.survey.points, after.survey.points
-                )
-            ):
-                last.is_expanded = True
-                return False
+            if is_same:
+                if not (before and before.survey and after.survey):
+                    return False
+                points = before.survey.points, after.survey.points
+                if after.version.difference(before.version, *points):
+                    return False
         return True
+
+
+def _undoes(change: Change, earlier: Change) -> bool:
+    """Or repeats it. The parameter that a change makes is named after the one that it replaces."""
+    is_opposite = {change.cause, earlier.cause} == {"funnel", "inverted-funnel"}
+    made = {name for name in change.variables if name.rpartition("_")[0] in earlier.variables}
+    return change.action == earlier.action or (is_opposite and bool(made))

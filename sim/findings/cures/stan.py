@@ -6,7 +6,7 @@ from typing import Self
 
 from samplers.core.records import Array
 from sim.findings.cures import check
-from sim.findings.cures.change import Proposal
+from sim.findings.cures.change import Group, Proposal
 from sim.findings.cures.rewrites import (
     Rewrite,
     boundary,
@@ -30,8 +30,7 @@ from sim.models.source import Source
 from sim.models.stan.data import conformed
 from sim.targets.target import Target
 
-# If two cures work, the earlier names the cause. Those that the runtime can prove come first, and
-# those that would explain almost anything come last.
+# If two cures work, the earlier names the cause. Those that the runtime can prove come first.
 SUSPECTS: tuple[Callable[[Draft, Survey], Iterator[Rewrite]], ...] = (
     boundary.suspect,
     ridge.suspect_flat,
@@ -42,6 +41,8 @@ SUSPECTS: tuple[Callable[[Draft, Survey], Iterator[Rewrite]], ...] = (
     inverted_funnel.suspect,
     ridge.suspect,
     combinations.suspect,
+)
+LAST_RESORTS = (
     funnel.suspect_further,
     whitening.suspect,
     improper.suspect_further,
@@ -86,10 +87,12 @@ class StanVersion:
             found = _gathered(discontinuity.suspect(self.draft, seen))
         return [Proposal(it.change, partial(self._made, it, None)) for it in found]
 
-    def proposals(self, survey: Survey) -> Iterator[list[Proposal]]:
-        for suspect in SUSPECTS:
+    def proposals(self, survey: Survey) -> Iterator[Group]:
+        for suspect in (*SUSPECTS, *LAST_RESORTS):
             found = _gathered(suspect(self.draft, survey))
-            yield [Proposal(it.change, partial(self._made, it, survey)) for it in found]
+            proposals = [Proposal(it.change, partial(self._made, it, survey)) for it in found]
+            if proposals:
+                yield Group(proposals, suspect in LAST_RESORTS)
 
     def difference(self, before: Self, points_before: Array, points: Array) -> str:
         return check.difference(before.draft, self.draft, points_before, points)

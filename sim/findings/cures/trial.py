@@ -34,6 +34,7 @@ _STRAY = 0.001  # of the transitions
 _UNMIXED = 0.02  # effective draws a draw, below which an ESS says only that the chains are apart
 _DIVERGENCE_WEIGHT = 400  # so one transition in 400 counts as much as twice the cost
 _FAILED = 20.0
+_AMPLE, _DEAR = 0.17, 300  # effective draws a draw, and gradients for each; judgements
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +53,14 @@ class Trial:
     @property
     def is_troubled(self) -> bool:
         return bool(_SAMPLING & set(self.report.verdict.topics)) or self.divergent_share > _STRAY
+
+    @property
+    def is_ample(self) -> bool:
+        """Whether it is so far from trouble that another seed will be clear of it too."""
+        report = self.report
+        is_quick = report.gradients < _DEAR * report.least_ess
+        is_smooth = report.divergences <= 1 and report.least_ess > _AMPLE * report.total_draws
+        return is_quick and is_smooth and not self.is_troubled
 
     @property
     def is_grave(self) -> bool:

@@ -50,12 +50,12 @@ def suspect(draft: Draft, survey: Survey) -> Iterator[Rewrite]:
     for _, pair in sorted(found)[:_MOST_TRIED]:
         names, what = (
             pair[1:],
-            "the root of their summed squares" if pair.kind == "total" else f"their {pair.kind}",
+            "their total in quadrature" if pair.kind == "total" else f"their {pair.kind}",
         )
         fault = (
             f"The data tell {' and '.join(names)} only through {what}. Only the priors part them."
         )
-        action = f"sample {what}, and the rest"
+        action = f"sample {what.replace('their', 'the', 1)} of {' and '.join(names)}, and the rest"
         title = f"A ridge in {' and '.join(names)}"
         change = Change("ridge", title, names, fault, action, draft.declaring(*names))
         turned = Pair(pair.kind, pair.second, pair.first)

@@ -3,6 +3,7 @@ runtime whether it does. A smooth step is offered, which changes the model."""
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from sim.findings.cures.text.code import Code, Unfit, minus, plus, rounded, time
 from sim.findings.cures.text.densities import inlined
 from sim.findings.cures.text.draft import Draft, statements_in
 from sim.findings.cures.text.edits import Edits
-from sim.models.stan.tree import Assignment, Branch, Expression, Node, Tilde
+from sim.models.stan.tree import Assignment, Branch, Expression, Node, Simple, Tilde
 from sim.posterior import spread
 
 _ROUNDING = ("floor", "ceil", "round", "trunc", "fmod", "to_int")
@@ -145,6 +146,13 @@ def _jump(survey: Survey, low: Array, high: Array) -> float:
 def _smoothed(draft: Draft, suspects: list[tuple[Node, Code]], width: str) -> Draft:
     edits = Edits(draft)
     for node, test in dict(suspects).items():
+        if isinstance(node, Branch) and (then := _returned(draft, node.body)):
+            rest = node.otherwise or _following(draft, node)
+            if not (rest and (otherwise := _returned(draft, rest))):
+                raise Unfit
+            whole = Node(node.start, max(node.end, rest.end), ())
+            edits.replace(whole, f"return {_blend(_weight(test, width), then, otherwise)};")
+            continue
         if isinstance(node, Branch):
             edits.replace(node, _blended_branch(draft, node, _weight(test, width)))
             continue
@@ -161,6 +169,18 @@ def _smoothed(draft: Draft, suspects: list[tuple[Node, Code]], width: str) -> Dr
     if not suspects:
         raise Unfit
     return edits.done()
+
+
+def _returned(draft: Draft, body: Node) -> str:
+    """If that is all that it does."""
+    first, *rest = [each.node for each in statements_in(body)] or [body]
+    is_return = isinstance(first, Simple) and first.is_return and not rest
+    return draft.written(first.parts[0]) if is_return and first.parts else ""
+
+
+def _following(draft: Draft, node: Node) -> Node | None:
+    pairs = (pair for holder in draft.tree.walk() for pair in pairwise(holder.parts))
+    return next((later for earlier, later in pairs if earlier is node), None)
 
 
 def _weight(test: Code, width: str) -> str:

@@ -104,7 +104,8 @@ def _pairs(wanted: Array, codes: list[str], table: Array) -> Iterator[str]:
         nearest = np.searchsorted(table[order, 0], low)
         for step in range(3):  # several terms may share a first value
             partners = order[np.minimum(nearest + step, len(order) - 1)]
-            for at in np.flatnonzero(is_alike(table[partners], rests) & table.any(axis=1)):
+            is_real = table.any(axis=1) & table[partners].any(axis=1)
+            for at in np.flatnonzero(is_alike(table[partners], rests) & is_real):
                 yield join(codes[at], codes[partners[at]])
 
 

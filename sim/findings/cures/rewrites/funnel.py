@@ -45,6 +45,8 @@ def suspect(draft: Draft, survey: Survey) -> Iterator[Rewrite]:
         action = f"non-centre {listed([name for each in chosen for name in each.names])}"
         write = partial(_all_of, draft, survey, [each.names for each in chosen])
         yield Rewrite(_change(chosen, action), [partial(write, True)])
+        if any(_is_walk(each) for each in chosen):
+            yield Rewrite(_change(chosen, f"{action} about its mean"), [partial(write, True, True)])
         if is_bounded:
             yield Rewrite(_change(chosen, f"{action}, leaving its bounds"), [partial(write, False)])
 
@@ -54,7 +56,7 @@ def suspect_further(draft: Draft, survey: Survey) -> Iterator[Rewrite]:
     found = _ranked(draft, survey)
     for each, _ in found[:_MOST_ALONE]:
         if each.densities[0].distribution in ("normal", "student_t"):
-            whole = Noncentring(draft, each.shadow, each.names[0], each.densities, False)
+            whole = Noncentring(draft, each.shadow, each.names[0], each.densities)
             change = _change([each], f"non-centre {each.names[0]} group by group")
             yield Rewrite(change, [partial(by_group.written, whole, survey)])
     known = {name for each, _ in found for name in each.names}
@@ -117,9 +119,10 @@ def _roles(draft: Draft, density: Density) -> tuple[tuple[str, ...], tuple[str, 
         elif density.distribution in FAMILIES and not draft.data_arrays(density.left) - _indices(
             draft
         ):
-            names = tuple(draft.moved_by(subject(draft, density)))[:2]
+            left = subject(draft, density)
+            left = left.parts[0] if left.is_call("log", "logit") else left
+            names = tuple(it.root for _, it in left.terms() if it.root in draft.parameters)[:1]
             width = read(FAMILIES[density.distribution].scale.format(*density.arguments))
-            names = names if len(names) == 1 else ()
         else:
             return (), ()
         scales = [name for name in draft.parameters if name in draft.moved_by(width) - set(names)]
@@ -133,17 +136,33 @@ def _indices(draft: Draft) -> set[str]:
     return {name for name, each in draft.constants.items() if each.type.kind == "int"}
 
 
-def _forms(draft: Draft, hierarchy: Hierarchy, softly: bool) -> Iterator[Form]:
+def _is_walk(hierarchy: Hierarchy) -> bool:
+    shadow, name = hierarchy.shadow, hierarchy.names[0]
+    return any(
+        name in shadow.moved_by(*each.arguments) or len(subject(shadow, each).terms()) > 1
+        for each in hierarchy.densities
+    )
+
+
+def _forms(draft: Draft, hierarchy: Hierarchy, softly: bool, is_anchored: bool) -> Iterator[Form]:
     """If two statements give it a distribution, perhaps only one is the hierarchy's."""
     found, shadow = hierarchy.densities, hierarchy.shadow
     for chosen in (found, *([each] for each in found if len(found) > 1)):
         if all(each.distribution in correlated.FACTORS for each in chosen):
             yield from correlated.forms(draft, shadow, chosen)
         elif all(each.distribution in FAMILIES for each in chosen):
-            yield from Noncentring(draft, shadow, hierarchy.names[0], chosen, softly).forms()
+            yield from Noncentring(
+                draft, shadow, hierarchy.names[0], chosen, softly, is_anchored
+            ).forms()
 
 
-def _all_of(draft: Draft, survey: Survey, chosen: list[tuple[str, ...]], softly: bool) -> Draft:
+def _all_of(
+    draft: Draft,
+    survey: Survey,
+    chosen: list[tuple[str, ...]],
+    softly: bool,
+    is_anchored: bool = False,
+) -> Draft:
     def is_good(new: Draft) -> bool:
         return seems_same(draft, new, survey.points)
 
@@ -152,7 +171,9 @@ def _all_of(draft: Draft, survey: Survey, chosen: list[tuple[str, ...]], softly:
         hierarchy = next((each for each in _hierarchies(latest) if each.names == names), None)
         if hierarchy is None:
             raise Unfit
-        latest = first_written(_forms(latest, hierarchy, softly), is_good)
+        latest = first_written(
+            _forms(latest, hierarchy, softly, is_anchored and _is_walk(hierarchy)), is_good
+        )
     return latest
 
 

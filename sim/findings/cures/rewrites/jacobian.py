@@ -41,7 +41,10 @@ def suspect(draft: Draft) -> Iterator[Rewrite]:
                 derived.append(found)
             elif not (found and _is_likelihood(shadow, found)):
                 held |= moved
-    held |= _adjusted(shadow)
+    adjusted = _adjusted(shadow)
+    held |= {
+        name for it in derived if (own := shadow.moved_by(it.value)) & adjusted for name in own
+    }
     for group in _groups(shadow, derived, held):
         with suppress(Unfit):
             if (term := _adjustment(shadow, group, held)) != "0":
@@ -139,7 +142,10 @@ def _adjustment(draft: Draft, group: list[Derived], held: set[str]) -> str:
         is_parameter = use.root in draft.parameters
         return is_parameter, is_parameter and draft.bounds(use.root).get("lower") == "0"
 
-    return log_determinant([each.value for each in group], inputs, symbol)
+    term = log_determinant([each.value for each in group], inputs, symbol)
+    for each in (it for it in inputs if draft.bounds(read(it).root).get("upper") == "1"):
+        term = term.replace(f"log(abs({each} - 1))", f"log1m({each})")
+    return term
 
 
 def _rewrite(

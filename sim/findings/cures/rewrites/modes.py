@@ -3,103 +3,135 @@ ordering or a half space, which changes the model."""
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import combinations
+from itertools import combinations, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from samplers.core.records import Array
 from sim.findings.cures.change import Change
-from sim.findings.cures.rewrites import Rewrite
+from sim.findings.cures.rewrites import Form, Rewrite
 from sim.findings.cures.rewrites.noncentre import JACOBIAN
 from sim.findings.cures.survey import Survey
-from sim.findings.cures.text.code import Unfit, listed_numbers, minus, plus, times
+from sim.findings.cures.text.code import Unfit, as_kind, listed_numbers, minus, plus, times
 from sim.findings.cures.text.draft import ELEMENTWISE, Draft
 from sim.findings.cures.text.edits import Edits
+from sim.findings.words import listed
 
-_FOLDED = 0.6  # the spread that is left once labels are sorted or signs turned, of what there was
-_MOST_LABELS, _MOST_TRIED = 12, 3
-_AS_HIGH = 1.0  # sds of the log density, within which two modes are alike
+_FOLDED = 0.7  # the spread that is left once labels are sorted or signs turned, of what there was
+_MOST_LABELS, _MOST_TRIED, _PAIRS = 12, 3, 200
+_AS_HIGH = 1.5  # sds of the log density, within which two modes are alike
+# Halfway between two draws of one mode the density is higher than at either, as a rule.
+_VALLEY = 1.0  # nats below them
 
-Found = tuple[float, Rewrite]  # with the share of its spread that is left
+
+class Fold(NamedTuple):
+    """A way of laying the modes on one another."""
+
+    names: tuple[str, ...]
+    kind: str  # "labels" or "sign"
+    draws: Array
+    folded: Array
+    modes: Array  # a row for each draw, alike for those in one mode
+    action: str
+    assumes: str
+    form: Form
+
+    @property
+    def left(self) -> float:
+        return float(np.sqrt(self.folded.var(axis=0).sum() / self.draws.var(axis=0).sum()))
 
 
 def suspect(draft: Draft, survey: Survey) -> Iterator[Rewrite]:
     if len(survey.chains) < 2:
         return
     heights = survey.target.log_values(survey.chains)
-    is_high = (
-        np.median(heights, axis=1)
-        > np.median(heights, axis=1).max() - _AS_HIGH * heights.std(axis=1).min()
-    )
+    middles = np.median(heights, axis=1)
+    is_high = middles >= middles.max() - _AS_HIGH * heights.std(axis=1).min()
     draws = {
         name: survey.by_chain(name)[is_high].reshape(-1, *survey.columns(name).shape)
         for name, each in draft.parameters.items()
-        if survey.has(name)
-        and each.type.kind in ELEMENTWISE
-        and not draft.moved_by(*map(draft.code, each.type.limits.values()))
+        if survey.has(name) and each.type.kind in ELEMENTWISE
+        if not draft.moved_by(*map(draft.code, each.type.limits.values()))
     }
-    found = [*_labels(draft, draws), *_signs(draft, draws)]
-    for _, rewrite in sorted((it for it in found if it[0] < _FOLDED), key=lambda it: it[0])[
-        :_MOST_TRIED
-    ]:
-        yield rewrite
+    points = survey.chains[is_high].reshape(-1, survey.target.dim)
+    folds = [
+        each for each in (*_labels(draft, draws), *_signs(draft, draws)) if each.left < _FOLDED
+    ]
+    folds = [each for each in folds if _is_parted(survey, points, each.modes)]
+    for each in sorted(folds, key=lambda each: each.left)[:_MOST_TRIED]:
+        yield Rewrite(_change(draft, each), [each.form])
 
 
-def _left(folded: Array, draws: Array) -> float:
-    return float(np.sqrt(folded.var(axis=0).sum() / draws.var(axis=0).sum()))
+def _is_parted(survey: Survey, points: Array, modes: Array) -> bool:
+    """Whether a valley lies between draws of different modes, and none between those of one."""
+    first, second = np.random.default_rng(0).integers(len(points), size=(2, _PAIRS))
+    ends = survey.target.log_values(points)
+    halfway = survey.target.log_values((points[first] + points[second]) / 2)
+    depths = np.minimum(ends[first], ends[second]) - halfway
+    is_alike = (modes[first] == modes[second]).all(axis=1)
+    if not 0.05 < is_alike.mean() < 0.95:
+        return False
+    return bool(np.median(depths[~is_alike]) > _VALLEY and np.median(depths[is_alike]) < 0)
 
 
-def _is_swapped(draws: Array) -> bool:
-    """Whether they come in more than one order, with a gap between."""
-    return bool((np.argsort(draws, axis=1) != np.argsort(draws[0])).any(axis=1).mean() > 0.05)
-
-
-def _labels(draft: Draft, draws: dict[str, Array]) -> Iterator[Found]:
+def _labels(draft: Draft, draws: dict[str, Array]) -> Iterator[Fold]:
     for name, values in draws.items():
-        if values.ndim == 2 and 1 < values.shape[1] <= _MOST_LABELS and _is_swapped(values):
-            change = _change(
-                draft, (name,), "labels", f"order {name}", f"{name} is in rising order"
-            )
-            yield _left(np.sort(values), values), Rewrite(change, [partial(_ordered, draft, name)])
-    for pair in combinations([name for name, values in draws.items() if values.ndim == 1], 2):
-        values = np.column_stack([draws[name] for name in pair])
-        if draft.bounds(pair[0]) == draft.bounds(pair[1]) and _is_swapped(values):
-            change = _change(draft, pair, "labels", f"order {' and '.join(pair)}", " < ".join(pair))
-            yield _left(np.sort(values), values), Rewrite(change, [partial(_above, draft, *pair)])
+        if values.ndim == 2 and 1 < values.shape[1] <= _MOST_LABELS:
+            words = f"order {name}", f"{name} is in rising order"
+            folding = values, np.sort(values), np.argsort(values)
+            yield Fold((name,), "labels", *folding, *words, partial(_ordered, draft, name))
+    scalars = [name for name, values in draws.items() if values.ndim == 1]
+    for names in (*combinations(scalars, 2), *combinations(scalars[:_MOST_LABELS], 3)):
+        if all(draft.bounds(name) == draft.bounds(names[0]) for name in names):
+            values = np.column_stack([draws[name] for name in names])
+            folding = values, np.sort(values), np.argsort(values)
+            if (np.ptp(folding[2], axis=0) > 0).all():
+                words = f"order {listed(names)}", " < ".join(names)
+                yield Fold(names, "labels", *folding, *words, partial(_rising, draft, names))
 
 
-def _signs(draft: Draft, draws: dict[str, Array]) -> Iterator[Found]:
+def _signs(draft: Draft, draws: dict[str, Array]) -> Iterator[Fold]:
     for name, values in draws.items():
         if values.ndim > 2 or not (draft.is_free(name) or values.ndim == 1):
             continue
         values = values.reshape(len(values), -1)
         way = np.linalg.svd(values, full_matrices=False)[2][0]
         way *= np.sign(way.sum())
-        sides = np.sign(values @ way)
-        left = _left(values * sides[:, None], values)
-        if values.shape[1] > 1 and abs(sides.mean()) < 0.95:
-            signs = np.where(way < -0.1 * np.abs(way).max(), -1, 1)
-            assumes = f"the {'sum' if signs.min() > 0 else 'signed sum'} of {name} is positive"
-            change = _change(draft, (name,), "sign", f"keep {name} to a half space", assumes)
-            yield left, Rewrite(change, [partial(_half_space, draft, name, signs)])
-        if (np.abs(np.sign(values).mean(axis=0)) < 0.95).all():
-            change = _change(draft, (name,), "sign", f"make {name} positive", f"{name} is positive")
-            is_mixed = values.shape[1] > 1 and (left < _FOLDED and way.min() < 0)
-            if not is_mixed:
-                yield (
-                    1.05 * _left(np.abs(values), values),
-                    Rewrite(change, [partial(_positive, draft, name)]),
-                )
+        sides, signs = np.sign(values @ way)[:, None], np.where(way < -0.1 * way.max(), -1, 1)
+        assumes = f"the {'sum' if signs.min() > 0 else 'signed sum'} of {name} is positive"
+        words, form = (
+            (f"keep {name} to a half space", assumes),
+            partial(_half_space, draft, name, signs),
+        )
+        together = Fold((name,), "sign", values, values * sides, sides, *words, form)
+        words, form = (
+            (f"make {name} positive", f"{name} is positive"),
+            partial(_positive, draft, name),
+        )
+        apart = Fold((name,), "sign", values, np.abs(values), np.sign(values), *words, form)
+        # Elements that flip together may truly differ in sign, so each is not made positive.
+        yield together if values.shape[1] > 1 and together.left < 2 * apart.left else apart
 
 
-def _change(draft: Draft, names: tuple[str, ...], kind: str, action: str, assumes: str) -> Change:
-    said = " and ".join(names)
-    title = f"The labels of {said} switch" if kind == "labels" else f"The sign of {said} flips"
+def _change(draft: Draft, fold: Fold) -> Change:
+    said, lines = listed(fold.names), draft.declaring(*fold.names)
+    title = f"The labels of {said} switch" if fold.kind == "labels" else f"The sign of {said} flips"
     fault = (
-        f"The draws lie in modes that are equally high, and differ in the {kind} of {said}. "
+        f"The draws lie in modes that are equally high, and differ in the {fold.kind} of {said}. "
         "Summaries that pool them describe none of them."
     )
-    return Change("modes", title, names, fault, action, draft.declaring(*names), assumes)
+    return Change("modes", title, fold.names, fault, fold.action, lines, fold.assumes, True)
+
+
+def _rising(draft: Draft, names: tuple[str, ...]) -> Draft:
+    edits = Edits(draft)
+    for below, name in pairwise(names):
+        bounds = {"lower": below} | {
+            it: at for it, at in draft.bounds(name).items() if it != "lower"
+        }
+        edits.redeclare(name, f"{draft.type_text(draft.parameters[name].type, **bounds)} {name};")
+    return edits.done()
 
 
 def _ordered(draft: Draft, name: str) -> Draft:
@@ -119,20 +151,7 @@ def _ordered(draft: Draft, name: str) -> Draft:
     if value == raw and kind.kind == "vector":
         edits.redeclare(name, f"{declared} {name};")
     else:
-        edits.derive({name: [f"{declared} {raw};"]}, f"{name} = {_as(kind.kind, value)};")
-    return edits.done()
-
-
-def _as(kind: str, vector: str) -> str:
-    return {"vector": "{}", "row_vector": "to_row_vector({})"}.get(kind, "to_array_1d({})").format(
-        vector
-    )
-
-
-def _above(draft: Draft, first: str, second: str) -> Draft:
-    edits, bounds = Edits(draft), draft.bounds(second) | {"lower": first}
-    declared = draft.type_text(draft.parameters[second].type, **dict(sorted(bounds.items())))
-    edits.redeclare(second, f"{declared} {second};")
+        edits.derive({name: [f"{declared} {raw};"]}, f"{name} = {as_kind(kind.kind, value)};")
     return edits.done()
 
 
@@ -151,5 +170,5 @@ def _half_space(draft: Draft, name: str, signs: Array) -> Draft:
     if signs.min() < 0:
         value = f"{listed_numbers(map(str, signs))} .* ({value})"
     declared = [f"real<lower=0> {mean};", f"sum_to_zero_vector[{size}] {rest};"]
-    edits.derive({name: declared}, f"{name} = {_as(draft.parameters[name].type.kind, value)};")
+    edits.derive({name: declared}, f"{name} = {as_kind(draft.parameters[name].type.kind, value)};")
     return edits.done()

@@ -1,6 +1,7 @@
 """Non-centre one parameter whose distribution has a location and a scale."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 
 from sim.findings.cures.rewrites import Form
@@ -12,7 +13,7 @@ from sim.findings.cures.rewrites.sites import (
     softened,
     statement_for,
 )
-from sim.findings.cures.text.code import Unfit, is_number
+from sim.findings.cures.text.code import Unfit, as_kind, is_number
 from sim.findings.cures.text.densities import Density
 from sim.findings.cures.text.draft import Draft
 from sim.findings.cures.text.edits import Edits
@@ -21,16 +22,22 @@ from sim.findings.cures.text.slices import sliced
 JACOBIAN = "// The Jacobian of the change to {}"
 
 
+@dataclass(frozen=True)
 class Noncentring:
-    """The distributions are read from `shadow`, which may have the author's functions written
-    out. `softly` keeps a bounded parameter inside its bounds, rather than reject what strays."""
+    draft: Draft
+    shadow: Draft  # in which the densities are found; it may have functions written out
+    name: str
+    densities: list[Density]
+    softly: bool = False  # keep a bounded parameter inside, rather than reject what strays
+    is_anchored: bool = False  # sample a walk's mean, which the data tell, and not its start
 
-    def __init__(
-        self, draft: Draft, shadow: Draft, name: str, densities: list[Density], softly: bool
-    ) -> None:
-        self.draft, self.shadow, self.name, self.densities = draft, shadow, name, densities
-        self.raw, self.bounds = draft.fresh(f"{name}_raw"), draft.bounds(name)
-        self.softly = softly
+    @property
+    def raw(self) -> str:
+        return self.draft.fresh(f"{self.name}_raw")
+
+    @property
+    def bounds(self) -> dict[str, str]:
+        return self.draft.bounds(self.name)
 
     def forms(self) -> Iterator[Form]:
         for by_element in (False, True):
@@ -60,6 +67,10 @@ class Noncentring:
                 settings[site], adjustments[site] = softened(site, raw, self.bounds)
         steps = [] if is_covered else [f"{self.name} = {raw};"]
         steps += [in_order(shadow, settings)]
+        if self.is_anchored:
+            whole = self.name if declared.kind == "vector" else f"to_vector({self.name})"
+            moved = as_kind(declared.kind, f"{whole} - mean({self.name}) + {self.name}[1]")
+            steps += [f"{self.name} = {moved};  // so that {raw}[1] sets the mean"]
         kept = self.bounds if is_scaled else {}
         edits.derive({self.name: [f"{draft.type_text(declared, **kept)} {raw};"]}, "\n".join(steps))
         if not is_restated:

@@ -12,7 +12,7 @@ from samplers.core.records import Array
 from sim.findings.cures.change import Change
 from sim.findings.cures.rewrites import Rewrite
 from sim.findings.cures.survey import MOST_COUPLED, Survey
-from sim.findings.cures.text.code import Unfit, added, read
+from sim.findings.cures.text.code import Unfit, added, as_kind, read
 from sim.findings.cures.text.draft import Draft
 from sim.findings.cures.text.edits import Edits
 from sim.findings.cures.text.elements import over_elements
@@ -144,8 +144,7 @@ def _swept(draft: Draft, sweeps: list[Sweep]) -> Draft:
             *([] if is_flat else [f"real {mean};"]),
             f"sum_to_zero_vector[{size}] {rest};",
         ]
-        form = {"vector": "{}", "row_vector": "to_row_vector({})"}.get(kind.kind, "to_array_1d({})")
-        lines.append(f"{name} = {form.format(rest if is_flat else f'{mean} + {rest}')};")
+        lines.append(f"{name} = {as_kind(kind.kind, rest if is_flat else f'{mean} + {rest}')};")
         for sign, label in () if is_flat else partners:
             shifts.setdefault(label, []).append((sign, mean))
     for label, terms in shifts.items():

@@ -189,6 +189,12 @@ def indexed(code: object, index: str) -> str:
     return f"{atom(code)}[{index}]"
 
 
+def as_kind(kind: str, vector: str) -> str:
+    """A vector, for a variable that is declared with that word."""
+    convert = {"vector": "{}", "row_vector": "to_row_vector({})"}.get(kind, "to_array_1d({})")
+    return convert.format(vector)
+
+
 def counted_on(*terms: tuple[int, object]) -> str:
     """A sum of whole numbers, with what cancels taken out."""
     counts, constant = Counter[str](), 0
