@@ -163,7 +163,8 @@ class Adaptive(Sampler):
 
     @property
     def idle(self) -> set[str]:
-        return set() if self.adapts else {"metric", "target_acceptance"}
+        idle = set() if self.adapts else {"metric", "target_acceptance"}
+        return idle if self.metric_in_use == "auto" else idle | {"straighten"}
 
     @property
     def in_use(self) -> dict[str, Any]:

@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from samplers.core.records import Array, Event, Record, Records
+
+if TYPE_CHECKING:
+    from samplers.dynamics.straightening.map import Straightening
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +21,10 @@ class Recording:
     before: Any  # the kernel's chain as the transition began
     noise: Array  # the last standard normals that it drew, and the uniform after them
     uniform: float
+    # If warm-up learnt a map, the positions above are the model's own, and all else is of the
+    # straightened space. `straight` is then the transition as it was made there.
+    straightening: "Straightening | None" = None
+    straight: "Recording | None" = None
 
     def of_kind(self, *kinds: int) -> Records:
         return _of_kind(self.events, kinds)

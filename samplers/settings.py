@@ -114,6 +114,10 @@ Adapt = Annotated[bool, setting("Adapt in warm-up", "Learn the step size and met
 MetricKind = Annotated[
     Literal["unit", "diagonal", "dense", "low-rank", "auto", "stan"], setting("Metric", _METRIC)
 ]
+_STRAIGHTEN = (
+    "Let the auto metric learn a change of variables that takes out a hierarchy's funnels."
+)
+Straighten = Annotated[bool, setting("Straighten funnels", _STRAIGHTEN)]
 SkipMetropolis = Annotated[
     bool, setting("Break it: skip Metropolis test", _SKIP, breaks="the Metropolis test is skipped")
 ]

@@ -1,8 +1,11 @@
 """What the warm-up of `auto` or `low-rank` has done so far, for whoever shows it."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from samplers.core.records import Array, Metric
+
+if TYPE_CHECKING:
+    from samplers.dynamics.straightening.map import Straightening
 
 
 class Search(NamedTuple):
@@ -18,6 +21,8 @@ class Refit(NamedTuple):
     iteration: int  # the first that uses it
     metric: Metric
     points: int  # that it was fitted to
+    misfit: float = 0.0  # how far from normal those are under it: their Fisher divergence
+    straightening: "Straightening | None" = None  # the coordinates that the metric is for
 
 
 class Extension(NamedTuple):

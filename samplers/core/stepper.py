@@ -12,7 +12,17 @@ import numba
 import numpy as np
 
 from samplers.core.jit import LOG_DENSITY, LOG_VALUE, kernel
-from samplers.core.records import EVENT, NO_LIMIT, PROGRESS, Array, Batch, Records, filled, zeros
+from samplers.core.records import (
+    EVENT,
+    NO_LIMIT,
+    PROGRESS,
+    Array,
+    Batch,
+    Density,
+    Records,
+    filled,
+    zeros,
+)
 from samplers.errors import InputError, SamplingError
 from samplers.interface import Model, Need, Sampler, Stepper
 from samplers.recording import Recording, WhatIf
@@ -41,7 +51,8 @@ class KernelStepper(Stepper):
     ) -> None:
         super().__init__(tuning, model, start, rng)
         self._uses_gradient = Need.GRADIENT in tuning.needs
-        self._function = model.log_density if self._uses_gradient else model.log_value
+        function = model.log_density if self._uses_gradient else model.log_value
+        self.density = Density(model.params, function)  # a warm-up may change its coordinates
         self.chain = self.new_chain()
         self.move_to(start)
         self._kernel = self._compiled()
@@ -77,7 +88,7 @@ class KernelStepper(Stepper):
     def move_to(self, position: Array) -> None:
         chain, gradient = self.chain, [self.chain.gradient] if self._uses_gradient else []
         chain.position[:] = position
-        value = self._function(chain.position, self.model.params, *gradient)
+        value = self.density.function(chain.position, self.density.params, *gradient)
         if not math.isfinite(value):
             raise InputError("start: the density is zero there; pick a point where it is positive")
         if not np.isfinite(gradient).all():
@@ -144,7 +155,7 @@ class KernelStepper(Stepper):
         return Batch(progress, positions, draws, zeros(self.dim), script, events)
 
     def _run(self, path: tuple[object, ...], batch: Batch) -> None:
-        self._kernel(self._function, self.model.params, self.chain, path, batch, self.rng)
+        self._kernel(self.density.function, self.density.params, self.chain, path, batch, self.rng)
 
     def _compiled(self) -> Callable[..., None]:
         """A kernel that takes a function finds its cache only if it is given its signature."""

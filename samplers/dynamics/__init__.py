@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from samplers.interface import Adaptive, Need
-from samplers.settings import setting
+from samplers.settings import Straighten, setting
 
 STATISTICS = {"acceptance": "f8", "step_size": "f8", "energy": "f8", "divergent": "?"}
 
@@ -21,4 +21,5 @@ class Hamiltonian(Adaptive):
     needs, auto_warmup = frozenset({Need.GRADIENT}), 150
 
     target_acceptance: TargetAcceptance = 0.8
+    straighten: Straighten = True
     euler: Euler = False

@@ -7,7 +7,7 @@ from samplers.core.records import OWN
 from samplers.dynamics import Hamiltonian, TargetAcceptance
 from samplers.interface import Adaptive, Family
 from samplers.nuts import MaxDepth, Nuts
-from samplers.settings import Adapt, StepSize, setting
+from samplers.settings import Adapt, StepSize, Straighten, setting
 
 _ERROR = "A step is halved until it changes the energy by no more than this."
 _HALVINGS = "A step that fails even as 2ᴷ micro steps is a divergence."
@@ -35,6 +35,7 @@ class Walnuts(Adaptive):
 
     step_size: StepSize = 0.5
     max_depth: MaxDepth = 10
+    straighten: Straighten = True
     max_error: Annotated[
         float, setting("Tolerance δ", _ERROR, gt=0, le=100, slider=[0.05, 5.0])
     ] = 0.5

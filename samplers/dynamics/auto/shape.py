@@ -90,10 +90,13 @@ def _directions(x: Array, g: Array, count: int) -> tuple[Array, Array]:
     return combine(factor, basis), widths
 
 
-@kernel(types.Tuple([MATRIX, VECTOR])(MATRIX, MATRIX, VECTOR, types.int64), _nrt=True)
-def fit_shape(x: Array, g: Array, scales: Array, most: int) -> tuple[Array, Array]:
+@kernel(
+    types.Tuple([MATRIX, VECTOR, types.float64])(MATRIX, MATRIX, VECTOR, types.int64), _nrt=True
+)
+def fit_shape(x: Array, g: Array, scales: Array, most: int) -> tuple[Array, Array, float]:
     """Update `scales`, and return up to `most` orthonormal directions, in their units, with the
-    factor by which each stretches M⁻¹. The points `x` and gradients `g` are overwritten.
+    factor by which each stretches M⁻¹; and the variance of x + g that is left, summed
+    over the coordinates. The points `x` and gradients `g` are overwritten.
 
     Directions come from the older two thirds of the points. Each keeps only as much of its
     stretch as the newest third confirms, so one that fits noise ends near 1.
@@ -106,7 +109,7 @@ def fit_shape(x: Array, g: Array, scales: Array, most: int) -> tuple[Array, Arra
         if variance > 0.0:  # a coordinate that never moved teaches nothing
             scales[i] = math.sqrt(min(variance, widest * spread[i]))
     if count < _FEWEST or dim == 1:
-        return np.zeros((0, dim)), np.zeros(0)
+        return np.zeros((0, dim)), np.zeros(0), 0.0
     for row in range(count):
         for i in range(dim):
             x[row, i] /= scales[i]
@@ -118,6 +121,9 @@ def fit_shape(x: Array, g: Array, scales: Array, most: int) -> tuple[Array, Arra
     rank = dim if dim <= most and dim < older else min(most, older // 2)
     directions, stretches = _directions(x[:older], g[:older], rank)
     held_x, held_g = products(directions, x[older:]), products(directions, g[older:])
+    misfit = 0.0
+    for row in range(older, count):
+        misfit += dot(x[row], x[row]) + 2 * dot(x[row], g[row]) + dot(g[row], g[row])
     for k in range(rank):
         seen = dot(held_x[k], held_x[k])
         held = min(math.sqrt(seen / dot(held_g[k], held_g[k])), widest * seen / (count - older))
@@ -126,4 +132,11 @@ def fit_shape(x: Array, g: Array, scales: Array, most: int) -> tuple[Array, Arra
             claimed > 0.0 and held > 0.0 and abs(dot(directions[k], directions[k]) - 1) < 1e-9
         )
         stretches[k] = min(max(held, min(claimed, 1.0)), max(claimed, 1.0)) if is_sound else 1.0
-    return directions, stretches
+        misfit += seen * (1 / stretches[k] - 1) + dot(held_g[k], held_g[k]) * (stretches[k] - 1)
+    return directions, stretches, misfit / (count - older)
+
+
+@kernel(VECTOR(MATRIX), _nrt=True)
+def diagonalise(matrix: Array) -> Array:
+    """Turn a positive definite matrix's rows into its eigenvectors, and return its eigenvalues."""
+    return decompose(matrix)

@@ -3,9 +3,10 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from samplers.core.learning import Refit
-from samplers.core.records import VISIT, ChainState, Metric, Records, Visits
+from samplers.core.records import VISIT, Array, ChainState, Metric, Records, Visits
 from samplers.dynamics.auto.shape import fit_shape
 
 _FIRST, _CLOSING, _FORGOTTEN = 5, 0.2, 0.4
@@ -38,27 +39,41 @@ def new_visits(warmup: int, dim: int) -> Visits:
     return Visits(stride, position, gradient, np.zeros(2 * kept, bool), np.zeros(kept, VISIT))
 
 
+def own_copy(visits: Visits) -> Visits:
+    return Visits(visits.stride, *(each.copy() for each in visits[1:]))
+
+
 def recent_paths(chain: ChainState) -> Records:
     now, visits = int(chain.state["iteration"]), chain.visits
     return visits.paths[visits.kept_before(_FORGOTTEN * now) : visits.kept_before(now)]
 
 
+def recent_rows(chain: ChainState) -> NDArray[np.intp]:
+    now, visits = int(chain.state["iteration"]), chain.visits
+    first, last = (2 * visits.kept_before(it) for it in (_FORGOTTEN * now, now))
+    return first + visits.is_new[first:last].nonzero()[0]
+
+
 def refit(chain: ChainState) -> Refit:
     """A metric from the newer part of the warm-up so far."""
-    state, visits, dim = chain.state, chain.visits, len(chain.position)
+    rows = recent_rows(chain)
+    return fit_metric(chain, chain.visits.position[rows], chain.visits.gradient[rows])
+
+
+def fit_metric(chain: ChainState, points: Array, gradients: Array) -> Refit:
+    """It overwrites both arrays."""
+    state, (count, dim) = chain.state, points.shape
     now = int(state["iteration"])
-    first, last = (2 * visits.kept_before(it) for it in (_FORGOTTEN * now, now))
-    rows = first + visits.is_new[first:last].nonzero()[0]
-    if len(rows) < 3:
-        return Refit(now, chain.metric, len(rows))
+    if count < 3:
+        return Refit(now, chain.metric, count)
     scales, most = chain.metric.factor[0].copy(), dim if dim <= _FULL_DIM else _MOST_DIRECTIONS
     if dim > _FEW_DIMENSIONS:  # seeking costs the cube of their number
         most = min(most, _FEWEST_SOUGHT + _SOUGHT_PER_FOUND * len(chain.metric.stretches))
-    directions, stretches = fit_shape(visits.position[rows], visits.gradient[rows], scales, most)
+    directions, stretches, misfit = fit_shape(points, gradients, scales, most)
     if not scales.max() * state["step_size"] < _IMPROPER:
         state["failed"] = True
-        return Refit(now, chain.metric, len(rows))
+        return Refit(now, chain.metric, count)
     least = _WORTHWHILE_AMONG_FEW if dim <= _FEW_DIMENSIONS else _WORTHWHILE
     kept = (stretches > least) | (stretches < 1 / least)
     stretches = stretches[kept].clip(1 / _MOST_STRETCH, _MOST_STRETCH)
-    return Refit(now, Metric.of(scales, directions[kept], stretches), len(rows))
+    return Refit(now, Metric.of(scales, directions[kept], stretches), count, misfit)

@@ -12,10 +12,13 @@ from samplers.core.stepper import thread_clock
 from samplers.core.warmup import AdaptiveStepper, Warmup
 from samplers.dynamics.auto.extension import another_round, round_ends
 from samplers.dynamics.auto.settling import settle, stiffness_between
-from samplers.dynamics.auto.stages import new_visits, recent_paths, refit, stage_ends
+from samplers.dynamics.auto.stages import new_visits, own_copy, recent_paths, refit, stage_ends
 from samplers.dynamics.auto.start import find_start
+from samplers.dynamics.auto.mapping import as_the_model_sees, is_worth_a_search, straightened
+from samplers.dynamics.straightening.map import Straightening
 from samplers.recording import Recording, WhatIf
 
+_FIRST_MAP = 20  # iterations, by which a chain has usually left its start
 _FIRST_DEPTH = 5  # while the metric is poor, long paths teach no more than short ones
 
 
@@ -31,6 +34,7 @@ class _Paused(NamedTuple):
 class StagedWarmup(Warmup):
     learning = Learning()
     _paused: _Paused | None = None
+    _searched: Refit | None = None
 
     def __init__(self, stepper: AdaptiveStepper) -> None:
         tuning, chain = stepper.tuning, stepper.chain
@@ -38,6 +42,7 @@ class StagedWarmup(Warmup):
         self._ends = ends = stage_ends(tuning.warmup, stepper.dim)
         # An extension is considered as the last metric is fitted, and once it is tried.
         self._checks = (ends[-2], ends[-1] - 1) if self._is_auto and len(ends) > 1 else ()
+        self._may_map = self._is_auto and tuning.straighten
         # The windows stay shut, and a new metric replaces the old whole, so copies share both.
         chain.state["is_learning"], chain.state["adapt_until"] = True, 0
         stepper.chain = chain._replace(visits=new_visits(tuning.warmup, stepper.dim))
@@ -55,7 +60,7 @@ class StagedWarmup(Warmup):
     ) -> tuple[int, float]:
         state, (positions, statistics), rows, took = stepper.chain.state, room, 0, 0.0
         if not state["is_learning"]:
-            return super().fill(stepper, room, seconds, budget)
+            return self._run(stepper, room, seconds, budget)
         began = thread_clock()
         while rows < len(statistics) and (not rows or took < seconds):
             if not self._get_ready(stepper, seconds - took, budget):
@@ -65,7 +70,7 @@ class StagedWarmup(Warmup):
                 end = min(it for it in (*self._ends, *self._checks) if it > now)
                 stop = min(stop, rows + end - now)
             room = positions[rows:stop], statistics[rows:stop]
-            made, _ = super().fill(stepper, room, seconds - took, budget)
+            made, _ = self._run(stepper, room, seconds - took, budget)
             if made:
                 self._end_stage(stepper)
             rows, took = rows + made, thread_clock() - began
@@ -74,16 +79,37 @@ class StagedWarmup(Warmup):
         return rows, took
 
     def record(self, stepper: AdaptiveStepper, what_if: WhatIf | None) -> Recording:
-        if not stepper.chain.state["is_learning"]:
-            return super().record(stepper, what_if)
-        self._get_ready(stepper, math.inf, NO_LIMIT)
-        if what_if:  # which leaves the chain's true course, and must not write over it
-            stride, *arrays = stepper.chain.visits
-            visits = Visits(stride, *(each.copy() for each in arrays))
-            stepper.chain = stepper.chain._replace(visits=visits)
+        if is_learning := stepper.chain.state["is_learning"]:
+            self._get_ready(stepper, math.inf, NO_LIMIT)
+            if what_if:  # which leaves the chain's true course, and must not write over it
+                stepper.chain = stepper.chain._replace(visits=own_copy(stepper.chain.visits))
+        if (straightening := self._straightening) and what_if:
+            start = straightening.to_straight(np.array(what_if.position))
+            what_if = what_if._replace(position=tuple(start))
         recording = super().record(stepper, what_if)
-        self._end_stage(stepper)
-        return recording
+        if is_learning:
+            self._end_stage(stepper)
+        return as_the_model_sees(recording, straightening) if straightening else recording
+
+    @property
+    def _straightening(self) -> Straightening | None:
+        return self.learning.refits[-1].straightening
+
+    def _run(
+        self, stepper: AdaptiveStepper, room: tuple[Array, Records], seconds: float, budget: int
+    ) -> tuple[int, float]:
+        """Draws leave in the model's own coordinates, with its own density."""
+        rows, took = super().fill(stepper, room, seconds, budget)
+        if self._straightening:
+            room[1]["log_density"][:rows] -= self._straightening.restore(room[0][:rows])
+        return rows, took
+
+    def _refit(self, stepper: AdaptiveStepper) -> Refit:
+        fit = refit(stepper.chain)._replace(straightening=self._straightening)
+        may_map = self._may_map and stepper.iteration >= _FIRST_MAP
+        if may_map and is_worth_a_search(fit, stepper.dim, self._searched):
+            fit = self._searched = straightened(stepper, fit)
+        return fit
 
     def _get_ready(self, stepper: AdaptiveStepper, seconds: float, budget: int) -> bool:
         """Do the work that leaves no draws, and say if it is done. The next draw is charged."""
@@ -97,7 +123,7 @@ class StagedWarmup(Warmup):
                 return False
             seconds -= took
             if end < paused.ends[-1]:
-                self._take_up(stepper, refit(stepper.chain)._replace(iteration=paused.iteration))
+                self._take_up(stepper, self._refit(stepper)._replace(iteration=paused.iteration))
             else:
                 self._end_round(stepper, paused)
         return True
@@ -121,9 +147,9 @@ class StagedWarmup(Warmup):
             self.learning = self.learning._replace(settled=settled)
             chain.state["is_learning"], chain.state["step_size"] = False, settled.step_size
         elif now in self._ends:
-            self._take_up(stepper, refit(chain))
+            self._take_up(stepper, self._refit(stepper))
         if now in self._checks and not self.learning.extension:
-            self._extend_if_needed(stepper, recent_paths(chain))
+            self._extend_if_needed(stepper, recent_paths(stepper.chain))
 
     def _extend_if_needed(self, stepper: AdaptiveStepper, paths: Records) -> None:
         chain, before = stepper.chain, self.learning.extension

@@ -1,0 +1,123 @@
+"""Measures the normal that each effect has given the rest, as `kernels` writes it. Each number is
+a sum of the data's part and the prior's, so two values of the prior's scale tell both."""
+
+import numpy as np
+
+from samplers.core.records import Array
+from samplers.dynamics.straightening.forms import CENTRED, Form, share_of
+from samplers.dynamics.straightening.kernels import CONDITIONAL
+from samplers.dynamics.straightening.map import Hierarchy, Indices, Layer, Scaling
+from samplers.dynamics.straightening.view import View
+
+# These keep the cost of the fit, and of each step, in proportion to the parameters.
+_MOST_SINGLES, _MOST_CODED, _MOST_TERMS = 40, 8, 12
+_NUDGE = 0.02  # of a parent, in its sds
+_SLIGHT = 0.02  # a partial correlation that is not worth a term
+_ALIKE = 0.2  # the error within which the data's precision follows a second scale
+_SCATTERED = 0.5  # in sds: means that differ by more than their parents explain are data
+
+
+def centring(view: View, form: Form) -> Layer:
+    """Multiplies non-centred effects by their scale."""
+    table = np.zeros((len(form.group.members), 5))
+    table[:, 0], table[:, 2] = form.group.members, 1.0
+    return Layer(CONDITIONAL, table, Scaling(form.scale, -form.power, view.base[form.scale]))
+
+
+def conditional(
+    view: View, form: Form, arrays: list[Indices], scales: list[int]
+) -> tuple[Layer, Hierarchy] | None:
+    """None if the form's scale turns out to be the noise of a model with no hierarchy."""
+    members, places = form.group.members, view.shifted([form.scale], np.sign([0, form.power]))
+    found = view.respond(form.group, places)
+    precision, tighter = view.precisions(form.group, found)
+    share = share_of(tighter / precision, form.power)
+    noise = _noise(view, form, precision, 1 - share, scales)
+    taken = [members, form.scale, noise.coordinate if noise.power else form.scale]
+    parents, slopes = _parents(view, members, taken, places, arrays)
+    constants = found.mean(axis=1) + np.array([precision, tighter]) * view.base[members]
+    constants -= (slopes * view.base[parents]).sum(axis=2)
+    usual, moved = np.concatenate([constants[:, :, None], slopes], axis=2)
+    is_pure = ((share == 0) | (share == 1))[:, None]
+    prior = np.where(is_pure, share[:, None] * usual, (moved - usual) / np.expm1(abs(form.power)))
+    data, scale = usual - prior, Scaling(form.scale, form.power, view.base[form.scale])
+    if form.is_centred and _scatter(prior[:, 0], share * precision) > _SCATTERED:
+        if noise.power and _scatter(data[:, 0], (1 - share) * precision) < _SCATTERED:
+            prior, data, scale, noise, share = data, prior, noise, scale, 1 - share
+        elif share.min() > 1 - _SLIGHT and not view.map.hierarchies:
+            return None
+
+    # What a parent does to a member, in its sds: through the data, or through the prior.
+    reach = view.sds[parents] / np.sqrt(precision)[:, None] / _SLIGHT
+    by_data = np.abs(data[:, 1:]) * reach
+    by_prior = np.abs(prior[:, 1:]) * reach / (share[:, None] + _SLIGHT)
+    worth = np.maximum(by_data, by_prior)
+    count, best = min(int((worth > 1).sum(axis=1).max()), _MOST_TERMS), np.zeros(worth.shape, bool)
+    np.put_along_axis(best, np.argsort(-worth, axis=1, kind="stable")[:, :count], True, axis=1)
+    left_out = view.base[parents] * ~best  # and so held at their means
+    own = [members, (1 - share) * precision, share * precision]
+    own += [part[:, 0] + (part[:, 1:] * left_out).sum(axis=1) for part in (data, prior)]
+    terms = np.stack([parents[best], data[:, 1:][best], prior[:, 1:][best]], axis=1)
+    table = np.hstack([np.transpose(own), terms.reshape(len(members), -1)])
+
+    locations = parents[best & ((by_prior if form.is_centred else by_data) > 1)]
+    locations = np.array(sorted({*locations.tolist()} - {*scales}), int)
+    told = Hierarchy(members, scale.coordinate, locations, form.is_centred, 1 - share)
+    return Layer(CONDITIONAL, table, scale, noise), told
+
+
+def _scatter(weighted_means: Array, precisions: Array) -> float:
+    is_known = precisions > 0
+    means, precisions = weighted_means[is_known] / precisions[is_known], precisions[is_known]
+    return float(np.sqrt(((means - means[:1]) ** 2 * precisions).sum() / max(len(means), 1)))
+
+
+def _noise(view: View, form: Form, precision: Array, share: Array, scales: list[int]) -> Scaling:
+    """The other scale, if any, that all the rest of the precision goes with."""
+    others = [each for each in scales if each != form.scale and each not in form.group.members]
+    if not others:
+        return Scaling()
+    found = view.respond(form.group, view.shifted(others, -np.ones(1)))
+    rises = view.precisions(form.group, found) / precision - 1
+    foretold = np.expm1(-np.array(CENTRED))[:, None, None] * share
+    errors = np.fmin(((rises - foretold) ** 2).sum(axis=2) / (foretold**2).sum(axis=2), np.inf)
+    power, at = np.unravel_index(errors.argmin(), errors.shape)
+    is_alike = errors[power, at] < _ALIKE**2
+    return Scaling(others[at], CENTRED[power], view.base[others[at]]) if is_alike else Scaling()
+
+
+def _parents(
+    view: View, members: Indices, taken: list[Indices | int], places: Array, arrays: list[Indices]
+) -> tuple[Indices, Array]:
+    """Each member's possible parents, and its gradient's slope in each, at both places. The
+    coordinates of small arrays are tried singly. A large one may give each member one parent, as
+    in nesting, whose index is read off bit by bit."""
+    is_free = np.ones(len(view.base), bool)
+    for each in (*taken, *(found.members for found in view.map.hierarchies)):
+        is_free[each] = False
+    coded = []
+    for array in arrays[:_MOST_CODED]:
+        if is_free.sum() > _MOST_SINGLES and is_free[array].any():
+            coded.append(array[is_free[array]])
+            is_free[array] = False
+    singles = np.flatnonzero(is_free)[:_MOST_SINGLES]
+
+    def changes(moved: Indices, design: Array) -> Array:
+        points = np.repeat(places[:, None], len(design) + 1, axis=1)
+        points[:, 1:, moved] += _NUDGE * design * view.sds[moved]
+        found = view.gradients(points)[:, :, members]
+        found = found[:, 1:] - found[:, :1]
+        return np.where(np.isfinite(found), found, 0).transpose(0, 2, 1)
+
+    parents = [np.repeat(singles[None], len(members), axis=0)]
+    slopes = [changes(singles, np.eye(len(singles)))]
+    for array in coded:
+        bits = 1 << np.arange(len(array).bit_length())
+        seen = changes(array, np.vstack([np.arange(len(array)) & bits[:, None] > 0, array >= 0]))
+        code = seen[1, :, :-1] / seen[1, :, -1:]
+        index = ((code > 0.5) * bits).sum(axis=1)
+        is_one = (np.abs(code - (code > 0.5)) < _SLIGHT).all(axis=1) & (index < len(array))
+        parents.append(array[index * is_one][:, None])
+        slopes.append(seen[:, :, -1:] * is_one[:, None])
+    every = np.hstack(parents)
+    return every, np.concatenate(slopes, axis=2) / (_NUDGE * view.sds[every])

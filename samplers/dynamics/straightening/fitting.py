@@ -1,0 +1,54 @@
+"""Learns the map. Given the rest, an effect with the prior N(m, s²) is near normal, with the
+precision λ = a + k/s²: the data's, and the prior's. Its gradient is then linear in it and in m, so
+a few gradients at two values of s give every number, however little of the funnel has been seen.
+
+A non-centred array is first centred, and then treated like any other. Large arrays go first: seen
+through their layer, their parents' conditional has them integrated out.
+"""
+
+import numpy as np
+
+from samplers.core.records import Array, Density
+from samplers.dynamics.straightening.conditional import centring, conditional
+from samplers.dynamics.straightening.forms import Form, find_forms
+from samplers.dynamics.straightening.map import Straightening
+from samplers.dynamics.straightening.probes import (
+    FEWEST_MEMBERS,
+    Prober,
+    arrays_in,
+    find_scales,
+    signs,
+)
+from samplers.dynamics.straightening.skew import skew_layer
+from samplers.dynamics.straightening.view import Group, View
+
+_MOST_ARRAYS = 12
+
+
+@np.errstate(all="ignore")
+def fit_map(
+    prober: Prober, model: Density, names: tuple[str, ...], points: Array
+) -> Straightening | None:
+    """From some draws, however poorly they have mixed. None if no array has a scale."""
+    view, arrays = View(prober, model, points, Straightening()), arrays_in(names)
+    if len(names) < 2 or not (view.sds > 0).all():
+        return None
+    scales = find_scales(prober, model, view.base, view.sds, arrays)
+    forms: list[Form] = []
+    for array in arrays[: _MOST_ARRAYS if scales else 0]:
+        if len(array) >= min(FEWEST_MEMBERS, len(names)):
+            view, found = find_forms(view, array, scales)
+            forms += found
+    for form in forms:
+        if not form.is_centred:
+            view = view.through(centring(view, form))
+    for form in forms:
+        if view.map.hierarchies:  # what is integrated out may tie these members together
+            members = form.group.members
+            form = form._replace(group=Group(members, signs(len(members))))
+        if made := conditional(view, form, arrays, scales):
+            view = view.through(*made)
+    if not (view.map.hierarchies and np.isfinite(view.points).all()):
+        return None
+    skew = skew_layer(view, {each.scale for each in view.map.hierarchies})
+    return view.map.then(skew) if skew else view.map

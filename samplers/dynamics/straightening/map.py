@@ -1,0 +1,85 @@
+"""The map from straightened coordinates to a model's own, as layers that are each one-to-one.
+
+Whatever their numbers, the straightened density is exact. Poor ones cost only speed.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from samplers.core.records import Array, Density
+from samplers.dynamics.straightening import kernels
+
+Indices = NDArray[np.intp]
+
+
+class Scaling(NamedTuple):
+    """A factor exp(power · (x[coordinate] − origin)) in a precision. By default it is 1."""
+
+    coordinate: int = 0
+    power: float = 0.0
+    origin: float = 0.0
+
+
+class Layer(NamedTuple):
+    """`kernels` gives each kind's formula."""
+
+    kind: int
+    table: Array  # a row for each coordinate that it changes, led by that coordinate's index
+    prior: Scaling = Scaling()
+    noise: Scaling = Scaling()
+
+
+class Hierarchy(NamedTuple):
+    """What was found about one array. Indices are those of the sampled coordinates."""
+
+    members: Indices
+    scale: int  # the coordinate that sets their spread
+    # Those that they are centred on. In a non-centred array: those that they trade off against.
+    locations: Indices
+    is_centred: bool  # as the model has it
+    # For each member, the data's share of its precision. Near 1, centring suits it; near 0, not.
+    centredness: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Straightening:
+    layers: tuple[Layer, ...] = ()  # from the model's side outward
+    hierarchies: tuple[Hierarchy, ...] = ()
+
+    def then(self, layer: Layer, *found: Hierarchy) -> "Straightening":
+        return Straightening((*self.layers, layer), (*self.hierarchies, *found))
+
+    def to_model(self, points: Array) -> Array:
+        return self._applied(points, undo=False)
+
+    def to_straight(self, points: Array) -> Array:
+        return self._applied(points, undo=True)
+
+    def restore(self, rows: Array) -> Array:
+        """`to_model` in place. Returns what the map added to each row's log density."""
+        return kernels.apply_to_rows(self._packed, rows, False)
+
+    def density(self, model: Density) -> Density:
+        """In the straightened coordinates. The caller keeps the model's own `params` alive."""
+        params = np.concatenate([self._packed, model.params])
+        params[0] = kernels.address_of(model.function)
+        return Density(params, kernels.log_density)
+
+    def _applied(self, points: Array, undo: bool) -> Array:
+        moved = np.array(points, float, order="C")
+        kernels.apply_to_rows(self._packed, moved.reshape(-1, moved.shape[-1]), undo)
+        return moved
+
+    @cached_property
+    def _packed(self) -> Array:
+        heads: list[float] = []
+        first, taped = kernels.FIRST_HEAD + kernels.HEAD * len(self.layers), 0
+        for kind, table, prior, noise in self.layers:
+            heads += [kind, first, *table.shape, taped, *prior, *noise]
+            first, taped = first + table.size, taped + kernels.TAPED * (len(table) + 1)
+        tables = (layer.table.ravel() for layer in self.layers)
+        return np.concatenate([[0.0, first, taped, len(self.layers), *heads], *tables])
