@@ -164,6 +164,11 @@ class Story(ABC):
         return None
 
 
+def shows_dynamics(recording: Recording, projection: Projection) -> bool:
+    """A transition that was made in a straightened space bends in every other."""
+    return projection.shows_dynamics and recording.straight is None
+
+
 def ring(projection: Projection, metric: Any) -> Array:
     """Offsets that trace one sd of a normal whose covariance is that `Metric`'s M⁻¹."""
     sizes, directions = np.linalg.eigh(metric.block(list(projection.pair)))

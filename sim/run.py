@@ -106,7 +106,8 @@ class Run(Draws):
 
     def metric(self, chain: int) -> Metric | None:
         state = getattr(self.each_chain[chain].stepper, "chain", None)
-        return getattr(state, "metric", None) if self.origin.uses_gradient else None
+        is_own = self.origin.uses_gradient and not self._is_straightened(chain)
+        return getattr(state, "metric", None) if is_own else None
 
     @cached_property
     def story(self) -> Story:
@@ -160,6 +161,8 @@ class Run(Draws):
 
     def inverse_metric(self, chain: int) -> Array | None:
         """A low-rank one is given whole if a dense one could be, and otherwise by its diagonal."""
+        if self._is_straightened(chain):
+            return None
         if (learning := self.learning(chain)) and learning.refits:
             metric, dim = learning.refits[-1].metric, self.target.dim
             is_whole = len(metric.stretches) and dim <= MAX_DENSE_DIM
@@ -194,6 +197,11 @@ class Run(Draws):
 
     def learnt_scales(self, chain: int) -> tuple[Array, Array]:
         return self.each_chain[chain].stepper.learnt_scales
+
+    def _is_straightened(self, chain: int) -> bool:
+        """Its metric is then of no use in the target's own coordinates."""
+        learning = self.learning(chain)
+        return bool(learning and learning.refits and learning.refits[-1].straightening)
 
     def _behind(self, until: int, evaluations: int) -> list[Chain]:
         short = (each for each in self.each_chain if each.totals.length < min(until, self.limit))

@@ -66,17 +66,17 @@ def test_the_file_of_a_study_keeps_its_columns(study, tmp_path):
     assert header(tmp_path / "study.csv").startswith(PINNED["study_headers"][study])
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_an_old_scene_opens_whole_reruns_and_saves_in_the_newest_version(version, tmp_path):
     path, again = FIXTURES / f"version-{version}.leapscope", tmp_path / "again.leapscope"
     scene = read_scene(path)
     assert holds(scene.model_dump(mode="json"), json.loads(path.read_text("utf-8")))
     assert rerun(scene).run.length >= scene.length
     write_scene(again, scene)
-    assert read_scene(again) == scene.model_copy(update={"version": 2})
+    assert read_scene(again) == scene.model_copy(update={"version": 3})
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_an_old_lesson_opens_whole(version):
     path = FIXTURES / f"version-{version}.toml"
     pages = read_lesson(path).model_dump(mode="json")["pages"]

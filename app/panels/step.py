@@ -85,6 +85,8 @@ class StepPanel(Panel[_Inputs]):
         with np.errstate(all="ignore"):
             seen = story.seen_through(projection)
             told, givens = seen.narrate(frame, split), seen.givens(frame.recording)
+        if frame.recording.straight:
+            givens.append("all but positions are of the straightened space")
         place = " · ".join(filter(None, [projection.space.capitalize(), place]))
         self.view.tell(seen, told, ",  ".join([place, *givens]))
 

@@ -3,9 +3,10 @@
 import json
 import tomllib
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
@@ -13,6 +14,7 @@ from app.lessons.backslashes import check_backslashes
 from app.lessons.format import Lesson, counted_from_one
 from app.scenes.format import VERSION, Scene
 from samplers.errors import InputError
+from samplers.registry import SAMPLERS
 from samplers.settings import Settings, explain
 from samplers.typed import Written
 from sim.formats.atomic import replacing
@@ -100,6 +102,17 @@ def _once_each(pairs: list[tuple[str, object]]) -> dict[str, object]:
     return values
 
 
+def _keep_funnels(document: dict[str, Any]) -> None:
+    """Before version 3, `auto` learnt no map. A funnel that was saved then must still be one."""
+    pages = document.get("pages")
+    for page in pages if isinstance(pages, list) else [{"scene": document}]:
+        with suppress(TypeError, KeyError, AttributeError):  # validation will say what is amiss
+            run = page["scene"]["run"]
+            is_auto = run.get("metric", run.get("model") and "auto") == "auto"
+            if is_auto and "straighten" in SAMPLERS[run.get("sampler", "nuts")].model_fields:
+                run.setdefault("straighten", False)
+
+
 def _read(
     path: Path, kind: type[Document], syntax: str, parse: Callable[[bytes], object]
 ) -> Document:
@@ -116,6 +129,8 @@ def _read(
         values = parse(data)
         if not isinstance(values, dict):
             raise InputError(f"a {noun} is a set of named fields, between {{ and }}")
+        if values.get("version") != VERSION:
+            _keep_funnels(values)
         return kind.model_validate(values)
     except InputError as error:
         reason = str(error)

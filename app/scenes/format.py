@@ -16,7 +16,7 @@ from sim.models.data import as_text
 from sim.models.source import SUFFIXES, Source
 from sim.spec import RunSpec
 
-VERSION = 2
+VERSION = 3
 PACE_BY_NAME = {str(pace).replace(",", ""): pace for pace in PACES}
 
 Count = Annotated[int, Field(ge=0)]

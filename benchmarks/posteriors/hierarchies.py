@@ -146,7 +146,8 @@ def spline(rng: Generator, is_strong: bool) -> Family:
     return Family(
         "real mu; real<lower=0> tau; real<lower=0> sigma;",
         [normal("w", "K", "0", "tau")],
-        "mu ~ normal(0, 5); tau ~ normal(0, 3); sigma ~ normal(0, 3); y ~ normal(mu + x * w, sigma);",
+        "mu ~ normal(0, 5); tau ~ normal(0, 3); sigma ~ normal(0, 3); "
+        "y ~ normal(mu + x * w, sigma);",
         {"K": 15, "x": x, "y": rng.normal(np.sin(9 * t) * (5.0 if is_strong else 0.25), 1)},
     )
 
@@ -253,7 +254,8 @@ class Hierarchy:
                 raw = f"{name}_raw"
                 parameters += f" {kind} {raw};"
                 declared, assigned = f"{declared} {kind} {name};", assigned + from_raw.format(raw)
-                model = f"{raw if kind.startswith('vector') else f'to_vector({raw})'} ~ std_normal(); {model}"
+                flat = raw if kind.startswith("vector") else f"to_vector({raw})"
+                model = f"{flat} ~ std_normal(); {model}"
         return (
             f"data {{ {' '.join(_declared(*each) for each in data.items())} }}\n"
             f"parameters {{ {parameters} }}\n"

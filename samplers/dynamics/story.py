@@ -10,7 +10,7 @@ from samplers.dynamics.divergence import divergence_words
 from samplers.formatting import figure, logarithm
 from samplers.markup import say
 from samplers.recording import Frame, Phase, Recording
-from samplers.story import Narration, Projection, Span, Story, ring
+from samplers.story import Narration, Projection, Span, Story, ring, shows_dynamics
 
 ARROW = 48  # pixels for a typical velocity
 _HALOED_STATES = 40  # above this, the dots' halos would hide the path
@@ -137,9 +137,10 @@ class PathDrawing:
                 last_sound = self.at(step["index"] - np.sign(step["index"]))
                 canvas.marks(last_sound, "triangle", BAD, 15)
                 canvas.text(last_sound, "diverged", BAD, shift=(0, -18), backed=True)
-        if self.projection.shows_dynamics and self.frame.kind == Event.START:
+        is_dynamic = shows_dynamics(self.frame.recording, self.projection)
+        if is_dynamic and self.frame.kind == Event.START:
             self.arrow(self.at(0), self.frame.recording.path.velocity[0], "velocity")
-        elif self.projection.shows_dynamics and self.frame.kind == Event.LEAPFROG:
+        elif is_dynamic and self.frame.kind == Event.LEAPFROG:
             self._leapfrog(int(self.frame.event["index"]))
 
     def arrow(self, tail: Array, velocity: Array, label: str = "") -> Array:

@@ -25,7 +25,7 @@ from samplers.dynamics.story import HamiltonianStory, PathDrawing
 from samplers.formatting import figure, from_log, logarithm
 from samplers.markup import listing, say
 from samplers.recording import Frame
-from samplers.story import Detail, Narration, Projection, Span
+from samplers.story import Detail, Narration, Projection, Span, shows_dynamics
 
 _SHOWN_RISE = 30.0  # a divergent energy would flatten all the others
 
@@ -89,7 +89,7 @@ class HmcStory(HamiltonianStory):
         drawing.path()
         if (
             frame.kind == Event.ACCEPT
-            and projection.shows_dynamics
+            and shows_dynamics(recording, projection)
             and not recording.draw.divergent
         ):
             end = int(frame.event["index"])

@@ -2,7 +2,7 @@
 
 from samplers.dynamics import TargetAcceptance
 from samplers.interface import Adaptive, Family, Need
-from samplers.settings import Adapt, SkipMetropolis, StepSize
+from samplers.settings import Adapt, SkipMetropolis, StepSize, Straighten
 
 
 class Mala(Adaptive):
@@ -15,6 +15,7 @@ class Mala(Adaptive):
     step_size: StepSize = 0.5
     adapt: Adapt = True
     target_acceptance: TargetAcceptance = 0.574
+    straighten: Straighten = True
     skip_metropolis: SkipMetropolis = False
 
     @property

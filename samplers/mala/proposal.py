@@ -11,13 +11,16 @@ from samplers.recording import Recording
 
 class Proposal:
     def __init__(self, recording: Recording) -> None:
-        path = recording.path
+        path, straightening = (recording.straight or recording).path, recording.straightening
         self.metric, self.step = recording.before.metric, float(recording.draw.step_size)
         self.ends = path.position[:2]  # x and y
         self.is_possible = math.isfinite(path.energy[1])  # if not, there is no way back
         with np.errstate(all="ignore"):
             pulls = np.array([self.metric.velocity(each) for each in path.gradient[:2]])
             self.centres = self.ends + self.step**2 / 2 * pulls  # m(x) and m(y)
+            self.own_centres = (
+                straightening.to_model(self.centres) if straightening else self.centres
+            )
             # The distances of y from m(x) and of x from m(y), in sds.
             self.sds = np.sqrt((path.momentum[:2] * path.velocity[:2]).sum(axis=1))
             self.log_proposal_ratio = float(self.sds[0] ** 2 - self.sds[1] ** 2) / 2

@@ -13,7 +13,7 @@ from samplers.mala.events import Langevin
 from samplers.mala.proposal import Proposal, ratio_words
 from samplers.markup import listing, say
 from samplers.recording import Frame, Recording
-from samplers.story import Detail, Narration, Projection, Story, ring
+from samplers.story import Detail, Narration, Projection, Story, ring, shows_dynamics
 
 _NAMED_ARROW = 14  # pixels; a shorter arrow's name would hide it
 
@@ -57,7 +57,9 @@ class MalaStory(Story):
                 r"Drift uphill: the gradient $∇\log f(x) = %s$ moves the proposal's centre from "
                 "$x = %s$ to $m(x) = %s$."
             )
-            return Narration(say(text, gradient, here, self.quote(proposal.centres[0])), ("drift",))
+            return Narration(
+                say(text, gradient, here, self.quote(proposal.own_centres[0])), ("drift",)
+            )
         if frame.kind == Event.PROPOSE:
             text = "There the log density or its gradient is not finite"
             place = say("$y = %s$", self.quote(path.position[1]))
@@ -68,7 +70,7 @@ class MalaStory(Story):
             text = say("Add noise to $m(x)$, and propose %s. %s.", place, text)
             return Narration(text, ("propose",))
         if frame.kind == Langevin.REVERSE:
-            return Narration(_way_back(proposal, self.quote(proposal.centres[1])), ("reverse",))
+            return Narration(_way_back(proposal, self.quote(proposal.own_centres[1])), ("reverse",))
         if frame.kind == Event.ACCEPT:
             return Narration(self._decision(frame, proposal), ("accept",))
         if self.is_ula:
@@ -98,7 +100,7 @@ class MalaStory(Story):
         recording, proposal = frame.recording, Proposal(frame.recording)
         here, there = projection.states(recording, [0, 1])
         has_drifted, has_proposed = frame.kind != Event.START, frame.extent[1] > 0
-        if projection.shows_dynamics:
+        if shows_dynamics(recording, projection):
             offsets = proposal.step * ring(projection, proposal.metric)
             forward, back = projection.points(proposal.centres)
             if proposal.is_possible and len(frame.so_far(Langevin.REVERSE)):
@@ -118,7 +120,7 @@ class MalaStory(Story):
         shared.draw_proposals(frame, canvas, projection)
 
     def landmarks(self, recording: Recording, projection: Projection) -> Array:
-        if not projection.shows_dynamics:
+        if not shows_dynamics(recording, projection):
             return super().landmarks(recording, projection)
         proposal = Proposal(recording)
         centres = projection.points(proposal.centres[: 1 + proposal.is_possible])

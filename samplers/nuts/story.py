@@ -11,7 +11,7 @@ from samplers.dynamics.tree_detail import TreeDetail
 from samplers.formatting import chance, counted, figure, logarithm
 from samplers.markup import listing, say
 from samplers.recording import Frame, Recording
-from samplers.story import Detail, Narration, Projection
+from samplers.story import Detail, Narration, Projection, shows_dynamics
 
 _LARGEST_LOG = 600
 _STOPS = {
@@ -125,7 +125,8 @@ class NutsStory(HamiltonianStory):
         event, merge = frame.event, Tree.of(frame).merges[-1]
         is_whole = merge["kind"] == Growth.EXTEND
         across = (event["left"], event["right"]) != (merge["left"], merge["right"])
-        path, left, right = frame.recording.path, int(event["left"]), int(event["right"])
+        path = (frame.recording.straight or frame.recording).path
+        left, right = int(event["left"]), int(event["right"])
         line, vector = "the summed momentum $ρ", path.momentum[np.arange(left, right + 1)].sum(0)
         if self.tuning.has_slice:
             line, vector = "$x^+ - x^-", path.position[right] - path.position[left]
@@ -168,7 +169,7 @@ class NutsStory(HamiltonianStory):
         drawing.path(tree.discarded, tree.log_weights == -np.inf)
         if not frame.finished:
             canvas.marks(at(tree.candidate), "ring", GOOD, 17)
-        if not projection.shows_dynamics:
+        if not shows_dynamics(frame.recording, projection):
             return
         if frame.kind == Growth.DOUBLING:
             end = int(event["left"] - 1 if index > 0 else event["right"] + 1)

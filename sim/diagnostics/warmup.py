@@ -24,6 +24,7 @@ class WarmupStory:
     trails: list[Array]  # each chain's climb to its start; none if there was no search
     draws: Array  # the later of this chain's so far
     ellipses: list[Array]  # of each metric so far, round the draws from which it was fitted
+    straightened: list[str] | None  # the names of the axes of those last two, if there is a map
 
 
 def warmup_story(run: Run, chain: int, pair: tuple[int, int], stop: int) -> WarmupStory | None:
@@ -34,9 +35,17 @@ def warmup_story(run: Run, chain: int, pair: tuple[int, int], stop: int) -> Warm
     names, stop = run.target.sampled_parameters, min(stop, run.warmup)
     columns = [min(index, len(names) - 1) for index in pair]
     refits = [it for it in learning.refits if it.iteration <= stop]
+    straightening = refits[-1].straightening
     values = np.column_stack([run.space(True).read(chain, 0, stop, at) for at in columns])
+    found = []
+    if straightening:
+        from sim.straightened import effects_in, straightened_names  # which loads kernels
+
+        found = [run.naming.labelled(it.words) for it in effects_in(run.target, straightening)]
+        values = straightening.to_straight(run.positions(chain, 0, stop, sampled=True))[:, columns]
+        names = straightened_names(run.target, straightening)
     ellipses = []
-    for refit in refits:
+    for refit in (it for it in refits if it.straightening is straightening):
         centre = values[refit.iteration // 2 : max(refit.iteration, 1)].mean(axis=0)
         sizes, directions = np.linalg.eigh(refit.metric.block(columns))
         circle = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
@@ -45,6 +54,7 @@ def warmup_story(run: Run, chain: int, pair: tuple[int, int], stop: int) -> Warm
     sentences = [
         _of_search(learning.search) if learning.search else "",
         _of_extension(learning.extension) if learning.extension and refits[-1] is last else "",
+        _of_map(found) if found else "",
         _of_metric(refits[-1], names),
         _of_step(learning.settled) if learning.settled and stop == run.warmup else "",
     ]
@@ -54,6 +64,7 @@ def warmup_story(run: Run, chain: int, pair: tuple[int, int], stop: int) -> Warm
         [it.search.trail[:, columns] for it in every if it and it.search],
         values[stop // 3 :: 1 + stop // _MOST_POINTS],
         ellipses,
+        [run.naming.labelled(names[at]) for at in columns] if straightening else None,
     )
 
 
@@ -69,6 +80,12 @@ def _of_search(search: Search) -> str:
 def _of_extension(extension: Extension) -> str:
     why = "log density was still drifting" if extension.drifted else "paths were still long"
     return f"The {why}, so warm-up took {extension.iterations:,} more iterations, not shown."
+
+
+def _of_map(found: list[str]) -> str:
+    told, rest = found[:_NAMED], len(found) - _NAMED
+    more = [f"{counted(rest, 'more array')} had a scale too."] if rest > 0 else []
+    return " ".join(["Warm-up straightened a funnel:", *told, *more])
 
 
 def _of_metric(refit: Refit, names: Sequence[str]) -> str:

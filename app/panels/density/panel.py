@@ -12,6 +12,7 @@ from app.panels.density.bar import DensityBar
 from app.panels.density.ground import paint_strips
 from app.panels.density.phase import PhasePlot, has_phase
 from app.panels.density.picture import DensityPicture, Layers, Sight
+from app.panels.density.straight import StraightPlot
 from app.panels.drawing.canvas import Axes, Sketch
 from app.panels.drawing.plot import legend_widths
 from app.state.density import histogram
@@ -23,7 +24,7 @@ from app.theme import theme
 from samplers.canvas import ACCENT, BAD, GOOD, INK
 from samplers.core.records import Array, Event
 from samplers.recording import Frame
-from samplers.story import Span
+from samplers.story import Span, shows_dynamics
 
 if TYPE_CHECKING:
     from sim.run import Run
@@ -70,6 +71,9 @@ class DensityPanel(Panel[_Inputs]):
         row.addWidget(self.beside, 1)
         row.addWidget(self.plot, 1)
         self.beside.hide()
+        self.straight = StraightPlot()
+        row.addWidget(self.straight, 1)
+        self.straight.hide()
         self.phase = PhasePlot()
         column.addWidget(self.phase, 3)
         self.phase.hide()
@@ -133,6 +137,11 @@ class DensityPanel(Panel[_Inputs]):
         self.phase.setVisible(has_phase(run, frame))
         if run and frame and curve and curve.curve is not None:
             self.phase.show_frame(run, frame, curve, lit)
+        is_mapped = bool(is_explaining and frame and frame.recording.straight)
+        self.straight.setVisible(is_mapped and not projection.is_line)
+        if run and frame and not self.straight.isHidden():
+            sight, pair = layers.sight, projection.in_sampled_space.pair
+            self.straight.show_frame(run, frame, pair, sight.chain, sight.done)
         story = run.story if run else None
         legend = [*story.legend, ("★ draw", GOOD)] if story else []
         legend += (
@@ -188,7 +197,7 @@ class DensityPanel(Panel[_Inputs]):
         if held is None or held.what_if is None or not self.projection.shows_path:
             return np.zeros((0, 2))
         start = self.projection.states(held.recording, 0)
-        if not self.projection.shows_dynamics:  # a velocity has no arrow in the reported space
+        if not shows_dynamics(held.recording, self.projection):  # so a velocity has no arrow
             return np.array([start])
         reach = self._arrow_time(axes) * self.projection.along(np.array(held.what_if.velocity))
         return np.array([start, start + reach])

@@ -83,7 +83,7 @@ class WarmupPanel(PlotsPanel[Learnt | None]):
         ):
             if shown:
                 x, y = (span_of(values, 0.1) for values in np.vstack(shown).T)
-                plot.name_axes(*self.names)
+                plot.name_axes(*(plot is self.ellipses and told.straightened) or self.names)
                 plot.show_with(partial(paint, told), x, (y[0], y[1] + 0.15 * (y[1] - y[0])))
 
 

@@ -11,10 +11,10 @@ from samplers.core.records import NO_LIMIT, Array, Metric, Records, Visits
 from samplers.core.stepper import thread_clock
 from samplers.core.warmup import AdaptiveStepper, Warmup
 from samplers.dynamics.auto.extension import another_round, round_ends
+from samplers.dynamics.auto.mapping import as_the_model_sees, is_worth_a_search, straightened
 from samplers.dynamics.auto.settling import settle, stiffness_between
 from samplers.dynamics.auto.stages import new_visits, own_copy, recent_paths, refit, stage_ends
 from samplers.dynamics.auto.start import find_start
-from samplers.dynamics.auto.mapping import as_the_model_sees, is_worth_a_search, straightened
 from samplers.dynamics.straightening.map import Straightening
 from samplers.recording import Recording, WhatIf
 
@@ -157,6 +157,7 @@ class StagedWarmup(Warmup):
             more = extension.iterations - (before.iterations if before else 0)
             self._paused = _Paused(*self.counts(stepper), chain.visits, round_ends(more))
             stepper.chain = chain._replace(visits=new_visits(more, stepper.dim))
+            self._searched = None
             self.learning, chain.state["iteration"] = self.learning._replace(extension=extension), 0
 
     def _end_round(self, stepper: AdaptiveStepper, paused: _Paused) -> None:

@@ -60,8 +60,7 @@ def conditional(
     terms = np.stack([parents[best], data[:, 1:][best], prior[:, 1:][best]], axis=1)
     table = np.hstack([np.transpose(own), terms.reshape(len(members), -1)])
 
-    locations = parents[best & ((by_prior if form.is_centred else by_data) > 1)]
-    locations = np.array(sorted({*locations.tolist()} - {*scales}), int)
+    locations = np.unique(parents[best & ((by_prior if form.is_centred else by_data) > 1)])
     told = Hierarchy(members, scale.coordinate, locations, form.is_centred, 1 - share)
     return Layer(CONDITIONAL, table, scale, noise), told
 

@@ -10,24 +10,23 @@ import numpy as np
 
 from samplers.core.records import Array, Density
 from samplers.dynamics.straightening.conditional import centring, conditional
-from samplers.dynamics.straightening.forms import Form, find_forms
+from samplers.dynamics.straightening.forms import Form, find_forms, seen_again
 from samplers.dynamics.straightening.map import Straightening
 from samplers.dynamics.straightening.probes import (
     FEWEST_MEMBERS,
     Prober,
     arrays_in,
     find_scales,
-    signs,
 )
 from samplers.dynamics.straightening.skew import skew_layer
-from samplers.dynamics.straightening.view import Group, View
+from samplers.dynamics.straightening.view import View
 
 _MOST_ARRAYS = 12
 
 
 @np.errstate(all="ignore")
 def fit_map(
-    prober: Prober, model: Density, names: tuple[str, ...], points: Array
+    prober: Prober, model: Density, names: tuple[str, ...], points: Array, skews: bool = True
 ) -> Straightening | None:
     """From some draws, however poorly they have mixed. None if no array has a scale."""
     view, arrays = View(prober, model, points, Straightening()), arrays_in(names)
@@ -43,12 +42,10 @@ def fit_map(
         if not form.is_centred:
             view = view.through(centring(view, form))
     for form in forms:
-        if view.map.hierarchies:  # what is integrated out may tie these members together
-            members = form.group.members
-            form = form._replace(group=Group(members, signs(len(members))))
+        form = seen_again(view, form, scales) if view.map.hierarchies else form
         if made := conditional(view, form, arrays, scales):
             view = view.through(*made)
     if not (view.map.hierarchies and np.isfinite(view.points).all()):
         return None
-    skew = skew_layer(view, {each.scale for each in view.map.hierarchies})
+    skew = skews and skew_layer(view, {each.scale for each in view.map.hierarchies})
     return view.map.then(skew) if skew else view.map

@@ -23,6 +23,7 @@ _ROTATED = range(10, 65)  # a shorter array is a regression's, and a longer cost
 
 class Form(NamedTuple):
     gain: float
+    error: float  # squared, in log λ
     group: Group
     scale: int
     power: float
@@ -40,9 +41,22 @@ def find_forms(view: View, array: Indices, scales: list[int]) -> tuple[View, lis
         rotated = view.through(_rotation(view, array, others))
         if forms := _forms(rotated, _independent(rotated, array), others):
             return rotated, forms
-    if own := own[: max(len(array) // FEWEST_MEMBERS, 1)]:  # one vector may hold a whole model
-        return view, _forms(view, _independent(view, np.setdiff1d(array, own)), own)
-    return view, []
+    # One vector may hold a whole model. Of two coordinates, either may be the other's scale.
+    tries = [own[: len(array) // FEWEST_MEMBERS]] if len(array) > 2 else [[each] for each in own]
+    found = [_forms(view, _independent(view, np.setdiff1d(array, it)), it) for it in tries if it]
+    return view, min(filter(None, found), key=lambda forms: forms[0].error, default=[])
+
+
+def seen_again(view: View, form: Form, scales: list[int]) -> Form:
+    """Once other arrays are integrated out. That may tie these members together, and their
+    children's scale no longer hides their own."""
+    members = form.group.members
+    form = form._replace(group=Group(members, signs(len(members))))
+    scales = [each for each in scales if each not in members]
+    if not form.is_centred or all(it.scale != form.scale for it in view.map.hierarchies):
+        return form
+    best = _best_form(view, form.group, scales)
+    return best if best.is_centred and len(best.group.members) == len(members) else form
 
 
 def _independent(view: View, members: Indices) -> Group | None:
@@ -61,7 +75,7 @@ def _independent(view: View, members: Indices) -> Group | None:
 
 
 def _rotation(view: View, members: Indices, scales: list[int]) -> Layer:
-    """For a random walk or a spline: the basis that keeps its Hessian diagonal as its scale moves."""
+    """For a random walk or a spline: the basis in which its Hessian is diagonal at any scale."""
     group = Group(members, signs(len(members)))
     seen = view.precisions(group, view.respond(group, view.shifted(scales, _LEVELS[::2])))
     changes = np.log(seen[1::2] / seen[::2]).sum(axis=1) * view.sds[scales]
@@ -116,7 +130,8 @@ def _best_form(view: View, group: Group, scales: list[int]) -> Form:
     gains = np.where(fits, varied - 2 * missed, 0).sum(axis=1) * variances
     best = gains.argmax()
     scale, power = scales[which[best]], float(powers[best, 0])
-    return Form(gains[best], group.part(fits[best]), scale, power, bool(is_centred[best]))
+    error = missed[best, fits[best]].sum()
+    return Form(gains[best], error, group.part(fits[best]), scale, power, bool(is_centred[best]))
 
 
 def share_of(rise: Array, power: Array | float) -> Array:

@@ -11,7 +11,7 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from samplers.core.jit import LOG_DENSITY, MATRIX, VECTOR, inlined, kernel
+from samplers.core.jit import LOG_DENSITY, LOG_VALUE, MATRIX, VECTOR, inlined, kernel
 from samplers.core.mass_matrix import copy, dot
 from samplers.core.records import Array, LogDensity
 
@@ -173,6 +173,11 @@ def log_density(position: Array, packed: Array, gradient: Array) -> float:
         else:
             _rotate(packed, number, gradient, tape, 2)
     return value + log_jacobian
+
+
+@kernel(LOG_VALUE, _nrt=True)
+def log_value(position: Array, packed: Array) -> float:
+    return log_density(position, packed, np.empty(len(position)))
 
 
 @kernel(VECTOR(VECTOR, MATRIX, types.boolean), _nrt=True)

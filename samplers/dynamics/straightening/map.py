@@ -53,6 +53,10 @@ class Straightening:
     def then(self, layer: Layer, *found: Hierarchy) -> "Straightening":
         return Straightening((*self.layers, layer), (*self.hierarchies, *found))
 
+    @cached_property
+    def changed(self) -> set[int]:
+        return {int(at) for layer in self.layers for at in layer.table[:, 0]}
+
     def to_model(self, points: Array) -> Array:
         return self._applied(points, undo=False)
 

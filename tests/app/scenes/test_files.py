@@ -48,7 +48,7 @@ def test_a_lesson_saved_from_notepad_opens(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
-        ('"version": 1', '"version": 3, "lighting": 3', "version: the file is version 3"),
+        ('"version": 1', '"version": 4, "lighting": 3', "version: the file is version 4"),
         ('"seed"', '"sead"', "run.sead: there is no such field"),
         ('"seed": 7', '"seed": "seven"', "run.seed: should be a number"),
         ('"seed": 7', '"seed": true', "run.seed: "),

@@ -9,7 +9,7 @@ from samplers.dynamics.auto.shape import fit_shape
 
 def fitted(points, covariance, most):
     scales, gradients = np.ones(len(covariance)), -points @ np.linalg.inv(covariance)
-    directions, stretches = fit_shape(points + 7.0, gradients, scales, most)
+    directions, stretches, _ = fit_shape(points + 7.0, gradients, scales, most)
     return Metric.of(scales, directions, stretches)
 
 
@@ -50,7 +50,7 @@ def test_a_wide_and_a_narrow_direction_are_found_with_fewer_points_than_dimensio
 
 def test_directions_that_fit_only_noise_lose_their_stretch():
     points = np.random.default_rng(0).logistic(size=(150, 300))
-    _, stretches = fit_shape(points.copy(), -np.tanh(points / 2), np.ones(300), 32)
+    _, stretches, _ = fit_shape(points.copy(), -np.tanh(points / 2), np.ones(300), 32)
     assert 0.5 < stretches.min() <= stretches.max() < 2
 
 

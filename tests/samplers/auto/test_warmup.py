@@ -129,7 +129,7 @@ def test_the_search_does_not_start_a_chain_deep_in_a_funnel():
 
 
 def test_uneven_curvature_cuts_the_step():
-    run = sampled(1, target="eight-schools-noncentred", metric="auto", chains=8)
+    run = sampled(1, target="eight-schools-noncentred", metric="auto", straighten=False, chains=8)
     settled = [run.learning(chain).settled for chain in range(8)]
     assert np.median([it.step_size / it.steered for it in settled]) < 0.85
 
