@@ -85,3 +85,10 @@ def test_an_old_lesson_opens_whole(version):
         words = {key: " ".join(it.split()) for key, it in written.items() if isinstance(it, str)}
         assert {key: " ".join(read[key].split()) for key in words} == words
         assert holds(read, {key: it for key, it in written.items() if key not in words})
+
+
+def test_a_model_saved_before_version_3_keeps_its_funnel():
+    assert read_scene(FIXTURES / "version-2.leapscope").run.straighten is False
+    assert read_scene(FIXTURES / "version-3.leapscope").run.straighten is True
+    assert read_lesson(FIXTURES / "version-2.toml").pages[0].scene.run.straighten is False
+    assert read_lesson(FIXTURES / "version-3.toml").pages[0].scene.run.straighten is True

@@ -1,6 +1,7 @@
 // Eight schools: the effect of coaching on test
 // scores (Rubin, 1981). A small tau squeezes
-// theta towards mu, and NUTS diverges there.
+// theta towards mu, and Stan diverges there.
+// To watch that, choose the stan metric.
 data {
   int<lower=1> J;
   vector[J] y;  // the estimates

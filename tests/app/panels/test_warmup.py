@@ -23,3 +23,16 @@ def test_choosing_auto_shows_its_search_its_ellipse_and_its_reasons(user):
     user.start(1, target="correlated")
     assert [plot.isVisible() for plot in panel.plots] == [False, False, True, True]
     assert not panel.words.isVisible()
+
+
+def test_a_straightened_funnel_is_told_and_is_stepped_through_in_both_spaces(user):
+    user.start(100, target="funnel", metric="auto", chains=1)
+    assert "y sets the spread of x" in user.panel("warmup").words.text()
+    straight = user.panel("density").straight
+    user.press("Right", "Right")
+    assert straight.isVisible()
+    assert "straightened x" in straight.axis("bottom").labelText
+
+    user.start(100, target="funnel", metric="auto", straighten=False, chains=1)
+    user.press("Right", "Right")
+    assert not straight.isVisible()

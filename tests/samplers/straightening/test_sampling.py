@@ -79,9 +79,8 @@ def test_the_map_is_frozen_before_the_kept_draws():
     before = maps(run)
     run.advance(400)
     assert maps(run) == before
-    np.testing.assert_array_equal(
-        run.replay(0, 399).straightening.layers[0][1], before[0].layers[0][1]
-    )
+    used = run.replay(0, 399).straightening
+    np.testing.assert_array_equal(used.layers[0].table, before[0].layers[0].table)
 
 
 def test_the_warm_up_is_told_in_words():
