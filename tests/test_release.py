@@ -87,8 +87,12 @@ def test_an_old_lesson_opens_whole(version):
         assert holds(read, {key: it for key, it in written.items() if key not in words})
 
 
-def test_a_model_saved_before_version_3_keeps_its_funnel():
-    assert read_scene(FIXTURES / "version-2.leapscope").run.straighten is False
-    assert read_scene(FIXTURES / "version-3.leapscope").run.straighten is True
-    assert read_lesson(FIXTURES / "version-2.toml").pages[0].scene.run.straighten is False
-    assert read_lesson(FIXTURES / "version-3.toml").pages[0].scene.run.straighten is True
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_model_saved_before_version_3_keeps_its_funnel(version, tmp_path):
+    lesson = (FIXTURES / "version-3.toml").read_text("utf-8")
+    (path := tmp_path / "a.toml").write_text(lesson.replace("= 3", f"= {version}", 1), "utf-8")
+    for scene in (
+        read_scene(FIXTURES / f"version-{version}.leapscope"),
+        read_lesson(path).pages[0].scene,
+    ):
+        assert (scene.run.metric, scene.run.straighten) == ("auto", version == 3)

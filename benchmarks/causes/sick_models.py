@@ -20,7 +20,8 @@ class SickModel(NamedTuple):
     draws: int
 
     def spec(self, **settings: object) -> RunSpec:
-        return RunSpec.of(model=self.model, **(settings | self.settings))
+        """With no map, which would cure the funnels before they could be named."""
+        return RunSpec.of(model=self.model, straighten=False, **(settings | self.settings))
 
     def is_named_by(self, diagnosis: Diagnosis) -> bool:
         if not diagnosis or diagnosis[0].cause != self.cause:
