@@ -1,43 +1,124 @@
-"""What grading catches, how long it takes, and how often it accuses a right sampler."""
+"""How often grading accuses a right sampler, and how long a class of 100 takes."""
 
+import csv
+import os
+import subprocess
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from benchmarks.homework import write_class
 from benchmarks.measure import print_table, timed
-from samplers.function.exams import EXAMS
-from sim.grading.grade import FEWEST_CHAINS, grade
-from sim.grading.invariance import LIMIT, Tally
-from tests.support.students import RETRYING_ONCE, RIGHT, WRONG, written
+from samplers.core.records import Array
+from samplers.function.examinee import Chains
+from sim.grading import sitting
+from sim.grading.exam import Exam
+from sim.grading.grade import exams_for
+from sim.grading.invariance import LongTally, Tally
+from sim.progress import Progress
+from sim.spec import TargetSpec
 
-LOOKS = 1500
+TRUTHS, LOOKS, LONG_RUNS = 5, 80, 16  # each case has so many truths, and so many tests of each
+_LONG_CHAINS = 48  # what a sampler gets whose step takes 0.1 ms
+
+# A target; then a random walk's width, or minus an independent proposal's, in the target's sds.
+CASES = [
+    ({"target": "normal"}, (0.02, 1.7, 15, -0.7)),
+    ({"target": "funnel"}, (0.3, 2)),
+    ({"target": "banana"}, (0.5, -1)),
+    ({"target": "eight-schools"}, (0.2,)),
+    ({"formula": "0.2*log(x) - x"}, (0.1, 2, -0.8)),
+    ({"formula": "-log(1 + x^2) - y^2/2"}, (1.5,)),
+]
 
 
-def worst_errors(scale: float, length: int, rng: np.random.Generator) -> float:
-    """One look at a right random walk on the normal, with the fewest chains that are ever used."""
-    x = starts = rng.standard_normal((FEWEST_CHAINS, 2))
-    rows, tally = [], Tally(next(iter(EXAMS)))
+def walked(exam: Exam, width: float, starts: Array, length: int, rng: np.random.Generator) -> Array:
+    """Right Metropolis chains, all at once, as chain × step × coordinate."""
+    scales, centre = abs(width) * exam.features.scales, np.median(exam.draws[::100], axis=0)
+
+    def log_weight(x: Array) -> Array:
+        return exam.log_values(x) + (width < 0) * (((x - centre) / scales) ** 2).sum(axis=1) / 2
+
+    x, here, rows = starts, log_weight(starts), []
     for _ in range(length):
-        y = x + scale * rng.standard_normal(x.shape)
-        accepted = np.log(rng.random(len(x))) < ((x * x).sum(axis=1) - (y * y).sum(axis=1)) / 2
-        rows.append(x := np.where(accepted[:, None], y, x))
-    tally.add(starts, np.stack(rows, axis=1))
-    return tally.bias.errors
+        y = (x if width > 0 else centre) + scales * rng.standard_normal(x.shape)
+        is_accepted = np.log(rng.random(len(x))) < (there := log_weight(y)) - here
+        x, here = np.where(is_accepted[:, None], y, x), np.where(is_accepted, there, here)
+        rows.append(x)
+    return np.stack(rows, axis=1)
+
+
+def tallied(tally: Tally, starts: Array, positions: Array) -> Tally:
+    tally.add(starts, Chains(positions, 1, 1, 1, True, 0.0))
+    return tally
+
+
+def short_look(exam: Exam, width: float, rng: np.random.Generator) -> tuple[float, float]:
+    """The worst score and its limit, with the fewest chains in use, where skew tells most."""
+    starts = rng.choice(exam.draws, sitting.FEWEST_CHAINS)
+    length = int(rng.choice([2, 10, sitting.LONGEST_CHAIN]))
+    tally = tallied(Tally(exam), starts, walked(exam, width, starts, length, rng))
+    return float(np.abs(tally.scores()).max()), tally.limit(sitting.LOOKS)
+
+
+def long_run(exam: Exam, width: float, rng: np.random.Generator) -> tuple[bool, bool]:
+    """Whether it is suspected, and whether longer chains then confirm that."""
+
+    def run(count: int, length: int) -> LongTally:
+        starts, tally = sitting.spread_starts(exam, count, rng), LongTally(exam)
+        chains = walked(exam, width, starts, length, rng)
+        tallied(tally, starts, chains[:, length // 2 :: length // 500])
+        return tally
+
+    first = run(_LONG_CHAINS, sitting.LONG_CHAIN)
+    if not first.bias(first.limit(1)):
+        return False, False
+    return True, bool(run(sitting.FEWEST_LONG, sitting.LONGER * sitting.LONG_CHAIN).confirms(first))
+
+
+def false_alarms() -> None:
+    rng, rows = np.random.default_rng(0), []
+    for settings, widths in CASES:
+        spec = TargetSpec.of(**settings)
+        exams = [exams_for(spec, Progress(), seed)[0] for seed in range(TRUTHS)]
+        for width in widths:
+            looks = np.array([short_look(it, width, rng) for it in exams for _ in range(LOOKS)])
+            runs = np.array([long_run(it, width, rng) for it in exams for _ in range(LONG_RUNS)])
+            counts = (looks[:, 0] > 4).sum(), (looks[:, 0] > looks[:, 1]).sum(), *runs.sum(axis=0)
+            name = f"{spec.formula or spec.target}, {'walk' if width > 0 else 'independent'}"
+            rows.append([f"{name} {abs(width):g}", f"{looks[:, 0].max():.1f}", *map(str, counts)])
+    header = ["Sampler", "Most errors", "Over 4", "False alarms", "Long: suspected", "Long: failed"]
+    title = f"Right samplers: {TRUTHS * LOOKS} short tests and {TRUTHS * LONG_RUNS} long, each"
+    print_table(title, header, rows)
+
+
+def a_class() -> None:
+    with TemporaryDirectory() as folder:
+        wanted, table = write_class(Path(folder)), Path(folder, "grades.csv")
+        flags = "--target", "correlated", "--threads", "2", "--csv", table
+        command = [
+            sys.executable,
+            "-m",
+            "app",
+            "grade",
+            folder,
+            *flags,
+            "--feedback",
+            f"{folder}/f",
+        ]
+        before = sum(os.times()[2:4])
+        seconds = timed(subprocess.run, command, check=True, stdout=subprocess.DEVNULL)[1]
+        spent = sum(os.times()[2:4]) - before  # which Windows does not tell
+        with table.open(encoding="utf-8-sig") as file:
+            found = {row["file"]: row["verdict"] for row in csv.DictReader(file)}
+    pairs = [(verdict, found[name]) for name, verdict in wanted.items()]
+    rows = [[*each, str(pairs.count(each))] for each in sorted(set(pairs))]
+    note = f"With feedback, on two cores: {seconds:.0f} s, and {spent:.0f} s of processor time."
+    print_table(f"A class of {len(wanted)}", ["Should be", "Is", "Files"], rows, note)
 
 
 def main() -> None:
-    rng, rows = np.random.default_rng(0), []
-    for scale, length in ((0.01, 40), (0.15, 40), (1.7, 40), (1.7, 2), (30, 40), (100, 5)):
-        errors = np.array([worst_errors(scale, length, rng) for _ in range(LOOKS)])
-        cells = (f"{(errors > 4).sum()}", f"{(errors > LIMIT).sum()}", f"{errors.max():.1f}")
-        rows.append([f"σ = {scale:g}, {length} steps a chain", *cells])
-    header = ["Random walk", "Over 4 errors", "False alarms", "Most errors"]
-    print_table(f"False alarms in {LOOKS:,} looks", header, rows)
-
-    rows = []
-    with TemporaryDirectory() as folder:
-        for name, body in (RIGHT | WRONG | {"retrying once": RETRYING_ONCE}).items():
-            found, seconds = timed(grade, written(Path(folder), body))
-            rows.append([name, found.verdict, found.evidence, f"{seconds:.0f}"])
-    print_table("Grades", ["Sampler", "Verdict", "Evidence", "Seconds"], rows)
+    false_alarms()
+    a_class()

@@ -4,9 +4,11 @@ import os
 import random
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import default_rng
 
 from samplers.core.records import Array
 from samplers.function.probe import Answer, Probe
@@ -42,12 +44,18 @@ class Examinee(Student):
     def __init__(self) -> None:
         super().__init__()
         self._targets: dict[str, Evaluate] = {}
-        self._spent, self._calls_target = 0, False
+        self._spent, self._calls_target, self._salt = 0, False, 0
 
     def prepare(self, folder: str, builders: dict[str, Callable[[], Evaluate]]) -> None:
         """Before the student's code runs. What that writes goes to `folder`."""
         self._targets = {name: build() for name, build in builders.items()}
         os.chdir(folder)
+        for module, name in ((np.random, "seed"), (np.random, "default_rng"), (random, "seed")):
+            setattr(module, name, partial(self._salted, getattr(module, name)))
+
+    def _salted(self, seeder: Callable[..., object], seed: object = None) -> object:
+        """A sampler that sets a seed of its own would otherwise give every chain the same noise."""
+        return seeder(seed ^ self._salt if type(seed) is int else seed)
 
     def form(self) -> str:
         return self.submission.form
@@ -56,16 +64,17 @@ class Examinee(Student):
         self, target: str, starts: Array, length: int, rows: int, skipped: float, seed: int
     ) -> Chains:
         """Of each chain, `rows` draws that are evenly spread after the `skipped` share of it."""
-        rng, probe = np.random.default_rng(seed), self._probe(target, starts)
+        rng, probe = default_rng(seed), self._probe(target, starts)
         positions, steps, moves = np.empty((len(starts), rows, starts.shape[1])), 0, 0
         self._spent, began = 0, (time.process_time(), time.perf_counter())
+        is_whole = self.form() == "sample"  # whose rows may all be one array, changed in place
         for x, kept in zip(starts, positions, strict=True):
             chain = self._chain(x, probe, rng, length)[0]
             if not len(chain):  # as when it keeps only what it accepts
                 chain = x[None]
             first, last = skipped * len(chain), len(chain)
             kept[:] = chain[np.ceil(np.linspace(first, last, rows + 1)[1:]).astype(int) - 1]
-            steps, moves = steps + length, moves + _moves(x, chain)
+            steps, moves = steps + length, moves + _moves(chain[0] if is_whole else x, chain)
         seconds = max(
             time.process_time() - began[0], _WAITING_SHARE * (time.perf_counter() - began[1])
         )
@@ -74,7 +83,7 @@ class Examinee(Student):
     def has_memory(self, target: str, x: Array, length: int) -> bool:
         """Whether, given the same point and random numbers, it may do otherwise after a run of
         that length than at first. A sampler that adapts does."""
-        probe, rng = self._probe(target, x), np.random.default_rng
+        probe, rng = self._probe(target, x), default_rng
         if self.submission.form == "sample":
             return self._sample_has_memory(x, probe, length)
         first = self._chain(x, probe, rng(1), _COMPARED)[0]
@@ -85,7 +94,7 @@ class Examinee(Student):
         return not (np.array_equal(later, afresh) and np.array_equal(first, again))
 
     def proposals(self, target: str, starts: Array, length: int) -> Proposals:
-        rng, evaluate, asked = np.random.default_rng(0), self._targets[target], []
+        rng, evaluate, asked = default_rng(0), self._targets[target], []
         rises, accepted, moves, repeats, gradients = [], [], 0, 0, 0
 
         def noted(point: Array, wants_gradient: bool) -> Answer:
@@ -104,7 +113,7 @@ class Examinee(Student):
             chain = self._chain(x, Noting(noted, len(x), self.file), rng, length)[0]
             visited, values = {row.tobytes() for row in chain}, dict(asked)
             values.pop(x.tobytes(), None)
-            here = evaluate(x, False)[0]
+            here = evaluate(x, False)[0] if values else 0.0
             for point, value in values.items():
                 rises.append(value - here)
                 accepted.append(point in visited)
@@ -144,7 +153,8 @@ class Examinee(Student):
     def _seed_its_own(self, instance: object, rng: np.random.Generator) -> None:
         """Other generators follow from `rng`, so that chains are independent and can be rerun."""
         seeds = rng.bit_generator.spawn(1)[0].random_raw(2).tolist()
-        random.seed(seeds[0])
+        self._salt = seeds[0] % 2**32
+        random.seed(seeds[0] >> 32)
         np.random.seed([seeds[1] >> 32, seeds[1] % 2**32])  # noqa: NPY002
         held = (*self.submission.names.values(), *getattr(instance, "__dict__", {}).values())
         own = (each for each in held if isinstance(each, np.random.Generator) and each is not rng)
@@ -156,7 +166,7 @@ class Examinee(Student):
         that draws its random numbers beforehand cannot show that."""
 
         def run(x: Array, seed: int, *lengths: int) -> Array:
-            self._seed_its_own(None, rng := np.random.default_rng(seed))
+            self._seed_its_own(None, rng := default_rng(seed))
             for n in lengths:
                 probe.begin(x)
                 x = (chain := np.vstack([x, self.whole_chain(x, probe, rng, n)]))[-1]

@@ -55,10 +55,8 @@ class Submission(NamedTuple):
     def chain(self, x: Array, target: Probe, rng: np.random.Generator, n: int) -> Array:
         """What `sample` returns, a draw to a row. Burn-in and thinning may leave fewer than `n`."""
         made, dim = self.tuned(self.entry)(x.copy(), target, rng, n), len(x)
-        if isinstance(made, tuple) and 0 < len(made) < min(n, 10):  # with its acceptance rate, say
-            made = made[0]
         try:
-            rows = np.array([*map(np.array, made)] if inspect.isgenerator(made) else made, float)
+            rows = np.array(_chain_in(made, dim, n), float)
         except (TypeError, ValueError):
             rows = np.array(np.nan)
         if rows.shape == (0,) or (dim == 1 and rows.ndim == 1):
@@ -72,6 +70,16 @@ class Submission(NamedTuple):
         if not np.isfinite(rows).all():
             raise Fault("error", self.first_line, "sample returned a point that is not finite")
         return rows
+
+
+def _chain_in(made: object, dim: int, n: int) -> object:
+    """It may come with more, such as its acceptance rate, or as a list for each coordinate."""
+    if inspect.isgenerator(made):
+        return [*map(np.array, made)]
+    parts = tuple(made.values()) if isinstance(made, dict) else made
+    if not (isinstance(parts, tuple) and parts) or (len(parts) >= n and np.size(parts[0]) == dim):
+        return made
+    return np.transpose(parts[:dim]) if np.ndim(parts[0]) == 1 else parts[0]
 
 
 class _Nothing(types.ModuleType):

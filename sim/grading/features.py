@@ -85,7 +85,8 @@ class Features:
         named = " and ".join(self._names[each] for each in about)
         way = "high" if shift > 0 else "low"
         if kind == "mean":
-            return f"the mean of {named} is {abs(shift):.2g} sd too {way}"
+            size = f"{abs(shift):.2g}" if abs(shift) < _CLIP - 1 else f"over {_CLIP - 1:g}"
+            return f"the mean of {named} is {size} sd too {way}"
         if kind == "variance":
             size = (
                 f"{abs(shift):.{int(abs(shift) < 0.095)}%} too {'large' if shift > 0 else 'small'}"
@@ -104,5 +105,5 @@ class Features:
         if kind == "centre":
             return f"{seen:.1%} of the draws lie in the middle half of the mass"
         if kind == "density":
-            return f"the draws lie where the density is too {way}"
+            return f"the mean log density of the draws is too {way}"
         return f"the density at the draws varies too {'much' if shift > 0 else 'little'}"

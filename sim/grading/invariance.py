@@ -20,10 +20,11 @@ from sim.grading.features import Feature
 FALSE_ALARMS = 5e-5
 # Long runs accuse it only if a first set does, at the one level, and a longer set agrees.
 SUSPICION, CONFIRMATION = 0.02, 0.002
-_UNVISITED = 0.01  # of the mass: a sticky corner so small can go unseen by a few long chains
+_UNVISITED = 0.005  # of the mass: a sticky corner so small can go unseen by a few long chains
 _UNSEEN_EVENTS = 3  # if few chains have moved, their spread understates what one more move does
 _PLAINEST = ("mean", "variance", "correlation", "end")  # kinds, as a student would look for them
 _NEARLY_WORST = 0.6  # of the worst score: a plainer feature that has so much is named instead
+_FAR_MEAN = 0.3  # in sds; its square is then a tenth of the variance
 _STILL = 2e-5  # a mean squared jump, in sds, below which a direction is never explored
 _SELDOM = 0.002  # a share of moves
 _CROSSINGS = 80  # that are to be expected, before none at all is a fault
@@ -106,16 +107,15 @@ class Tally:
         scores, every = np.abs(self.scores()), self._features.all
         if scores.max() <= limit:
             return None
-        proven = np.flatnonzero(scores > max(limit, _NEARLY_WORST * scores.max())).tolist()
-        plain = [at for at in proven if every[at].kind in _PLAINEST] or np.flatnonzero(
-            [
-                it.kind in _PLAINEST and score > limit
-                for it, score in zip(every, scores, strict=True)
-            ]
-        ).tolist()
-        whole = [at for at in plain if not every[at].about]
-        moments = [at for at in plain if every[at].kind != "end"]
-        return self.bias_in(max(whole or moments or plain or proven, key=scores.__getitem__))
+        shifts, proven = np.abs(self.shifts()[0]), np.flatnonzero(scores > limit).tolist()
+        plain = [at for at in proven if every[at].kind in _PLAINEST]
+        # A variance is taken about the true mean, so a mean that is far off inflates it.
+        moved = [at for at in plain if every[at].kind == "mean" and shifts[at] > _FAR_MEAN]
+        strong = [at for at in plain if scores[at] > _NEARLY_WORST * scores.max()] or plain
+        whole = [at for at in strong if not every[at].about]
+        moments = [at for at in strong if every[at].kind != "end"]
+        named = moved or whole or moments or strong or proven
+        return self.bias_in(max(named, key=scores.__getitem__))
 
     def bias_in(self, at: int) -> Bias:
         shift, error = (float(each[at]) for each in self.shifts())
@@ -129,6 +129,11 @@ class Tally:
     def unseen(self, limit: float) -> float:
         """The error in the variance, as a share, that would pass as often as not."""
         return float(limit * self.shifts()[1][self._features.all.index(Feature("variance"))])
+
+    @property
+    def is_one_array(self) -> bool:
+        """Whether each chain left its start, and yet all its draws are alike."""
+        return not self.moves and self._jumped > 0
 
     @property
     def stillness(self) -> str:

@@ -16,6 +16,7 @@ OLD_VALUES = (
     "must use each new value at once"
 )
 ONE_TARGET = "it never calls target; if it is meant for one target, grade it with --target"
+ONE_ARRAY = "every row of the chain is the same array, changed in place; append x.copy()"
 NO_TEST = "every proposal is accepted, so the Metropolis test is missing or cannot fail"
 UPSIDE_DOWN = (
     "moves downhill are accepted more often than moves uphill: the ratio is upside down, or "

@@ -14,7 +14,7 @@ from sim.diagnostics.estimate import ranking_ess
 from sim.grading.comparison import Comparison, compare
 from sim.grading.exam import Exam
 from sim.grading.invariance import Bias, LongTally, Tally
-from sim.grading.mistakes import likely_mistake
+from sim.grading.mistakes import ONE_ARRAY, likely_mistake
 from sim.progress import Progress
 
 STEPS = 400_000  # on an exam whose share is 1
@@ -101,7 +101,7 @@ class Sitting:
         tallies, shares = [], sum(exam.share for exam in self._exams)
         self._refuse_slow(len(self._exams) * FEWEST_LONG * LONG_CHAIN)
         for exam in self._exams:
-            steps = exam.share * min(STEPS, ENOUGH_SECONDS / shares / self._a_step)
+            steps = exam.share * min(2 * STEPS, ENOUGH_SECONDS / shares / self._a_step)
             tally = self._long_tally(exam, max(FEWEST_LONG, int(steps / LONG_CHAIN)), LONG_CHAIN)
             tallies.append(tally)
             if tally.bias(tally.limit(len(self._exams))):
@@ -113,11 +113,8 @@ class Sitting:
         return self._unbiased(tallies, tallies[0].limit(len(tallies)), True)
 
     def _long_tally(self, exam: Exam, count: int, length: int) -> LongTally:
-        """Starts are spread evenly by density, so that sticky places have their share."""
-        order = np.argsort(exam.features.heights)
-        places = (np.arange(count) + self._rng.random(count)) / count * len(order)
         tally, seconds = LongTally(exam), self._seconds
-        for start in exam.draws[order[places.astype(int)], None]:
+        for start in spread_starts(exam, count, self._rng)[:, None]:
             tally.add(start, self._chains(exam, start, length, _thinned(_LONG_ROWS, exam), 0.5))
         self._a_step = (self._seconds - seconds) / tally.steps
         return tally
@@ -135,7 +132,11 @@ class Sitting:
         made = self._shown(exam, is_long)
         if all(tally.stillness for tally in tallies):
             shown = compare(exam, made.positions.reshape(-1, dim), ())
-            return Outcome("stuck", f"{first.stillness} on {exam.title}", exam, is_long, shown)
+            words, mistake = (
+                f"{first.stillness} on {exam.title}",
+                ONE_ARRAY if first.is_one_array else "",
+            )
+            return Outcome("stuck", words, exam, is_long, shown, mistake=mistake)
         where = f"{len(tallies)} targets" if tallies[1:] else exam.title
         unseen = first.unseen(limit)
         power = f"a variance {unseen:.1%} off" if unseen < 0.5 else "only a gross bias"
@@ -166,6 +167,14 @@ class Sitting:
         if self._seconds > 2 * MOST_SECONDS:
             raise Fault("timeout", 0, "its steps grow ever slower, and too slow to grade")
         return made
+
+
+def spread_starts(exam: Exam, count: int, rng: np.random.Generator) -> Array:
+    """A few true draws, spread evenly by their density, so that sticky places have their share."""
+    order = np.argsort(exam.features.heights)
+    return exam.draws[
+        order[((np.arange(count) + rng.random(count)) / count * len(order)).astype(int)]
+    ]
 
 
 def _thinned(rows: int, exam: Exam) -> int:

@@ -109,3 +109,18 @@ def test_a_mistake_at_an_edge_is_caught(body, mistake, tmp_path):
 def test_only_a_sampler_that_adapts_is_judged_on_its_long_run(name, verdict, is_long, tmp_path):
     found = graded(tmp_path, getattr(students, name), standard_exams()[:1])
     assert (found.verdict, "its long run" in found.finding) == (verdict, is_long)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "verdict"),
+    [
+        ("np.array(chain)", "*np.transpose(chain), 0.5", "passes"),
+        ("np.array(chain)", "{'draws': chain, 'rate': 0.5}", "passes"),
+        ("chain = [x]", "chain, rng = [x], np.random.default_rng(42)", "passes"),
+        ("x = y", "x[:] = y", "stuck"),
+    ],
+)
+def test_a_whole_chain_is_taken_as_students_return_it(old, new, verdict, tmp_path):
+    found = graded(tmp_path, students.CHAIN.replace(old, new), standard_exams()[:1])
+    assert found.verdict == verdict
+    assert found.mistake == (mistakes.ONE_ARRAY if verdict == "stuck" else "")
