@@ -172,12 +172,17 @@ class Examinee(Student):
                 x = (chain := np.vstack([x, self.whole_chain(x, probe, rng, n)]))[-1]
             return chain
 
-        whole, second = run(x, 1, length + 2 * _COMPARED), run(x, 1, length, 2 * _COMPARED)
+        whole = run(x, 1, length + 2 * _COMPARED)
         if _moves(x, whole) > _COMPARED and np.array_equal(
             whole, run(x, 2, length + 2 * _COMPARED)
         ):
             words = "it gives the same chain whatever rng is; take random numbers from rng alone"
             raise Fault("error", 0, words)
+        try:
+            run(x, 1, 2)
+            second = run(x, 1, length, 2 * _COMPARED)
+        except Exception:  # it needs a long chain, for its burn-in or to report its progress
+            return True
         return not (len(second) > _COMPARED // 10 and (whole == second[-1]).all(axis=1).any())
 
 

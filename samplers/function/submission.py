@@ -7,7 +7,7 @@ import inspect
 import pickle
 import sys
 import types
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any, Literal, NamedTuple, Self
@@ -56,7 +56,7 @@ class Submission(NamedTuple):
         """What `sample` returns, a draw to a row. Burn-in and thinning may leave fewer than `n`."""
         made, dim = self.tuned(self.entry)(x.copy(), target, rng, n), len(x)
         try:
-            rows = np.array(_chain_in(made, dim, n), float)
+            rows = np.array(_chain_in(made, dim), float)
         except (TypeError, ValueError):
             rows = np.array(np.nan)
         if rows.shape == (0,) or (dim == 1 and rows.ndim == 1):
@@ -72,12 +72,12 @@ class Submission(NamedTuple):
         return rows
 
 
-def _chain_in(made: object, dim: int, n: int) -> object:
+def _chain_in(made: object, dim: int) -> object:
     """It may come with more, such as its acceptance rate, or as a list for each coordinate."""
     if inspect.isgenerator(made):
         return [*map(np.array, made)]
     parts = tuple(made.values()) if isinstance(made, dict) else made
-    if not (isinstance(parts, tuple) and parts) or (len(parts) >= n and np.size(parts[0]) == dim):
+    if not isinstance(parts, tuple) or all(np.size(each) == dim for each in parts):
         return made
     return np.transpose(parts[:dim]) if np.ndim(parts[0]) == 1 else parts[0]
 
@@ -93,10 +93,23 @@ class _Nothing(types.ModuleType):
     def __call__(self, *_: object, **__: object) -> Self:
         return self
 
-    __getitem__ = __setitem__ = __call__
+    __getitem__ = __setitem__ = __enter__ = __call__
+
+    def __exit__(self, *_: object) -> None:
+        pass
 
     def __iter__(self) -> Iterator[Self]:
         return iter((self, self))
+
+
+class _Bar(_Nothing):
+    """Stands for tqdm's, which may not be installed."""
+
+    def __init__(self, iterable: Iterable[Any] = (), *_: object, **__: object) -> None:
+        self._items = iterable
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._items)
 
 
 def load(code: Code, failures: list[BaseException]) -> Submission:
@@ -106,6 +119,9 @@ def load(code: Code, failures: list[BaseException]) -> Submission:
         name = "sample" if _takes(held, 4) and not _takes(held, 3) else "step"
         return _found({name: held}, code, getattr(held, "__module__", ""))
     sys.modules.update(dict.fromkeys(("IPython", *_DRAWING), _Nothing("plots")))
+    bars = _Nothing("bars")
+    vars(bars).update(tqdm=_Bar, trange=lambda *ends, **_: _Bar(range(*ends)))
+    sys.modules.update(dict.fromkeys(("tqdm", "tqdm.auto", "tqdm.notebook"), bars))
     module = sys.modules["_student"] = types.ModuleType("_student")
     module.__file__, names, entries = code.file, vars(module), dict[str, object]()
     tree, flags = ast.parse(code.text, code.file), 0

@@ -32,6 +32,7 @@ _LONG_ROWS = 250  # kept of a long chain
 _FULL_DIM, _FEWEST_ROWS = 10, 4  # in more dimensions, fewer rows are kept in proportion
 _SHOWN_CHAINS, _SHOWN_STEPS, _SHOWN_NUMBERS = 4, 3000, 1_000_000
 _MEASURED = 10  # coordinates, at most, whose ESS is taken
+_PILOTS = (4, 20)  # steps
 _PILOT_SHARE = 0.1  # of `ENOUGH_SECONDS`, for each of the runs that are no part of the test
 
 
@@ -56,13 +57,11 @@ class Sitting:
 
     def judge(self) -> Outcome:
         first, count = self._exams[0], len(self._exams)
-        self._chains(first, self._starts(first, 1), LONGEST_CHAIN // 10)  # it may import something
-        pilot = self._chains(first, self._starts(first, 2), LONGEST_CHAIN // 4)
-        self._seconds, self._a_step = 0.0, pilot.seconds / pilot.steps
+        # A whole-chain function may refuse a short chain, or spend most of it on burn-in.
         is_whole = self._worker.ask(MOST_SECONDS, Examinee.form) == "sample"
-        if is_whole:  # whose burn-in may be most of a short call
-            pilot = self._chains(first, self._starts(first, 1), self._affordable(LONG_CHAIN, 200))
-            self._a_step = pilot.seconds / pilot.steps
+        for length in (LONG_CHAIN,) * 2 if is_whole else _PILOTS:  # the first may import something
+            pilot = self._chains(first, self._starts(first, 1), length)
+        self._seconds, self._a_step = 0.0, pilot.seconds / pilot.steps
         self._refuse_slow(count * FEWEST_CHAINS * 2)
         length = LONG_CHAIN if is_whole else self._affordable(LONG_CHAIN, 200)
         request = first.title, self._starts(first, 1)[0], length

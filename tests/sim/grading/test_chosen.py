@@ -115,8 +115,9 @@ def test_only_a_sampler_that_adapts_is_judged_on_its_long_run(name, verdict, is_
     ("old", "new", "verdict"),
     [
         ("np.array(chain)", "*np.transpose(chain), 0.5", "passes"),
-        ("np.array(chain)", "{'draws': chain, 'rate': 0.5}", "passes"),
+        ("np.array(chain)", "{'draws': chain, 'rate': 1 / (n // 500)}", "passes"),
         ("chain = [x]", "chain, rng = [x], np.random.default_rng(42)", "passes"),
+        ("for _ in range(n)", "from tqdm.auto import trange\n    for _ in trange(n)", "passes"),
         ("x = y", "x[:] = y", "stuck"),
     ],
 )
