@@ -78,21 +78,10 @@ class _Density:
         if not math.isfinite(value):
             return value, np.zeros(len(point))
         if self._gradient is None:
-            return value, self._differences(point)
+            return value, central_differences(self.value, point)
         result = self._gradient(self._space.constrain(point))
         slopes = self._numbers(result, len(point), self._gradient, "gradient")
         return value, self._space.pull_back(point, slopes)
-
-    def _differences(self, point: Array) -> Array:
-        slopes, moved = np.empty(len(point)), point.copy()
-        for i, at in enumerate(point.tolist()):
-            step = _STEP * max(abs(at), 1.0)
-            moved[i] = at + step
-            above = self.value(moved)
-            moved[i] = at - step
-            slopes[i] = (above - self.value(moved)) / (2 * step)
-            moved[i] = at
-        return slopes
 
     def _numbers(self, result: object, count: int, function: Function, role: str) -> Array:
         try:
@@ -106,6 +95,18 @@ class _Density:
         found = f"{numbers.size}" if is_real else " ".join(repr(result).split())[:60]
         cause = f"{role} should return {wanted}, not {found}"
         raise ModelError(cause, self._file, _line_of(function, self._file))
+
+
+def central_differences(value: Callable[[Array], float], point: Array) -> Array:
+    slopes, moved = np.empty(len(point)), point.copy()
+    for i, at in enumerate(point.tolist()):
+        step = _STEP * max(abs(at), 1.0)
+        moved[i] = at + step
+        above = value(moved)
+        moved[i] = at - step
+        slopes[i] = (above - value(moved)) / (2 * step)
+        moved[i] = at
+    return slopes
 
 
 def _line_of(function: object, file: str) -> int | None:

@@ -4,6 +4,7 @@ The new program reports the old parameters, and the old program says where it wo
 Nothing here knows what the rewrite meant to do.
 """
 
+from abc import ABC, abstractmethod
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -31,45 +32,22 @@ class Stretch(NamedTuple):
     sign: int
 
 
-class Carrier:
-    """Parameters that both programs declare alike are carried over as they are. The check compares
-    what the two report, so that is not taken on trust."""
+class Carrier(ABC):
+    """A map that is known only by its values. Coordinates that are kept stay as they are."""
 
-    def __init__(self, old: Draft, new: Draft) -> None:
-        self._old = old.program
-        self._new = new.loaded(new.before("model", "generated quantities"))
-        places = {name: at for at, name in enumerate(self._new.names)}
-        wanted = self._old.names[: self._old.declared]
-        if len(self._old.free_names) != len(self._new.free_names) or set(wanted) - set(places):
-            raise Unfit
-        self._columns = [places[name] for name in wanted]
-        alike = [
-            name
-            for name, each in old.parameters.items()
-            if name in new.parameters
-            and old.written(each.type) == new.written(new.parameters[name].type)
-        ]
-        self._kept_old, self.moved_old = _parted(self._old, alike)
-        self._kept_new, self.moved_new = _parted(self._new, alike)
-        if len(self.moved_old) != len(self.moved_new):
-            raise Unfit
+    def __init__(self, old: tuple[Places, Places], new: tuple[Places, Places]) -> None:
+        """For each space: the coordinates that are kept, and those that are moved."""
+        (self._kept_old, self.moved_old), (self._kept_new, self.moved_new) = old, new
         self._pattern = np.zeros((len(self.moved_old),) * 2, bool)
         self._colours = np.zeros(len(self.moved_old), int)
+
+    @abstractmethod
+    def __call__(self, points: Array) -> Array: ...
 
     @property
     def effort(self) -> int:
         """The points at which the map is evaluated for one Jacobian."""
         return 2 * (1 + int(self._colours.max(initial=0)))
-
-    def __call__(self, points: Array) -> Array:
-        """A row is NaN if the old program's declarations refuse it."""
-        values = self._new.constrain(np.ascontiguousarray(points), Generator(0))[0]
-        carried = np.full(points.shape, np.nan)
-        for row, each in enumerate(values[:, self._columns]):
-            with suppress(StanError):
-                carried[row] = self._old.unconstrain(each)
-        carried[:, self._kept_old] = points[:, self._kept_new]
-        return carried
 
     def like(self, old_point: Array, point: Array) -> Array:
         """That point of the new space, with what is carried over taken from the old one's."""
@@ -145,6 +123,39 @@ class Carrier:
             with suppress(RuntimeError):  # it is singular
                 return splu(sparse.csc_array((slopes, (rows, columns)), shape=(count, count)))
         return None
+
+
+class StanCarrier(Carrier):
+    """Parameters that both programs declare alike are carried over as they are. The check compares
+    what the two report, so that is not taken on trust."""
+
+    def __init__(self, old: Draft, new: Draft) -> None:
+        self._old = old.program
+        self._new = new.loaded(new.before("model", "generated quantities"))
+        places = {name: at for at, name in enumerate(self._new.names)}
+        wanted = self._old.names[: self._old.declared]
+        if len(self._old.free_names) != len(self._new.free_names) or set(wanted) - set(places):
+            raise Unfit
+        self._columns = [places[name] for name in wanted]
+        alike = [
+            name
+            for name, each in old.parameters.items()
+            if name in new.parameters
+            and old.written(each.type) == new.written(new.parameters[name].type)
+        ]
+        super().__init__(_parted(self._old, alike), _parted(self._new, alike))
+        if len(self.moved_old) != len(self.moved_new):
+            raise Unfit
+
+    def __call__(self, points: Array) -> Array:
+        """A row is NaN if the old program's declarations refuse it."""
+        values = self._new.constrain(np.ascontiguousarray(points), Generator(0))[0]
+        carried = np.full(points.shape, np.nan)
+        for row, each in enumerate(values[:, self._columns]):
+            with suppress(StanError):
+                carried[row] = self._old.unconstrain(each)
+        carried[:, self._kept_old] = points[:, self._kept_new]
+        return carried
 
 
 def _parted(program: Program, names: list[str]) -> tuple[Places, Places]:

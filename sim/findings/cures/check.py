@@ -5,12 +5,14 @@ same everywhere, and both report the same values. Support: each has density wher
 """
 
 import math
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
 from samplers.core.records import Array
-from sim.findings.cures.carrier import Carrier
+from sim.findings.cures.carrier import Carrier, StanCarrier
 from sim.findings.cures.text.code import Unfit
 from sim.findings.cures.text.draft import Draft
 from sim.models.stan.runtime import Generator, Program, StanError
@@ -23,6 +25,7 @@ _ROUNDING = 1e-9  # of a log density: sums of many terms that nearly cancel
 _NEGLIGIBLE = 30.0  # nats below the posterior's own draws, where one program may overflow first
 _EDGES, _FAR = 24, 25.0  # coordinates that are followed to their ends, and how far that is
 _SEED = 20
+LogDensity = Callable[[Array], float]
 
 
 class Differs(Exception):
@@ -33,7 +36,7 @@ def difference(old: Draft, new: Draft, old_points: Array, points: Array) -> str:
     """Empty if there is none. Each program comes with draws from its own sampled space."""
     try:
         with np.errstate(all="ignore"):
-            comparison = _Comparison(old, new)
+            comparison = _StanComparison(old, new)
             comparison.compare(old_points, points)
     except Unfit:
         return "it does not report the same parameters"
@@ -46,7 +49,7 @@ def seems_same(old: Draft, new: Draft, old_points: Array) -> bool:
     """A glance at a few points, to choose among ways of writing a rewrite. It proves nothing."""
     try:
         with np.errstate(all="ignore"):
-            _Comparison(old, new).glance(old_points)
+            _StanComparison(old, new).glance(old_points)
     except (Unfit, Differs):
         return False
     return True
@@ -59,9 +62,11 @@ def _log_density(program: Program, point: Array) -> float:
         return -math.inf
 
 
-class _Comparison:
-    def __init__(self, old: Draft, new: Draft) -> None:
-        self.old, self.new, self.carry = old.program, new.program, Carrier(old, new)
+class Comparison(ABC):
+    """Of two log densities, each of which is −inf at a point that it refuses."""
+
+    def __init__(self, old: LogDensity, new: LogDensity, carry: Carrier) -> None:
+        self.old, self.new, self.carry = old, new, carry
         self.rng = np.random.default_rng(_SEED)
 
     def glance(self, old_points: Array) -> None:
@@ -102,8 +107,8 @@ class _Comparison:
         """Gives the number of points inside that could be compared."""
         points = np.vstack([inside, beyond])
         carried = self.carry(points)
-        news = np.array([_log_density(self.new, point) for point in points])
-        olds = np.array([_log_density(self.old, point) for point in carried])
+        news = np.array([self.new(point) for point in points])
+        olds = np.array([self.old(point) for point in carried])
         for own, other, words in ((news, olds, "more"), (olds, news, "less")):
             usual = own[: len(inside)][np.isfinite(own[: len(inside)])]
             floor = np.quantile(usual, 0.05) - _NEGLIGIBLE if len(usual) else -math.inf
@@ -133,21 +138,12 @@ class _Comparison:
         noise = max(abs(it.log - log_stretch) if it else math.inf for it in others)
         for _ in range(3):
             nudged = carried * (1 + 1e-15 * self.rng.choice([-1, 1], len(carried)))
-            noise = max(noise, abs(_log_density(self.old, nudged) - old))
+            noise = max(noise, abs(self.old(nudged) - old))
         return 10 * noise
 
+    @abstractmethod
     def _reports(self, points: Array) -> None:
-        """Generated quantities are given the same random numbers."""
-        places = {name: at for at, name in enumerate(self.new.names)}
-        if lost := [name for name in self.old.names if name not in places]:
-            raise Differs(f"it no longer reports {lost[0]}")
-        carried = self.carry(points)
-        points, carried = (each[np.isfinite(carried).all(axis=1)] for each in (points, carried))
-        olds = self.old.constrain(carried, Generator(_SEED))[0]
-        news = self.new.constrain(points, Generator(_SEED))[0]
-        news = news[:, [places[name] for name in self.old.names]]
-        if not (is_alike := np.isclose(news, olds, 1e-6, 1e-8, equal_nan=True).all(axis=0)).all():
-            raise Differs(f"it reports other values of {self.old.names[int(is_alike.argmin())]}")
+        """Raises `Differs` unless both report the same values there."""
 
     def _support(self, old_points: Array, points: Array) -> None:
         carried = self.carry(points := self._some(points, 400))
@@ -156,13 +152,13 @@ class _Comparison:
             raise Differs("its support is more than the original's")
         spreads = _spreads(carried)
         count = max(2, min(_EDGES, _EVALUATIONS // (50 * self.carry.effort)))
-        usual = np.quantile([_log_density(self.old, each) for each in carried[:100]], 0.05)
+        usual = np.quantile([self.old(each) for each in carried[:100]], 0.05)
         for wanted in (*self._some(old_points, count), *self._past_ends(points, carried, count)):
-            if _log_density(self.old, wanted) > usual - _NEGLIGIBLE:
+            if self.old(wanted) > usual - _NEGLIGIBLE:
                 nearest = np.argsort(np.abs((carried - wanted) / spreads).sum(axis=1))[:3]
                 reached = (self.carry.reach(wanted, points[at], spreads) for at in nearest)
                 found = next((point for point in reached if point is not None), None)
-                if found is None or math.isinf(_log_density(self.new, found)):
+                if found is None or math.isinf(self.new(found)):
                     raise Differs("its support is less than the original's")
 
     def _past_ends(self, points: Array, carried: Array, count: int) -> Iterator[Array]:
@@ -180,6 +176,26 @@ class _Comparison:
                     far[at] += side * _FAR
                     way = (end := carry(far[None])[0]) - carried[row]
                     yield end + 1e-3 * way / np.abs(way / spreads).max()
+
+
+class _StanComparison(Comparison):
+    def __init__(self, old: Draft, new: Draft) -> None:
+        self._old, self._new = old.program, new.program
+        at_old, at_new = partial(_log_density, self._old), partial(_log_density, self._new)
+        super().__init__(at_old, at_new, StanCarrier(old, new))
+
+    def _reports(self, points: Array) -> None:
+        """Generated quantities are given the same random numbers."""
+        places = {name: at for at, name in enumerate(self._new.names)}
+        if lost := [name for name in self._old.names if name not in places]:
+            raise Differs(f"it no longer reports {lost[0]}")
+        carried = self.carry(points)
+        points, carried = (each[np.isfinite(carried).all(axis=1)] for each in (points, carried))
+        olds = self._old.constrain(carried, Generator(_SEED))[0]
+        news = self._new.constrain(points, Generator(_SEED))[0]
+        news = news[:, [places[name] for name in self._old.names]]
+        if not (is_alike := np.isclose(news, olds, 1e-6, 1e-8, equal_nan=True).all(axis=0)).all():
+            raise Differs(f"it reports other values of {self._old.names[int(is_alike.argmin())]}")
 
 
 def _spreads(points: Array) -> Array:

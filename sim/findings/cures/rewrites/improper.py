@@ -11,6 +11,7 @@ from samplers.core.records import Array
 from sim.findings.cures.change import Change
 from sim.findings.cures.rewrites import Rewrite
 from sim.findings.cures.rewrites.predictors import Predictor, predictors
+from sim.findings.cures.shape import never_falls
 from sim.findings.cures.survey import Survey
 from sim.findings.cures.text.code import Unfit, rounded
 from sim.findings.cures.text.densities import densities, inlined
@@ -21,7 +22,6 @@ from sim.findings.words import listed
 
 _WEAK = 2.5  # sds of the outcome for an sd of the predictor, as in Gelman et al. (2008)
 _ADRIFT = 8.0  # such priors' widths, which no draw of a held parameter passes often
-_DROP = 3.0  # nats, by which a density that never falls may yet dip
 _ON_DATA_SCALE = {"normal", "student_t", "cauchy", "double_exponential", "normal_id_glm"}
 _ON_DATA_SCALE |= {"logistic", "skew_normal", "multi_normal", "multi_normal_cholesky"}
 _SEPARABLE = ("bernoulli", "binomial", "categorical", "ordered", "poisson", "neg_binomial")
@@ -65,7 +65,7 @@ class _Holds:
         for name in self.open:
             places = survey.coordinates(name).ravel()
             ways = (side * np.eye(1, len(start), int(at))[0] for at in places for side in (-1, 1))
-            if any(self._never_falls(start, way, bool(self.draft.bounds(name))) for way in ways):
+            if any(never_falls(survey, start, way, bool(self.draft.bounds(name))) for way in ways):
                 loose.add(name)
         free = [name for name in self.open if not self.draft.bounds(name) and self.is_adrift(name)]
         for point in survey.points[survey.spaced(5)] if free else ():
@@ -76,19 +76,9 @@ class _Holds:
             way[places] = point[places] * (
                 np.abs(point[places]) > 1e-3 * np.abs(point[places]).max()
             )
-            if self._never_falls(point, way, False):
+            if never_falls(survey, point, way, False):
                 loose |= set(free)
         return [name for name in self.open if name in loose]
-
-    def _never_falls(self, start: Array, way: Array, is_log: bool) -> bool:
-        far = np.array([0, 5, 15] if is_log else [0, 1e2, 1e4, 1e7])
-        values = self.survey.target.log_values(start + np.outer(far, way))
-        if np.isinf(values[2:]).any() and not is_log:  # an unused exponential overflows
-            values = self.survey.target.log_values(start + np.outer([0, 30, 300], way))
-            return bool(
-                np.isfinite(values).all() and values[2] >= values[1] - 1e-9 >= values[0] - _DROP
-            )
-        return bool((values > values[0] - _DROP).all())
 
     def is_adrift(self, name: str) -> bool:
         draws, width = self.survey.values(name), self._width(name)

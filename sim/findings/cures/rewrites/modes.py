@@ -12,17 +12,14 @@ from samplers.core.records import Array
 from sim.findings.cures.change import Change
 from sim.findings.cures.rewrites import Form, Rewrite
 from sim.findings.cures.rewrites.noncentre import JACOBIAN
+from sim.findings.cures.shape import FOLDED, high_chains, is_parted
 from sim.findings.cures.survey import Survey
 from sim.findings.cures.text.code import Unfit, as_kind, listed_numbers, minus, plus, times
 from sim.findings.cures.text.draft import ELEMENTWISE, Draft
 from sim.findings.cures.text.edits import Edits
 from sim.findings.words import listed
 
-_FOLDED = 0.7  # the spread that is left once labels are sorted or signs turned, of what there was
-_MOST_LABELS, _MOST_TRIED, _PAIRS = 12, 3, 200
-_AS_HIGH = 1.5  # sds of the log density, within which two modes are alike
-# Halfway between two draws of one mode the density is higher than at either, as a rule.
-_VALLEY = 1.0  # nats below them
+_MOST_LABELS, _MOST_TRIED = 12, 3
 
 
 class Fold(NamedTuple):
@@ -45,9 +42,7 @@ class Fold(NamedTuple):
 def suspect(draft: Draft, survey: Survey) -> Iterator[Rewrite]:
     if len(survey.chains) < 2:
         return
-    heights = survey.target.log_values(survey.chains)
-    middles = np.median(heights, axis=1)
-    is_high = middles >= middles.max() - _AS_HIGH * heights.std(axis=1).min()
+    is_high = high_chains(survey)
     draws = {
         name: survey.by_chain(name)[is_high].reshape(-1, *survey.columns(name).shape)
         for name, each in draft.parameters.items()
@@ -55,24 +50,10 @@ def suspect(draft: Draft, survey: Survey) -> Iterator[Rewrite]:
         if not draft.moved_by(*map(draft.code, each.type.limits.values()))
     }
     points = survey.chains[is_high].reshape(-1, survey.target.dim)
-    folds = [
-        each for each in (*_labels(draft, draws), *_signs(draft, draws)) if each.left < _FOLDED
-    ]
-    folds = [each for each in folds if _is_parted(survey, points, each.modes)]
+    folds = [each for each in (*_labels(draft, draws), *_signs(draft, draws)) if each.left < FOLDED]
+    folds = [each for each in folds if is_parted(survey, points, each.modes)]
     for each in sorted(folds, key=lambda each: each.left)[:_MOST_TRIED]:
         yield Rewrite(_change(draft, each), [each.form])
-
-
-def _is_parted(survey: Survey, points: Array, modes: Array) -> bool:
-    """Whether a valley lies between draws of different modes, and none between those of one."""
-    first, second = np.random.default_rng(0).integers(len(points), size=(2, _PAIRS))
-    ends = survey.target.log_values(points)
-    halfway = survey.target.log_values((points[first] + points[second]) / 2)
-    depths = np.minimum(ends[first], ends[second]) - halfway
-    is_alike = (modes[first] == modes[second]).all(axis=1)
-    if not 0.05 < is_alike.mean() < 0.95:
-        return False
-    return bool(np.median(depths[~is_alike]) > _VALLEY and np.median(depths[is_alike]) < 0)
 
 
 def _labels(draft: Draft, draws: dict[str, Array]) -> Iterator[Fold]:

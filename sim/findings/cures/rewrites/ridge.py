@@ -3,7 +3,6 @@ sampled apart; or, where nothing at all tells it, it is fixed."""
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from samplers.core.records import Array
 from sim.findings.cures.change import Change
 from sim.findings.cures.rewrites import Rewrite
+from sim.findings.cures.shape import flat_together, is_level, softest
 from sim.findings.cures.survey import MOST_COUPLED, Survey
 from sim.findings.cures.text.code import Unfit, added, as_kind, read
 from sim.findings.cures.text.draft import Draft
@@ -18,9 +18,7 @@ from sim.findings.cures.text.edits import Edits
 from sim.findings.cures.text.elements import over_elements
 from sim.findings.words import listed
 
-_SOFT = 0.03  # the curvature along a shift, over that of its coordinates one by one
-_SMALL, _MOST_PARTNERS = 8, 40  # a vector of up to that many may hold an intercept
-_LEVEL = 1e-3  # nats, over a shift of hundreds of sds: the density is exactly flat
+_SMALL = 8  # a vector of up to that many may hold an intercept
 
 
 class Sweep(NamedTuple):
@@ -92,43 +90,11 @@ def _sweeps(draft: Draft, survey: Survey) -> list[Sweep]:
         ):
             continue
         taken = {name, *(each.name for each in found)}
-        pulls = {
-            label: abs(shift @ precision @ shifts[name]) / np.sqrt(abs(shift @ precision @ shift))
-            for label, shift in shifts.items()
-            if read(label).root not in taken
-        }
-        labels = sorted(pulls, key=lambda label: -np.nan_to_num(pulls[label]))[:_MOST_PARTNERS]
-        if (best := _softest(precision, shifts, name, labels)) is not None:
+        labels = [label for label in shifts if read(label).root not in taken]
+        if (best := softest(precision, shifts, name, labels)) is not None:
             direction = shifts[name] + sum(sign * shifts[label] for sign, label in best)
-            found.append(Sweep(name, best, _is_level(survey, direction)))
+            found.append(Sweep(name, best, is_level(survey, direction)))
     return [each for each in found if all(it.name not in each.variables[1:] for it in found)]
-
-
-def _softest(
-    precision: Array, shifts: dict[str, Array], name: str, labels: list[str]
-) -> tuple[tuple[int, str], ...] | None:
-    """The partners along which it bends least; more are taken only if they halve that."""
-    basis = np.array([shifts[each] for each in (name, *labels)])
-    small = basis @ precision @ basis.T
-    best, least = None, 2 * _SOFT * abs(np.diag(precision) @ shifts[name])
-    for count in (0, 1, 2):
-        bends = {}
-        for chosen in combinations(range(1, len(basis)), count):
-            for signs in product((-1, 1), repeat=count):
-                weights, places = np.array([1, *signs]), [0, *chosen]
-                partners = tuple(zip(signs, (labels[at - 1] for at in chosen), strict=True))
-                bends[partners] = abs(weights @ small[np.ix_(places, places)] @ weights)
-        softest = min(bends, key=bends.__getitem__, default=None)
-        if softest is not None and bends[softest] < least / 2 - 1e-9 * abs(small[0, 0]):
-            best, least = softest, bends[softest]
-    return best
-
-
-def _is_level(survey: Survey, direction: Array) -> bool:
-    given_rest = np.sqrt(np.abs(np.diag(survey.precision)) @ direction**2)
-    step = np.outer([-1, 0, 1], direction) * max(1e4 / given_rest, 1e3 / np.abs(direction).max())
-    values = survey.target.log_values(survey.typical[0] + step)
-    return bool(np.ptp(values) < _LEVEL)
 
 
 def _swept(draft: Draft, sweeps: list[Sweep]) -> Draft:
@@ -177,19 +143,7 @@ def _tied(draft: Draft, survey: Survey) -> list[str]:
                 int(place): f"{name}[{at + 1}]" if own.ndim else name
                 for at, place in enumerate(own.flat)
             }
-    bends = np.diag(survey.precision)
-    places = [place for place in labels if bends[place] > 0]
-    if len(places) < 2:
-        return []
-    scales = np.sqrt(bends[places])
-    values, vectors = np.linalg.eigh(
-        survey.precision[np.ix_(places, places)] / np.outer(scales, scales)
-    )
-    least, direction = vectors[:, np.argmin(np.abs(values))], np.zeros(len(bends))
-    direction[places] = np.where(np.abs(least) > 1e-4, least / scales, 0.0)
-    if np.count_nonzero(direction) < 2 or not _is_level(survey, direction):
-        return []
-    return [labels[place] for place in reversed(places) if direction[place]]
+    return [labels[place] for place in reversed(flat_together(survey, list(labels)))]
 
 
 def _pinned(draft: Draft, label: str) -> Draft:

@@ -12,6 +12,7 @@ from sim.findings.cures.change import Change
 from sim.findings.cures.rewrites import Rewrite
 from sim.findings.cures.rewrites.noncentre import JACOBIAN
 from sim.findings.cures.rewrites.predictors import FAR, LARGE
+from sim.findings.cures.shape import TIED, spread_of
 from sim.findings.cures.survey import MOST_COUPLED, Survey
 from sim.findings.cures.text.code import Unfit, added, minus, plus, rounded, times
 from sim.findings.cures.text.densities import densities
@@ -21,9 +22,6 @@ from sim.findings.cures.text.elements import over_elements
 from sim.findings.words import listed
 
 _MOST = 16  # coordinates, beyond which the formulas could not be read
-_TIED = 8.0  # a coordinate's sd over its sd given the rest; trees grow with it
-_NARROW, _WIDE = 1e-3, 100.0  # sds that Stan's warm-up is slow to learn
-_DISTANT = 1000.0  # from Stan's starts
 _SLIGHT = 0.05  # of an sd: what may be lost by rounding a number, or leaving out a term
 
 
@@ -36,12 +34,9 @@ class Coordinate(NamedTuple):
 def suspect(draft: Draft, survey: Survey) -> Iterator[Rewrite]:
     if survey.target.dim > MOST_COUPLED:
         return
-    covariance, centre = _covariance(survey.precision), np.median(survey.points, axis=0)
-    sds = np.sqrt(np.diag(covariance))
-    ties = sds * np.sqrt(np.abs(np.diag(survey.precision)))
-    is_extreme = (sds < _NARROW) | (sds > _WIDE) | (np.abs(centre) > _DISTANT)
+    centre, covariance, sds, ties, is_extreme = spread_of(survey)
     found = [
-        it for it in _coordinates(draft, survey) if ties[it.place] > _TIED or is_extreme[it.place]
+        it for it in _coordinates(draft, survey) if ties[it.place] > TIED or is_extreme[it.place]
     ]
     chosen = sorted(found, key=lambda each: -ties[each.place])[:_MOST]
     if not chosen:
@@ -52,7 +47,7 @@ def suspect(draft: Draft, survey: Survey) -> Iterator[Rewrite]:
         f"sample {listed(names)} on axes that suit the posterior",
     )
     data = _awkward_data(draft, names)
-    if data or ties[chosen[0].place] <= _TIED:
+    if data or ties[chosen[0].place] <= TIED:
         fault = (
             f"The data ({listed(data)}) are far from zero, or on an extreme scale. " if data else ""
         )
@@ -69,13 +64,6 @@ def suspect(draft: Draft, survey: Survey) -> Iterator[Rewrite]:
         change = Change("ridge", f"A ridge in {listed(names)}", names, fault, action, lines)
     chosen.sort(key=lambda each: (bool(not draft.bounds(each.variable)), sds[each.place]))
     yield Rewrite(change, [partial(_written, draft, chosen, centre, covariance)])
-
-
-def _covariance(precision: Array) -> Array:
-    """Away from the mode, some curvatures may have the wrong sign."""
-    scales = np.sqrt(np.maximum(np.abs(np.diag(precision)), 1e-300))
-    values, vectors = np.linalg.eigh(precision / np.outer(scales, scales))
-    return (vectors / np.maximum(np.abs(values), 1e-13)) @ vectors.T / np.outer(scales, scales)
 
 
 def _coordinates(draft: Draft, survey: Survey) -> Iterator[Coordinate]:
