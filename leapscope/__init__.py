@@ -32,6 +32,17 @@ _check_not_hidden("sim")
 _check_not_hidden("samplers")
 
 
+def _view(thing: object) -> str | None:
+    try:
+        _check_not_hidden("app")
+    except ImportError:
+        return None
+    return pkgutil.resolve_name("app.export.pages.notebook:view")(thing)
+
+
+pkgutil.resolve_name("sim.viewable").viewer = _view
+
+
 def show(*things: Any) -> None:
     """Open the window on a run, a fit, a model, a fit and its model, or their files. It returns
     when the window is closed."""

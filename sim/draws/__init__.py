@@ -22,6 +22,7 @@ from sim.draws.arviz import Groups, groups_of, shaped
 from sim.draws.parts import listed
 from sim.draws.series import Series
 from sim.targets.truth import UNKNOWN, Truth
+from sim.viewable import Viewable
 
 if TYPE_CHECKING:
     from arviz import InferenceData
@@ -47,7 +48,7 @@ class Origin:
     alerts: Mapping[str, tuple[str, str, str]] = field(default_factory=dict)  # as a `Sampler`'s
 
 
-class Draws(ABC):
+class Draws(Viewable, ABC):
     """Chains of equal length. Iterations count from 0 and include any warm-up that is held.
 
     `statistics` names what is known of each draw besides its values; `docs/architecture.md` says

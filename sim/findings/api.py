@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +49,8 @@ def diagnose(subject: object = None, model: object = None, **settings: Any) -> D
 
 def _diagnosed(posterior: Posterior, threads: int | None) -> Diagnosis:
     report, progress = analyse(posterior), Progress(threads=threads)
-    return experiment(posterior, report, causes.diagnose(posterior, report), progress)
+    found = experiment(posterior, report, causes.diagnose(posterior, report), progress)
+    return replace(found, posterior=posterior)
 
 
 def as_its_author_would(spec: RunSpec, given: Collection[str]) -> RunSpec:

@@ -2,15 +2,17 @@
 
 import textwrap
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Literal, NamedTuple, overload
 
 from sim.diagnostics.verdict import Flag, Severity
 from sim.findings.cure import Cure
+from sim.viewable import Viewable
 
 if TYPE_CHECKING:
     from sim.models.source import Source
+    from sim.posterior import Posterior
 
 Cause = Literal[
     "gradient",
@@ -112,7 +114,7 @@ class Finding:
 
 
 @dataclass(frozen=True, repr=False)
-class Diagnosis(Sequence[Finding]):
+class Diagnosis(Viewable, Sequence[Finding]):
     """The findings, the gravest first."""
 
     findings: tuple[Finding, ...]
@@ -121,6 +123,7 @@ class Diagnosis(Sequence[Finding]):
     flags: tuple[Flag, ...] = ()  # the policy's, and those of faults that only the model shows
     cure: Cure | None = None
     outcome: str = ""  # of the experiments: what was tried, if no cure worked
+    posterior: "Posterior | None" = field(default=None, compare=False)  # for a notebook's picture
 
     @property
     def cured(self) -> "Source | None":

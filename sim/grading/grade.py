@@ -26,6 +26,7 @@ from sim.grading.sitting import Outcome, Sitting
 from sim.grading.standard import standard_exams
 from sim.progress import Progress
 from sim.spec import RunSpec, TargetSpec
+from sim.viewable import Viewable
 
 Given = str | Path | Callable[..., object]
 _BUILD_SECONDS = 600.0  # for a target that has been built once already, but may compile again
@@ -36,7 +37,7 @@ _LONG_RUN = "it adapts, or may keep something between steps, so it was judged on
 
 
 @dataclass(frozen=True)
-class Grade:
+class Grade(Viewable):
     """The columns of the grades file, and what a page of feedback shows besides."""
 
     file: str

@@ -5,13 +5,15 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import chain, islice, zip_longest
 
+import numpy as np
+
 from app.export.pages.drawings import Drawing, of_evidence, of_forest
-from app.state.evidence import trace
+from app.state.evidence import evidence, trace
 from app.state.forest import forest
 from samplers.formatting import counted, figure, to_error
 from sim.diagnostics.symptoms import Parameter
 from sim.draws import Draws
-from sim.findings.finding import Axis, Trace
+from sim.findings.finding import Axis, Finding, Pair, Trace
 from sim.parameter_groups import worst_first
 from sim.report import Report
 
@@ -71,6 +73,16 @@ class Estimates:
             if found := trace(self._draws, Trace(Axis(each.name)), stop):
                 *_, ess, r_hat = _cells(each)
                 yield of_evidence(found), f"{each.label}: R-hat {r_hat}, least ESS {ess}"
+
+    def scatter(self) -> Iterator[tuple[Drawing, str]]:
+        """What stands in for a trace, if the draws are weighted."""
+        weighing, names = self._report.weighing, [each.name for each in self._shown.values()]
+        if weighing and names and np.isfinite(self._report.parameters[0].estimate.mean):
+            draws = self._draws.resampled(self._draws.length)
+            shown = Pair(Axis(names[0]), Axis(names[1])) if names[1:] else Trace(Axis(names[0]))
+            about = Finding("unexplained", "note", "", (), "", "", shown)
+            if found := evidence(draws, about, draws.length):
+                yield of_evidence(found), "Resampled by their weights"
 
 
 def _cells(parameter: Parameter) -> tuple[str, ...]:

@@ -4,7 +4,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from app.export.pages.discretion import Discretion
-from app.export.pages.drawings import Drawing, of_evidence
+from app.export.pages.drawings import SIZE, Drawing, of_evidence
+from app.state.before_after import before_after
 from app.state.evidence import evidence
 from sim.diagnostics.verdict import Verdict
 from sim.findings.cure import Cure
@@ -66,7 +67,9 @@ class Findings:
         return list(zip(Cure.HEADER, *self.cure.rows, strict=True)) if self.cure else []
 
     def before_and_after(self) -> list[tuple[Drawing, str]]:
-        return []
+        """Each with its caption. They are apart, so that a phone can put one under the other."""
+        sides = before_after(self._diagnosis) if self.cure else ()
+        return [(of_evidence(it.found)._replace(size=SIZE), it.title) for it in sides if it.found]
 
 
 def _few(lines: list[str]) -> list[str]:

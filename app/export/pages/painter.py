@@ -2,6 +2,8 @@
 thread have no bearing on a page."""
 
 import gc
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
 
 from app.export.pages.drawings import Drawing
 from app.export.pages.writer import Picture
@@ -9,17 +11,22 @@ from samplers.errors import LeapscopeError
 from samplers.isolation.service import Fault, Service
 from samplers.isolation.worker import Worker
 
+if TYPE_CHECKING:
+    from sim.grading.grade import Grade
+
 _PATIENCE = 120.0  # seconds; the first picture loads Qt, and has the system list its fonts
 
 
-class _Easel(Service):
-    def paint(self, drawing: Drawing) -> Picture:
-        from app.export.pages.pictures import painted
+class PaintError(LeapscopeError):
+    pass
 
+
+class _Easel(Service):
+    def paint(self, function: str, subject: object) -> Any:
         gc.disable()  # a collection on the service's other thread could free a plot there
-        picture = painted(drawing)
+        made = resolve_name(f"app.export.pages.{function}")(subject)
         gc.collect()
-        return picture
+        return made
 
 
 class Painter:
@@ -29,13 +36,20 @@ class Painter:
         self._worker: Worker[_Easel] | None = None
 
     def __call__(self, drawing: Drawing) -> Picture:
-        if not (self._worker and self._worker.is_alive):
-            self._worker = Worker(_Easel)
-        try:
-            return self._worker.ask(_PATIENCE, _Easel.paint, drawing)
-        except Fault as fault:
-            raise LeapscopeError(f"Qt could not draw a picture: {fault.words}") from None
+        return self._ask("pictures:painted", drawing)
+
+    def of_grade(self, grade: "Grade") -> list[Picture]:
+        return self._ask("feedback:pictures_of", grade)
 
     def close(self) -> None:
         if self._worker:
             self._worker.close()
+
+    def _ask(self, function: str, subject: object) -> Any:
+        """The function goes by its name, since importing it would load Qt here."""
+        if not (self._worker and self._worker.is_alive):
+            self._worker = Worker(_Easel)
+        try:
+            return self._worker.ask(_PATIENCE, _Easel.paint, function, subject)
+        except Fault as fault:
+            raise PaintError(f"Qt could not draw a picture: {fault.words}") from None
