@@ -23,7 +23,7 @@ _UNUSED_QT = re.compile(
 _UNUSED_MODULES = [
     *("PySide6.QtNetwork", "PySide6.QtDBus", "tkinter", "readline", "pydoc_data"),
     *("_ssl", "_hashlib"),  # OpenSSL: nothing uses a network, and Python has its own SHA-256
-    *("PIL.AvifImagePlugin", "PIL._avif", "PIL._webp", "PIL._imagingft", "PIL._imagingcms"),
+    *("PIL.AvifImagePlugin", "PIL._avif", "PIL._imagingft", "PIL._imagingcms"),
     *("numba.np.ufunc.tbbpool", "numba.np.ufunc.omppool"),
 ]
 # Stripping can break a library whose links were rewritten for its wheel, as NumPy's and Qt's were.

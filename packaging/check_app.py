@@ -69,6 +69,7 @@ def main(scratch: Path) -> None:
     account.check_poster(app / "leapscope")
     account.check_model_and_fit(app / "leapscope")
     account.check_netcdf_and_grading(app / "leapscope")
+    account.check_pages(app / "leapscope")
     check_pictures(app / "leapscope", account)
     check_typesetting(app / "leapscope", account)
     check_menu_entry(app, account)

@@ -22,6 +22,7 @@ def check(requirement: str, folder: Path, kernels: Path) -> None:
         window.check_sampling("robot")
     account.check_poster(program)
     account.check_model_and_fit(program)
+    account.check_pages(program)
 
 
 def main(scratch: Path) -> None:

@@ -85,6 +85,15 @@ class Account:
             error = (float(row["mean"]) - _COIN_MEAN) / float(row["mcse"])
             expect(abs(error) < 5, f"the window opens a Stan {name}, whose mean is right")
 
+    def check_pages(self, program: Path) -> None:
+        """They need templates, a font, and Pillow's WebP."""
+        self.run(program, "diagnose", "--target", "banana", "--report", "report.html")
+        expect(b"data:image/png" in (self.home / "report.html").read_bytes(), "it writes a report")
+        self.run(program, "render", ROOT / "resources/lessons/05-repeats.toml", "--out", "5.html")
+        page = (self.home / "5.html").read_bytes()
+        parts = (b"data:image/webp", b"data:font/woff", b"<math")
+        expect(all(part in page for part in parts), "it writes a lesson as a page")
+
     def check_netcdf_and_grading(self, program: Path) -> None:
         """These need libraries, and a child process, that nothing else does."""
         import h5netcdf

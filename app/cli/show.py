@@ -5,14 +5,20 @@ from typing import Annotated
 
 import typer
 
+from app.cli.pages import is_course, write_pages
 from app.cli.terminal import progress_bar, say, warn
-from app.export.slide import FILMS, PICTURES, Slide, check_picture_name, film_outputs
+from app.export.slide import FILMS, PAGES, PICTURES, Slide, check_picture_name, film_outputs
 from app.scenes.layouts import PANELS
 from samplers.errors import InputError
 from sim.formats.outputs import BY_SUFFIX, check_outputs
 from sim.formats.patterns import matching
 from sim.progress import Progress
 
+_RENDERED = (
+    "A scene file. For a page, also a lesson, a folder of lessons, or the word course for the "
+    "built-in ones; a course's lessons go beside its index."
+)
+_SIZE = "1366x768"
 _FILMED = ("transition", "run")
 
 
@@ -28,9 +34,12 @@ def open_window(
 
 
 def render(
-    scene: Annotated[Path, typer.Argument(help="A scene file.")],
+    scene: Annotated[Path, typer.Argument(help=_RENDERED)],
     out: Annotated[
-        Path, typer.Option(help="The file to write: .png, .svg or .pdf, or .gif for a film.")
+        Path,
+        typer.Option(
+            help="The file to write: .png, .svg or .pdf; .gif for a film; .html for a page."
+        ),
     ],
     panel: Annotated[
         str | None,
@@ -41,13 +50,24 @@ def render(
         typer.Option(help="Film the transition, or the run: as a GIF, pages or numbered files."),
     ] = None,
     title: Annotated[str, typer.Option(help="Words to put above it.")] = "",
-    size: Annotated[str, typer.Option(help="Width and height in pixels.")] = "1366x768",
+    size: Annotated[str, typer.Option(help="Width and height in pixels.")] = _SIZE,
     dark: Annotated[bool, typer.Option("--dark", help="Use the dark theme.")] = False,
 ) -> None:
-    """Draw a scene to a picture or a film. It needs no display."""
-    from app.scenes.files import read_scene
+    """Draw a scene to a picture or a film, or make a web page of a scene, a lesson or a course.
+    It needs no display."""
+    from app.scenes.files import LESSON_SUFFIX, read_scene
     from app.scenes.restore import OTHER_DRAWS, rerun
 
+    slide = Slide.of(size, title)
+    if out.suffix.lower() in PAGES:
+        flags = {"panel": panel, "film": film, "size": size != _SIZE, "dark": dark}
+        if stray := [name for name, given in flags.items() if given]:
+            raise InputError(f"--{stray[0]} does not apply to a page")
+        write_pages(scene, out, slide.title)
+        return
+    if is_course(scene) or scene.suffix.lower() == LESSON_SUFFIX:
+        example = "FOLDER/index.html" if is_course(scene) else f"{scene.stem}.html"
+        raise InputError(f"lessons are rendered as pages: give --out {example}")
     if panel is not None and panel not in PANELS:
         raise InputError(f"panel: unknown name {panel!r:.60}; choose from {', '.join(PANELS)}")
     if film is not None and film not in _FILMED:
@@ -56,8 +76,7 @@ def render(
         raise InputError("a film has its own panels; leave --panel out")
     if out.suffix.lower() == ".gif" and not film:
         raise InputError("a GIF is a film; add --film transition or --film run")
-    slide = Slide.of(size, title)
-    check_picture_name(out, FILMS if film else PICTURES)
+    check_picture_name(out, FILMS if film else [*PICTURES, PAGES[0]])
     check_outputs(film_outputs(out, 1) if film else [(out, BY_SUFFIX[out.suffix.lower()])], [scene])
     wanted = read_scene(scene)
     with progress_bar("Rerunning the scene") as tell:

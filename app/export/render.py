@@ -22,7 +22,7 @@ from sim.progress import Progress
 
 
 @contextmanager
-def _workspace(scene: Scene) -> Iterator[Workspace]:
+def quiet_workspace(scene: Scene) -> Iterator[Workspace]:
     gc.disable()  # as in the window: a collection on a job's thread could free a plot there
     try:
         with closing(Workspace(scene.run)) as workspace:
@@ -36,7 +36,7 @@ def render_scene(
 ) -> None:
     """The window's settings is a throwaway file, so the user's own is neither read nor written."""
     application, size = offscreen_application(dark), QSize(slide.width, slide.height)
-    with _workspace(scene) as workspace, TemporaryDirectory() as folder:
+    with quiet_workspace(scene) as workspace, TemporaryDirectory() as folder:
         settings = QSettings(str(Path(folder, "window.ini")), QSettings.Format.IniFormat)
         window = MainWindow(workspace, settings)
         subject: QWidget = window.docks[panel].panel if panel else window
@@ -75,7 +75,7 @@ def render_film(
 ) -> list[Path]:
     """The files that were written."""
     application = offscreen_application(dark)
-    with _workspace(scene) as workspace, ExitStack() as stack:
+    with quiet_workspace(scene) as workspace, ExitStack() as stack:
         stage(workspace, scene, made.run)
         workspace.settle()
         assert workspace.player is not None

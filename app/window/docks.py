@@ -47,6 +47,10 @@ _BUILDERS = {
 }
 
 
+def new_panel(name: str, *models: object) -> Panel[object]:
+    return resolve_name(f"app.panels.{_BUILDERS[name]}")(*models)
+
+
 def focus_by_keyboard_only(parent: QWidget) -> None:
     """After a click on a control, Space and the arrows should still play and step."""
     for kind in (QAbstractButton, QComboBox, QSlider, QAbstractScrollArea):
@@ -83,7 +87,7 @@ class Dock(QDockWidget):
     @property
     def panel(self) -> Panel[object]:
         if self._panel is None:
-            self._panel = resolve_name(f"app.panels.{_BUILDERS[self.objectName()]}")(*self._models)
+            self._panel = new_panel(self.objectName(), *self._models)
             self.widget().deleteLater()
             self.setWidget(self._panel)
             self._panel.show()

@@ -67,12 +67,13 @@ class Reader:
         ActionChains(self.browser).send_keys(*(getattr(Keys, it, it) for it in keys)).perform()
 
     def tap(self, element, across=0.5):
-        """With a finger on a phone, and otherwise with the mouse."""
         self.ask("arguments[0].scrollIntoView({block: 'center'})", element)
         box = self.ask("arguments[0].getBoundingClientRect()", element)
-        gesture = {"x": box["x"] + across * box["width"], "y": box["y"] + box["height"] / 2}
-        gesture["gestureSourceType"] = "touch" if self.size == PHONE else "mouse"
-        self.browser.execute_cdp_cmd("Input.synthesizeTapGesture", gesture)
+        at = {"x": box["x"] + across * box["width"], "y": box["y"] + box["height"] / 2}
+        for kind, points in (("touchStart", [at]), ("touchEnd", [])):
+            touch = {"type": kind, "touchPoints": points}
+            self.browser.execute_cdp_cmd("Input.dispatchTouchEvent", touch)
+        self.ask("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
 
     def faults(self):
         """What no page may do: fail, fetch anything, spill sideways, or show a wordless picture."""

@@ -44,16 +44,20 @@ def out_of_sight(widget: QWidget, size: tuple[int, int] = SIZE) -> None:
     widget.show()
 
 
-def picture_of(widget: QWidget, words: str) -> Picture:
-    """`words` say what it shows, to a reader who cannot see it."""
+def picture_of(widget: QWidget, words: str, is_shaded: bool = False) -> Picture:
+    """`words` say what it shows, to a reader who cannot see it. Few colours would put false
+    contours in a density, so a picture that `is_shaded` is a WebP."""
     for _ in range(_PASSES):
         QCoreApplication.processEvents()
     width, height = widget.width(), widget.height()
     image = slide_image(widget, Slide(_SHARPNESS * width, _SHARPNESS * height))
-    size, png = (image.width(), image.height()), io.BytesIO()
+    size, file = (image.width(), image.height()), io.BytesIO()
     pixels = Image.frombytes("RGB", size, image.constBits(), "raw", "RGB", image.bytesPerLine())
-    _in_few_colours(pixels).save(png, "PNG")
-    return Picture(png.getvalue(), width, height, words)
+    if is_shaded:
+        pixels.save(file, "WEBP", quality=75, method=2)
+    else:
+        _in_few_colours(pixels).save(file, "PNG")
+    return Picture(file.getvalue(), width, height, words, "webp" if is_shaded else "png")
 
 
 def _in_few_colours(image: Image.Image) -> Image.Image:

@@ -17,14 +17,15 @@ from sim.formats.atomic import replacing
 
 @dataclass(frozen=True)
 class Picture:
-    png: bytes = field(repr=False)
-    width: int  # of the widget; the PNG has more pixels, for fine screens and for print
+    data: bytes = field(repr=False)
+    width: int  # of the widget; the file has more pixels, for fine screens and for print
     height: int
     words: str  # its text alternative
+    kind: str = "png"
 
     @property
     def address(self) -> str:
-        return f"data:image/png;base64,{b64encode(self.png).decode()}"
+        return _address(f"image/{self.kind}", self.data)
 
 
 def page(template: str, **values: object) -> str:
@@ -36,6 +37,10 @@ def page(template: str, **values: object) -> str:
 def write_page(path: Path, text: str) -> None:
     with replacing(path) as draft:
         draft.write_bytes(text.encode())
+
+
+def _address(kind: str, data: bytes) -> str:
+    return f"data:{kind};base64,{b64encode(data).decode()}"
 
 
 @cache
@@ -50,4 +55,5 @@ def _templates() -> Environment:
     )
     templates.filters |= {"prose": prose, "counted": counted}
     templates.globals["version"] = version("leapscope")
+    templates.globals["maths_font"] = _address("font/woff", (folder / "maths.woff").read_bytes())
     return templates

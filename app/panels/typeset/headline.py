@@ -14,12 +14,12 @@ _CLAUSE_END = re.compile(r"[:;,](?= )(?![^(]*\))")
 class Headline(QLabel):
     def __init__(self) -> None:
         super().__init__()
-        self._whole = ""
+        self.whole = ""
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def show_text(self, text: str) -> None:
-        self._whole, metrics = text, self.fontMetrics()
+        self.whole, metrics = text, self.fontMetrics()
         room = self.contentsRect().width() - max(self.indent(), 0)
         shorter = [text[: end.start()] for end in _CLAUSE_END.finditer(text)]
         fitting = (
@@ -29,4 +29,4 @@ class Headline(QLabel):
         self.setToolTip("" if self.text() == text else as_html(text))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.show_text(self._whole)
+        self.show_text(self.whole)

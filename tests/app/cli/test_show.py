@@ -45,7 +45,7 @@ def test_render_warns_of_other_draws_and_still_draws(qapp, command, tmp_path):
 @pytest.mark.parametrize(
     ("flags", "complaint"),
     [
-        ("--out a.jpg", "must end in .png, .svg or .pdf"),
+        ("--out a.jpg", "must end in .png, .svg, .pdf or .html"),
         ("--out a.png --panel pie", "panel: unknown name 'pie'"),
         ("--out a.gif", "add --film transition"),
         ("--out a.png --size 9x9", "size: should be like 1366x768"),

@@ -68,6 +68,9 @@ def test_a_report_gives_the_verdict_the_cause_and_the_cure(schools, reader, size
     assert "A funnel in tau" in reader.text
     assert "schools.stan:9: theta ~ normal(mu, tau);" in reader.text
     assert "against tau" in reader.seen(".card img")[0].get_attribute("alt")
+    before, after = reader.seen("h2 ~ .beside figure")[:2]
+    assert re.fullmatch(r"Before: \d\d+ divergences", before.text)
+    assert "theta_raw" in after.find_element("tag name", "img").get_attribute("alt")
     assert any("theta_raw ~ std_normal()" in each.text for each in reader.seen("ins"))
     assert re.search(r"before\s+after\s+divergences\s+\d\d+\s+\d\s", reader.text)
     assert re.search(r"seed\s+42.*metric\s+stan.*Leapscope \d.*stanli \d", reader.text, re.DOTALL)
@@ -143,7 +146,7 @@ def test_a_picture_is_the_plot_on_white_paper(qapp):
         ArrayDraws({"a": normals(draws=200)}),
         lambda it: pictures.append(painted(it)) or pictures[-1],
     )
-    pixels = np.asarray(Image.open(io.BytesIO(pictures[-1].png)).convert("RGB"))
+    pixels = np.asarray(Image.open(io.BytesIO(pictures[-1].data)).convert("RGB"))
     assert (pixels[0] == 255).all()
     for chain in LIGHT.chains[:4]:  # few as its colours are, the legend's are among them
         assert np.abs(pixels - np.array(ImageColor.getrgb(chain))).max(axis=2).min() < 16
