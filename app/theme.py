@@ -106,7 +106,7 @@ class Theme:
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         sizes = {f"px{size}": f"{self.px(size)}px" for size in range(1, 25)}
-        tints = {f"{name}_tint": _mix(self.colours, name) for name in ("accent", "bad", "good")}
+        tints = {f"{name}_tint": mixed(self.colours, name) for name in ("accent", "bad", "good")}
         tick = Path(str(files("resources") / "tick.svg"))
         sheet = Template(files("resources").joinpath("style.qss").read_text("utf-8"))
         text = sheet.substitute(vars(self.colours) | sizes | tints, tick=tick.as_posix())
@@ -145,7 +145,7 @@ def _font(pixels: int, bold: bool) -> QFont:
     return font
 
 
-def _mix(colours: Colours, name: str, share: float = 0.16) -> str:
+def mixed(colours: Colours, name: str, share: float = 0.16) -> str:
     tint, paper = (bytes.fromhex(each[1:]) for each in (getattr(colours, name), colours.paper))
     return "#" + bytes(round(b + share * (a - b)) for a, b in zip(tint, paper, strict=True)).hex()
 

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from app.lessons.checks import QUANTITIES, Check, reflow
 from app.scenes.format import PACE_BY_NAME, Count, Scene, Versioned
+from app.scenes.layouts import from_lists, panels_in
 from samplers.markup import with_formulas
 from samplers.settings import Settings, known_name
 from samplers.story import Size
@@ -59,7 +60,13 @@ class Page(Settings):
     @property
     def has_result(self) -> bool:
         """Whether anything is held back until it has been played."""
-        return bool(self.choices or self.explanation or self.checks)
+        return bool(self.choices or self.explanation or self.checks or self.tries_cure)
+
+    @property
+    def tries_cure(self) -> bool:
+        """A page with the Cure panel shows its model's cure as part of its result."""
+        docks = self.scene.layout.docks
+        return docks is not None and "cure" in panels_in(from_lists(docks))
 
     @property
     def stops(self) -> list[int]:

@@ -39,6 +39,7 @@ class Tutor:
         self.choice: int | None = None  # from 1
         self.values: tuple[float, ...] = ()  # one for each of the page's checks
         self._serial = self._stretch = -1  # of the page's run, and the stretch being played
+        self._awaits_cure = False
 
     @property
     def page(self) -> Page:
@@ -82,7 +83,8 @@ class Tutor:
 
     def close(self) -> None:
         if self.lesson is not None:
-            self.lesson = None
+            self.lesson, self._awaits_cure = None, False
+            self._workspace.cures.put_away()
             self._workspace.jobs.cancel("lesson")
             self._workspace.play(False)
             self._workspace.look(strips=(), space=None)
@@ -147,6 +149,8 @@ class Tutor:
 
     def tick(self) -> None:
         workspace, player = self._workspace, self._workspace.player
+        if self._awaits_cure:
+            self._show_cure()
         if self.lesson is None or self.stage not in (Stage.RUNNING, Stage.STEPPING) or not player:
             return
         stop = self._stops[self._stretch]
@@ -177,6 +181,8 @@ class Tutor:
                 then()
 
         self.stage, self.values, self._serial = Stage.PREDICTING, (), -1
+        self._awaits_cure = False
+        self._workspace.cures.put_away()
         self._workspace.jobs.cancel("lesson")
         self._workspace.play(False)
         open_scene(self._workspace, self._tasks, page.scene, "this page's scene", ready)
@@ -184,6 +190,11 @@ class Tutor:
     def _begin(self, number: int) -> None:
         """That stretch or, after the last, the result."""
         workspace, play = self._workspace, self.page.play
+        if number == len(play) and self.page.tries_cure:
+            workspace.play(False)
+            workspace.cures.ask()
+            self.stage, self._awaits_cure = Stage.MEASURING, True
+            return
         if number == len(play):
             self._measure()
             return
@@ -195,6 +206,15 @@ class Tutor:
             self.tick()
         elif workspace.player:
             workspace.player.step(step, 1)
+
+    def _show_cure(self) -> None:
+        workspace, cures = self._workspace, self._workspace.cures
+        if self._serial != workspace.serial:
+            self.stage, self._awaits_cure = Stage.PREDICTING, False
+        elif not (cures.inquiry and cures.inquiry.is_under_way):
+            self._awaits_cure, cures.is_taught = False, True
+            workspace.front = "cure" if cures.is_shown else ""
+            self._measure()
 
     def _measure(self) -> None:
         page, run, stops = self.page, self._workspace.run, self._stops

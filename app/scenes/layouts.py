@@ -27,6 +27,7 @@ PANELS = {
     "metrics": "Metrics",
     "warnings": "Findings",
     "evidence": "Evidence",
+    "cure": "Cure",
 }
 SIDE, SIDE_SHARE = "settings lesson", 16  # in a preset, it is folded away until it is called
 _DEEPEST = 16
@@ -164,4 +165,7 @@ PRESETS: dict[str, Layout] = {
     name: row((SIDE_SHARE, SIDE), (100 - SIDE_SHARE, from_lists(lists)))
     for name, lists in _PRESETS.items()
 }
-FIT = from_lists([[28, "warnings"], [72, [72, _OF_DRAWS, _OF_CHAINS], [28, "step metrics"]]])
+CURE = from_lists([[30, "model warnings"], [70, "cure"]])
+FIT = from_lists(
+    [[28, "warnings", "model"], [72, [72, _OF_DRAWS, _OF_CHAINS], [28, "step metrics"]]]
+)

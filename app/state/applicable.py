@@ -12,6 +12,7 @@ def applicable_panels(workspace: Workspace, editor: Editor) -> dict[str, bool]:
         "model": editor.is_in_use,
         "pairs": draws and (len(draws.names) > 2 or workspace.view.pairs),
         "intervals": draws and draws.naming.arrays,
+        "cure": workspace.cures.is_shown,
         "evidence": workspace.finding is not None,
     }
     if draws is not None:

@@ -45,6 +45,8 @@ class Editor:
         self.error: ModelError | None = None
         self.note = ""
         self.wants_data = False  # the panel should ask for it, once
+        self.offered: str | None = None  # a text that the panel should put in, as one edit
+        self._beside: Source | None = None  # a fit's model, which is shown and was not sampled
         self._data: Path | None = None
         self._running: Source | None = None
         self._serial, self._glanced, self._is_fresh = 0, 0.0, False
@@ -82,6 +84,34 @@ class Editor:
         self._replace(path.absolute(), text, is_own)
         self._data, self._is_fresh = data, True
         self.run()
+
+    def text_of(self, model: Source) -> str:
+        """As it now stands here, if this is where it is edited."""
+        is_here = self.file == Path(model.file) and (self.is_in_use or self.is_edited)
+        return self.text if is_here else model.text
+
+    def offer(self, model: Source, text: str) -> None:
+        """Put `text` in the place of the model's own, unless that has changed since it was read."""
+        self._show_beside_fit(model)
+        self._workspace.front = "model"
+        if self.file != Path(model.file) or self.text != model.text:
+            raise InputError(
+                f"{model.name} has changed since the cure was tried, so it was not applied. "
+                "Run the model, to try a cure afresh."
+            )
+        self.offered = text
+
+    def _show_beside_fit(self, model: Source) -> None:
+        if self._workspace.can_sample or model.held or (self._beside is model and self.is_in_use):
+            return
+        path = Path(model.file)
+        is_own = path.is_file() and bool(model.data_file or not model.data)
+        if not (self.file == path and self.is_edited):
+            self._replace(path, plain_lines(read_text(path)) if is_own else model.text, is_own)
+        self.source = self._beside = model
+        self._data = Path(model.data_file) if is_own and model.data_file else None
+        self.is_in_use = self._is_fresh = True
+        self._stamps = self._look()
 
     def use_data(self, path: Path) -> None:
         self._data = path
@@ -142,6 +172,12 @@ class Editor:
             self._serial = workspace.serial
             with workspace.reporting_errors():
                 self._follow(workspace.sampling.run.spec.model if workspace.sampling else None)
+        if workspace.wanted_line and workspace.model and not workspace.can_sample:
+            try:
+                self._show_beside_fit(workspace.model)
+            except InputError as error:
+                workspace.wanted_line, workspace.front = None, ""
+                workspace.report_error(error)
         notice = workspace.notice
         if self.is_in_use and notice and isinstance(notice.error, ModelError):
             self._blame(notice.error)
@@ -156,13 +192,14 @@ class Editor:
             self._put_edits_aside()
         is_same = is_own and self.is_own and file == self.file
         self.file, self.is_own, self.text, self.saved = file, is_own, text, text
-        self.source = self.theirs = self.error = None
+        self.source = self.theirs = self.error = self.offered = self._beside = None
         self._data = self._data if is_same else None
 
     def _follow(self, model: Source | None) -> None:
         """A scene, a lesson or an undo may bring another model, or an older text of this one."""
         before, self._running = self._running, model
-        self.is_in_use = model is not None and model.held is None
+        is_beside = self._beside is not None and self._beside is self._workspace.model
+        self.is_in_use = is_beside or (model is not None and model.held is None)
         if model is None or model.held or model in (before, self.source):
             return
         is_same, saved = self.is_own and Path(model.file) == self.file, self.saved

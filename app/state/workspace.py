@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from app.state.cures import Cures
 from app.state.cursor import Cursor
 from app.state.density.projection import Projection
 from app.state.finished_runs import FinishedRuns, measure, rows_later
@@ -20,7 +21,7 @@ from app.state.view import View
 from samplers.errors import InputError, LeapscopeError
 from samplers.recording import Frame, WhatIf
 from sim.draws import Draws
-from sim.findings.finding import Diagnosis, Finding, Pair
+from sim.findings.finding import Diagnosis, Finding, Line, Pair
 from sim.formats.outputs import inputs_of
 from sim.models.source import Source
 from sim.posterior import Posterior
@@ -59,10 +60,17 @@ def _diagnose(posterior: Posterior, report: "Report", job: Progress) -> Diagnosi
         return Diagnosis((stopped,), "Nothing else could be looked into.")
 
 
+def _show_all(player: Player, length: int) -> None:
+    player.available = player.reached = length
+    player.cursor = Cursor(0, max(length - 1, 0))
+
+
 class Workspace:
     def __init__(self, spec: RunSpec | None = None) -> None:
         self.jobs = Jobs(self.report_error)
         self.finished_runs = FinishedRuns(self.jobs)
+        self.cures = Cures(self.jobs)
+        self.wanted_line: Line | None = None  # which the Model panel should show, once
         self.spec = spec or RunSpec.of()  # the newest one asked for; its run may not be built yet
         self.posterior: Posterior | None = None  # what every panel is about
         self.player: Player | None = None  # of its own transitions, or of new paths from a draw
@@ -190,8 +198,7 @@ class Workspace:
         def built(run: "Run") -> None:
             player = self.adopt(run)
             if draws:
-                player.available = player.reached = run.length
-                player.cursor = Cursor(0, run.length - 1)
+                _show_all(player, run.length)
             if then:
                 then(player)
 
@@ -303,6 +310,7 @@ class Workspace:
 
     def tick(self, seconds: float) -> None:
         self.jobs.deliver()
+        self.cures.follow(self.posterior, self.building, self.playing)
         player = self.player
         if player is None:
             return
@@ -354,12 +362,50 @@ class Workspace:
         posterior, report = self.posterior, self.report
         if posterior is None or report is None:
             return None
+        examined = self.cures.inquiry.examined if self.cures.inquiry else None
+        if examined and (examined.posterior is posterior or self.is_forecast_in_hand):
+            return self.cures.diagnosis
         is_playing = self.playing and self.can_sample
         stage = int(math.log(report.draws + 1, _GROWTH)) if is_playing else report
         version = (stage, posterior.stopped)
         return self.derived(
             "findings", version, lambda job, _: _diagnose(posterior, report, job), self.edition
         )
+
+    @property
+    def stans_run(self) -> "Run | None":
+        """The model in hand as Stan would run it, once that is known."""
+        inquiry = self.cures.inquiry
+        return inquiry.examined.run if inquiry and inquiry.examined else None
+
+    @property
+    def is_forecast_in_hand(self) -> bool:
+        """Whether the draws in hand are the very ones that the forecast was made from."""
+        inquiry, ours, stans = self.cures.inquiry, self.run, self.stans_run
+        if not (inquiry and inquiry.examined and ours and stans and self.can_sample):
+            return False
+        kept = max(self.shown - ours.warmup, 0)
+        return kept == inquiry.examined.report.draws and ours.spec == stans.spec
+
+    @property
+    def forecast(self) -> Diagnosis | None:
+        """Of the model as Stan would run it, where that is another matter than `diagnosis`."""
+        inquiry = self.cures.inquiry
+        is_apart = inquiry and inquiry.is_forecast and not self.is_forecast_in_hand
+        if not (inquiry and is_apart):
+            return None
+        # All is well only once the program has been read for faults that have no symptom.
+        return inquiry.diagnosis if inquiry.diagnosis or inquiry.is_finished else None
+
+    def show_stans_run(self) -> None:
+        inquiry, run = self.cures.inquiry, self.stans_run
+        if inquiry and inquiry.examined and run:
+            self.jobs.cancel("run")
+            self.play(False)
+            length = min(run.warmup + inquiry.examined.report.draws, run.length)
+            _show_all(self.adopt(run), length)
+            if inquiry.diagnosis:
+                self.look_at(inquiry.diagnosis[0])
 
     @property
     def finding(self) -> Finding | None:
@@ -375,6 +421,19 @@ class Workspace:
     def choose(self, finding: Finding) -> None:
         self._chosen, self.front = finding, "evidence"
         self.look_at(finding)
+        self.point_to_lines(finding)
+
+    def point_to_lines(self, finding: Finding | None = None) -> None:
+        """Scroll the Model panel to those of a finding, or of the forecast's with its cause."""
+        alike = (
+            it for it in self.cures.diagnosis or () if not finding or it.cause == finding.cause
+        )
+        lines = [*(finding.lines if finding else ()), *(line for it in alike for line in it.lines)]
+        if lines and self.can_sample:  # a fit's model is opened only when it is asked for
+            self.wanted_line = lines[0]
+
+    def show_line(self, line: Line) -> None:
+        self.wanted_line, self.front = line, "model"
 
     def look_at(self, finding: Finding) -> None:
         """Turn the other panels to the parameters of its picture."""
@@ -422,6 +481,7 @@ class Workspace:
             self.report_error(error)
 
     def close(self) -> None:
+        self.cures.close()
         self.jobs.close()
 
 

@@ -67,7 +67,7 @@ class Arranger(QObject):
                 for front in [dock] if self.withheld.pop(name) else fronts:
                     front.raise_()
             elif not (applies or dock.isHidden()):
-                is_awaited = dock.is_seen and is_building and name != "evidence"
+                is_awaited = dock.is_seen and is_building and name not in ("evidence", "cure")
                 if not is_awaited:  # or the layout would jump twice
                     self.withheld[name] = dock.is_seen and self._window.isVisible()
                     dock.hide()

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMainWindow, QTabBar, QTabWidget
 from app.lessons.playback import Tutor
 from app.panels.dialogs import may_run
 from app.scenes.format import SceneLayout
-from app.scenes.layouts import FIT, PANELS, PRESETS, Box, beside_lesson, from_lists, lists_of
+from app.scenes.layouts import CURE, FIT, PANELS, PRESETS, Box, beside_lesson, from_lists, lists_of
 from app.state.applicable import applicable_panels
 from app.state.editor import Editor
 from app.state.fits import Fits
@@ -31,11 +31,16 @@ class DockedWindow(QMainWindow):
         self.fits = Fits(workspace, self.tasks, self.lay_out_fit)
         self._before_fit: Arrangement | None = None
         workspace.ask_to_run = partial(may_run, self)
+        self._before_cure: Arrangement | None = None
         self._before_lesson: Arrangement | None = None
         self.is_projected = False
         self.setDockOptions(self.DockOption.AllowNestedDocks | self.DockOption.AllowTabbedDocks)
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
-        more: dict[str, list[object]] = {"lesson": [self.tutor], "model": [self.editor]}
+        more: dict[str, list[object]] = {
+            "lesson": [self.tutor],
+            "model": [self.editor],
+            "cure": [self.editor],
+        }
         self.docks = {name: Dock(name, self, workspace, *more.get(name, ())) for name in PANELS}
         self.arranger = Arranger(self, self.docks)
         self.clock = FrameClock(workspace, self.docks.values(), self.each_frame, self)
@@ -51,6 +56,8 @@ class DockedWindow(QMainWindow):
         return self.arranger.preset
 
     def each_frame(self) -> None:
+        self.workspace.cures.is_automatic = self.clock.is_running and not self.tutor.lesson
+        self._follow_cure()
         self.tutor.tick()
         self.editor.tick()
         self.fits.tick()
@@ -61,13 +68,31 @@ class DockedWindow(QMainWindow):
         ):
             self.use_preset("teach" if self.is_projected else "overview")
         if self.workspace.front == "evidence" and self.workspace.finding:
+            self.leave_cure_layout()
             self._place_evidence()
         self._fit_panels()
         self._bring_forward()
         self.arranger.keep_shares()
 
+    def _follow_cure(self) -> None:
+        """A cure needs most of the window. The layout from before comes back when it closes."""
+        cures = self.workspace.cures
+        if self._before_cure and (not cures.is_shown or self.docks["cure"].isHidden()):
+            self.leave_cure_layout()
+        elif cures.is_open and cures.is_shown and not self._before_cure:
+            self._before_cure = self.arranger.save()
+            self.arranger.arrange(CURE, folded=True)
+            self.workspace.point_to_lines()
+
+    def leave_cure_layout(self) -> None:
+        if self._before_cure:
+            self.workspace.cures.put_away()
+            self.arranger.restore(self._before_cure)
+            self._before_cure = None
+
     def lay_out_fit(self) -> None:
         """The layout from before comes back when the fit is left."""
+        self.leave_cure_layout()
         self.tutor.close()
         self._before_fit = self._before_fit or self.arranger.save()
         self.arranger.arrange(FIT, folded=True)
@@ -76,6 +101,7 @@ class DockedWindow(QMainWindow):
 
     def leave_fit_layout(self) -> None:
         if self._before_fit:
+            self.leave_cure_layout()
             self.arranger.restore(self._before_fit)
             self._before_fit = None
 
@@ -127,6 +153,8 @@ class DockedWindow(QMainWindow):
             self.lay_out(self.tutor.page.scene.layout, with_lesson=True)
 
     def current_layout(self) -> SceneLayout:
+        if self._before_cure:  # a scene has no cure
+            return SceneLayout.of(preset="model")
         docks = self.docks
         seen = {name: dock for name, dock in docks.items() if dock.is_seen}
         bars = self.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly)
@@ -137,7 +165,7 @@ class DockedWindow(QMainWindow):
                 group, at = [dock, *self.tabifiedDockWidgets(dock)], dock.geometry()
                 tabs = [key for key, each in docks.items() if each in group and each.isVisible()]
                 top = at.top() - tab_height * (len(tabs) > 1)
-                tabs = [key for key in tabs if key != "evidence"]  # a scene has no finding
+                tabs = [key for key in tabs if key not in ("evidence", "cure")]  # nor a finding
                 if not tabs:
                     continue
                 boxes.append(Box(" ".join(tabs), (at.left(), at.right()), (top, at.bottom())))
@@ -150,6 +178,7 @@ class DockedWindow(QMainWindow):
         )
 
     def lay_out(self, wanted: SceneLayout, with_lesson: bool = False) -> None:
+        self.leave_cure_layout()
         preset = wanted.preset or ("teach" if with_lesson else None)
         layout = from_lists(wanted.docks) if wanted.docks else preset and PRESETS[preset]
         self.arranger.preset = preset or self.preset
@@ -164,6 +193,7 @@ class DockedWindow(QMainWindow):
 
     def _lay_out_lesson(self, page: SceneLayout | None) -> None:
         """The layout from before a lesson comes back when it closes."""
+        self.leave_cure_layout()
         if page is not None:
             self._before_lesson = self._before_lesson or self.arranger.save()
             self.lay_out(page, with_lesson=True)

@@ -44,6 +44,7 @@ _BUILDERS = {
     "metrics": "metrics:MetricsPanel",
     "warnings": "findings.panel:FindingsPanel",
     "evidence": "findings.evidence:EvidencePanel",
+    "cure": "findings.cure:CurePanel",
 }
 
 

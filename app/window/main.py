@@ -30,6 +30,7 @@ from app.window.unsaved import Typed, Unsaved
 from sim.spec import RunSpec
 
 if TYPE_CHECKING:
+    from app.panels.findings.panel import FindingsPanel
     from app.panels.settings import SettingsPanel
 
 _SIZE, _FRAME = QSize(1560, 940), QSize(8, 40)
@@ -71,9 +72,7 @@ class MainWindow(DockedWindow):
         fill_lesson_menu(bar.addMenu("&Lessons"), self, self.opening)
         fill_help_menu(bar.addMenu("&Help"), self)
         self.toolbar, self.notices = Toolbar(workspace, self.action), NoticeBar(workspace)
-        self.status = Status(
-            workspace, lambda: self.show_panel("warnings"), lambda: self.fits.is_opening
-        )
+        self.status = Status(workspace, self._show_findings, lambda: self.fits.is_opening)
         self.progress = ProgressStrip(self.tasks, self.status)
         self.fit_bar = FitBar(self)
         self.addToolBar(self.toolbar)
@@ -112,6 +111,10 @@ class MainWindow(DockedWindow):
         self._model_layout.setVisible(self.editor.is_in_use)
         self.appearance.projector.tick()
 
+    def _show_findings(self, is_forecast: bool) -> None:
+        self.show_panel("warnings")
+        cast("FindingsPanel", self.docks["warnings"].panel).scroll_to(is_forecast)
+
     def _restore(self, typed: Typed) -> None:
         self.workspace.typed_formula = typed.formula
         if typed.edits:
@@ -134,6 +137,8 @@ class MainWindow(DockedWindow):
             self.setFocus()
         elif player and player.what_if:
             player.set_what_if(None)
+        elif self.workspace.cures.is_open:
+            self.leave_cure_layout()
         elif self.fits.paths:
             self.fits.go_back()
         elif self.appearance.is_projector:
@@ -182,6 +187,7 @@ class MainWindow(DockedWindow):
         if event.spontaneous() and not self._may_leave_edits():
             event.ignore()
             return
+        self.leave_cure_layout()
         self.leave_fit_layout()
         self.appearance.remember()
         self.saved_settings.sync()

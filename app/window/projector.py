@@ -82,6 +82,7 @@ class Projector(QObject):
     def _enter(self) -> None:
         """Large type needs room, so the overview gives way to the teaching layout."""
         window, arranger = self._window, self._window.arranger
+        window.leave_cure_layout()
         self._size, self._pointer, self._is_pinned = self.screen_size(), QCursor.pos(), False
         if arranger.shape is None and (docks := window.current_layout().docks):
             arranger.shape = from_lists(docks)

@@ -26,17 +26,23 @@ class Status(QStatusBar):
     def __init__(
         self,
         workspace: Workspace,
-        show_warnings: Callable[[], None],
+        show_findings: Callable[[bool], None],
         is_opening: Callable[[], bool],
     ) -> None:
+        """`show_findings` hears whether it is the forecast's that are wanted."""
         super().__init__()
         self._workspace, self._is_opening = workspace, is_opening
         self.text, self.warnings = plain_label(), QToolButton()
         self.text.setIndent(6)
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.warnings.clicked.connect(show_warnings)
+        self.warnings.clicked.connect(lambda: show_findings(False))
         self.addWidget(self.text, 1)
         self.addPermanentWidget(self.warnings)
+        self.forecast = QToolButton()  # only where Stan would have a problem
+        self.forecast.setToolTip("The forecast for Stan. Click for its findings.")
+        self.forecast.clicked.connect(lambda: show_findings(True))
+        self.addPermanentWidget(self.forecast)
+        self.forecast.hide()
         self.setSizeGripEnabled(False)
         self._refreshed, self._rate, self._mark = 0.0, 0.0, (0, 0, 0.0)
         self._diagnosis: Diagnosis | None = None
@@ -54,10 +60,15 @@ class Status(QStatusBar):
             self._rate = (workspace.shown - shown) * workspace.spec.chains / (now - then)
             self._mark = serial, workspace.shown, now
         self.text.setText(self._progress())
-        if (diagnosis := workspace.diagnosis) is not self._diagnosis:
+        forecast = _summary(workspace.forecast) if workspace.forecast else ""
+        self.forecast.setVisible(forecast.startswith("⚠"))
+        self.forecast.setText(f"For Stan: {forecast}")
+        whose = "" if self.forecast.isHidden() else "These draws: "
+        diagnosis = workspace.diagnosis
+        self.warnings.setText("" if diagnosis is None else whose + _summary(diagnosis))
+        if diagnosis is not self._diagnosis:
             self._diagnosis = diagnosis
             self.warnings.setVisible(diagnosis is not None)
-            self.warnings.setText("" if diagnosis is None else _summary(diagnosis))
             if diagnosis is not None:
                 words = html.escape(diagnosis.verdict)
                 self.warnings.setToolTip(f"<p>{words}<p>Click for the findings, and what to try.")

@@ -1,17 +1,22 @@
 import gc
+import math
 import threading
 
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, QSettings
 
+from app.state import cures
 from app.state.workspace import Workspace
 from app.window.main import MainWindow
 from tests.support.user import User
 
 
 @pytest.fixture
-def open_window(qapp, qtbot, tmp_path):
-    """Opens windows that share one memory. It fails a test that leaves a thread running."""
+def open_window(qapp, qtbot, tmp_path, monkeypatch):
+    """Opens windows that share one memory. It fails a test that leaves a thread running.
+    Their models are not forecast or cured, which takes seconds, unless a test asks."""
+    monkeypatch.setattr(cures, "REST_SECONDS", math.inf)
+    monkeypatch.setattr(cures, "PLAYING_SECONDS", math.inf)
     before, windows = set(threading.enumerate()), []
 
     def open_window(draws=0):

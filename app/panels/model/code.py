@@ -1,12 +1,13 @@
-"""A small code editor: colours, line numbers, and one line marked as at fault."""
+"""A small code editor: colours, line numbers, the line of an error, and those of findings."""
 
 from pygments.lexer import Lexer
 from pygments.lexers.modeling import StanLexer
 from pygments.lexers.python import PythonLexer
 from pygments.token import Token
-from PySide6.QtCore import QEvent, QRect, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import (
     QColor,
+    QHelpEvent,
     QKeyEvent,
     QKeySequence,
     QMouseEvent,
@@ -19,8 +20,9 @@ from PySide6.QtGui import (
     QTextDocument,
     QTextFormat,
 )
-from PySide6.QtWidgets import QFrame, QPlainTextEdit, QTextEdit, QWidget
+from PySide6.QtWidgets import QFrame, QPlainTextEdit, QTextEdit, QToolTip, QWidget
 
+from app.panels.base import as_html
 from app.panels.drawing.paint_errors import kept_from_qt
 from app.theme import faded, theme
 
@@ -34,7 +36,7 @@ _ROLES = (  # the first that fits
     (Token.Name.Function, "force"),
     (Token.Literal, "good"),
 )
-_FAMILIES = 'Menlo, Consolas, "DejaVu Sans Mono", "Liberation Mono", monospace'
+FAMILIES = 'Menlo, Consolas, "DejaVu Sans Mono", "Liberation Mono", monospace'
 _MOST_COLOURED = 40_000  # characters; each key lexes them all
 _Span = tuple[int, int, str]
 
@@ -84,6 +86,7 @@ class _Numbers(QWidget):
         super().__init__(code)
         self._code = code
         self.faulty: int | None = None
+        self.blamed: dict[int, str] = {}
 
     @kept_from_qt()
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -100,7 +103,7 @@ class _Numbers(QWidget):
                     break
                 number = block.blockNumber() + 1
                 room = QRect(0, top, self.width(), code.fontMetrics().height())
-                if is_faulty := number == self.faulty:
+                if is_faulty := number == self.faulty or number in self.blamed:
                     painter.fillRect(room, colours.bad)
                 painter.setPen(QColor(colours.paper) if is_faulty else faded(colours.muted, 0.7))
                 painter.drawText(
@@ -131,8 +134,12 @@ class Code(QPlainTextEdit):
     def faulty_line(self) -> int | None:
         return self._numbers.faulty
 
+    @property
+    def blamed_lines(self) -> list[int]:
+        return sorted(self._numbers.blamed)
+
     def restyle(self, suffix: str) -> None:
-        self.setStyleSheet(f"QPlainTextEdit {{ font-family: {_FAMILIES}; }}")
+        self.setStyleSheet(f"QPlainTextEdit {{ font-family: {FAMILIES}; }}")
         self._colours.lexer = _LEXERS.get(suffix.lower(), StanLexer)()
         self._indent = 4 if suffix.lower() == ".py" else 2
         self._colours.renew()
@@ -145,27 +152,51 @@ class Code(QPlainTextEdit):
         elif text != self.text:
             cursor, scrolled = self.textCursor(), self.verticalScrollBar().value()
             place = cursor.position()
+            cursor.beginEditBlock()
             cursor.select(QTextCursor.SelectionType.Document)
             cursor.insertText(text)
+            cursor.endEditBlock()
             cursor.setPosition(min(place, cursor.position()))
             self.setTextCursor(cursor)
             self.verticalScrollBar().setValue(scrolled)
 
     def mark(self, line: int | None) -> None:
-        self._numbers.faulty, marks = line and min(line, self.blockCount()), []
-        if self._numbers.faulty:
-            look = QTextCharFormat()
-            look.setBackground(faded(theme.colours.bad, 0.16))
-            look.setProperty(QTextFormat.Property.FullWidthSelection, True)
-            cursor = QTextCursor(self.document().findBlockByNumber(self._numbers.faulty - 1))
-            marks = [QTextEdit.ExtraSelection()]
-            marks[0].cursor, marks[0].format = cursor, look
-            if self.textCursor().block() != cursor.block():
-                self.setTextCursor(cursor)
+        """That of an error, to which the cursor goes."""
+        self._numbers.faulty = line and min(line, self.blockCount())
+        if (faulty := self._numbers.faulty) and self.textCursor().blockNumber() + 1 != faulty:
+            self.setTextCursor(self._start_of(faulty))
+        self._tint()
+
+    def blame(self, lines: dict[int, str]) -> None:
+        """Those of findings, each with what was found."""
+        self._numbers.blamed = lines
+        self._tint()
+
+    def go_to(self, line: int) -> None:
+        self.setTextCursor(self._start_of(line))
+        self.centerCursor()
+
+    def _start_of(self, line: int) -> QTextCursor:
+        return QTextCursor(self.document().findBlockByNumber(line - 1))
+
+    def _tint(self) -> None:
+        look, marks = QTextCharFormat(), []
+        look.setBackground(faded(theme.colours.bad, 0.16))
+        look.setProperty(QTextFormat.Property.FullWidthSelection, True)
+        for line in filter(None, {self._numbers.faulty, *self._numbers.blamed}):
+            cursor = self._start_of(line)
+            cursor.movePosition(cursor.MoveOperation.EndOfBlock, cursor.MoveMode.KeepAnchor)
+            cursor.movePosition(cursor.MoveOperation.NextCharacter, cursor.MoveMode.KeepAnchor)
+            marks.append(QTextEdit.ExtraSelection())
+            marks[-1].cursor, marks[-1].format = cursor, look
         self.setExtraSelections(marks)
         self._numbers.update()
 
     def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            line = self.cursorForPosition(QPoint(0, event.y())).blockNumber() + 1
+            QToolTip.showText(event.globalPos(), as_html(self._numbers.blamed.get(line, "")), self)
+            return True
         is_key = event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent)
         if is_key and isinstance(event, QKeyEvent) and _is_ours(event):
             event.accept()

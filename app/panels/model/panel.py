@@ -14,8 +14,10 @@ from PySide6.QtWidgets import (
 
 from app.panels.base import Aside, Panel, as_html, plain_label
 from app.panels.dialogs import ask_to_open
+from app.panels.findings.inquiry import InquiryStrip, Standing, standing
 from app.panels.model.code import Code
 from app.panels.model.saving import RERUN_KEYS, save_model
+from app.state.cured_text import marked_lines
 from app.state.editor import Editor
 from app.state.workspace import Workspace
 from app.theme import theme
@@ -67,6 +69,7 @@ class ModelPanel(Panel[tuple[object, ...]]):
         self.mine.clicked.connect(lambda: self._settle(False))
         self.fault, self.note = _Strip("error"), _Strip("notice")
         self.conflict = _Strip("notice", self.theirs, self.mine)
+        self.forecast = InquiryStrip(workspace)
         self.code.textChanged.connect(self._on_edit)
         self.code.save_asked.connect(self._save)
         self._shown: dict[str, object] = {}
@@ -81,13 +84,16 @@ class ModelPanel(Panel[tuple[object, ...]]):
         column.setSpacing(0)
         column.addLayout(row)
         column.addWidget(self.code, 1)
-        for strip in (self.fault, self.conflict, self.note):
+        for strip in (self.fault, self.conflict, self.note, self.forecast):
             column.addWidget(strip)
 
     def inputs(self) -> tuple[object, ...]:
         editor, target = self.editor, self.workspace.target
         said = (editor.error, editor.theirs, editor.note, len(target.printed) if target else 0)
-        return editor.file, editor.text, editor.saved, editor.is_own, id(editor.source), *said
+        asked = (editor.offered, self.workspace.wanted_line)
+        found = (id(self.workspace.cures.diagnosis), self._standing())
+        held = (editor.file, editor.text, editor.saved, editor.is_own, id(editor.source))
+        return *held, *said, *asked, *found
 
     def draw(self, inputs: tuple[object, ...]) -> str | None:
         editor, workspace = self.editor, self.workspace
@@ -97,6 +103,9 @@ class ModelPanel(Panel[tuple[object, ...]]):
         if self._is_new("style", theme.key, file.suffix):
             self.code.restyle(file.suffix)
         self.code.show_text(editor.text, self._is_new("file", file))
+        self._take_offer()
+        self._blame()
+        self.forecast.show_standing(self._standing())
         self.name.setText(f"{file.name} •" if editor.is_edited else file.name)
         self.name.setToolTip("Edited, and not saved" if editor.is_edited else "")
         self.save.setVisible(editor.is_edited or not editor.is_own)
@@ -128,12 +137,48 @@ class ModelPanel(Panel[tuple[object, ...]]):
             QTimer.singleShot(0, self, self._ask_for_data)
         return None
 
+    def _standing(self) -> Standing:
+        """That of a fit is with its findings. One of a text that has not been run says so."""
+        inquiry, editor = self.workspace.cures.inquiry, self.editor
+        if not (inquiry and inquiry.is_forecast) or editor.error:
+            return Standing()
+        now = standing(self.workspace)
+        if editor.text == inquiry.model.text:
+            return now
+        return now._replace(words=f"Before these edits. {now.words}")
+
+    def _take_offer(self) -> None:
+        editor, code = self.editor, self.code
+        if editor.offered is not None:
+            old, text, editor.offered = editor.text.split("\n"), editor.offered, None
+            code.show_text(text, is_new_file=False)
+            editor.text = text
+            pairs = enumerate(zip(old, text.split("\n"), strict=False), start=1)
+            code.go_to(next((at for at, (was, now) in pairs if was != now), len(old)))
+            if not theme.is_large:  # for Undo; at a projector, the keys are the clicker's
+                code.setFocus()
+
+    def _blame(self) -> None:
+        workspace, editor = self.workspace, self.editor
+        inquiry, diagnosis = workspace.cures.inquiry, workspace.cures.diagnosis
+        wanted, workspace.wanted_line = workspace.wanted_line, None
+        if not (self._is_new("blame", id(diagnosis), editor.text, theme.key) or wanted):
+            return
+        titles = {line: it.title for it in reversed(diagnosis or ()) for line in it.lines}
+        is_here = inquiry and Path(inquiry.model.file) == editor.file
+        lines = marked_lines(inquiry.model, titles, editor.text) if inquiry and is_here else {}
+        self.code.blame({at: f"{titles[line]}\n{line}" for at, line in lines.items()})
+        is_news = self._is_new("diagnosis", id(diagnosis)) and not self.code.hasFocus()
+        if lines and (wanted or is_news):
+            self.code.go_to(next((at for at, it in lines.items() if it == wanted), min(lines)))
+
     def _is_new(self, name: str, *state: object) -> bool:
         old, self._shown[name] = self._shown.get(name), state
         return old != state
 
     def _on_edit(self) -> None:
-        if self.code.hasFocus() or self.code.document().isUndoAvailable():
+        document = self.code.document()
+        if self.code.hasFocus() or document.isUndoAvailable() or document.isRedoAvailable():
             self.editor.text = self.code.text
 
     def _save(self) -> None:

@@ -141,3 +141,21 @@ def test_page_up_retraces_steps_and_pages_and_outside_a_lesson_the_keys_step(use
     assert tutor.lesson is None
     user.press("PgDown", "PgDown", "PgUp")
     assert user.player.cursor.event == 1
+
+
+def test_the_schools_lesson_ends_on_a_cure_that_a_clicker_alone_brings_up(lecturer):
+    user, tutor, docks = lecturer, lecturer.window.tutor, lecturer.window.docks
+    tutor.open(next(path for path in built_in("lessons") if path.stem.endswith("-schools")))
+    tutor.turn_to(len(tutor.lesson.pages) - 1)
+    user.wait()
+    assert (docks["model"].is_seen, docks["model"].panel.code.blamed_lines) == (True, [])
+    click(user, "PgDown")
+    (line,) = user.workspace.diagnosis[0].lines
+    assert line.text == f"{tutor.page.choices[tutor.page.answer - 1]};"
+    panel = docks["cure"].panel
+    assert (docks["cure"].is_seen, user.window.size()) == (True, QSize(1280, 720))
+    assert "posterior is unchanged" in panel.promise.text()
+    assert not panel.diff.verticalScrollBar().maximum()
+    assert not docks["lesson"].panel.scroller.verticalScrollBar().maximum()
+    user.press("PgUp")
+    assert (docks["model"].is_seen, docks["model"].panel.code.blamed_lines) == (True, [])

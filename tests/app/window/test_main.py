@@ -63,7 +63,7 @@ def test_every_panel_draws_or_takes_no_room_with_every_sampler(user):
         user.start(60, target="mixture", sampler=sampler, chains=2)
         tuning, idle = (
             user.workspace.spec.tuning,
-            {"robot", "model", "pairs", "evidence", "intervals"},
+            {"robot", "model", "pairs", "evidence", "intervals", "cure"},
         )
         idle |= set() if "energy" in tuning.statistics else {"energy"}
         idle |= set() if tuning.adapts and "step_size" in tuning.statistics else {"warmup"}
