@@ -360,11 +360,11 @@ class Workspace:
     def diagnosis(self) -> Diagnosis | None:
         """It costs gradients and replays, so a playing run must grow somewhat to get another."""
         posterior, report = self.posterior, self.report
-        if posterior is None or report is None:
-            return None
         examined = self.cures.inquiry.examined if self.cures.inquiry else None
         if examined and (examined.posterior is posterior or self.is_forecast_in_hand):
             return self.cures.diagnosis
+        if posterior is None or report is None:
+            return None
         is_playing = self.playing and self.can_sample
         stage = int(math.log(report.draws + 1, _GROWTH)) if is_playing else report
         version = (stage, posterior.stopped)

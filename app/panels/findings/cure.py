@@ -1,9 +1,10 @@
 """The Cure panel: what changes, what that does to the posterior, and the proof."""
 
+import math
 from html import escape
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QTextOption
+from PySide6.QtGui import QResizeEvent, QTextOption
 from PySide6.QtWidgets import (
     QGridLayout,
     QHBoxLayout,
@@ -27,7 +28,7 @@ from sim.findings.finding import Diagnosis
 from sim.findings.words import sentences
 
 _Inputs = tuple[Inquiry | None, Cure | None, str, bool]
-_DIFF_SHARE = 50  # of the height, in 100
+_DIFF_SHARES = 30, 58  # the least and most of the height, in 100; the pictures take the rest
 _COMPARED = {
     True: "Both were run as Stan would run them.",
     False: "Before is the fit; after is run as Stan would run it.",
@@ -83,13 +84,16 @@ class CurePanel(Panel[_Inputs]):
         for part in (self.promise, self.scores, self.outcome, self.remark):
             proof.addWidget(part)
         proof.addStretch()
+        self.diff.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         middle.setSpacing(12)
         middle.addWidget(self.diff, 58)
         middle.addLayout(proof, 42)
         column.setContentsMargins(10, 6, 8, 2)
         column.addLayout(top)
-        column.addLayout(middle, _DIFF_SHARE)
-        column.addWidget(self.runs, 100 - _DIFF_SHARE)
+        column.addLayout(middle)
+        column.addWidget(self.runs, 1)
+        self._column = column
+        self.diff.document().documentLayout().documentSizeChanged.connect(self._fit_diff)
         self.runs.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
 
     def inputs(self) -> _Inputs:
@@ -125,6 +129,17 @@ class CurePanel(Panel[_Inputs]):
             self.remark.setText(_APPLIED if text == self._cured_text else _WITHDRAWN)
         self.remark.setVisible(bool(self.remark.text()))
         return None
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_diff()
+
+    def _fit_diff(self, *_: object) -> None:
+        least, most = (share * self.height() // 100 for share in _DIFF_SHARES)
+        needed = math.ceil(self.diff.document().size().height()) + 2 * self.diff.frameWidth()
+        room = min(max(needed + theme.px(4), least), most)
+        self._column.setStretch(1, room)
+        self._column.setStretch(2, max(self.height() - self.diff.y() - room, 1))
 
     def _apply(self) -> None:
         if (inquiry := self.workspace.cures.inquiry) and not self.is_stale:

@@ -178,7 +178,8 @@ class ModelPanel(Panel[tuple[object, ...]]):
 
     def _on_edit(self) -> None:
         document = self.code.document()
-        if self.code.hasFocus() or document.isUndoAvailable() or document.isRedoAvailable():
+        is_users = self.code.hasFocus() or document.isUndoAvailable() or document.isRedoAvailable()
+        if self._is_new("text", self.code.text) and is_users:  # new colours count as a change too
             self.editor.text = self.code.text
 
     def _save(self) -> None:

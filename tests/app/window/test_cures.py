@@ -139,7 +139,8 @@ def test_a_healthy_model_has_no_cure_and_a_built_in_target_no_forecast(user, tmp
     model = opened(user, tmp_path / "a.stan", HEALTHY.replace("(0, 1)", "(0, 0.1)"))
     finish(user)
     assert "✓" in model.forecast.text.text()
-    assert not (model.forecast.cure.isVisible() or user.window.status.forecast.isVisible())
+    assert not model.forecast.cure.isVisible()
+    assert not user.window.status.forecast.isVisible()
     user.start(100, target="funnel")
     assert user.workspace.cures.inquiry is None
     assert "Stan" not in user.panel("warnings").text.toPlainText()
