@@ -94,7 +94,6 @@ class CurePanel(Panel[_Inputs]):
         column.addWidget(self.runs, 1)
         self._column = column
         self.diff.document().documentLayout().documentSizeChanged.connect(self._fit_diff)
-        self.runs.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
 
     def inputs(self) -> _Inputs:
         inquiry, diagnosis = self.workspace.cures.inquiry, self.workspace.cures.diagnosis

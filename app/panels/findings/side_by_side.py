@@ -1,6 +1,6 @@
 """The run before a cure and the run after it. It needs no workspace, so a page can hold it."""
 
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
 
 from app.panels.base import on_paper
 from app.panels.findings.picture import EvidencePicture
@@ -17,6 +17,7 @@ class SideBySide(QWidget):
         row.setContentsMargins(0, 0, 0, 0)
         row.setSpacing(0)
         for picture in (self.before, self.after):
+            picture.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             row.addWidget(picture, 1)
 
     def show_runs(self, runs: BeforeAfter) -> None:

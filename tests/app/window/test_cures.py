@@ -162,8 +162,7 @@ def test_stopping_keeps_what_is_known_and_an_edit_is_not_kept_waiting(user, tmp_
     monkeypatch.setattr(experiment.Search, "trial", endless_trial)
     model = opened(user, tmp_path / "a.stan", NO_JACOBIAN)
     strip = model.forecast
-    user.until(lambda: waiting.is_set() and strip.bar.value() == 50)
-    assert "Trying: add the Jacobian" in strip.text.text()
+    user.until(lambda: "Trying: add the Jacobian" in strip.text.text() and strip.bar.value() == 50)
     user.click(strip.stop)
     finish(user)
     assert "lacks its Jacobian. Experiments stopped." in strip.text.text()
