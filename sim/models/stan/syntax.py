@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from lark import Lark, Token, Transformer
@@ -15,6 +16,21 @@ from sim.models.stan.tree import Declaration, Expression, ExpressionKind, Node, 
 
 MAX_DEPTH = 150  # of the tree, which is walked by recursion. Public programs reach 17
 MAX_LENGTH = 1_000_000  # characters, which take several seconds to parse
+
+# From the operators that bind least.
+_OPERATORS: dict[str, ExpressionKind] = {
+    "|| &&": "logic",
+    "== != < <= > >=": "comparison",
+    "+ -": "sum",
+    "* / % .* ./": "product",
+    "\\ %/%": "product",
+    "^ .^": "power",
+}
+_LEVELS = {
+    sign: (level, kind)
+    for level, (signs, kind) in enumerate(_OPERATORS.items())
+    for sign in signs.split()
+}
 
 # Includes and blocks, and what they can hide in. It takes any text: Stan's own errors come first.
 _ROUGH = r"""
@@ -143,10 +159,12 @@ def _node(children: Children) -> tuple[int, int, tuple[Any, ...]]:
     """The span of a rule, and the nodes within it."""
     parts: list[Node] = []
     for child in children:
-        if not isinstance(child, Token):
+        if type(child) is not Token:
             parts += [child] if isinstance(child, Node) else child.parts
-    placed = [child for child in children if _start(child) >= 0]  # which a blank is not
-    return _start(placed[0]), _end(placed[-1]), tuple(parts)
+    start, end = _start(children[0]), _end(children[-1])
+    if min(start, end) < 0:  # a blank has no place
+        start, end = _start(children[start < 0]), _end(children[-1 - (end < 0)])
+    return start, end, tuple(parts)
 
 
 def _expression(kind: ExpressionKind, word_at: int | None = None) -> Callable[..., Expression]:
@@ -156,11 +174,24 @@ def _expression(kind: ExpressionKind, word_at: int | None = None) -> Callable[..
     return build
 
 
-def _operation(kind: ExpressionKind) -> Callable[..., Expression]:
+def _leaf(kind: ExpressionKind) -> Callable[..., Expression]:
     def build(_builder: object, children: Children) -> Expression:
-        return Expression(*_node(children), kind, "", tuple(map(str, children[1::2])))
+        (token,) = children
+        return Expression(token.start_pos, token.end_pos, (), kind, token.value)
 
     return build
+
+
+def _operation(children: Children) -> Expression:
+    """Operands and operators by turns, parted at the operators that bind least."""
+    if len(children) == 1:
+        return children[0]
+    levels = {at: _LEVELS[children[at].value] for at in range(1, len(children), 2)}
+    loosest = min(levels.values())
+    cuts = [at for at, level in levels.items() if level == loosest]
+    parts = [_operation(children[a + 1 : b]) for a, b in pairwise([-1, *cuts, len(children)])]
+    operators = tuple(children[at].value for at in cuts)
+    return Expression(parts[0].start, parts[-1].end, (*parts,), loosest[1], "", operators)
 
 
 def _clause(word: str = "") -> Callable[..., _Clause]:
@@ -174,18 +205,12 @@ def _clause(word: str = "") -> Callable[..., _Clause]:
 class _Builder(Transformer[Token, Tree]):
     """A method for each rule. The parser calls them as it goes, so nothing recurses."""
 
-    name, number, string = (
-        _expression("name", 0),
-        _expression("number", 0),
-        _expression("string", 0),
-    )
+    name, number, string = _leaf("name"), _leaf("number"), _leaf("string")
     call, unary, member = _expression("call", 0), _expression("unary", 0), _expression("member", 1)
     choice, group, transpose = _expression("choice"), _expression("group"), _expression("transpose")
     index, range = _expression("index"), _expression("range")
     tuple, list, row = _expression("tuple"), _expression("list"), _expression("row")
-    disjunction, comparison = _operation("logic"), _operation("comparison")
-    sum, power = _operation("sum"), _operation("power")
-    product = quotient = _operation("product")
+    expression = sum = staticmethod(_operation)
     array, sizes, members, truncation = map(_clause, ("array", "sizes", "members", "truncation"))
     limit = declared = _clause()
 
