@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 UNDEFINED = "–"
 ESTIMATES = ("mean", "sd", "true_mean", "true_sd", "q5", "q50", "q95")
@@ -88,6 +88,23 @@ def vector(values: Collection[float]) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def extent(chains: int, sweeps: int, walkers: int) -> str:
+    unit = f"sweeps of {walkers:,} walkers" if walkers > 1 else "draws"
+    return f"{chains} × {sweeps:,} {unit}"
+
+
+def listed(names: Sequence[str], most: int = 3) -> str:
+    """In a sentence. Of a long list it gives that many, and of a very long name the start."""
+    if len(names) > most + 1:
+        names = [*names[:most], f"{len(names) - most:,} more"]
+    shown = [f"{name:.80}" for name in names]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def chance(probability: float) -> str:

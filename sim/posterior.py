@@ -12,9 +12,9 @@ import numpy as np
 
 from samplers.core.records import Array, Metric, Records
 from samplers.errors import InputError
+from samplers.formatting import listed
 from sim.coordinates import Axes
 from sim.draws import Draws
-from sim.draws.parts import listed
 from sim.targets.truth import Modes, Truth
 
 if TYPE_CHECKING:

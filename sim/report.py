@@ -1,7 +1,6 @@
 """Everything measured about some kept draws: their symptoms, their verdict and their cost."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -49,7 +48,6 @@ def analyse(
     stop: int | None = None,
     estimator: str = "bulk",
     exact_limit: int = EXACT_LIMIT,
-    between: Callable[[], None] = lambda: None,
     *,
     truth: Truth | None = None,
     progress: Progress | None = None,
@@ -65,7 +63,6 @@ def analyse(
     if stop > run.warmup:
         _, stop = run.whole_sweeps(run.warmup, stop)
     estimator = typed.word(estimator, ("bulk", "poster"), "estimator")
-    progress = progress or Progress(lambda _: between())
     symptoms = measure(
         posterior, stop, progress, estimator=estimator, exact_limit=exact_limit, truth=truth
     )

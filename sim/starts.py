@@ -7,6 +7,7 @@ import numpy as np
 
 from samplers.core.records import Array
 from samplers.errors import InputError
+from samplers.formatting import listed
 from samplers.interface import Need
 from sim.models.errors import ModelError
 from sim.spec import RunSpec
@@ -39,13 +40,14 @@ def start_of(chain: int, spec: RunSpec, target: Target, rng: np.random.Generator
 
 def stan_start(target: Target, rng: np.random.Generator) -> Array | None:
     """The first of Stan's tries at which the log density and its gradient are finite, if any."""
+    tries = (rng.uniform(-_STAN_REACH, _STAN_REACH, target.dim) for _ in range(_STAN_TRIES))
+    return next((point for point in tries if _is_finite(target, point)), None)
+
+
+def _is_finite(target: Target, point: Array) -> bool:
     assert target.log_density
-    for _ in range(_STAN_TRIES):
-        point = rng.uniform(-_STAN_REACH, _STAN_REACH, target.dim)
-        value = target.log_density(point, target.params, gradient := np.empty(target.dim))
-        if math.isfinite(value) and np.isfinite(gradient).all():
-            return point
-    return None
+    value = target.log_density(point, target.params, gradient := np.empty(target.dim))
+    return math.isfinite(value) and bool(np.isfinite(gradient).all())
 
 
 def _stan_cannot_start(chain: int, target: Target, rng: np.random.Generator) -> StanCannotStart:
@@ -61,10 +63,9 @@ def _stan_cannot_start(chain: int, target: Target, rng: np.random.Generator) -> 
 
 def _given(target: Target, start: Sequence[float]) -> Array:
     if len(start) != (needed := target.declared):
-        names = ", ".join(target.parameters[: min(needed, 12)]) + ", …" * (needed > 12)
-        order = f" ({names})" if target.source else ""
-        count = f"{len(start)}" + "; write decimals with a point" * (len(start) > needed)
-        raise InputError(f"start: the target needs {needed} numbers{order}, not {count}")
+        order = f" ({listed(target.parameters[:needed], 12)})" if target.source else ""
+        hint = "; write decimals with a point" if len(start) > needed else ""
+        raise InputError(f"start: the target needs {needed} numbers{order}, not {len(start)}{hint}")
     with np.errstate(all="ignore"):
         point = target.sampled(np.array(start))
     if target.source and not np.isfinite(point).all():
@@ -76,10 +77,8 @@ def _given(target: Target, start: Sequence[float]) -> Array:
 
 def _with_gradient(target: Target, point: Array, rng: np.random.Generator) -> Array:
     """This start or, if the gradient is not finite there, another."""
-    assert target.log_density
     for _ in range(_GRADIENT_TRIES):
-        value = target.log_density(point, target.params, gradient := np.empty(target.dim))
-        if math.isfinite(value) and np.isfinite(gradient).all():
+        if _is_finite(target, point):
             return point
         if (another := target.dispersed_start(rng)) is not None:
             point = another

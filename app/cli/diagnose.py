@@ -8,10 +8,12 @@ import typer
 
 from app.cli.flags import RUN_FLAGS, CsvFlag, picture, spec_from, web_page, with_settings
 from app.cli.parameter_table import print_parameters
+from app.cli.sample import title_of
 from app.cli.terminal import print_table, progress_bar, saving, say, stages, warn
 from samplers.errors import InputError
+from samplers.formatting import extent
 from sim.findings.finding import COLUMNS, Diagnosis
-from sim.formats.atomic import replacing
+from sim.formats.atomic import write_file
 from sim.formats.outputs import BY_SUFFIX, DRAWS, FINDINGS, METRICS, check_outputs, inputs_of
 from sim.formats.patterns import is_companion, matching, numbered_like
 from sim.formats.stan_csv.writing import stan_outputs, write_stan
@@ -96,14 +98,14 @@ def diagnose(
     rows = metrics_rows(report)
     with saving() as save:
         save(write_rows, csv, rows)
-        save(_write_cured, cured if diagnosis.cure else None, diagnosis)
+        if diagnosis.cured:
+            save(write_file, cured, diagnosis.cured.text)
         save(_write_findings, findings_csv, diagnosis)
         save(_draw_evidence, figure, subject, diagnosis)
         save(_write_report, report_page, posterior, report, diagnosis)
         save(write_draws, draws_csv, subject, subject.length, Progress())
         save(write_stan, stan_csv, subject, subject.length, Progress())
-        unit = f"sweeps of {report.walkers:,} walkers" if report.walkers > 1 else "draws"
-        say(f"{label}: {report.chains} × {report.sweeps:,} {unit}\n")
+        say(f"{label}: {extent(report.chains, report.sweeps, report.walkers)}\n")
         if report.draws:
             print_parameters(report, rows)
             say("")
@@ -189,9 +191,7 @@ def _sampled(spec: RunSpec, draws: int, threads: int | None) -> tuple[Posterior,
         run = attempt(spec, draws, Progress(tell, threads))
     for notice in run.notices:
         warn(notice, "note")
-    data = f" with {Path(spec.model.data_file).name}" if spec.model and spec.model.data_file else ""
-    what = f"{spec.formula or spec.target_name}{data}, seed {spec.seed}"
-    return Posterior(run), f"{spec.sampler} ({spec.tuning.label}) on {what}"
+    return Posterior(run), f"{title_of(spec)}, seed {spec.seed}"
 
 
 def _draw_evidence(path: Path, draws: "Draws", diagnosis: Diagnosis) -> None:
@@ -206,12 +206,6 @@ def _write_report(path: Path, posterior: Posterior, report: "Report", diagnosis:
     from app.export.pages.writer import write_page
 
     write_page(path, report_page(posterior, report, diagnosis, painted))
-
-
-def _write_cured(path: Path, diagnosis: Diagnosis) -> None:
-    assert diagnosis.cured
-    with replacing(path) as draft:
-        draft.write_text(diagnosis.cured.text, "utf-8")
 
 
 def _write_findings(path: Path, diagnosis: Diagnosis) -> None:

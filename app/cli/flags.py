@@ -35,13 +35,14 @@ _FILES = {
 
 
 def with_settings(
-    fields: Sequence[str], shown: Sequence[str] | None = None
+    fields: Sequence[str], shown: Sequence[str] | None = None, shared: Command | None = None
 ) -> Callable[[Command], Command]:
     """Give a command a flag for each field. It takes them as `**settings`, None if not given. Its
-    help lists only those that are `shown`, if that is given."""
+    help lists only those that are `shown`, if that is given. It takes the flags of `shared` too."""
 
     def add_flags(command: Command) -> Command:
         own = list(inspect.signature(command).parameters.values())[:-1]
+        own += inspect.signature(shared).parameters.values() if shared else ()
         keywords = [each.replace(kind=each.KEYWORD_ONLY) for each in own]
         flags = (_flag(name, is_hidden=name not in (shown or fields)) for name in fields)
         signature = inspect.Signature([*flags, *keywords])

@@ -10,8 +10,7 @@ import typer
 from app.cli.flags import TARGET_FLAGS, CsvFlag, ThreadsFlag, spec_from, with_settings
 from app.cli.terminal import print_table, progress_bar, saving, say, warn
 from samplers.errors import InputError
-from samplers.formatting import figure
-from sim.draws.parts import listed
+from samplers.formatting import figure, listed
 from sim.formats.outputs import GRADES, PAGE, check_outputs, inputs_of
 from sim.formats.tables.writing import write_rows
 from sim.grading.folder import handed_in, pages_for

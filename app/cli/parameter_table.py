@@ -23,6 +23,7 @@ _COLUMNS = {
     "ess": "Bulk ESS",
     "ess_tail": "Tail ESS",
     "ess_per_s": "ESS/s",
+    "r_hat": "R-hat",
 }
 
 
@@ -40,17 +41,17 @@ def print_parameters(report: "Report", rows: list["Row"]) -> None:
 
     if report.is_opened:  # a sampler's speed is not what its user is asking about
         columns = [name for name in columns if name not in ("iact", "ess_per_s")]
-    titles, r_hats = _COLUMNS, 1
+    titles = _COLUMNS
     if report.weighing:  # they are no chain
-        columns = [name for name in columns if name not in ("iact", "ess_tail")]
-        titles, r_hats = _COLUMNS | {"ess": "ESS"}, 0
+        columns = [name for name in columns if name not in ("iact", "ess_tail", "r_hat")]
+        titles = _COLUMNS | {"ess": "ESS"}
 
-    def cells(label: str, row: "Row") -> list[str]:
-        r_hat = figure(row["r_hat"], 4) if report.chains > 1 else "needs two chains"
-        texts = (estimated(row, it) if it in ESTIMATES else figure(row[it]) for it in columns)
-        return [label, *texts, *[r_hat] * r_hats]
+    def cell(row: "Row", column: str) -> str:
+        if column == "r_hat":
+            return figure(row[column], 4) if report.chains > 1 else "needs two chains"
+        return estimated(row, column) if column in ESTIMATES else figure(row[column])
 
-    header = ["Parameter", *(titles[name] for name in columns), *["R-hat"] * r_hats]
-    print_table(header, (cells(*each) for each in shown))
+    lines = ([label, *(cell(row, name) for name in columns)] for label, row in shown)
+    print_table(["Parameter", *(titles[name] for name in columns)], lines)
     if hidden := len(rows) - len(shown):
         say(f"... and {hidden:,} more parameters, which --csv writes. The worst come first here.")

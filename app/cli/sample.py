@@ -8,7 +8,7 @@ import typer
 from app.cli.flags import RUN_FLAGS, CsvFlag, ThreadsFlag, spec_from, with_settings
 from app.cli.parameter_table import print_parameters
 from app.cli.terminal import progress_bar, saving, say, warn
-from samplers.formatting import figure
+from samplers.formatting import extent, figure
 from sim.formats.outputs import DRAWS, METRICS, check_outputs, inputs_of
 from sim.formats.stan_csv.writing import stan_outputs, write_stan
 from sim.formats.tables.writing import write_rows
@@ -54,7 +54,8 @@ def sample(
         save(write_rows, csv, rows)
         save(write_draws, draws_csv, run, run.length, Progress())
         save(write_stan, stan_csv, run, run.length, Progress())
-        say(f"{_heading(spec, report.draws // run.walkers, run.walkers)}\n")
+        kept, warmup = extent(run.chains, report.sweeps, run.walkers), spec.tuning.warmup_draws
+        say(f"{title_of(spec)}: {kept} after {warmup:,} of warm-up, seed {spec.seed}\n")
         print_parameters(report, rows)
         say(f"\n{_summary(rows[0])}")
         if extras := summary(report):
@@ -69,14 +70,9 @@ def sample(
             warn("leapscope diagnose, with the same flags, looks for the cause.", "note")
 
 
-def _heading(spec: RunSpec, draws: int, walkers: int) -> str:
-    unit = f"sweeps of {walkers:,} walkers" if walkers > 1 else "draws"
+def title_of(spec: RunSpec) -> str:
     data = f" with {Path(spec.model.data_file).name}" if spec.model and spec.model.data_file else ""
-    return (
-        f"{spec.sampler} ({spec.tuning.label}) on {spec.formula or spec.target_name}{data}: "
-        f"{spec.chains} × {draws:,} {unit} after {spec.tuning.warmup_draws:,} of warm-up, "
-        f"seed {spec.seed}"
-    )
+    return f"{spec.sampler} ({spec.tuning.label}) on {spec.formula or spec.target_name}{data}"
 
 
 def _summary(row: dict[str, Any]) -> str:

@@ -25,7 +25,7 @@ from app.export.slide import Slide, check_picture_name
 from app.panels.typeset.block import Block, block
 from app.theme import theme
 from samplers.markup import with_formulas
-from sim.formats.atomic import replacing
+from sim.formats.atomic import write_file
 
 _WINDOW_ROOM = QSize(600, 450)  # a slide is magnified from this much of the window
 _TITLE_PIXELS, _MARGIN = 18, 8  # before that
@@ -67,8 +67,7 @@ def save_picture(widget: QWidget, path: Path, slide: Slide | None = None) -> Non
     """The widget is magnified to fit. With no slide, it keeps its size."""
     check_picture_name(path)
     data = encoded(widget, slide or Slide(widget.width(), widget.height()), path.suffix.lower())
-    with replacing(path) as draft:
-        draft.write_bytes(data)
+    write_file(path, data)
 
 
 def encoded(widget: QWidget, slide: Slide, suffix: str, description: str = "") -> bytes:

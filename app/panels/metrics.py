@@ -169,9 +169,8 @@ class MetricsPanel(Panel[_Inputs]):
         if any(row["broken"] for row in rows):
             keys.append("sampler")
         keys = list(dict.fromkeys([*keys[: 1 if is_users else None], "parameter"]))
-        rest = dict.fromkeys(
-            [*_HEALTH, *["mean", "sd", "q5", "q50", "q95"] * bool(is_users), *self.table.columns]
-        )
+        estimates = ("mean", "sd", "q5", "q50", "q95") if is_users else ()
+        rest = dict.fromkeys([*_HEALTH, *estimates, *self.table.columns])
         return keys, [column for column in rest if column not in keys]
 
     def _show_page(self, keys: list[str], rest: list[str]) -> None:

@@ -17,7 +17,7 @@ from samplers.errors import InputError
 from samplers.registry import SAMPLERS
 from samplers.settings import Settings, explain
 from samplers.typed import Written
-from sim.formats.atomic import replacing
+from sim.formats.atomic import write_file
 from sim.models.data import as_text
 
 SCENE_SUFFIX, LESSON_SUFFIX = ".leapscope", ".toml"
@@ -68,8 +68,7 @@ def write_scene(path: Path, scene: Scene) -> list[str]:
     if len(written) > MAX_BYTES:
         limit = MAX_BYTES // 1024**2
         raise InputError(f"A scene is at most {limit} MiB, and this model's data makes it more.")
-    with replacing(path) as draft:
-        draft.write_text(written, "utf-8")
+    write_file(path, written)
     return list(data)
 
 

@@ -10,7 +10,7 @@ from app.state.player import Pace, Player
 from app.state.workspace import Workspace
 from samplers.errors import InputError
 from samplers.story import Size
-from sim.formats.atomic import replacing
+from sim.formats.atomic import write_file
 from sim.models.errors import MissingData, ModelError
 from sim.models.source import Source, plain_lines, read_text
 from sim.spec import RunSpec
@@ -140,13 +140,13 @@ class Editor:
         if not self.is_own and source and source.data and self._data is None:
             beside = path.with_suffix(".json")
             if not beside.exists():
-                _write(beside, source.data + "\n")
+                write_file(beside, source.data + "\n")
             elif source.with_data(beside).data != source.data:
                 raise InputError(
                     f"cannot save as {path.name}: it would take its data from {beside.name}, which "
                     "holds other data. Choose another name"
                 )
-        _write(path, self.text)
+        write_file(path, self.text)
         self.file, self.is_own, self.saved, self.theirs = path.absolute(), True, self.text, None
         self._stamps = self._look()
 
@@ -163,7 +163,7 @@ class Editor:
             draft = self.drafts / f"{self.file.stem} {stamp}{self.file.suffix}"
             with suppress(OSError):  # writing then says what is wrong
                 self.drafts.mkdir(parents=True, exist_ok=True)
-            _write(draft, self.text)
+            write_file(draft, self.text)
             self.note = f"Your unsaved edits to {self.file.name} are kept in {draft}"
 
     def tick(self) -> None:
@@ -268,8 +268,3 @@ def file_stamp(path: Path) -> tuple[int, int] | None:
     except OSError:
         return None
     return status.st_mtime_ns, status.st_size
-
-
-def _write(path: Path, text: str) -> None:
-    with replacing(path) as draft:
-        draft.write_text(text, "utf-8")

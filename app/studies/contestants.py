@@ -4,10 +4,10 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QMenu, QPushButton, QWidge
 
 from app.panels.base import plain_label
 from app.theme import theme
+from samplers.formatting import capitalised
 from samplers.function.code import Code
 from samplers.interface import Family
 from samplers.registry import SAMPLERS
-from sim.studies.catalogue import sentence
 from sim.studies.line_up import POSTERS, Tuning, every_contestant
 
 
@@ -28,7 +28,7 @@ class Contestants(QPushButton):
             members = [name for name, kind in kinds.items() if kind.family is family]
             for row, name in enumerate(members, start=1):
                 adapted = "adapted " if "adapt" in self._tunings[name] else ""
-                box = self.boxes[name] = QCheckBox(sentence(adapted + kinds[name].short_name))
+                box = self.boxes[name] = QCheckBox(capitalised(adapted + kinds[name].short_name))
                 box.setToolTip(kinds[name].use)
                 box.setChecked(name in (*POSTERS, "function"))
                 box.toggled.connect(self._count)

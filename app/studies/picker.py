@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QToolButton, QVBoxLayout, 
 from app.panels.sampler_box import SamplerBox
 from app.studies.figures.sheet import SHRINKS
 from app.studies.number_box import NumberBox
+from samplers.formatting import capitalised
 from samplers.registry import SAMPLERS
 from sim.spec import RunSpec
-from sim.studies.catalogue import sentence
 
 
 class Picker(QWidget):
@@ -22,7 +22,9 @@ class Picker(QWidget):
         super().__init__()
         self.sampler, self.adapt, self.remove = SamplerBox(), QCheckBox("Adapt"), QToolButton()
         for at in range(self.sampler.count()):  # five lanes leave no room for whole titles
-            self.sampler.setItemText(at, sentence(SAMPLERS[self.sampler.itemData(at)].short_name))
+            self.sampler.setItemText(
+                at, capitalised(SAMPLERS[self.sampler.itemData(at)].short_name)
+            )
         self.sampler.setCurrentIndex(self.sampler.findData(sampler))
         self.adapt.setToolTip(RunSpec.model_fields["adapt"].description or "")
         self.remove.setText("✕")

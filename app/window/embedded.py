@@ -27,8 +27,7 @@ from app.window.saved_settings import users_settings
 from samplers.errors import InputError
 from sim.draws.fit import Fit
 from sim.formats.load import load
-from sim.models.load import describe
-from sim.models.source import Source, is_pymc_model
+from sim.models.load import describe, is_model
 from sim.run import Run
 from sim.spec import RunSpec
 from sim.targets.registry import TARGETS
@@ -87,20 +86,14 @@ def _stage(things: list[Any]) -> Stage:
             return lambda window: window.opening.open(paths)
         model = files.get("model") and describe(files["model"][0], *files.get("data", []))
         things = [*files["fit"], *([model] if model else [])]
-    models = [describe(thing) for thing in things if _is_model(thing)]
-    rest = [thing for thing in things if not _is_model(thing)]
+    models = [describe(thing) for thing in things if is_model(thing)]
+    rest = [thing for thing in things if not is_model(thing)]
     if len(models) > 1 or any(isinstance(thing, Run) for thing in rest):
         raise InputError("show takes one run, one model, or one fit with its model")
     if not rest:
         return _starting(RunSpec.of(model=models[0]))
     fit = rest[0] if len(rest) == 1 and isinstance(rest[0], Fit) else load(*rest)
     return lambda window: window.fits.open(fit, models[0] if models else None)
-
-
-def _is_model(thing: object) -> bool:
-    if isinstance(thing, str | os.PathLike):
-        return Path(thing).suffix.lower() in (".stan", ".py")
-    return isinstance(thing, Source) or is_pymc_model(thing)
 
 
 def _starting(spec: RunSpec) -> Stage:

@@ -10,7 +10,7 @@ from app.state.editor import file_stamp
 from app.window.docked import DockedWindow
 from app.window.kinds import Files
 from samplers.function.code import Code
-from sim.formats.atomic import replacing
+from sim.formats.atomic import write_file
 from sim.formats.outputs import Kind
 
 _GLANCE_MS = 150
@@ -67,6 +67,5 @@ def write_starter(window: DockedWindow) -> None:
     unedited = Kind("an unedited starter", re.escape(starter.encode()) + rb"\Z")
     with window.workspace.reporting_errors():
         if path := ask_to_save(window, "Write a sampler to edit", "my_sampler.py", unedited):
-            with replacing(path) as draft:
-                draft.write_bytes(starter.encode())
+            write_file(path, starter.encode())
             open_sampler(window, {"sampler": [path]})

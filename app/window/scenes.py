@@ -9,7 +9,7 @@ from app.scenes.files import SCENE_SUFFIX, read_scene, write_scene
 from app.scenes.restore import capture, open_scene
 from app.window.docked import DockedWindow
 from app.window.kinds import Files
-from sim.draws.parts import listed
+from samplers.formatting import listed
 from sim.formats.outputs import SCENE
 
 

@@ -14,7 +14,7 @@ from app.panels.dialogs import ask_to_restore
 from app.state.editor import Editor, Edits
 from app.state.workspace import Workspace
 from samplers.errors import InputError
-from sim.formats.atomic import replacing
+from sim.formats.atomic import write_file
 
 
 @dataclass(frozen=True)
@@ -79,8 +79,7 @@ class Unsaved:
             self._path.parent.mkdir(parents=True, exist_ok=True)
         if not self._lock.isLocked():
             self._lock.tryLock(0)
-        with replacing(self._path) as draft:
-            draft.write_bytes(TypeAdapter(Typed).dump_json(typed))
+        write_file(self._path, TypeAdapter(Typed).dump_json(typed))
 
 
 def _lock(path: Path) -> QLockFile:

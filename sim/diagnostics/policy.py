@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from samplers.formatting import counted, figure
+from samplers.formatting import counted, figure, listed
 from sim.diagnostics.estimate import FEWEST_DRAWS
 from sim.diagnostics.quantile_check import (
     ESS_A_CHAIN,
@@ -14,7 +14,6 @@ from sim.diagnostics.quantile_check import (
 )
 from sim.diagnostics.symptoms import Parameter, Symptoms
 from sim.diagnostics.verdict import MIXING, Flag, Verdict, severity_of
-from sim.draws.parts import listed
 
 # `R_HAT_LIMIT` and `ESS_A_CHAIN`, from Vehtari et al. (2021), are where a note begins.
 GRAVE_R_HAT = 1.05  # the limit that RStan warns at

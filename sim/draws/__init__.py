@@ -14,12 +14,14 @@ from numpy.typing import ArrayLike
 
 from samplers import typed
 from samplers.core.records import Array, Metric, Records
-from samplers.core.weights import relative, systematic
+from samplers.core.weights import by_weight
+from samplers.core.weights import relative as relative
+from samplers.core.weights import systematic as systematic
 from samplers.errors import InputError
+from samplers.formatting import listed
 from samplers.recording import Recording
 from sim.coordinates import Axes, Naming
 from sim.draws.arviz import Groups, groups_of, shaped
-from sim.draws.parts import listed
 from sim.draws.series import Series
 from sim.targets.truth import UNKNOWN, Truth
 from sim.viewable import Viewable
@@ -197,12 +199,11 @@ class Draws(Viewable, ABC):
     def resampled(self, stop: int) -> "Draws":
         """As many kept draws with equal weights: each is repeated in proportion to its own."""
         start, stop = self.clipped(self.warmup, stop)
-        weights = relative(self.statistic("log_weight", start, stop)).ravel()
-        if not (weights > 0).any():
+        log_weights = self.statistic("log_weight", start, stop)
+        if not np.isfinite(log_weights).any():
             raise InputError("no draw has any weight, so there is nothing to resample")
-        places = systematic(weights / weights.sum(), 0.5, len(weights))
         rows = np.vstack([self.positions(chain, start, stop) for chain in range(self.chains)])
-        columns = rows[places].T.reshape(len(self.names), self.chains, -1)
+        columns = rows[by_weight(log_weights)].T.reshape(len(self.names), self.chains, -1)
         copy = ArrayDraws(dict(zip(self.names, columns, strict=True)))
         copy.origin = replace(self.origin, settings={**self.origin.settings, "resampled": True})
         return copy

@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from samplers.errors import InputError
+from samplers.formatting import listed
 from sim.draws.names import COUNTS, FLAGS
-from sim.draws.parts import HeldChain, Part, Settings, listed
+from sim.draws.parts import HeldChain, Part, Settings
 
 _TELLING = 20  # identical first draws that show two chains to be one
 

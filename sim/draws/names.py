@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import product
 
 from samplers.errors import InputError
+from samplers.formatting import listed
 from sim.coordinates import Axes, Axis
-from sim.draws.parts import listed
 
 # Stan's, ArviZ's, PyMC's, nutpie's and NumPyro's. Stan puts two underscores after its own.
 _ALIASES = {

@@ -68,9 +68,3 @@ def check_size(label: str, rows: int, columns: int, chains: int = 1) -> None:
                 f"{label} is too large: it holds at least {count:,} {what}, and the limit is "
                 f"{most:,}. Thin it, or save less of it"
             )
-
-
-def listed(names: Sequence[str]) -> str:
-    """The first few, for a message."""
-    more = f" and {len(names) - 3:,} more" if len(names) > 4 else ""
-    return ", ".join(f"{name:.60}" for name in names[: 3 if more else 4]) + more

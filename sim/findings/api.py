@@ -14,7 +14,7 @@ from sim.findings.attempt import attempt
 from sim.findings.cures.experiment import experiment
 from sim.findings.finding import Diagnosis
 from sim.formats.load import load
-from sim.models.source import SUFFIXES, Source, is_pymc_model
+from sim.models.load import is_model
 from sim.posterior import Posterior
 from sim.progress import Progress
 from sim.report import analyse
@@ -30,7 +30,7 @@ def diagnose(subject: object = None, model: object = None, **settings: Any) -> D
     """
     threads = settings.pop("threads", None)
     settings |= {} if model is None else {"target" if _is_name(model) else "model": model}
-    if subject is None or _is_name(subject) or _is_model(subject):
+    if subject is None or _is_name(subject) or is_model(subject) or callable(subject):
         if subject is not None and settings.keys() & {"model", "target"}:
             raise InputError("give one model or target to sample, or a fit and its model")
         if subject is not None:
@@ -70,9 +70,3 @@ def sampling_only(settings: Iterable[str]) -> list[str]:
 
 def _is_name(subject: object) -> bool:
     return isinstance(subject, str) and not Path(subject).suffix and not os.path.lexists(subject)
-
-
-def _is_model(subject: object) -> bool:
-    if isinstance(subject, str | os.PathLike):
-        return Path(subject).suffix.lower() in SUFFIXES
-    return isinstance(subject, Source) or is_pymc_model(subject) or callable(subject)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from samplers.core.records import Array, Event
+from samplers.formatting import listed
 from samplers.interface import Model
 from samplers.recording import Recording
 from sim.posterior import Posterior
@@ -39,10 +40,7 @@ class Edge(NamedTuple):
     def __str__(self) -> str:
         if len(self.parameters) == 1:
             return f"{self.parameters[0]} = {self.bound}"
-        *first, last = (
-            self.parameters if len(self.parameters) < 5 else (*self.parameters[:3], "more")
-        )
-        return f"a boundary in {', '.join(first)} and {last}"
+        return f"a boundary in {listed(self.parameters)}"
 
 
 class Edges(NamedTuple):

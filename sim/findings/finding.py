@@ -1,7 +1,7 @@
 """What a diagnosis holds. Parameters go by their reported names, and chains count from 0."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Literal, NamedTuple, overload
@@ -140,9 +140,6 @@ class Diagnosis(Viewable, Sequence[Finding]):
     def __getitem__(self, index: slice) -> Sequence[Finding]: ...
     def __getitem__(self, index: int | slice) -> Finding | Sequence[Finding]:
         return self.findings[index]
-
-    def __iter__(self) -> Iterator[Finding]:
-        return iter(self.findings)
 
     def __len__(self) -> int:
         return len(self.findings)

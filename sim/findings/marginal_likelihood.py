@@ -2,7 +2,7 @@
 
 import math
 
-from samplers.formatting import counted, figure, to_error
+from samplers.formatting import capitalised, counted, figure, to_error
 from sim.report import Report
 
 _FINEST = 1e-9  # an error that is stated, though g be f itself
@@ -25,5 +25,4 @@ def summary(report: Report) -> str:
             else to_error(report.log_evidence, error)
         )
         parts.insert(0, f"log evidence {value}{spread}")
-    text = "; ".join(parts)
-    return text[:1].upper() + text[1:]
+    return capitalised("; ".join(parts))

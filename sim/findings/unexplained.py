@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from samplers.formatting import listed
 from sim.diagnostics.verdict import Flag, gravest
 from sim.findings.case import Case
 from sim.findings.finding import Finding, Picture, Replay, Trace
 from sim.findings.geometry import UNSTABLE, Geometry
 from sim.findings.remedies import remedy
-from sim.findings.words import listed, sentence, sentences
+from sim.findings.words import sentence, sentences
 
 _OF_DENSITY = {
     "divergences": "Divergences with no cause found",

@@ -2,12 +2,7 @@
 
 from collections.abc import Sequence
 
-
-def listed(names: Sequence[str], most: int = 3) -> str:
-    shown = (
-        list(names) if len(names) <= most + 1 else [*names[:most], f"{len(names) - most:,} more"]
-    )
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+from samplers.formatting import capitalised, listed
 
 
 def chains(numbers: Sequence[int]) -> str:
@@ -17,7 +12,7 @@ def chains(numbers: Sequence[int]) -> str:
 
 def sentence(clause: str) -> str:
     """The clause must not begin with a user's name for something, whose case would change."""
-    return clause and f"{clause[0].upper()}{clause[1:]}."
+    return clause and f"{capitalised(clause)}."
 
 
 def sentences(*parts: str) -> str:

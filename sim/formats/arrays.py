@@ -8,8 +8,9 @@ import numpy as np
 
 from samplers.core.records import Array
 from samplers.errors import InputError
+from samplers.formatting import listed
 from sim.draws.names import CHAINS, STATISTICS, element_names, parameter_names, role
-from sim.draws.parts import Part, Tell, check_size, listed
+from sim.draws.parts import Part, Tell, check_size
 from sim.formats.draws_csv.reading import from_columns
 from sim.formats.labelled import Variable, from_groups
 from sim.tables.frames import Frame, columns_of

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from samplers.errors import InputError
+from samplers.formatting import listed
 from sim.coordinates import Axis
 from sim.draws.arviz import SETTINGS, Groups
-from sim.draws.parts import Part, Tell, listed
+from sim.draws.parts import Part, Tell
 from sim.draws.walkers import as_ensembles
 from sim.formats.labelled import Variable, check_unpacking, from_groups
 

@@ -14,6 +14,13 @@ _IN_USE = "another program, such as Excel, may have it open"
 _drafts: set[Path] = set()
 
 
+def write_file(path: Path, content: str | bytes) -> None:
+    with replacing(path) as draft:
+        draft.write_text(content, "utf-8") if isinstance(content, str) else draft.write_bytes(
+            content
+        )
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield an empty draft beside `path`, which takes its place only if the block succeeds."""

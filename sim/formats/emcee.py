@@ -7,7 +7,8 @@ from typing import Protocol
 
 from samplers.core.records import Array
 from samplers.errors import InputError
-from sim.draws.parts import Part, Tell, check_size, listed
+from samplers.formatting import listed
+from sim.draws.parts import Part, Tell, check_size
 from sim.draws.walkers import as_ensembles
 from sim.formats.labelled import Variable, check_unpacking, from_groups
 

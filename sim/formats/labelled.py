@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 
 from samplers.core.records import Array
 from samplers.errors import InputError
+from samplers.formatting import listed
 from sim.draws.names import STATISTICS, check_distinct, element_names
-from sim.draws.parts import HeldChain, Part, Tell, check_size, listed
+from sim.draws.parts import HeldChain, Part, Tell, check_size
 
 _TIMES = "perf_counter_diff"  # PyMC's seconds for each draw
 _STATISTICS = STATISTICS | {"depth": "tree_depth", _TIMES: _TIMES}

@@ -10,10 +10,16 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from sim.models.errors import ModelError
-from sim.models.source import Data, Held, Source, is_pymc_model
+from sim.models.source import SUFFIXES, Data, Held, Source, is_pymc_model
 
 if TYPE_CHECKING:
     from sim.targets.target import Target
+
+
+def is_model(thing: object) -> bool:
+    if isinstance(thing, str | os.PathLike):
+        return Path(thing).suffix.lower() in SUFFIXES
+    return isinstance(thing, Source) or is_pymc_model(thing)
 
 
 def describe(model: object, data: Data = None, **parts: object) -> Source:

@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from samplers.core.records import Array
 from samplers.errors import InputError
-from samplers.formatting import counted
+from samplers.formatting import counted, listed
 from sim.diagnostics.autocorrelation import poster_iact
 from sim.progress import Progress
 from sim.run import Run
 from sim.spec import RunSpec, TargetSpec
 from sim.studies.budget import judged_draws, on_target, spend
-from sim.studies.catalogue import Outcome, Row, listed, target_columns, target_label
+from sim.studies.catalogue import Outcome, Row, target_columns, target_label
 from sim.studies.poster import BURN_IN, DRAWS, PRINTED, START, scripts
 from sim.studies.settings import AuditSize
 
@@ -88,7 +88,7 @@ def conduct(target: TargetSpec, size: AuditSize, progress: Progress) -> Outcome:
             for topic, claim in zip(_TOPICS, found, strict=True)
         ],
         labels=3,
-        summary=" ".join(_sentences(found)) + elsewhere * (not result.on_poster_target),
+        summary=" ".join(_sentences(found)) + ("" if result.on_poster_target else elsewhere),
         rows=[
             {"claim": number, "statement": claim.statement, "seeds": size.seeds}
             | {"share_holding": claim.share, "verdict": claim.verdict}

@@ -89,11 +89,3 @@ def contestant_name(spec: RunSpec) -> str:
 
 def contest_caption(target: TargetSpec, size: ContestSize) -> str:
     return f"{size.seeds} seeds of {size.evaluations:,} evaluations on {target_label(target)}"
-
-
-def listed(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
-def sentence(text: str) -> str:
-    return text[0].upper() + text[1:]

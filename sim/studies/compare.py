@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from samplers.errors import InputError
-from samplers.formatting import UNDEFINED, compact, figure
+from samplers.formatting import UNDEFINED, capitalised, compact, figure, listed
 from sim.progress import Progress
 from sim.spec import TargetSpec
 from sim.studies.budget import on_target
-from sim.studies.catalogue import Cells, Outcome, Row, contest_caption, listed, sentence, texts
+from sim.studies.catalogue import Cells, Outcome, Row, contest_caption, texts
 from sim.studies.contest import Entry, confidence, hold_contest
 from sim.studies.line_up import POSTERS, line_up
 from sim.studies.settings import ContestSize
@@ -56,7 +56,7 @@ def _cells(rank: str, entry: Entry) -> Cells:
     speed = entry.per_second
     return (
         rank,
-        sentence(entry.name),
+        capitalised(entry.name),
         entry.spec.tuning.label,
         str(entry.verdict),
         compact(speed.median),
@@ -72,7 +72,7 @@ def _sentences(entries: list[Entry], winners: list[Entry]) -> Iterator[str]:
         yield "No contestant wins: none gave draws that can be trusted on this budget."
     else:
         speed = winners[0].per_second.median
-        names = sentence(listed([entry.name for entry in winners]))
+        names = capitalised(listed([entry.name for entry in winners], len(winners)))
         lead = f"{names} {'tie for first, with up to' if winners[1:] else 'wins, with'}"
         lead += f" {compact(speed)} effective draws per second"
         if chaser := next(iter(fit[len(winners) :]), None):
@@ -81,12 +81,12 @@ def _sentences(entries: list[Entry], winners: list[Entry]) -> Iterator[str]:
         yield f"{lead}."
         cheapest = max(fit, key=lambda entry: entry.per_evaluation.median)
         each = figure(cheapest.per_evaluation.median)
-        yield f"{sentence(cheapest.name)} gets the most from an evaluation: an ESS of {each}."
+        yield f"{capitalised(cheapest.name)} gets the most from an evaluation: an ESS of {each}."
 
     unfit = [f"{entry.name} ({entry.verdict.word})" for entry in entries[len(fit) :]]
     by_name = {entry.name: entry.per_second.median for entry in fit}
     if unfit:
-        yield f"{sentence(listed(unfit))} cannot win."
+        yield f"{capitalised(listed(unfit, len(unfit)))} cannot win."
     elif {"MH", "HMC"} <= by_name.keys():
         fast, slow = sorted(("MH", "HMC"), key=by_name.__getitem__, reverse=True)
         ratio, behind = by_name[fast] / by_name[slow], speed / by_name[fast]

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from samplers.errors import InputError
-from samplers.formatting import UNDEFINED, figure
+from samplers.formatting import UNDEFINED, capitalised, figure
 from samplers.interface import Need
 from sim.progress import Progress
 from sim.spec import TargetSpec
 from sim.studies.budget import on_target
-from sim.studies.catalogue import Outcome, Row, contest_caption, sentence
+from sim.studies.catalogue import Outcome, Row, contest_caption
 from sim.studies.contest import Entry, hold_contest
 from sim.studies.settings import ContestSize
 
@@ -35,7 +35,7 @@ def conduct(target: TargetSpec, size: ContestSize, progress: Progress) -> Outcom
         curves,
         caption=f"{contest_caption(specs[0], size)}, for each dimension",
         header=("ESS/1,000 evals", *(f"D = {dim}" for dim in DIMENSIONS)),
-        lines=[(sentence(curve[0].name), *map(_cell, curve)) for curve in curves.values()],
+        lines=[(capitalised(curve[0].name), *map(_cell, curve)) for curve in curves.values()],
         labels=1,
         summary=" ".join(_sentences(curves)),
         rows=[{"dim": it.spec.dim} | it.row(size) for curve in curves.values() for it in curve],

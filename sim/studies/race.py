@@ -8,14 +8,14 @@ import numpy as np
 
 from samplers.core.records import NO_LIMIT
 from samplers.errors import InputError, LeapscopeError, SamplingError
-from samplers.formatting import compact, figure
+from samplers.formatting import capitalised, compact, figure
 from sim.models.errors import ModelError
 from sim.progress import Progress
 from sim.report import acceptance
 from sim.run import Run
 from sim.spec import RunSpec, TargetSpec
 from sim.studies import budget
-from sim.studies.catalogue import Cells, Row, contestant_name, sentence, target_columns
+from sim.studies.catalogue import Cells, Row, contestant_name, target_columns
 from sim.studies.poster import BURN_IN
 from sim.studies.settings import FEWEST_LANES, MOST_LANES, RaceSize
 
@@ -107,7 +107,7 @@ class Race:
 
     def cells(self, lane: int, glyph: str, standing: Standing) -> Cells:
         return (
-            f"{glyph} {sentence(contestant_name(self.specs[lane]))}",
+            f"{glyph} {capitalised(contestant_name(self.specs[lane]))}",
             standing.remark,
             figure(standing.draws),
             figure(standing.acceptance) + ("*" if _accepts_along_path(self.runs[lane]) else ""),
@@ -122,7 +122,7 @@ class Race:
             return ""
         name, reason = contestant_name(self.specs[lane]), self.failures[lane]
         what = "stopped" if self.runs[lane] else "cannot run"
-        return f"{sentence(name)} {what}: {reason.removeprefix('sampler: ').rstrip('.')}."
+        return f"{capitalised(name)} {what}: {reason.removeprefix('sampler: ').rstrip('.')}."
 
     def summary(self, lap: Lap) -> str:
         caution = "That is one seed; Compare ranks over many."
@@ -172,7 +172,7 @@ def _lane_name(spec: RunSpec) -> str:
     """With the figures of a tuning that is fixed."""
     parts = [] if spec.tuning.adapts else spec.tuning.label_parts()
     figures = (part for part in parts if any(map(str.isdigit, part)))
-    return ", ".join([sentence(contestant_name(spec)), *figures])
+    return ", ".join([capitalised(contestant_name(spec)), *figures])
 
 
 def _accepts_along_path(run: Run | None) -> bool:

@@ -10,8 +10,8 @@ from app.studies.figures.sheet import Sheet, logs, look_of, name_ticks
 from app.theme import faded, theme
 from samplers.canvas import pairs, span_of
 from samplers.core.records import Array
-from samplers.formatting import compact, figure
-from sim.studies.catalogue import Outcome, sentence
+from samplers.formatting import capitalised, compact, figure
+from sim.studies.catalogue import Outcome
 from sim.studies.contest import Entry, Interval
 from sim.studies.line_up import POSTERS
 
@@ -84,5 +84,5 @@ class CompareFigure(Sheet):
 
 def _name(rank: str, entry: Entry) -> str:
     is_posters = entry.spec.adapt is False and entry.spec.sampler in POSTERS
-    name = sentence(entry.name)
+    name = capitalised(entry.name)
     return f"{name}, poster   {rank}" if is_posters else f"{name}   {rank}"

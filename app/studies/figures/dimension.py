@@ -8,7 +8,7 @@ from app.panels.drawing.canvas import Sketch
 from app.studies.figures.sheet import GLYPHS, Sheet, logs, look_of, name_ticks
 from app.theme import faded, theme
 from samplers.canvas import DOTTED, pairs, span_of
-from sim.studies.catalogue import sentence
+from samplers.formatting import capitalised
 from sim.studies.dimension import DIMENSIONS, gradients_pay_from
 
 _RATES = {"per_evaluation": "ESS per evaluation", "per_second": "ESS per second"}
@@ -50,5 +50,5 @@ class DimensionFigure(Sheet):
                 sketch.text(end, "no ESS", colour, (0, 1), (2, -2))
             sketch.marks(points[sound], shape, colour, 10)
             sketch.marks(points[~sound], "cross", colour, 7)
-            keys.append((f"{GLYPHS[shape]} {sentence(curve[0].name)}", colour))
+            keys.append((f"{GLYPHS[shape]} {capitalised(curve[0].name)}", colour))
         sketch.legend([*keys, ("✕ unsound", colours.muted)])

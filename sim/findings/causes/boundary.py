@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from samplers.core.records import Array, Metric
-from samplers.formatting import figure
+from samplers.formatting import figure, listed
 from sim.findings.case import Case
 from sim.findings.edges import Edge, Edges, edge_between, gather, replayed
 from sim.findings.finding import Axis, Finding, Pair, Picture, Replay, Severity, Trace
 from sim.findings.geometry import Geometry
 from sim.findings.remedies import cure
-from sim.findings.words import listed, sentences
+from sim.findings.words import sentences
 from sim.posterior import Dynamics, spread
 
 _LAUNCHES, _STEPS = 40, 32  # new paths, each as long as a tree of depth 5

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from samplers.formatting import listed
 from sim.diagnostics.estimate import bulk_ess
 from sim.diagnostics.policy import ESS_A_CHAIN, GRAVE_ESS_A_CHAIN, GRAVE_R_HAT, apart
 from sim.findings.case import Case
 from sim.findings.finding import Finding, Trace
 from sim.findings.geometry import Geometry
-from sim.findings.words import listed, sentences
+from sim.findings.words import sentences
 
 
 def find(case: Case, geometry: Geometry | None) -> Finding | None:

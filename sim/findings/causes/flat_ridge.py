@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from samplers.formatting import figure
+from samplers.formatting import figure, listed
 from sim.findings.case import Case
 from sim.findings.finding import Axis, Finding, Pair
 from sim.findings.geometry import Geometry
-from sim.findings.words import listed, sentences
+from sim.findings.words import sentences
 
 _MOST_FACTORED = 300  # dimensions, above which the SVD and its gradients take over a second
 _SPARE, _FEWEST_SPARE = (

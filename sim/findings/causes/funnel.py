@@ -6,13 +6,13 @@ from collections import Counter
 import numpy as np
 
 from samplers.core.records import Array, Records
-from samplers.formatting import figure
+from samplers.formatting import figure, listed
 from sim.diagnostics.verdict import severity_of
 from sim.findings.case import Case, ranks, variable
 from sim.findings.finding import Finding, Pair, Trace
 from sim.findings.geometry import UNSTABLE, Geometry
 from sim.findings.hierarchy import hierarchy
-from sim.findings.words import listed, sentences
+from sim.findings.words import sentences
 from sim.posterior import spread
 
 _POINTS, _DIVERGENT_POINTS, _FEWEST_POINTS = 160, 40, 40  # at which the curvature is taken

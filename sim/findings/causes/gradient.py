@@ -3,11 +3,11 @@
 import numpy as np
 
 from samplers.core.records import Array
-from samplers.formatting import figure
+from samplers.formatting import figure, listed
 from sim.findings.case import Case
 from sim.findings.finding import Finding, Slopes
 from sim.findings.geometry import Geometry
-from sim.findings.words import listed, sentences
+from sim.findings.words import sentences
 
 _STEPS = 10.0 ** -np.arange(
     2, 8

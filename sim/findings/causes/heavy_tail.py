@@ -3,12 +3,13 @@
 import numpy as np
 
 from samplers.core.records import Array
+from samplers.formatting import listed
 from sim.diagnostics.pareto import pareto_k
 from sim.diagnostics.verdict import severity_of
 from sim.findings.case import Case
 from sim.findings.finding import Axis, Finding, Trace
 from sim.findings.geometry import Geometry
-from sim.findings.words import listed, sentences
+from sim.findings.words import sentences
 
 _NO_VARIANCE, _NO_MEAN = 0.5, 0.7  # Pareto k, as in Vehtari et al. (2024)
 _SLACK = 0.02  # so that a tail at exactly the first, such as a t with 2 degrees of freedom, counts

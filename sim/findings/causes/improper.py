@@ -5,12 +5,12 @@ from itertools import islice
 import numpy as np
 
 from samplers.core.records import Array
-from samplers.formatting import figure
+from samplers.formatting import figure, listed
 from sim.diagnostics.verdict import severity_of
 from sim.findings.case import Case
 from sim.findings.finding import Axis, Finding, Trace
 from sim.findings.geometry import Geometry
-from sim.findings.words import listed, sentences
+from sim.findings.words import sentences
 from sim.posterior import spread
 
 _LOG_RUNGS = np.array([15.0, 22.0, 30.0, 60.0, 120.0])  # where the coordinate is a log or a logit

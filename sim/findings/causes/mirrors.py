@@ -6,10 +6,10 @@ from itertools import islice
 import numpy as np
 
 from samplers.core.records import Array
+from samplers.formatting import listed
 from sim.findings.case import Case, variable
 from sim.findings.finding import Finding, Trace
 from sim.findings.geometry import Geometry
-from sim.findings.words import listed
 
 _AS_HIGH, _VALLEY = 3.0, 10.0  # falls in log density: to an image that matters, and between
 _FAR = 8.0  # spreads, which no normal draw reaches

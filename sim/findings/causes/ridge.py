@@ -6,12 +6,12 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from samplers.core.records import Array
-from samplers.formatting import figure
+from samplers.formatting import figure, listed
 from sim.diagnostics.verdict import severity_of
 from sim.findings.case import Case
 from sim.findings.finding import Finding, Pair
 from sim.findings.geometry import Geometry
-from sim.findings.words import listed, sentences
+from sim.findings.words import sentences
 from sim.posterior import FILE_ROUNDING, spread
 
 _NARROW = 12.0  # its length over its width; for two parameters, a correlation of 0.993

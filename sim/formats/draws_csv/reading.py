@@ -9,16 +9,9 @@ import numpy as np
 
 from samplers.core.records import Array, Records
 from samplers.errors import InputError
-from sim.draws.names import (
-    CHAINS,
-    DRAWS,
-    STATISTICS,
-    WARMUPS,
-    parameter_names,
-    role,
-    ungrouped,
-)
-from sim.draws.parts import HeldChain, Part, Tell, check_size, listed
+from samplers.formatting import listed
+from sim.draws.names import CHAINS, DRAWS, STATISTICS, WARMUPS, parameter_names, role, ungrouped
+from sim.draws.parts import HeldChain, Part, Tell, check_size
 from sim.formats.tables.reading import GROUPED, TextTable
 
 _STEPS = ("step", "sample")  # which may count the draws, or be a discrete parameter
@@ -83,7 +76,7 @@ def from_columns(
     for at in unnamed:
         if not (rows[:, at] == rows[:, at].round()).all():
             raise InputError(f"{label}: column {at + 1} has no name")
-    statistics = {name: at for name, at in _statistics(label, lower, notices) if at not in taken}
+    statistics = {name: at for name, at in _statistics(lower, notices) if at not in taken}
     taken |= set(statistics.values())
     statistics = {name: at for name, at in statistics.items() if not empty[at]}
     index = next(iter(unnamed), None)
@@ -137,7 +130,7 @@ def _find(lower: list[str], rows: Array, names: Sequence[str]) -> int | None:
     return next((at for at in named if not (np.floor(rows[:, at]) < rows[:, at]).any()), None)
 
 
-def _statistics(label: str, lower: list[str], notices: list[str]) -> list[tuple[str, int]]:
+def _statistics(lower: list[str], notices: list[str]) -> list[tuple[str, int]]:
     """Beside Stan's marked names, a plain `energy` is a parameter. So is the first of two."""
     if marked := [(name[:-2], at) for at, name in enumerate(lower) if name.endswith("__")]:
         marked += [(name, at) for at, name in enumerate(lower) if name == ".log_weight"]

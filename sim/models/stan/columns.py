@@ -3,14 +3,16 @@
 import math
 import re
 from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from samplers.errors import InputError
+from samplers.formatting import listed
 from sim.models.stan.tree import Declaration
 from sim.tables.columns import Table
 from sim.tables.layout import number
 
-_NAMED = 6  # labels or columns, in a message
+some = partial(listed, most=6)  # of the labels or columns, in a message
 _PART = re.compile(r"(.+?)(?:\[([^\[\]]+)\]|[._ ]?(\d{1,9}))")  # X[age], X.1, X_1 or X1
 _WORD = re.compile(r"[^\d\s.,'’%$€£()+−-]")
 
@@ -129,11 +131,6 @@ def labels_in(columns: Sequence[Column], is_ordinal: bool) -> list[str]:
                 "are one label, and further apart if they are two"
             )
     return labels
-
-
-def some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
-    return ", ".join(f"{name:.40}" for name in names[:_NAMED]) + more
 
 
 def _folded(name: str) -> str:

@@ -63,7 +63,7 @@ class _Setter(Transformer_NonRecursive[Token, _Piece]):
         if digits in FRACTIONS:
             return _fraction(*unicodedata.normalize("NFKC", digits).split("⁄"))
         size, _, exponent = digits.partition("e")
-        size = "0" * size.startswith(".") + size.removesuffix(".")
+        size = (f"0{size}" if size.startswith(".") else size).removesuffix(".")
         if not exponent:
             return _Piece(size)
         power = _raised(_Piece("10"), exponent.removeprefix("+"))
@@ -138,4 +138,5 @@ class _Setter(Transformer_NonRecursive[Token, _Piece]):
 
 
 def _root(order: int, operand: _Piece) -> _Piece:
-    return _Piece(r"\sqrt" + f"[{order}]" * (order != 2) + f"{{{operand.text}}}", _Binds.POWER)
+    index = "" if order == 2 else f"[{order}]"
+    return _Piece(rf"\sqrt{index}{{{operand.text}}}", _Binds.POWER)

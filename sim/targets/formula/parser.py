@@ -96,8 +96,8 @@ class _Writer(Transformer_NonRecursive[Token, int]):
         counts = CALLS[name].counts
         slip = len(operands) > 1 and re.search(r"\d,\d", self._text[function.start_pos :])
         if len(operands) not in counts or (slip and 1 in counts and name != "Phi"):
-            wanted = _COUNTS[counts[0]] + " or more" * (counts == ANY)
-            refuse(f"{function} takes {wanted}" + f"; {DECIMAL_COMMA}" * bool(slip), function)
+            wanted = _COUNTS[counts[0]] + (" or more" if counts == ANY else "")
+            refuse(f"{function} takes {wanted}" + (f"; {DECIMAL_COMMA}" if slip else ""), function)
         if name == "log" and len(operands) > 1 and self.tape.constant(operands[1]) is None:
             refuse("the base of a log comes second, and is a number", function)
         result = self._written(name, function, *operands)

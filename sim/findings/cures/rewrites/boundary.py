@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from samplers.core.records import Array
+from samplers.formatting import listed
 from sim.findings.cures.change import Change
 from sim.findings.cures.rewrites import Rewrite
 from sim.findings.cures.rewrites.formulas import Mask, data_of, formula_for, is_alike, terms_for
@@ -17,7 +18,6 @@ from sim.findings.cures.survey import Survey
 from sim.findings.cures.text.code import Unfit, headed, read
 from sim.findings.cures.text.draft import ELEMENTWISE, Draft
 from sim.findings.cures.text.edits import Edits
-from sim.findings.words import listed
 from sim.models.stan.runtime import StanError
 from sim.posterior import spread
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from samplers.formatting import listed
 from sim.findings.cures.change import Change
 from sim.findings.cures.check import seems_same
 from sim.findings.cures.rewrites import Form, Rewrite, by_group, correlated, first_written
@@ -18,7 +19,6 @@ from sim.findings.cures.text.densities import Density, densities, inlined
 from sim.findings.cures.text.draft import Draft
 from sim.findings.cures.text.edits import Edits
 from sim.findings.cures.text.elements import over_elements
-from sim.findings.words import listed
 
 # The sd over the draws of the log of a parameter's curvature. A normal has none; regressions whose
 # noise is estimated have about 0.1 to 0.3, and the scale of eight schools gives over 1.

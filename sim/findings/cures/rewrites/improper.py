@@ -8,6 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from samplers.core.records import Array
+from samplers.formatting import listed
 from sim.findings.cures.change import Change
 from sim.findings.cures.rewrites import Rewrite
 from sim.findings.cures.rewrites.predictors import Predictor, predictors
@@ -18,7 +19,6 @@ from sim.findings.cures.text.densities import densities, inlined
 from sim.findings.cures.text.draft import ELEMENTWISE, Draft
 from sim.findings.cures.text.edits import Edits
 from sim.findings.cures.text.elements import over_elements
-from sim.findings.words import listed
 
 _WEAK = 2.5  # sds of the outcome for an sd of the predictor, as in Gelman et al. (2008)
 _ADRIFT = 8.0  # such priors' widths, which no draw of a held parameter passes often

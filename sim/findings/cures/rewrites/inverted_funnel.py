@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from samplers.formatting import listed
 from sim.findings.cures.change import Change
 from sim.findings.cures.rewrites import Form, Rewrite
 from sim.findings.cures.rewrites.noncentre import JACOBIAN
@@ -18,7 +19,6 @@ from sim.findings.cures.text.draft import Draft, Statement
 from sim.findings.cures.text.edits import Edits
 from sim.findings.cures.text.elements import over_elements, written_out
 from sim.findings.cures.text.slices import sliced
-from sim.findings.words import listed
 from sim.models.stan.tree import Assignment, Declaration
 
 # A standardised effect's curvature is 1 from its prior, and the rest is the data's.

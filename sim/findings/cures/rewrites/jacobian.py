@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
+from samplers.formatting import listed
 from sim.findings.cures.change import Change
 from sim.findings.cures.rewrites import Rewrite
 from sim.findings.cures.text.code import Code, Unfit, headed, read
@@ -14,7 +15,6 @@ from sim.findings.cures.text.draft import Draft, Statement
 from sim.findings.cures.text.edits import Edits
 from sim.findings.cures.text.elements import RESHAPING, element, size_of, written_out
 from sim.findings.cures.text.slices import sliced
-from sim.findings.words import listed
 from sim.models.stan.tree import Assignment
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from samplers.core.records import Array
+from samplers.formatting import listed
 from sim.findings.cures.change import Change
 from sim.findings.cures.rewrites import Form, Rewrite
 from sim.findings.cures.rewrites.noncentre import JACOBIAN
@@ -17,7 +18,6 @@ from sim.findings.cures.survey import Survey
 from sim.findings.cures.text.code import Unfit, as_kind, listed_numbers, minus, plus, times
 from sim.findings.cures.text.draft import ELEMENTWISE, Draft
 from sim.findings.cures.text.edits import Edits
-from sim.findings.words import listed
 
 _MOST_LABELS, _MOST_TRIED = 12, 3
 

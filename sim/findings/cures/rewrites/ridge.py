@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from samplers.core.records import Array
+from samplers.formatting import listed
 from sim.findings.cures.change import Change
 from sim.findings.cures.rewrites import Rewrite
 from sim.findings.cures.shape import flat_together, is_level, softest
@@ -16,7 +17,6 @@ from sim.findings.cures.text.code import Unfit, added, as_kind, read
 from sim.findings.cures.text.draft import Draft
 from sim.findings.cures.text.edits import Edits
 from sim.findings.cures.text.elements import over_elements
-from sim.findings.words import listed
 
 _SMALL = 8  # a vector of up to that many may hold an intercept
 

@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from samplers.formatting import figure
+from samplers.formatting import figure, listed
 from sim.findings.cures.change import Change
 from sim.findings.cures.rewrites import Rewrite
 from sim.findings.cures.rewrites.predictors import Predictor, predictors
@@ -16,7 +16,6 @@ from sim.findings.cures.text.code import Code, Unfit, added, is_number, read
 from sim.findings.cures.text.draft import ELEMENTWISE, Draft
 from sim.findings.cures.text.edits import Edits
 from sim.findings.cures.text.elements import over_elements
-from sim.findings.words import listed
 
 _COLLINEAR = 100.0  # a variance inflation factor: ten times the sd that the column would have alone
 _FOLLOWS = 0.25  # how nearly an intercept must move by a predictor's mean, as its slope does by 1

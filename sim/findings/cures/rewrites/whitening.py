@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from samplers.core.records import Array
+from samplers.formatting import listed
 from sim.findings.cures.change import Change
 from sim.findings.cures.rewrites import Rewrite
 from sim.findings.cures.rewrites.noncentre import JACOBIAN
@@ -19,7 +20,6 @@ from sim.findings.cures.text.densities import densities
 from sim.findings.cures.text.draft import ELEMENTWISE, Draft
 from sim.findings.cures.text.edits import Edits
 from sim.findings.cures.text.elements import over_elements
-from sim.findings.words import listed
 
 _MOST = 16  # coordinates, beyond which the formulas could not be read
 _SLIGHT = 0.05  # of an sd: what may be lost by rounding a number, or leaving out a term
