@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPaintEvent, QPalette, QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
+from app.panels.widgets import Margins, Part, in_row
 from app.state.workspace import Workspace
 from app.theme import theme
 
@@ -77,6 +78,12 @@ class Panel(QWidget, Generic[Inputs]):
     def draw(self, inputs: Inputs) -> str | None:
         """Show `inputs`. If there is nothing to show, return why, and what to do."""
         raise NotImplementedError
+
+    def carry(self, *parts: Part, margins: Margins = (8, 0, 8, 0), spacing: int = -1) -> None:
+        """Make these its `controls`."""
+        self.controls = QWidget(self)
+        self.controls.hide()
+        in_row(*parts, on=self.controls, margins=margins, spacing=spacing)
 
     def advised(self, fact: str, advice: str) -> str:
         """Advice on sampling is of no use for draws that were made elsewhere."""

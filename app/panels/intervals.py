@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
 from app.panels.base import Aside, Panel
 from app.panels.drawing.canvas import Sketch
 from app.panels.drawing.plot import Plot
 from app.panels.picker import ParameterPicker
+from app.panels.widgets import in_column, tool_button
 from app.state.forest import Forest, forest
 from app.state.workspace import Workspace
 from app.theme import Colour, faded, theme
@@ -130,23 +130,12 @@ class IntervalsPanel(Panel[tuple[Forest | None, str]]):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.plot, self.picker, self.sort = (
-            ForestPlot(),
-            ParameterPicker("The array"),
-            QToolButton(),
-        )
+        self.plot, self.picker = ForestPlot(), ParameterPicker("The array")
         self._array, self._by_median = "", dict[str, bool]()
-        self.sort.setText("Sort")
-        self.sort.setToolTip("Order the elements by their medians")
-        self.sort.setCheckable(True)
-        self.hint, self.controls = Aside("muted"), QWidget()
-        row = QHBoxLayout(self.controls)
-        row.setContentsMargins(6, 0, 6, 0)
-        for widget in (self.picker, self.sort, self.hint):
-            row.addWidget(widget, widget is self.hint)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.plot)
+        self.sort = tool_button("Sort", "Order the elements by their medians", toggles=True)
+        self.hint = Aside("muted")
+        self.carry(self.picker, self.sort, (self.hint, 1), margins=(6, 0, 6, 0))
+        in_column(self.plot, on=self)
         self.picker.picked.connect(self._pick)
         self.picker.refused.connect(workspace.tell)
         self.sort.clicked.connect(lambda on: self._by_median.update({self.array: on}))

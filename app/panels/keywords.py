@@ -3,11 +3,12 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from app.panels.base import plain_label
 from app.panels.fields import TextField
 from app.panels.sliders import NumberSlider
+from app.panels.widgets import in_column
 from app.state.workspace import Workspace
 from app.theme import theme
 from samplers import typed
@@ -48,8 +49,7 @@ class Keywords(QWidget):
         super().__init__()
         self._workspace, self._defaults = workspace, ""
         self.rows: dict[str, _Keyword] = {}
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(0, 0, 0, 0)
+        self._column = in_column(on=self)
 
     def show_code(self, code: Code | None) -> None:
         defaults = dict(list(code.defaults.items())[:_MOST_SLIDERS]) if code else {}

@@ -1,18 +1,6 @@
 """The lesson panel. A lesson's words are someone else's, so they are never taken for HTML."""
 
-from functools import partial
-
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QFrame,
-    QHBoxLayout,
-    QPushButton,
-    QScrollArea,
-    QSizePolicy,
-    QToolButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
 
 from app.lessons.checks import Check
 from app.lessons.course import course
@@ -20,6 +8,7 @@ from app.lessons.format import MOST_CHECKS, MOST_CHOICES, Lesson
 from app.lessons.playback import Stage, Tutor
 from app.panels.base import Panel, plain_label
 from app.panels.typeset.paragraph import Paragraph
+from app.panels.widgets import GAP, give_role, in_column, in_row, scrolling, tool_button
 from app.state.workspace import Workspace
 from app.theme import theme
 
@@ -31,30 +20,13 @@ def _words(role: str = "narration", text: str = "") -> Paragraph:
     return Paragraph(text, role)
 
 
-def _restyle(widget: QWidget, role: str) -> None:
-    widget.setProperty("role", role)
-    widget.style().polish(widget)
-
-
-def _stack(holder: QWidget, *widgets: QWidget, spacing: int = 6) -> QVBoxLayout:
-    column = QVBoxLayout(holder)
-    column.setContentsMargins(0, 0, 0, 0)
-    column.setSpacing(spacing)
-    for widget in widgets:
-        column.addWidget(widget)
-    return column
-
-
 class Choice(QPushButton):
     """A numbered button whose words wrap."""
 
     def __init__(self, mark: str, text: str = "", role: str = "narration") -> None:
         super().__init__()
         self.mark, self.words = plain_label(mark, "muted"), _words(role, text)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(8, 4, 6, 4)
-        row.addWidget(self.mark)
-        row.addWidget(self.words, 1)
+        in_row(self.mark, (self.words, 1), on=self, margins=(8, 4, 6, 4))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.setAccessibleName(text)
 
@@ -66,7 +38,7 @@ class Contents(QWidget):
         super().__init__()
         self.lessons: list[Choice] = []
         self.parts: dict[Choice, list[Choice]] = {}
-        column = _stack(self, _words("muted", "Predict, run, and see why."), spacing=4)
+        column = in_column(_words("muted", "Predict, run, and see why."), on=self, spacing=4)
         for title, entries in course().items():
             part = Choice("", title, "heading")
             part.setFlat(True)
@@ -93,10 +65,7 @@ class Reading(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.label, self.value = _words("muted"), plain_label(role="heading")
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(self.label, 1)
-        row.addWidget(self.value)
+        in_row((self.label, 1), self.value, on=self)
 
     def show_value(self, check: Check, label: str, value: float) -> None:
         holds = check.holds(value)
@@ -118,47 +87,35 @@ class LessonPanel(Panel[_Inputs]):
             choice.setCheckable(True)
             choice.clicked.connect(lambda _=False, number=number: self._choose(number))
         self._banner, self.verdict, self._measured = QFrame(), _words(), QWidget()
-        _stack(self._banner, self.verdict).setContentsMargins(10, 4, 6, 4)
+        in_column(self.verdict, on=self._banner, margins=(10, 4, 6, 4))
         self.readings = [Reading() for _ in range(MOST_CHECKS)]
-        _stack(self._measured, *self.readings, spacing=1)
+        in_column(*self.readings, on=self._measured, spacing=1)
         asking = (self.title, self.text, self.question, *self.choices)
-        _stack(self._page, self.place, *asking, self._banner, self._measured, self.explanation)
+        answering = (self._banner, self._measured, self.explanation)
+        in_column(self.place, *asking, *answering, on=self._page, spacing=6)
 
-        sheet, self.scroller = QWidget(), QScrollArea()
-        rows = _stack(sheet, self.contents, self._page)
-        rows.setContentsMargins(10, 4, 10, 4)
-        rows.addStretch(1)
-        self.scroller.setWidget(sheet)
-        self.scroller.setWidgetResizable(True)
-        self.scroller.setFrameShape(QFrame.Shape.NoFrame)
-        self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.scroller.setBackgroundRole(self.backgroundRole())
-        sheet.setAutoFillBackground(False)
+        sheet = QWidget()
+        in_column(
+            self.contents, self._page, on=sheet, margins=(10, 4, 10, 4), spacing=6
+        ).addStretch(1)
+        self.scroller = scrolling(sheet, self)
         self._foot = self._make_foot()
-        _stack(self, self.scroller, self._foot, spacing=0)
+        in_column(self.scroller, self._foot, on=self, spacing=0)
         self._turned: object = None
 
     def _make_foot(self) -> QWidget:
         foot, tutor = QWidget(), self.tutor
-        row = QHBoxLayout(foot)
-        row.setContentsMargins(6, 4, 10, 6)
-        row.setSpacing(2)
-        self.back, self.again, self.leave = QToolButton(), QToolButton(), QToolButton()
-        for button, text, tip, do in (
-            (self.back, "Back", "The page before ([)", lambda: tutor.turn_to(tutor.number - 1)),
-            (self.again, "Again", "This page afresh", lambda: tutor.turn_to(tutor.number)),
-            (self.leave, "Close", "Close the lesson", tutor.close),
-        ):
-            button.setText(text)
-            button.setToolTip(tip)
-            button.clicked.connect(partial(lambda do, _=False: do(), do))
-            row.addWidget(button)
+        self.back = tool_button(
+            "Back", "The page before ([)", lambda: tutor.turn_to(tutor.number - 1)
+        )
+        self.again = tool_button("Again", "This page afresh", lambda: tutor.turn_to(tutor.number))
+        self.leave = tool_button("Close", "Close the lesson", lambda: tutor.close())
         self.go = QPushButton()
         self.go.setProperty("primary", True)
         self.go.setToolTip("Go on (Page Down, ] or Ctrl+Enter)")
         self.go.clicked.connect(lambda: tutor.go_on())
-        row.addStretch()
-        row.addWidget(self.go)
+        buttons = self.back, self.again, self.leave, GAP, self.go
+        in_row(*buttons, on=foot, margins=(6, 4, 10, 6), spacing=2)
         return foot
 
     def _choose(self, number: int) -> None:
@@ -223,7 +180,7 @@ class LessonPanel(Panel[_Inputs]):
         is_wrong = choice not in (None, page.answer)
         opening = "✗ Not so. The answer" if is_wrong else "✓ Yes" if choice else "The answer"
         self.verdict.setText(f"{opening}: {answer}")
-        _restyle(self._banner, "error" if is_wrong else "notice")
+        give_role(self._banner, "error" if is_wrong else "notice")
 
     def _next_step(self) -> str:
         tutor = self.tutor

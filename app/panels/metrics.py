@@ -4,9 +4,10 @@ import math
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor, QFontMetrics
-from PySide6.QtWidgets import QTableView, QToolButton, QVBoxLayout
+from PySide6.QtWidgets import QTableView, QToolButton
 
 from app.panels.base import Panel, as_html, plain_label
+from app.panels.widgets import in_column
 from app.state.help_texts import help_table
 from app.state.metric_rows import Fold, Row, Rows
 from app.state.workspace import Workspace
@@ -133,13 +134,10 @@ class MetricsPanel(Panel[_Inputs]):
         self._current: Rows | None = None
         self._opened: frozenset[Fold] = frozenset()
         self._measured = 0
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.view)
         self.extras = plain_label(wrap=True)  # the evidence, and what else has no column
         self.extras.setContentsMargins(8, 0, 8, 4)
         self.extras.hide()
-        column.addWidget(self.extras)
+        in_column(self.view, self.extras, on=self)
 
     def inputs(self) -> _Inputs:
         workspace, report, number = self.workspace, self.workspace.report, self.workspace.number

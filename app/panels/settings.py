@@ -1,12 +1,13 @@
 """The settings form. It follows from the settings record, and any change starts a new run."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from app.panels.base import Panel, plain_label
 from app.panels.fields import Field, TextField
 from app.panels.formula_box import FormulaBox
 from app.panels.keywords import Keywords
+from app.panels.widgets import in_column, scrolling, tool_button
 from app.state.workspace import Notice, Workspace
 from app.theme import theme
 from samplers.interface import Need
@@ -51,10 +52,8 @@ class SettingsPanel(Panel[_Inputs]):
         self.fields: dict[str, Field] = {}
         self._headings: dict[str, QLabel] = {}
         self.remark = plain_label(role="muted", wrap=True)
-        form, self._scroll = QWidget(), QScrollArea()
-        self._rows = QVBoxLayout(form)
-        self._rows.setContentsMargins(8, 2, 8, 6)
-        self._rows.setSpacing(5)
+        form = QWidget()
+        self._rows = in_column(on=form, margins=(8, 2, 8, 6), spacing=5)
         for heading, names in _GROUPS.items():
             self._headings[heading] = plain_label(heading, "heading")
             self._headings[heading].setContentsMargins(0, 8, 0, 0)
@@ -65,25 +64,16 @@ class SettingsPanel(Panel[_Inputs]):
         self.keywords = Keywords(workspace)
         for widget in (self.keywords, self.remark):
             self._rows.insertWidget(self._rows.indexOf(self._headings["Chains"]), widget)
-        self.more = QToolButton()
-        self.more.setCheckable(True)
-        self.more.setProperty("role", "link")
+        self.more = tool_button("", role="link", toggles=True)
         self._rows.addSpacing(6)
         self._rows.addWidget(self.more)
         self._rows.addStretch()
         start = self.fields["start"].editor
         assert isinstance(start, TextField)
         start.setPlaceholderText("dispersed")
-        self._scroll.setWidget(form)
-        self._scroll.setWidgetResizable(True)
-        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._scroll.setFrameShape(QFrame.Shape.NoFrame)
+        self._scroll = scrolling(form, self)
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._scroll.setBackgroundRole(self.backgroundRole())
-        form.setAutoFillBackground(False)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self._scroll)
+        in_column(self._scroll, on=self)
         self._formula: str | None = None
         box = self.fields["formula"].editor
         assert isinstance(box, FormulaBox)

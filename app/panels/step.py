@@ -4,11 +4,12 @@ import bisect
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QHBoxLayout, QSlider, QToolButton, QWidget
+from PySide6.QtWidgets import QSlider
 
 from app.panels.base import Panel, plain_label
 from app.panels.narration import NarrationView
 from app.panels.sliders import NumberSlider
+from app.panels.widgets import in_row, tool_button
 from app.state.cursor import place_name
 from app.state.density.projection import Projection
 from app.state.workspace import Workspace
@@ -16,15 +17,9 @@ from samplers.formatting import figure
 from samplers.recording import Frame, WhatIf
 from samplers.story import Size
 
+_SPLIT = "Split each leapfrog step into half kick, drift and half kick (K)"
+_WHAT_IF = "Drag the start or the arrow, or move the step size (I)"
 _Inputs = tuple[Frame | None, bool, WhatIf | None, bool, Projection]
-
-
-def _toggle(text: str, tip: str) -> QToolButton:
-    button = QToolButton()
-    button.setText(text)
-    button.setToolTip(tip)
-    button.setCheckable(True)
-    return button
 
 
 class StepPanel(Panel[_Inputs]):
@@ -38,29 +33,17 @@ class StepPanel(Panel[_Inputs]):
         self.code = self.view.code
         self.scrubber.setToolTip("Scrub through this transition")
         self.scrubber.valueChanged.connect(self._on_scrub)
-        self.split = _toggle(
-            "Split steps", "Split each leapfrog step into half kick, drift and half kick (K)"
-        )
+        self.split = tool_button("Split steps", _SPLIT, toggles=True)
         self.split.clicked.connect(lambda on: workspace.look(split_steps=on))
-        self.what_if = _toggle("What if…", "Drag the start or the arrow, or move the step size (I)")
-        self.what_if.clicked.connect(workspace.toggle_what_if)
+        self.what_if = tool_button("What if…", _WHAT_IF, workspace.toggle_what_if, toggles=True)
         self.step_size, self._step_label = NumberSlider(0.005, 5.0), plain_label()
         self.step_size.setToolTip("The preview's step size")
         self.step_size.valueChanged.connect(self._on_step_size)
 
-        self.controls = QWidget(self)
-        self.controls.hide()
-        controls, below = QHBoxLayout(self.controls), QHBoxLayout(self)
-        controls.setContentsMargins(8, 0, 6, 0)
-        controls.setSpacing(3)
-        controls.addWidget(self.scrubber, 2)
-        controls.addWidget(self.split)
-        controls.addWidget(self.what_if)
-        controls.addWidget(self._step_label)
-        controls.addWidget(self.step_size, 1)
+        preview = self.what_if, self._step_label, (self.step_size, 1)
+        self.carry((self.scrubber, 2), self.split, *preview, margins=(8, 0, 6, 0), spacing=3)
         self.step_size.hide()
-        below.addWidget(self.view)
-        below.setContentsMargins(8, 2, 6, 3)
+        in_row(self.view, on=self, margins=(8, 2, 6, 3))
 
     def inputs(self) -> _Inputs:
         player, projection = self.workspace.player, self.workspace.projection

@@ -2,12 +2,12 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF
-from PySide6.QtWidgets import QVBoxLayout
 
 from app.panels.base import Panel
 from app.panels.drawing.canvas import GUTTER
 from app.panels.drawing.plot import Plot
 from app.panels.typeset.headline import Headline
+from app.panels.widgets import in_column
 from app.state.workspace import Workspace
 from app.theme import theme
 from samplers.recording import Frame
@@ -27,12 +27,10 @@ class TransitionPanel(Panel[tuple[Frame | None, Span | None]]):
         self.plot.hovered.connect(self._on_hover)
         self.detail: Detail | None = None
         self._frame: Frame | None = None
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
         self.controls = self.headline
         self.headline.setParent(self)
         self.headline.hide()
-        column.addWidget(self.plot, 1)
+        in_column((self.plot, 1), on=self)
 
     def inputs(self) -> tuple[Frame | None, Span | None]:
         return self.workspace.frame, self.workspace.lit

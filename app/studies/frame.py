@@ -8,19 +8,12 @@ from typing import Any, ClassVar
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import (
-    QComboBox,
-    QFrame,
-    QHBoxLayout,
-    QProgressBar,
-    QPushButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QComboBox, QFrame, QProgressBar, QPushButton, QWidget
 
 from app.export.dialog import Subject, ask_for_figure
 from app.panels.base import plain_label
 from app.panels.dialogs import ask_to_save
+from app.panels.widgets import give_role, in_column, in_row
 from app.state.jobs import Value
 from app.state.metric_rows import Row
 from app.state.workspace import Workspace
@@ -82,7 +75,7 @@ class Frame(QWidget):
         self.progress.setFixedHeight(theme.px(4))
         self.progress.setAccessibleName("Progress")
         self.message, self._banner = plain_label(wrap=True), QFrame()
-        self.body = QVBoxLayout()
+        self.body = in_column()
         self._settings = QWidget()
         self._lay_out()
 
@@ -102,8 +95,7 @@ class Frame(QWidget):
         self.resize(min(theme.px(_SIZE[0]), room.width()), min(theme.px(_SIZE[1]), room.height()))
 
     def _lay_out(self) -> None:
-        self.bar = bar = QHBoxLayout(self._settings)
-        bar.setContentsMargins(0, 0, 0, 0)
+        self.bar = bar = in_row(on=self._settings)
         fields = {box.accessibleName(): box for box in self.boxes.values()}
         for title, widget in ({"Target": self.target_box} | fields).items():
             label = plain_label(title, "muted")
@@ -114,24 +106,15 @@ class Frame(QWidget):
         for button in (self.run_button, self.cancel_button):
             bar.addWidget(button)
         bar.addStretch()
-        foot, exports = QHBoxLayout(), QVBoxLayout()
-        foot.addWidget(self._banner, 1)
-        foot.addLayout(exports)
-        for button in (self.csv_button, self.figure_button):
-            exports.addWidget(button)
+        exports = self.csv_button, self.figure_button
+        for button in exports:
             as_control(button)
-        inside = QHBoxLayout(self._banner)
-        inside.setContentsMargins(*map(theme.px, (8, 5, 8, 5)))
+        in_row(self.message, on=self._banner, margins=(theme.px(8), theme.px(5)) * 2)
         self.message.setIndent(8)  # clear of the banner's stripe, at a projector's scale too
-        inside.addWidget(self.message)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(*[theme.px(8)] * 4)
-        column.setSpacing(theme.px(6))
-        column.addWidget(self._settings)
-        column.addWidget(self.progress)
-        column.addLayout(self.body, 1)
-        column.addLayout(foot)
+        foot = in_row((self._banner, 1), in_column(*exports))
+        parts = self._settings, self.progress, (self.body, 1), foot
+        in_column(*parts, on=self, margins=(theme.px(8),) * 4, spacing=theme.px(6))
 
     @property
     def target(self) -> TargetSpec:
@@ -181,8 +164,7 @@ class Frame(QWidget):
 
     def tell(self, text: str, role: str = "notice") -> None:
         self.message.setText(text)
-        self._banner.setProperty("role", role)
-        self._banner.style().polish(self._banner)
+        give_role(self._banner, role)
 
     def _tick(self) -> None:
         self.workspace.jobs.deliver()

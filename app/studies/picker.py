@@ -3,9 +3,10 @@
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from app.panels.sampler_box import SamplerBox
+from app.panels.widgets import in_column, in_row, tool_button
 from app.studies.figures.sheet import SHRINKS
 from app.studies.number_box import NumberBox
 from samplers.formatting import capitalised
@@ -20,35 +21,25 @@ class Picker(QWidget):
 
     def __init__(self, sampler: str, adapt: bool = False) -> None:
         super().__init__()
-        self.sampler, self.adapt, self.remove = SamplerBox(), QCheckBox("Adapt"), QToolButton()
+        self.sampler, self.adapt = SamplerBox(), QCheckBox("Adapt")
         for at in range(self.sampler.count()):  # five lanes leave no room for whole titles
             self.sampler.setItemText(
                 at, capitalised(SAMPLERS[self.sampler.itemData(at)].short_name)
             )
         self.sampler.setCurrentIndex(self.sampler.findData(sampler))
         self.adapt.setToolTip(RunSpec.model_fields["adapt"].description or "")
-        self.remove.setText("✕")
-        self.remove.setToolTip("Remove this contestant")
+        self.remove = tool_button("✕", "Remove this contestant")
         self.remove.setAccessibleName(self.remove.toolTip())
         owners = {name: kind for kind in SAMPLERS.values() for name in kind.symbols}
         self.boxes = {name: NumberBox(kind, name) for name, kind in owners.items()}
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(3)
-        top, bottom = QHBoxLayout(), QHBoxLayout()
-        for row, stretched in ((top, [self.sampler]), (bottom, [*self.boxes.values()])):
-            column.addLayout(row)
-            for widget in stretched:
-                row.addWidget(widget, 1)
-                widget.setSizePolicy(*SHRINKS)
-        top.addWidget(self.remove)
-        bottom.addWidget(self.adapt)
-        self._numbers = bottom
+        self._numbers = in_row(*((box, 1) for box in self.boxes.values()), self.adapt)
+        in_column(in_row((self.sampler, 1), self.remove), self._numbers, on=self, spacing=3)
         for box in self.boxes.values():
             box.setButtonSymbols(box.ButtonSymbols.NoButtons)
             box.valueChanged.connect(self.changed)
             box.refused.connect(self.refused)
-        self.setSizePolicy(*SHRINKS)
+        for widget in (self, self.sampler, *self.boxes.values()):
+            widget.setSizePolicy(*SHRINKS)
         self._reset(adapt)
         self.sampler.currentIndexChanged.connect(self._on_sampler)
         self.adapt.clicked.connect(self.changed)

@@ -5,8 +5,9 @@ from itertools import pairwise
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
+from app.panels.widgets import in_row
 from app.state.workspace import Workspace
 from app.studies.figures.race import RaceFigure
 from app.studies.frame import Frame, as_control
@@ -43,9 +44,7 @@ class RaceWindow(Frame):
         for first, second in pairwise((self.cancel_button, *extra)):
             self.setTabOrder(first, second)
         self._line_up = QWidget()
-        self._picker_row = QHBoxLayout(self._line_up)
-        self._picker_row.setContentsMargins(0, 0, 0, 0)
-        self._picker_row.setSpacing(theme.px(14))
+        self._picker_row = in_row(on=self._line_up, spacing=theme.px(14))
         self.body.addWidget(self._line_up)
         self.body.addWidget(self.sheet, 1)
         for entry in _LINE_UP[:_STARTERS]:

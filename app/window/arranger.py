@@ -1,14 +1,13 @@
 """Gives the room to the panels that apply, in the shares that their layout asks for."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from PySide6.QtCore import QByteArray, QEvent, QObject, Qt
-from PySide6.QtWidgets import QDockWidget, QMainWindow
+from PySide6.QtWidgets import QMainWindow
 
 from app.scenes.layouts import SIDE, SIDE_SHARE, Layout, panels_in, row, without
 from app.theme import theme
-from app.window.docks import Dock, arrange
+from app.window.docks import Dock, arrange, share_out
 
 _VERSION = 2  # of saved states: an older one knows nothing of the panels that fold away
 
@@ -84,10 +83,7 @@ class Arranger(QObject):
         self._shared, shape = state, without(self.shape, self._docks.keys() - docks.keys())
         if not shape:
             return
-        places = list(_places(shape, self._window.width(), self._window.height()))
-        fronts: list[QDockWidget] = [docks[tabs.split()[0]] for tabs, _, _ in places]
-        for side, along in ((1, Qt.Orientation.Horizontal), (2, Qt.Orientation.Vertical)):
-            self._window.resizeDocks(fronts, [int(place[side]) for place in places], along)
+        share_out(self._window, docks, shape, self._window.height())
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.MouseButtonPress and self._is_on_separator():
@@ -101,15 +97,3 @@ class Arranger(QObject):
     def _let_go(self) -> None:
         if not self._is_arranging:
             self.shape = None
-
-
-def _places(layout: Layout, width: float, height: float) -> Iterator[tuple[str, float, float]]:
-    if isinstance(layout, str):
-        yield layout, width, height
-        return
-    total = sum(weight for weight, _ in layout.parts)
-    for weight, part in layout.parts:
-        share = weight / total
-        yield from _places(
-            part, *((width * share, height) if layout.across else (width, height * share))
-        )

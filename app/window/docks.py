@@ -1,8 +1,8 @@
 """The panels by name, each in a dock that builds it when it is first seen, and their layouts."""
 
+from collections.abc import Iterator
 from functools import partial
 from pkgutil import resolve_name
-from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 
 from app.panels.base import Panel
 from app.panels.drawing.paint_errors import kept_from_qt
-from app.scenes.layouts import PANELS, Layout, Split
+from app.scenes.layouts import PANELS, Layout, Split, panels_in
 from app.theme import theme
 from app.window.title import TitleBar, toggle_floating
 
@@ -118,53 +118,56 @@ def tidy_tabs(window: QMainWindow, docks: dict[str, Dock]) -> None:
             bar.tabBarDoubleClicked.connect(partial(float_tab, bar))
 
 
-class _Size(NamedTuple):
-    dock: Dock
-    width: int
-    height: int
-
-
 def arrange(window: QMainWindow, docks: dict[str, Dock], layout: Layout) -> None:
     """Put the docks as `layout` says. Those that it leaves out are closed."""
 
     def first(part: Layout) -> Dock:
         return first(part.parts[0][1]) if isinstance(part, Split) else docks[part.split()[0]]
 
-    def place(part: Layout, width: float, height: float) -> list[_Size]:
+    def place(part: Layout) -> None:
         if isinstance(part, str):
             for name in part.split()[1:]:
                 window.tabifyDockWidget(first(part), docks[name])
-            shown.extend(part.split())
-            return [_Size(first(part), int(width), int(height))]
+            return
         along = Qt.Orientation.Horizontal if part.across else Qt.Orientation.Vertical
         for (_, before), (_, after) in zip(part.parts, part.parts[1:], strict=False):
             window.splitDockWidget(first(before), first(after), along)
             first(after).show()
-        sizes, total = [], sum(weight for weight, _ in part.parts)
-        for weight, child in part.parts:
-            share = weight / total
-            sizes += place(
-                child, *((width * share, height) if part.across else (width, height * share))
-            )
-        return sizes
+        for _, child in part.parts:
+            place(child)
 
-    shown: list[str] = []
     window.setFocus()  # or a control that is hidden would pass the keys on to the toolbar
     for dock in docks.values():
         dock.setFloating(False)
         window.removeDockWidget(dock)
     window.addDockWidget(_AREA, first(layout))
     first(layout).show()
-    sizes = place(
-        layout, window.width(), window.height() - 3 * window.menuBar().sizeHint().height()
-    )
+    place(layout)
+    height, shown = window.height() - 3 * window.menuBar().sizeHint().height(), panels_in(layout)
+    fronts = [front for front, _, _ in _places(layout, 1, 1)]
     for name, dock in docks.items():
         if name not in shown:  # it reopens as a tab beside the last panel
-            window.tabifyDockWidget(sizes[-1].dock, dock)
+            window.tabifyDockWidget(docks[fronts[-1]], dock)
         dock.setVisible(name in shown)
     tidy_tabs(window, docks)
-    fronts: list[QDockWidget] = [size.dock for size in sizes]
     for front in fronts:
-        front.raise_()
-    window.resizeDocks(fronts, [size.width for size in sizes], Qt.Orientation.Horizontal)
-    window.resizeDocks(fronts, [size.height for size in sizes], Qt.Orientation.Vertical)
+        docks[front].raise_()
+    share_out(window, docks, layout, height)
+
+
+def share_out(window: QMainWindow, docks: dict[str, Dock], layout: Layout, height: int) -> None:
+    names, widths, heights = zip(*_places(layout, window.width(), height), strict=True)
+    for sizes, along in ((widths, Qt.Orientation.Horizontal), (heights, Qt.Orientation.Vertical)):
+        window.resizeDocks([docks[name] for name in names], [*map(int, sizes)], along)
+
+
+def _places(layout: Layout, width: float, height: float) -> Iterator[tuple[str, float, float]]:
+    """The first panel of each group of tabs, with the group's size."""
+    if isinstance(layout, str):
+        yield layout.split()[0], width, height
+        return
+    total = sum(weight for weight, _ in layout.parts)
+    for weight, part in layout.parts:
+        share = weight / total
+        size = (width * share, height) if layout.across else (width, height * share)
+        yield from _places(part, *size)

@@ -5,10 +5,11 @@ from functools import partial
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction, QFontMetrics
-from PySide6.QtWidgets import QComboBox, QPushButton, QSizePolicy, QToolBar
+from PySide6.QtWidgets import QComboBox, QPushButton, QSizePolicy
 
 from app.panels.base import as_html, plain_label
 from app.panels.dialogs import ask_to_open
+from app.panels.widgets import FixedBar
 from app.state.cursor import place_name
 from app.theme import theme
 from app.window.docked import DockedWindow
@@ -19,12 +20,9 @@ from sim.models.data import TABLE_SUFFIXES
 from sim.targets.registry import TARGETS
 
 
-class FitBar(QToolBar):
+class FitBar(FixedBar):
     def __init__(self, window: DockedWindow) -> None:
-        super().__init__("Fit")
-        self.setObjectName("fit bar")
-        self.setMovable(False)
-        self.toggleViewAction().setVisible(False)
+        super().__init__("Fit", "fit bar")
         self._window, fits, workspace = window, window.fits, window.workspace
         self._shown: object = None
         self._slots: dict[object, QAction] = {}

@@ -4,17 +4,10 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import (
-    QFrame,
-    QHBoxLayout,
-    QMenu,
-    QPushButton,
-    QSizePolicy,
-    QToolBar,
-    QToolButton,
-)
+from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QSizePolicy
 
 from app.panels.base import plain_label
+from app.panels.widgets import FixedBar, in_row, tool_button
 from app.state.cursor import Cursor
 from app.state.guide import ENOUGH_DRAWS, Prompt, prompt
 from app.state.player import Player
@@ -24,12 +17,9 @@ from sim.spec import RunSpec
 _HEIGHT = 54  # two lines, so that the panels keep still as the sentence changes
 
 
-class Guide(QToolBar):
+class Guide(FixedBar):
     def __init__(self, window: DockedWindow) -> None:
-        super().__init__("Guide")
-        self.setObjectName("guide")
-        self.setMovable(False)
-        self.toggleViewAction().setVisible(False)
+        super().__init__("Guide", "guide")
         self._window, self._workspace = window, window.workspace
         self._shown: Prompt | None = None
         self._ways: dict[str, tuple[str, Callable[[], object]]] = {
@@ -44,24 +34,18 @@ class Guide(QToolBar):
             "resume": ("Play on", self._resume),
             "more": (f"Add {ENOUGH_DRAWS:,} draws", self._add_draws),
         }
-        frame, self.sentence, close = QFrame(), plain_label(role="guide", wrap=True), QToolButton()
+        frame, self.sentence = QFrame(), plain_label(role="guide", wrap=True)
         frame.setProperty("role", "guide")
         frame.setFixedHeight(_HEIGHT)
         frame.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.sentence.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        close.setText("×")
-        close.setToolTip("Close the guide; View > Guide reopens it")
-        close.setProperty("role", "title")
+        close = tool_button("×", "Close the guide; View > Guide reopens it", role="title")
         close.clicked.connect(window.action("guide").trigger)
         self.buttons = [QPushButton() for _ in range(3)]
-        row = QHBoxLayout(frame)
-        row.setContentsMargins(16, 0, 8, 0)
-        row.setSpacing(8)
-        row.addWidget(self.sentence, 1)
+        row = in_row((self.sentence, 1), *self.buttons, on=frame, margins=(16, 0, 8, 0), spacing=8)
         for number, button in enumerate(self.buttons):
             button.setProperty("primary", number == 0)
             button.clicked.connect(partial(self._follow, number))
-            row.addWidget(button)
         row.addWidget(close, 0, Qt.AlignmentFlag.AlignTop)
         self.addWidget(frame)
 

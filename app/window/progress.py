@@ -2,8 +2,9 @@
 
 from time import perf_counter
 
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QStatusBar, QToolButton, QWidget
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
+from app.panels.widgets import in_row, tool_button
 from app.state.tasks import Tasks
 from app.theme import theme
 
@@ -14,14 +15,9 @@ class ProgressStrip(QWidget):
     def __init__(self, tasks: Tasks, status: QStatusBar) -> None:
         super().__init__()
         self._tasks, self._status = tasks, status
-        self.bar, self.cancel = QProgressBar(), QToolButton()
-        self.bar.setTextVisible(False)
-        self.cancel.setText("Cancel")
-        self.cancel.clicked.connect(tasks.cancel_newest)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(self.bar)
-        row.addWidget(self.cancel)
+        self.bar = QProgressBar(textVisible=False)
+        self.cancel = tool_button("Cancel", do=tasks.cancel_newest)
+        in_row(self.bar, self.cancel, on=self)
         status.insertPermanentWidget(1, self)
         self.hide()
 

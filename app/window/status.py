@@ -6,13 +6,14 @@ from collections.abc import Callable
 from time import perf_counter
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QStatusBar, QToolBar, QToolButton
+from PySide6.QtWidgets import QFrame, QSizePolicy, QStatusBar, QToolButton
 
 from app.panels.base import plain_label
+from app.panels.widgets import FixedBar, give_role, in_row, tool_button
 from app.state.cursor import place_name
 from app.state.workspace import Notice, Workspace
 from app.theme import theme
-from samplers.formatting import figure
+from samplers.formatting import extent, figure
 from sim.draws import Draws
 from sim.findings.finding import Diagnosis
 
@@ -112,11 +113,6 @@ class Status(QStatusBar):
         return "  ·  ".join(parts)
 
 
-def _count(draws: Draws, stop: int) -> str:
-    unit = f"sweeps of {draws.walkers:,} walkers" if draws.walkers > 1 else "draws"
-    return f"{draws.chains} × {max(stop - draws.warmup, 0) // draws.walkers:,} {unit}"
-
-
 def _summary(diagnosis: Diagnosis) -> str:
     problems = [finding.title for finding in diagnosis if finding.severity == "problem"]
     titles = problems or [finding.title for finding in diagnosis]
@@ -127,25 +123,21 @@ def _summary(diagnosis: Diagnosis) -> str:
     return f"{'⚠' if problems else 'Note:'} {first}{more}"
 
 
-class NoticeBar(QToolBar):
+def _count(draws: Draws, stop: int) -> str:
+    return extent(draws.chains, max(stop - draws.warmup, 0) // draws.walkers, draws.walkers)
+
+
+class NoticeBar(FixedBar):
     """A message that blocks nothing. An error stays until it is dismissed or a new run starts."""
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__("Message")
-        self.setObjectName("notice")
-        self.setMovable(False)
-        self.toggleViewAction().setVisible(False)
+        super().__init__("Message", "notice")
         self._workspace, self._since = workspace, 0.0
         self._notice: Notice | None = None
-        self._frame, self.text, close = QFrame(), plain_label(wrap=True), QToolButton()
+        self._frame, self.text = QFrame(), plain_label(wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        close.setText("Dismiss")
-        close.setToolTip("Dismiss (Esc)")
-        close.clicked.connect(self.dismiss)
-        row = QHBoxLayout(self._frame)
-        row.setContentsMargins(12, 2, 4, 2)
-        row.addWidget(self.text, 1)
-        row.addWidget(close)
+        close = tool_button("Dismiss", "Dismiss (Esc)", self.dismiss)
+        in_row((self.text, 1), close, on=self._frame, margins=(12, 2, 4, 2))
         self._frame.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(self._frame)
 
@@ -158,8 +150,7 @@ class NoticeBar(QToolBar):
         if notice is not self._notice and notice is not None:
             self._since = perf_counter()
             self.text.setText(f"⚠ {notice.text}" if notice.is_error else notice.text)
-            self._frame.setProperty("role", "error" if notice.is_error else "notice")
-            self._frame.style().polish(self._frame)
+            give_role(self._frame, "error" if notice.is_error else "notice")
         elif notice and not notice.is_error and perf_counter() - self._since > _NOTICE_SECONDS:
             self.dismiss()
         self._notice = notice

@@ -1,9 +1,10 @@
 """A dock's title bar. It carries the panel's own controls, since height is scarce on a laptop."""
 
 from PySide6.QtCore import QPoint, QSize, Qt
-from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QLabel, QToolButton, QWidget
+from PySide6.QtWidgets import QDockWidget, QLabel, QWidget
 
 from app.panels.base import on_paper, plain_label
+from app.panels.widgets import GAP, in_row, tool_button
 
 
 def toggle_floating(dock: QDockWidget) -> None:
@@ -21,24 +22,15 @@ class TitleBar(QWidget):
         on_paper(self)
         self._controls: QWidget | None = None
         self._is_tab = self._is_bare = False
-        self._row = QHBoxLayout(self)
-        self._row.setContentsMargins(8, 1, 2, 0)
-        self._row.setSpacing(0)
-        self._own: list[QWidget] = [plain_label(dock.windowTitle(), "title")]
-        self._row.addWidget(self._own[0])
-        self._row.addStretch()
-        for mark, tip, do in (
-            ("↗", "Float or dock this panel", lambda: toggle_floating(dock)),
-            ("×", "Close this panel; View > Panels reopens it", dock.close),
-        ):
-            button = QToolButton()
-            button.setText(mark)
-            button.setToolTip(tip)
-            button.setProperty("role", "title")
+        name = plain_label(dock.windowTitle(), "title")
+        buttons = (
+            tool_button("↗", "Float or dock this panel", lambda: toggle_floating(dock), "title"),
+            tool_button("×", "Close this panel; View > Panels reopens it", dock.close, "title"),
+        )
+        for button in buttons:
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-            button.clicked.connect(do)
-            self._row.addWidget(button)
-            self._own.append(button)
+        self._own = name, *buttons
+        self._row = in_row(name, GAP, *buttons, on=self, margins=(8, 1, 2, 0), spacing=0)
 
     def carry(self, controls: QWidget) -> None:
         self._controls = controls

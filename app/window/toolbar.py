@@ -4,12 +4,13 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QComboBox, QPushButton, QSizePolicy, QSlider, QToolBar, QWidget
+from PySide6.QtWidgets import QComboBox, QPushButton, QSizePolicy, QSlider, QWidget
 
 from app.panels.base import plain_label
 from app.panels.fields import TextField
 from app.panels.icons import transport_icon
 from app.panels.sampler_box import SamplerBox
+from app.panels.widgets import FixedBar
 from app.state.player import PACES
 from app.state.workspace import Workspace
 from app.theme import theme
@@ -23,12 +24,9 @@ TRANSPORT = (
 )
 
 
-class Toolbar(QToolBar):
+class Toolbar(FixedBar):
     def __init__(self, workspace: Workspace, action: Callable[[str], QAction]) -> None:
-        super().__init__("Toolbar")
-        self.setObjectName("toolbar")
-        self.setMovable(False)
-        self.toggleViewAction().setVisible(False)
+        super().__init__("Toolbar", "toolbar")
         self._workspace, self._action = workspace, action
         self._shown: object = None
         self.target = self._chooser("target", QComboBox())

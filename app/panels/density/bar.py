@@ -3,15 +3,17 @@
 from functools import partial
 
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from app.panels.base import plain_label
 from app.panels.picker import ParameterPicker
+from app.panels.widgets import GAP, in_row, tool_button
 from app.state.density.projection import Projection
 from app.state.density.spaces import parameter_of
 from app.state.workspace import Workspace
 from app.theme import theme
 
+_FOLLOW = "Keep the transition in hand large (Z)"
 CLICKS = {"start": "Click: start", "replay": "Click: replay", "pin": "Click: pin"}
 
 
@@ -24,7 +26,7 @@ class DensityBar(QWidget):
         super().__init__()
         self._workspace = workspace
         self._wanted: list[QWidget] = []
-        self.click, self.layer, self.fit = QComboBox(), QComboBox(), QToolButton()
+        self.click, self.layer = QComboBox(), QComboBox()
         self.click.setToolTip(
             "What a plain click does. Ctrl+click always replays the nearest draw, and a "
             "right-click pins a robot's gains. Scroll to zoom, and drag to pan."
@@ -34,14 +36,10 @@ class DensityBar(QWidget):
         self.layer.addItems(["Posterior", "Likelihood", "Prior"])
         self.layer.setToolTip("The posterior is the prior times the likelihood.")
         self.layer.activated.connect(lambda: workspace.look(layer=self.layer.currentText().lower()))
-        self.follow_path = QToolButton()
-        self.follow_path.setText("Zoom to path")
-        self.follow_path.setToolTip("Keep the transition in hand large (Z)")
-        self.follow_path.setCheckable(True)
+        self.follow_path = tool_button("Zoom to path", _FOLLOW, toggles=True)
         self.follow_path.setMinimumWidth(30)
         self.follow_path.clicked.connect(lambda on: workspace.look(follow_path=on, limits=None))
-        self.fit.setText("Fit")
-        self.fit.setToolTip("Undo zooming and panning (F)")
+        self.fit = tool_button("Fit", "Undo zooming and panning (F)")
         self.fit.clicked.connect(lambda: workspace.look(limits=None))
         self.pair = [ParameterPicker(f"The {way} parameter") for way in ("horizontal", "vertical")]
         self._pair_label = plain_label("×", "muted")
@@ -55,16 +53,11 @@ class DensityBar(QWidget):
         )
         self.space.activated.connect(lambda: workspace.look(space=self.space.currentText().lower()))
 
-        row = QHBoxLayout(self)
-        row.setContentsMargins(6, 0, 6, 0)
-        row.setSpacing(3)
-        for widget in (self.layer, self.pair[0], self._pair_label, self.pair[1], self.space):
-            row.addWidget(widget)
+        left = self.layer, self.pair[0], self._pair_label, self.pair[1], self.space
+        right = self.fit, self.follow_path, self.click
+        in_row(*left, GAP, *right, on=self, margins=(6, 0, 6, 0), spacing=3)
+        for widget in left:
             widget.hide()  # until there is a target
-        row.addStretch()
-        row.addWidget(self.fit)
-        row.addWidget(self.follow_path)
-        row.addWidget(self.click)
         for axis, box in enumerate(self.pair):
             box.picked.connect(partial(self._pick, axis))
             box.refused.connect(workspace.tell)

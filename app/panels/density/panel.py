@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
 from app.panels.base import Panel
 from app.panels.density.bar import DensityBar
@@ -15,6 +14,7 @@ from app.panels.density.picture import DensityPicture, Layers, Sight
 from app.panels.density.straight import StraightPlot
 from app.panels.drawing.canvas import Axes, Sketch
 from app.panels.drawing.plot import legend_widths
+from app.panels.widgets import in_column, in_row
 from app.state.density import histogram
 from app.state.density.heights import Heights
 from app.state.density.projection import Limits, Projection, is_drawable
@@ -64,19 +64,11 @@ class DensityPanel(Panel[_Inputs]):
         self.controls = self.bar = DensityBar(workspace)
         self.plot = DensityPicture(workspace.jobs, "density", workspace.cache)
         self.beside = DensityPicture(workspace.jobs, "beside", workspace.cache)
-        column, row = QVBoxLayout(self), QHBoxLayout()
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addLayout(row, 2)
-        row.addWidget(self.beside, 1)
-        row.addWidget(self.plot, 1)
-        self.beside.hide()
-        self.straight = StraightPlot()
-        row.addWidget(self.straight, 1)
-        self.straight.hide()
-        self.phase = PhasePlot()
-        column.addWidget(self.phase, 3)
-        self.phase.hide()
+        self.straight, self.phase = StraightPlot(), PhasePlot()
+        pictures = in_row((self.beside, 1), (self.plot, 1), (self.straight, 1))
+        in_column((pictures, 2), (self.phase, 3), on=self, spacing=0)
+        for plot in (self.beside, self.straight, self.phase):
+            plot.hide()
         self.bar.setParent(self)
         self.bar.hide()
         self._divergences: histogram.Divergences | None = None

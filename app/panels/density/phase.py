@@ -41,7 +41,6 @@ def has_phase(run: "Run | None", frame: Frame | None) -> bool:
 class PhasePlot(Plot):
     def __init__(self) -> None:
         super().__init__()
-        self.margins = (3, 6, 15, 3)
         self._ground = self.add_layer(cached=True)
         self._surveyed: object = None
         self._energy = np.zeros((3, 2, 2))

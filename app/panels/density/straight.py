@@ -22,7 +22,6 @@ _REACH = 3.0  # standard deviations of the metric, either side of the draws' mea
 class StraightPlot(Plot):
     def __init__(self) -> None:
         super().__init__()
-        self.margins = (3, 6, 15, 3)
         self._shown: object = None
         self._draws = np.zeros((0, 2))
 

@@ -5,10 +5,11 @@ from typing import Literal, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QVBoxLayout
+from PySide6.QtWidgets import QBoxLayout
 
 from app.panels.base import Inputs, Panel, plain_label
 from app.panels.drawing.plot import Plot
+from app.panels.widgets import in_column, in_row
 from app.state.density.projection import Projection
 from app.state.workspace import Workspace
 from app.theme import theme
@@ -29,18 +30,12 @@ class PlotsPanel(Panel[Inputs]):
     def __init__(self, workspace: Workspace, count: int = 2) -> None:
         super().__init__(workspace)
         self.plots = [Plot() for _ in range(count)]
-        self._strip = QBoxLayout(QBoxLayout.Direction.LeftToRight)
-        for plot in self.plots:
-            self._strip.addWidget(plot, 1)
-        self.column = QVBoxLayout(self)
-        self.column.setContentsMargins(0, 0, 0, 0)
-        self.column.setSpacing(0)
-        self.column.addLayout(self._strip, 1)
+        self._strip = in_row(*((plot, 1) for plot in self.plots))
         self.caption = plain_label(role="muted")
         self.caption.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.caption.setIndent(6)
         self.caption.hide()
-        self.column.addWidget(self.caption)
+        self.column = in_column((self._strip, 1), self.caption, on=self, spacing=0)
 
     @property
     def is_sampled(self) -> bool:

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox
 
 from app.panels.base import Aside
 from app.panels.diagnostics.base import PlotsPanel
@@ -32,12 +32,8 @@ class TracePanel(PlotsPanel[_Inputs]):
         super().__init__(workspace)
         self.warmup = QCheckBox("Show warm-up")
         self.warmup.clicked.connect(lambda on: workspace.look(show_warmup=on))
-        self.hint, self.controls = Aside("muted"), QWidget(self)
-        self.controls.hide()
-        row = QHBoxLayout(self.controls)
-        row.setContentsMargins(8, 1, 8, 0)
-        row.addWidget(self.hint, 1)
-        row.addWidget(self.warmup)
+        self.hint = Aside("muted")
+        self.carry((self.hint, 1), self.warmup, margins=(8, 1, 8, 0))
         for number, plot in enumerate(self.plots):
             plot.axis("bottom").whole_numbers = True
             plot.clicked.connect(partial(self._on_click, number))

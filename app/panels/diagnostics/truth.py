@@ -5,11 +5,12 @@ from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtWidgets import QComboBox, QHBoxLayout
+from PySide6.QtWidgets import QComboBox
 
 from app.panels.base import plain_label
 from app.panels.diagnostics.base import Pair, PlotsPanel
 from app.panels.drawing.canvas import Sketch
+from app.panels.widgets import in_row
 from app.state.workspace import Workspace
 from app.theme import faded, theme
 from samplers.canvas import DASHED, pairs, span_of
@@ -51,11 +52,7 @@ class TruthPanel(PlotsPanel[tuple[_Found | None, Report | None, str]]):
         self.moment.setToolTip(
             "The estimate to follow. A broken sampler often errs only in its sd."
         )
-        row = QHBoxLayout()
-        row.setContentsMargins(8, 2, 8, 0)
-        row.addWidget(self.verdict, 1)
-        row.addWidget(self.moment)
-        self.column.insertLayout(0, row)
+        self.column.insertLayout(0, in_row((self.verdict, 1), self.moment, margins=(8, 2, 8, 0)))
         self.plots[2].axis("bottom").whole_numbers = True
         self._was_biased = False
 

@@ -5,19 +5,12 @@ from html import escape
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent, QTextOption
-from PySide6.QtWidgets import (
-    QGridLayout,
-    QHBoxLayout,
-    QPushButton,
-    QSizePolicy,
-    QTextBrowser,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy, QTextBrowser, QWidget
 
 from app.panels.base import Panel, plain_label
 from app.panels.findings.side_by_side import SideBySide
 from app.panels.model.code import FAMILIES
+from app.panels.widgets import GAP, in_column, in_row
 from app.state.cured_text import with_includes
 from app.state.cures import Inquiry
 from app.state.editor import Editor
@@ -77,22 +70,11 @@ class CurePanel(Panel[_Inputs]):
         self.leave.clicked.connect(lambda: workspace.cures.put_away())
         self._shown: object = None
 
-        top, middle, proof, column = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(), QVBoxLayout(self)
-        top.addWidget(self.title, 1)
-        top.addWidget(self.apply)
-        top.addWidget(self.leave)
-        for part in (self.promise, self.scores, self.outcome, self.remark):
-            proof.addWidget(part)
-        proof.addStretch()
         self.diff.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        middle.setSpacing(12)
-        middle.addWidget(self.diff, 58)
-        middle.addLayout(proof, 42)
-        column.setContentsMargins(10, 6, 8, 2)
-        column.addLayout(top)
-        column.addLayout(middle)
-        column.addWidget(self.runs, 1)
-        self._column = column
+        top = in_row((self.title, 1), self.apply, self.leave)
+        proof = in_column(self.promise, self.scores, self.outcome, self.remark, GAP)
+        middle = in_row((self.diff, 58), (proof, 42), spacing=12)
+        self._column = in_column(top, middle, (self.runs, 1), on=self, margins=(10, 6, 8, 2))
         self.diff.document().documentLayout().documentSizeChanged.connect(self._fit_diff)
 
     def inputs(self) -> _Inputs:

@@ -1,10 +1,11 @@
 """The Evidence panel: the picture of the finding that was clicked."""
 
 from PySide6.QtCore import QPointF
-from PySide6.QtWidgets import QPushButton, QVBoxLayout
+from PySide6.QtWidgets import QPushButton
 
 from app.panels.base import Panel
 from app.panels.findings.picture import EvidencePicture, heading
+from app.panels.widgets import in_column
 from app.state.evidence import Evidence, evidence
 from app.state.workspace import Workspace
 from sim.findings.finding import Finding
@@ -22,9 +23,7 @@ class EvidencePanel(Panel[_Inputs]):
         self.picture.top.addWidget(self.replay)
         self.picture.plot.clicked.connect(self._on_click)
         self.replay.clicked.connect(self._on_replay)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.picture)
+        in_column(self.picture, on=self)
 
     def inputs(self) -> _Inputs:
         workspace, finding, stop = self.workspace, self.workspace.finding, self.workspace.shown

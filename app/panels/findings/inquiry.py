@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QPushButton, QVBoxLayout
+from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton
 
 from app.panels.base import plain_label
+from app.panels.widgets import in_column, in_row
 from app.state.cures import Inquiry
 from app.state.workspace import Workspace
 from app.theme import theme
@@ -81,14 +82,9 @@ class InquiryStrip(QFrame):
         self.run.clicked.connect(lambda: workspace.show_stans_run())
         self.stop.clicked.connect(lambda: workspace.cures.stop())
         self.resume.clicked.connect(lambda: workspace.cures.ask())
-        column, row = QVBoxLayout(self), QHBoxLayout()
-        column.setContentsMargins(12, 5, 8, 5)
-        column.setSpacing(4)
-        column.addWidget(self.text)
-        column.addLayout(row)
-        for control in (self.cure, self.run, self.bar, self.stop, self.resume):
-            row.addWidget(control, 100 if control is self.bar else 0)
+        row = in_row(self.cure, self.run, (self.bar, 100), self.stop, self.resume)
         row.addStretch(1)
+        in_column(self.text, row, on=self, margins=(12, 5, 8, 5), spacing=4)
         self.hide()
 
     def show_standing(self, now: Standing) -> None:

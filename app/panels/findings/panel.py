@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QSize, QUrl, Signal
 from PySide6.QtGui import QMouseEvent, QTextDocument
-from PySide6.QtWidgets import QTextBrowser, QVBoxLayout
+from PySide6.QtWidgets import QTextBrowser
 
 from app.panels.base import Panel
 from app.panels.findings.inquiry import FORECAST, InquiryStrip, Standing, standing
 from app.panels.findings.picture import heading
+from app.panels.widgets import in_column
 from app.state.workspace import Workspace
 from app.theme import theme
 from sim.findings.finding import Diagnosis, Finding
@@ -66,11 +67,7 @@ class FindingsPanel(Panel[_Inputs]):
         self.text.picked.connect(self._on_pick)
         self._findings: tuple[Finding, ...] = ()
         self._in_hand, self.experiments = 0, InquiryStrip(workspace)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(4, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.text, 1)
-        column.addWidget(self.experiments)
+        in_column((self.text, 1), self.experiments, on=self, margins=(4, 0, 0, 0), spacing=0)
 
     def inputs(self) -> _Inputs:
         workspace = self.workspace

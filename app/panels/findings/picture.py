@@ -3,11 +3,12 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from app.panels.base import on_paper, plain_label
 from app.panels.drawing.canvas import Sketch
 from app.panels.drawing.plot import Plot
+from app.panels.widgets import GAP, in_column, in_row
 from app.state.evidence import Evidence, scaled
 from app.theme import Colour, faded, theme
 from samplers.canvas import BAD, DASHED, INK, MUTED, Range, pairs
@@ -22,16 +23,10 @@ class EvidencePicture(QWidget):
         super().__init__()
         on_paper(self)
         self.title, self.words = plain_label(wrap=True), plain_label(wrap=True)
-        self.plot, self.top = Plot(), QHBoxLayout()
+        self.plot, self.top = Plot(), in_row((self.title, 1))
         self._layer = self.plot.add_layer(cached=True)
-        self.top.addWidget(self.title, 1)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(10, 6, 4, 2)
-        column.setSpacing(3)
-        column.addLayout(self.top)
-        column.addWidget(self.words)
-        column.addWidget(self.plot, 1)
-        column.addStretch()
+        parts = self.top, self.words, (self.plot, 1), GAP
+        in_column(*parts, on=self, margins=(10, 6, 4, 2), spacing=3)
 
     def show_evidence(self, title: str, colour: str, words: str, found: Evidence | None) -> None:
         self.title.setText(title)

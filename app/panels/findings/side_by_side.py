@@ -1,9 +1,10 @@
 """The run before a cure and the run after it. It needs no workspace, so a page can hold it."""
 
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from app.panels.base import on_paper
 from app.panels.findings.picture import EvidencePicture
+from app.panels.widgets import in_row
 from app.state.before_after import BeforeAfter
 from app.theme import theme
 
@@ -13,12 +14,9 @@ class SideBySide(QWidget):
         super().__init__()
         on_paper(self)
         self.before, self.after = EvidencePicture(), EvidencePicture()
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(0)
+        in_row((self.before, 1), (self.after, 1), on=self, spacing=0)
         for picture in (self.before, self.after):
             picture.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-            row.addWidget(picture, 1)
 
     def show_runs(self, runs: BeforeAfter) -> None:
         self.setAccessibleName(runs.words)

@@ -4,19 +4,14 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import (
-    QFrame,
-    QHBoxLayout,
-    QPushButton,
-    QToolButton,
-    QVBoxLayout,
-)
+from PySide6.QtWidgets import QFrame, QPushButton, QToolButton
 
 from app.panels.base import Aside, Panel, as_html, plain_label
 from app.panels.dialogs import ask_to_open
 from app.panels.findings.inquiry import InquiryStrip, Standing, standing
 from app.panels.model.code import Code
 from app.panels.model.saving import RERUN_KEYS, save_model
+from app.panels.widgets import GAP, in_column, in_row
 from app.state.cured_text import marked_lines
 from app.state.editor import Editor
 from app.state.workspace import Workspace
@@ -35,14 +30,8 @@ class _Strip(QFrame):
         self.text = plain_label(wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.text.setMinimumWidth(1)
-        column, row = QVBoxLayout(self), QHBoxLayout()
-        column.setContentsMargins(12, 6, 8, 6)
-        column.addWidget(self.text)
-        if buttons:
-            column.addLayout(row)
-            for button in buttons:
-                row.addWidget(button)
-            row.addStretch()
+        below = [in_row(*buttons, GAP)] if buttons else []
+        in_column(self.text, *below, on=self, margins=(12, 6, 8, 6))
 
     def say(self, text: str) -> None:
         self.text.setText(text)
@@ -74,18 +63,11 @@ class ModelPanel(Panel[tuple[object, ...]]):
         self.code.save_asked.connect(self._save)
         self._shown: dict[str, object] = {}
 
-        row, column = QHBoxLayout(), QVBoxLayout(self)
-        row.setContentsMargins(8, 3, 6, 3)
-        row.setSpacing(3)
-        row.addWidget(self.name, 1)
-        for control in (self.data, self.save, self.rerun):
-            row.addWidget(control)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addLayout(row)
-        column.addWidget(self.code, 1)
-        for strip in (self.fault, self.conflict, self.note, self.forecast):
-            column.addWidget(strip)
+        top = in_row(
+            (self.name, 1), self.data, self.save, self.rerun, margins=(8, 3, 6, 3), spacing=3
+        )
+        strips = self.fault, self.conflict, self.note, self.forecast
+        in_column(top, (self.code, 1), *strips, on=self, spacing=0)
 
     def inputs(self) -> tuple[object, ...]:
         editor, target = self.editor, self.workspace.target

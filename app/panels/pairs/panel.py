@@ -3,12 +3,12 @@
 from functools import partial
 
 from PySide6.QtCore import QPointF
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from app.panels.base import Panel
 from app.panels.drawing.plot import Plot
 from app.panels.pairs.grid import cell_at, paint_grid
 from app.panels.picker import ParameterPicker
+from app.panels.widgets import GAP, in_column
 from app.state.density.scatter import Scatter, few, scatter
 from app.state.density.spaces import parameter_of, sampled_indices
 from app.state.view import MOST_PAIRED
@@ -35,22 +35,15 @@ class PairsPanel(Panel[Scatter | None]):
         self.plot.setToolTip(_TIP)
         self.plot.clicked.connect(self._on_click)
         self._picture = self.plot.add_layer(cached=True)
-        self.controls = QWidget(self)
-        self.controls.hide()
-        row, column = QHBoxLayout(self.controls), QVBoxLayout(self)
-        row.setContentsMargins(8, 0, 8, 0)
-        row.setSpacing(3)
+        self.carry(*self.pickers, GAP, spacing=3)
+        in_column((self.plot, 1), on=self)
         for slot, picker in enumerate(self.pickers):
             picker.setPlaceholderText("Add…")
             picker.setToolTip("Type any part of a name, or clear it to drop the parameter.")
             picker.picked.connect(partial(self._pick, slot))
             picker.emptied.connect(partial(self._drop, slot))
             picker.refused.connect(workspace.tell)
-            row.addWidget(picker)
             picker.hide()
-        row.addStretch()
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.plot, 1)
 
     @property
     def chosen(self) -> tuple[int, ...]:

@@ -5,10 +5,11 @@ from string import ascii_uppercase
 
 from PySide6.QtCore import QRectF, QSize, Signal
 from PySide6.QtGui import QFontMetricsF, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
 from app.panels.drawing.canvas import Sketch
 from app.panels.drawing.paint_errors import kept_from_qt
+from app.panels.widgets import in_row, tool_button
 from app.state.workspace import Point
 from app.theme import theme
 from samplers.formatting import point
@@ -64,15 +65,11 @@ class Pins(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.buttons: list[QToolButton] = []
-        self._row = QHBoxLayout(self)
-        self._row.setContentsMargins(0, 0, 0, 0)
-        self._row.setSpacing(0)
+        self._row = in_row(on=self, spacing=0)
 
     def show_pins(self, pinned: Sequence[Point]) -> None:
         while len(self.buttons) < len(pinned):
-            button = QToolButton()
-            button.setText(f"{ascii_uppercase[len(self.buttons)]} ✕")
-            button.clicked.connect(self._unpin)
+            button = tool_button(f"{ascii_uppercase[len(self.buttons)]} ✕", do=self._unpin)
             self._row.addWidget(button)
             self.buttons.append(button)
         for number, button in enumerate(self.buttons):

@@ -6,7 +6,7 @@ from time import perf_counter
 
 import numpy as np
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QTabBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QTabBar, QWidget
 
 from app.panels.base import Panel, plain_label
 from app.panels.robot.curves import Curve
@@ -15,6 +15,7 @@ from app.panels.robot.motion import Fan, Motion, posterior_fan, prior_fan
 from app.panels.robot.playback import Playback
 from app.panels.robot.scenes import Shot, radius_of, show_arm, show_close_up, show_fan
 from app.panels.robot.stage import Stage
+from app.panels.widgets import Part, in_column, in_row
 from app.state.workspace import Point, Workspace
 from app.theme import theme
 from samplers.formatting import figure, point
@@ -115,35 +116,26 @@ class RobotPanel(Panel[_Inputs | None]):
         self._arrange()
 
     def _lay_out(self) -> None:
-        def row(*widgets: QWidget, stretches: tuple[int, int] = (1, 1)) -> QWidget:
-            holder = QWidget()
-            layout = QHBoxLayout(holder)
-            layout.setContentsMargins(0, 0, 0, 0)
-            layout.setSpacing(4)
-            for widget, stretch in zip(widgets, stretches, strict=True):
-                layout.addWidget(widget, stretch)
+        def row(*parts: Part) -> QWidget:
+            in_row(*parts, on=(holder := QWidget()), spacing=4)
             return holder
 
         self._pages = [
-            row(self.arm, self.close_up, stretches=(4, 5)),
-            row(self.prior, self.posterior),
-            row(self.error, self.reward),
+            row((self.arm, 4), (self.close_up, 5)),
+            row((self.prior, 1), (self.posterior, 1)),
+            row((self.error, 1), (self.reward, 1)),
         ]
         self._body = QWidget()
-        column = self._column = QVBoxLayout(self._body)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(3)
-        column.addWidget(row(self.headline, self.pins, stretches=(1, 0)))
+        top = row((self.headline, 1), self.pins)
+        column = self._column = in_column(top, on=self._body, spacing=3)
         for page, (name, share) in zip(self._pages, _PAGES.items(), strict=True):
             page.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             column.addWidget(page, share)
             self.tabs.addTab(name)
         self.tabs.setUsesScrollButtons(False)
-        column.addWidget(row(self.playback, self.tabs, stretches=(1, 0)))
+        column.addWidget(row((self.playback, 1), self.tabs))
         column.addWidget(self.caption)
-        outer = QVBoxLayout(self)
-        outer.setContentsMargins(6, 0, 6, 4)
-        outer.addWidget(self._body)
+        in_column(self._body, on=self, margins=(6, 0, 6, 4))
 
     def _arrange(self) -> None:
         roomy = self.height() >= theme.px(_ROOMY) + (0 if theme.is_large else _SPARE)
@@ -153,8 +145,8 @@ class RobotPanel(Panel[_Inputs | None]):
             is_spared = theme.is_large and page is self._pages[-1]
             page.setVisible(not is_spared if roomy else number == self.tabs.currentIndex())
         self.close_up.setVisible(is_wide)
-        fans, way = self._pages[1].layout(), QHBoxLayout.Direction
-        assert isinstance(fans, QHBoxLayout)
+        fans, way = self._pages[1].layout(), QBoxLayout.Direction
+        assert isinstance(fans, QBoxLayout)
         fans.setDirection(way.LeftToRight if is_wide else way.TopToBottom)
         self._column.setStretch(2, _PAGES["Fans"] * (1 if is_wide else 2))
         self.caption.setText(" ".join(self._caption[: 1 + (self.height() >= theme.px(_WORDY))]))

@@ -2,10 +2,11 @@
 
 from PySide6.QtCore import QElapsedTimer, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QSlider, QToolButton, QWidget
+from PySide6.QtWidgets import QSlider, QToolButton, QWidget
 
 from app.panels.icons import transport_icon
 from app.panels.robot.header import Headline
+from app.panels.widgets import in_row
 from app.theme import theme
 from sim.targets.robots.constants import DT, STEPS
 
@@ -25,10 +26,7 @@ class Playback(QWidget):
         self.slider.setRange(0, STEPS - 1)
         self.slider.setPageStep(50)
         self.slider.setAccessibleName("Time in the rollout")
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        for widget in (self.button, self.slider, self.clock):
-            row.addWidget(widget)
+        in_row(self.button, self.slider, self.clock, on=self)
 
         self._owed, self._stopwatch, self._timer = 0.0, QElapsedTimer(), QTimer(self)
         self._timer.timeout.connect(self._tick)

@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
-from PySide6.QtWidgets import QApplication, QGridLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QGridLayout, QSizePolicy, QWidget
 
 from app.export.picture import offscreen_application, save_picture
 from app.export.slide import Slide
 from app.export.slide_shape import SlideShape
 from app.panels.base import on_paper, plain_label
 from app.panels.drawing.plot import Plot
+from app.panels.widgets import in_column
 from app.theme import theme
 from samplers.core.records import Array
 from samplers.registry import SAMPLERS
@@ -53,12 +54,9 @@ class Sheet(QWidget):
         self.caption.setSizePolicy(*SHRINKS)
         self.grid = QGridLayout()
         self.grid.setSpacing(0)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(*map(theme.px, (12, 8, 8, 4)))
-        layout.setSpacing(theme.px(2))
-        layout.addWidget(self.heading)
-        layout.addWidget(self.caption)
-        layout.addLayout(self.grid, 1)
+        margins = theme.px(12), theme.px(8), theme.px(8), theme.px(4)
+        parts = self.heading, self.caption, (self.grid, 1)
+        in_column(*parts, on=self, margins=margins, spacing=theme.px(2))
         on_paper(self)
 
     def add_plot(
