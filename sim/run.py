@@ -175,9 +175,6 @@ class Run(Draws):
         """What that chain's warm-up has found so far, with the `auto` or `low-rank` metric."""
         return self.each_chain[chain].stepper.learning
 
-    def values(self, parameter: int | str, start: int, stop: int, sampled: bool = False) -> Array:
-        return Draws.values(self.space(sampled), parameter, start, stop)
-
     def positions(self, chain: int, start: int, stop: int, sampled: bool = False) -> Array:
         return Draws.positions(self.space(sampled), chain, start, stop)
 

@@ -9,60 +9,44 @@ from samplers import typed
 from samplers.errors import InputError
 from samplers.interface import Sampler
 from samplers.registry import SAMPLERS, all_settings, own_sampler
-from samplers.settings import Settings, extras, fill_defaults, known_name
+from samplers.settings import Settings, extras, fill_defaults, known_name, setting
 from sim.models.load import describe
 from sim.models.source import Source
 from sim.targets.registry import TARGETS, build
 
+if TYPE_CHECKING:
+    from sim.targets.target import Target  # it loads Numba
+
 MAX_DRAWS = 20_000_000  # over all chains, warm-up included
 MAX_NUMBERS = 150_000_000  # draws times dimensions
+_FORMULA = "An unnormalised log density in x, or x and y."
+_ENVELOPE = "The sd of the normal that rejection sampling proposes from."
+_TEMPERATURE = "Divides the reward; the lower it is, the more the rollout matters."
+_PRIOR = "The variance of each gain before any rollout is seen."
+_GRADIENT = "Exact, or the poster's forward differences, which take three rollouts."
+_MODEL = "Your own model: a Stan program or a Python file."
+Seed = Annotated[int, setting("Seed", "The same seed gives the same draws.", ge=0, le=2**32 - 1)]
 
 
 class TargetSpec(Settings):
     target: str = "robot"
-    formula: str | None = Field(
-        None, title="log density", description="An unnormalised log density in x, or x and y."
+    formula: str | None = setting("log density", _FORMULA, default=None)
+    dim: int | None = setting(
+        "Dimensions", "The number of parameters.", default=None, ge=2, le=1000, slider=[2, 1000]
     )
-    dim: int | None = Field(
-        None,
-        ge=2,
-        le=1000,
-        title="Dimensions",
-        description="The number of parameters.",
-        json_schema_extra={"slider": [2, 1000]},
+    envelope_sd: float | None = setting(
+        "Envelope sd", _ENVELOPE, default=None, ge=0.1, le=100, slider=[0.5, 4.0]
     )
-    envelope_sd: float | None = Field(
-        None,
-        ge=0.1,
-        le=100,
-        title="Envelope sd",
-        description="The sd of the normal that rejection sampling proposes from.",
-        json_schema_extra={"slider": [0.5, 4.0]},
+    temperature: float | None = setting(
+        "Temperature", _TEMPERATURE, default=None, ge=1e3, le=1e12, slider=[1e4, 1e8]
     )
-    temperature: float | None = Field(
-        None,
-        ge=1e3,
-        le=1e12,
-        title="Temperature",
-        description="Divides the reward; the lower it is, the more the rollout matters.",
-        json_schema_extra={"slider": [1e4, 1e8]},
+    prior_variance: float | None = setting(
+        "Prior variance", _PRIOR, default=None, ge=1e-3, le=1e3, slider=[0.1, 100.0]
     )
-    prior_variance: float | None = Field(
-        None,
-        ge=1e-3,
-        le=1e3,
-        title="Prior variance",
-        description="The variance of each gain before any rollout is seen.",
-        json_schema_extra={"slider": [0.1, 100.0]},
+    gradient: Literal["exact", "forward-difference"] | None = setting(
+        "Gradient", _GRADIENT, default=None
     )
-    gradient: Literal["exact", "forward-difference"] | None = Field(
-        None,
-        title="Gradient",
-        description="Exact, or the poster's forward differences, which take three rollouts.",
-    )
-    model: Source | None = Field(
-        None, title="Model", description="Your own model: a Stan program or a Python file."
-    )
+    model: Source | None = setting("Model", _MODEL, default=None)
 
     @classmethod
     def of(cls, **values: Any) -> Self:
@@ -115,8 +99,7 @@ class TargetSpec(Settings):
         """Of the sampled space, if that is known before the target is built."""
         return self.dim or TARGETS[self.target].dim
 
-    def build_target(self) -> Any:
-        """The `Target` that these settings describe."""
+    def build_target(self) -> "Target":
         return build(self.target, **self.target_options)
 
 
@@ -144,17 +127,10 @@ else:  # every sampler's settings side by side, each None where it does not appl
 
 
 class RunSpec(_Tunings):
-    chains: int = Field(
-        4,
-        ge=1,
-        le=64,
-        title="Chains",
-        description="Independent chains, run on all cores.",
-        json_schema_extra={"slider": [1, 64]},
+    chains: int = setting(
+        "Chains", "Independent chains, run on all cores.", default=4, ge=1, le=64, slider=[1, 64]
     )
-    seed: int = Field(
-        42, ge=0, le=2**32 - 1, title="Seed", description="The same seed gives the same draws."
-    )
+    seed: Seed = 42
     start: tuple[Annotated[float, BeforeValidator(typed.real)], ...] | None = Field(
         None, title="Start", description="Where every chain starts; if empty, they are dispersed."
     )

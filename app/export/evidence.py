@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-
+from app.export.pages.pictures import out_of_sight
 from app.export.picture import offscreen_application, save_picture
 from app.export.slide import Slide
 from app.panels.findings.picture import EvidencePicture, heading
@@ -24,10 +23,7 @@ def save_evidence(draws: Draws, diagnosis: Diagnosis, path: Path) -> None:
     else:
         title, colour, words = "No findings", theme.colours.ink, diagnosis.verdict
         found = trace(draws, Trace(Axis(draws.names[0])), draws.length)
-    picture = EvidencePicture()
-    picture.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-    picture.resize(*_SIZE)
-    picture.show()
+    out_of_sight(picture := EvidencePicture(), _SIZE)
     try:
         if found is None:
             words += " There are no draws to picture."

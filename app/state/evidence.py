@@ -1,7 +1,7 @@
 """The numbers behind a finding's picture, already on the scales that it asks for."""
 
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Literal, cast
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,9 +12,6 @@ from samplers.core.records import Array
 from sim.diagnostics.plot_data import some_divergences
 from sim.draws import Draws
 from sim.findings.finding import Axis, Finding, Pair, Replay, Slopes, Trace
-
-if TYPE_CHECKING:
-    from sim.run import Run
 
 _DRAWS, _DIVERGENCES, _TRACE_POINTS = 6000, 300, 1200
 _PATH_ROOM = 0.6  # how far beyond the draws a path is followed, as a share of their range
@@ -64,7 +61,7 @@ def _evidence(draws: Draws, finding: Finding, stop: int) -> Evidence | None:
     if isinstance(picture, Slopes):
         return _slopes(picture)
     if isinstance(picture, Replay):
-        return _replay(cast("Run", draws), picture, stop)
+        return _replay(draws, picture, stop)
     if isinstance(picture, Pair):
         return _pair(draws, picture, stop)
     named = [name for name in finding.parameters if name in draws.names]
@@ -130,15 +127,16 @@ def _pair(draws: Draws, picture: Pair, stop: int) -> Evidence | None:
     return replace(found, band=band, band_label=picture.band_label)
 
 
-def _replay(run: "Run", picture: Replay, stop: int) -> Evidence | None:
+def _replay(run: Draws, picture: Replay, stop: int) -> Evidence | None:
     behind, place = picture.behind, picture[:2]
-    recording = run.replay(*place)
+    recording, target = run.replay(*place), run.target
+    assert target is not None
     states = np.sort(recording.whole.states)
     ends = [recording.path.energy[at] if at else -np.inf for at in (states[0], states[-1])]
     is_backward = np.nan_to_num(ends, nan=np.inf).argmax() == 0
     states = states[states <= 0][::-1] if is_backward else states[states >= 0]
     with np.errstate(all="ignore"):
-        rows = run.target.reported(recording.path.position[states])
+        rows = target.reported(recording.path.position[states])
 
     def along(axis: Axis) -> Array:
         return scaled(rows[:, run.index(axis.parameter)], axis)

@@ -44,11 +44,6 @@ class FinishedRuns:
     def next_number(self) -> int:
         return next(self._numbers)
 
-    @property
-    def rows(self) -> list[Row]:
-        """The newest run first."""
-        return [row for entry in reversed(self._entries) for row in entry.rows]
-
     def folded(self, opened: Collection[Fold]) -> list[Row]:
         measured = (it.rows for it in reversed(self._entries) if isinstance(it.rows, Rows))
         return [row for rows in measured for row in rows.folded(opened)]

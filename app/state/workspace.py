@@ -44,12 +44,6 @@ class Notice(NamedTuple):
     error: LeapscopeError | None = None
 
 
-def _build(spec: RunSpec) -> "Run":
-    from sim.run import Run  # loads Numba, and compiles whatever the cache lacks
-
-    return Run(spec)
-
-
 def _diagnose(posterior: Posterior, report: "Report", job: Progress) -> Diagnosis:
     from sim.findings.diagnose import diagnose
 
@@ -189,8 +183,10 @@ class Workspace:
         goes on until the new one is ready."""
 
         def build(_: Progress) -> "Run":
+            from sim.run import Run  # loads Numba, and compiles whatever the cache lacks
+
             spec.check_draws(1)
-            run = _build(spec)
+            run = Run(spec)
             if draws:
                 run.advance(run.warmup + draws)
             return run

@@ -37,22 +37,18 @@ class Exports(QObject):
         super().__init__(window)
         self._window, self._workspace = window, window.workspace
 
-        def add(to: QMenu, name: str, text: str, do: Callable[[], None], *keys: str) -> None:
-            add_action(to, name, text, partial(self._attempt, do), *keys)
+        def add(name: str, text: str, do: Callable[[], None], *keys: str) -> None:
+            add_action(menu, name, text, window.workspace.reporting_errors()(do), *keys)
 
-        add(menu, "export report", "Export a re&port…", self._report)
-        add(menu, "export metrics", "&Export the metrics as CSV…", self._metrics, "Ctrl+E")
-        add(menu, "export draws", "Export the &draws as CSV…", self._draws, "Ctrl+Shift+E")
-        add(menu, "export stan", "Export the draws for S&tan…", self._stan)
-        add(menu, "copy table", "&Copy the metrics table", self._copy, "Ctrl+Shift+C")
-        add(menu, "export figure", "Export a &figure…", self._figure, "Ctrl+P")
+        add("export report", "Export a re&port…", self._report)
+        add("export metrics", "&Export the metrics as CSV…", self._metrics, "Ctrl+E")
+        add("export draws", "Export the &draws as CSV…", self._draws, "Ctrl+Shift+E")
+        add("export stan", "Export the draws for S&tan…", self._stan)
+        add("copy table", "&Copy the metrics table", self._copy, "Ctrl+Shift+C")
+        add("export figure", "Export a &figure…", self._figure, "Ctrl+P")
         tasks = window.tasks
         stop = add_action(menu, "cancel", "Cance&l the work in hand", tasks.cancel_newest, "Ctrl+.")
         list_only_when(menu, lambda: tasks.newest, stop)
-
-    def _attempt(self, do: Callable[[], object]) -> None:
-        with self._workspace.reporting_errors():
-            do()
 
     def _kept(self) -> tuple[Draws, int]:
         posterior, stop = self._workspace.posterior, self._workspace.shown

@@ -29,4 +29,4 @@ class Mala(Adaptive):
         }
 
     def label_parts(self) -> list[str]:
-        return ["ULA (biased)"] * self.skip_metropolis + super().label_parts()
+        return (["ULA (biased)"] if self.skip_metropolis else []) + super().label_parts()

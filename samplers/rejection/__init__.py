@@ -23,4 +23,5 @@ class Rejection(Sampler):
     ] = 1.0
 
     def label_parts(self) -> list[str]:
-        return ["envelope", *[f"M × {self.envelope_scale:g}"] * (self.envelope_scale != 1)]
+        scale = self.envelope_scale
+        return ["envelope"] if scale == 1 else ["envelope", f"M × {scale:g}"]

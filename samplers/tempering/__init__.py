@@ -46,4 +46,5 @@ class Tempering(Sampler):
 
     def label_parts(self) -> list[str]:
         ladder = f"{self.rungs} {'adapted' if self.adapts else 'even'} rungs"
-        return [ladder, *label_of(self.reference_sd), *["random parity"] * self.random_parity]
+        parity = ["random parity"] if self.random_parity else []
+        return [ladder, *label_of(self.reference_sd), *parity]

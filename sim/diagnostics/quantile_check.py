@@ -37,10 +37,6 @@ class QuantileCheck:
     strays: float = 0.0  # the share of draws in the far tails, if that alone shows a bias
 
     @property
-    def errors(self) -> Array:
-        return np.sqrt(SHARES * (1 - SHARES) / self.effective)
-
-    @property
     def worst(self) -> int:
         return int(self.chances.argmin())
 

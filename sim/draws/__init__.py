@@ -65,6 +65,7 @@ class Draws(Viewable, ABC):
     notices: tuple[str, ...] = ()  # what was assumed or left out
     unstarted = 0  # chains for which no start was found, so that none was run
     files: tuple[Path, ...] = ()  # that they were read from
+    label = ""  # what messages call them, if they came from elsewhere
     walkers = 1  # an ensemble's; a sweep is that many iterations in a row, one for each
     declared: int | None = None  # if known: how many of the first `names` are not derived
     target: "Target | None" = None  # if they were sampled here; `Posterior` sets one beside others

@@ -57,12 +57,10 @@ def gradients_pay_from(curves: Curves, rate: str, over: Sequence[str] = ("reject
 
 
 def _cell(entry: Entry) -> str:
-    text = (
-        figure(entry.ess_per_evaluation)
-        if entry.is_fit
-        else f"({figure(entry.ess_per_evaluation)})"
-    )
-    return text if entry.ess_per_evaluation > 0 else UNDEFINED
+    if not entry.ess_per_evaluation > 0:
+        return UNDEFINED
+    text = figure(entry.ess_per_evaluation)
+    return text if entry.is_fit else f"({text})"
 
 
 def _sentences(curves: Curves) -> Iterator[str]:

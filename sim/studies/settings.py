@@ -5,6 +5,7 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from samplers.settings import Settings
+from sim.spec import Seed
 
 MAX_WORK = 40_000_000  # seeds times evaluations
 FEWEST_LANES, MOST_LANES = 2, 5  # in a race
@@ -22,9 +23,7 @@ def _budget(default: int, most: int, title: str = "Evaluations", text: str = _EV
 
 
 class StudySize(Settings):
-    seed: int = Field(
-        42, ge=0, le=2**32 - 1, title="Seed", description="The same seed gives the same draws."
-    )
+    seed: Seed = 42
 
 
 class AuditSize(StudySize):

@@ -53,7 +53,7 @@ def test_a_range_is_clipped_to_the_draws_that_were_made(run):
         (lambda _: RunSpec.of(formula="x^^"), "formula, column 3"),
         (lambda _: sample(SPEC.changed(start="0,5 1,5")), "start: .* decimals with a point"),
         (lambda run: run.values(2, 0, 10), "parameter: should be from 0 to 1, not 2"),
-        (lambda run: run.values("z", 0, 10), "there is no parameter 'z'; choose from x, y"),
+        (lambda run: run.values("z", 0, 10), "there is no parameter 'z'; choose from x and y"),
         (lambda run: run.values(0, 0.5, 10), "start: should be a whole number"),
         (lambda run: run.values(0, 0, np.nan), "stop: should be a finite number"),
         (lambda run: run.positions(2, 0, 10), "chain: should be from 0 to 1"),

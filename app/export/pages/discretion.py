@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from sim.models.stan.syntax import pieces
+
 _FOLDER = r"[^\s\\/'\"<>|]+(?: [^\s\\/'\"<>|,;:.]+){0,5}"  # its name may have spaces
 _ROOT = r"(?<![\w)\]\\/.])(?:[A-Za-z]:[\\/]+|[a-z]+://+|(?:~|\.\.?)?[\\/]+)"
 _SUFFIX = "csv|tsv|txt|dat|json|stan|py|ipynb|nc|h5|np[yz]|r|rds|xlsx?|parquet|pkl|zip|gz"
@@ -15,7 +17,6 @@ _FOLDERS = re.compile(
 _QUOTED_FOLDERS = re.compile(
     rf"(?<!\w)(['\"])[^'\"\n]*[\\/](?=[^'\"\n\\/]+\.(?:{_SUFFIX})\1)", re.IGNORECASE
 )
-_STAN = re.compile(r'(?P<text>"[^"\n]*")|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _PYTHON = re.compile(r"""(?P<text>"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|#[^\n]*""")
 _END_OF_COMMENT = re.compile(r"\A(?:(?!/\*|//).)*?\*/")  # in a line that is quoted alone
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
@@ -44,25 +45,31 @@ class Discretion:
         """Its lines keep their places. Given the `authors` text, which this is a rewriting of,
         numbers that the rewriting brought are kept."""
 
-        def token(found: re.Match[str]) -> str:
-            quoted = found["text"]
-            return re.sub(r"(?<=^.).*[\\/]", "", quoted) if quoted else _breaks(found)
-
         def bare(code: str) -> str:
             if language == "stan":
-                return _STAN.sub(token, _END_OF_COMMENT.sub("", code))
-            return _PYTHON.sub(token, code)
+                return "".join(map(_of_stan, pieces(_END_OF_COMMENT.sub("", code))))
+            return _PYTHON.sub(lambda found: _unplaced(found["text"] or ""), code)
 
         def numbers(found: re.Match[str]) -> str:
             is_new = theirs is not None and _squeezed(found[0]) not in theirs
-            return found[0] if is_new else f"…{_breaks(found)}"
+            return found[0] if is_new else f"…{_breaks(found[0])}"
 
         theirs = None if authors is None else _squeezed(bare(authors))
         return "\n".join(line.rstrip() for line in _DATA.sub(numbers, bare(text)).split("\n"))
 
 
-def _breaks(found: re.Match[str]) -> str:
-    return "\n" * found[0].count("\n")
+def _of_stan(piece: str) -> str:
+    if piece.startswith(("//", "/*")):
+        return _breaks(piece)
+    return _unplaced(piece) if piece.startswith(('"', "#include")) else piece
+
+
+def _unplaced(quoted: str) -> str:
+    return re.sub(r"(?<=['\"<]).*[\\/]", "", quoted)
+
+
+def _breaks(text: str) -> str:
+    return "\n" * text.count("\n")
 
 
 def _squeezed(text: str) -> str:

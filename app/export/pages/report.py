@@ -12,7 +12,6 @@ from app.export.pages.findings import Findings
 from app.export.pages.painter import Painter
 from app.export.pages.writer import Picture, page, write_page
 from samplers.formatting import vector
-from sim.draws.fit import Fit
 from sim.findings.diagnose import diagnose
 from sim.findings.finding import Diagnosis
 from sim.posterior import Posterior
@@ -65,7 +64,7 @@ def write_afresh(
 
 def subject_of(posterior: Posterior) -> str:
     draws, source = posterior.draws, posterior.target and posterior.target.source
-    if isinstance(draws, Fit):
+    if draws.label:
         return f"{draws.label}, with {source.name}" if source else draws.label
     return str(draws.origin.settings.get("target", "Draws"))
 

@@ -88,9 +88,13 @@ def outline(text: str) -> dict[str, Section]:
     return found
 
 
+def pieces(text: str) -> list[str]:
+    """All of any text, with each comment, string and include as one piece."""
+    return [str(token) for token in _rough_lexer().lex(text)]
+
+
 def comments(text: str) -> list[str]:
-    tokens = _rough_lexer().lex(text) if "/" in text else ()
-    return [str(token) for token in tokens if token.startswith(("//", "/*"))]
+    return [each for each in pieces(text) if each.startswith(("//", "/*"))] if "/" in text else []
 
 
 @lru_cache(maxsize=8)

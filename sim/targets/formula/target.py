@@ -117,7 +117,7 @@ def _without_neck(on_plane: PointFunction) -> PointFunction:
 
 
 def _peaks(on_plane: PointFunction, parts: list[Part]) -> Array:
-    """A support that every scout misses is looked for at the landmarks, and between them."""
+    """A support that every probe misses is looked for at the landmarks, and between them."""
     peaks = find_peaks(on_plane)
     if len(peaks):
         return peaks

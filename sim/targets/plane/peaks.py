@@ -10,7 +10,7 @@ from sim.targets.target import PointFunction
 
 REACH = 1e8  # nothing is looked for beyond this, in x or in y
 
-_SCOUTS, _MOST_PEAKS = 40_000, 24
+_PROBES, _MOST_PEAKS = 40_000, 24
 _HEATS = ((1500, 20), (192, 160))  # climbers and rounds: many set out, and the best go on
 _NEGLIGIBLE = 30.0  # in log density, below the highest peak
 
@@ -36,16 +36,16 @@ def rounded_out(box: Array) -> Array:
 def find_peaks(log_values: PointFunction) -> Array:
     """Distinct local peaks, the highest first; none if the density was zero wherever tried."""
     rng = np.random.default_rng(0)
-    sizes = np.repeat([[0.5, 0.7], [0.0, 3.0]], _SCOUTS // 2, axis=0)  # everyday scales, then any
-    points = 10 ** rng.normal(sizes[:, :1], sizes[:, 1:], (_SCOUTS, 2))
+    sizes = np.repeat([[0.5, 0.7], [0.0, 3.0]], _PROBES // 2, axis=0)  # everyday scales, then any
+    points = 10 ** rng.normal(sizes[:, :1], sizes[:, 1:], (_PROBES, 2))
     points = np.minimum(points, REACH) * rng.choice([-1, 1], points.shape)
     return climb_from(log_values, points)
 
 
 def climb_from(log_values: PointFunction, points: Array) -> Array:
-    """The distinct peaks that scouts at `points` lead to, the highest first."""
+    """The distinct peaks that probes at `points` lead to, the highest first."""
     values = log_values(points)
-    # The best scout of each region climbs, so that one tall hill does not take every climber.
+    # The best probe of each region climbs, so that one tall hill does not take every climber.
     for climbers, rounds in _HEATS:
         chosen = _best_in_each(np.round(1.5 * np.arcsinh(points)), values)[:climbers]
         if not len(chosen):

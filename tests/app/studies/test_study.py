@@ -20,7 +20,8 @@ def test_the_poster_is_reproduced_and_its_runs_join_the_metrics_table_once(user,
         assert window.message.text().startswith("10 of the poster's 10 figures")
         assert column(window.table, 1)[:2] == ["computed", "poster"]
         assert column(window.table, 4)[:2] == ["61.9 / 36.6"] * 2
-        rows = [row for row in user.workspace.finished_runs.rows if row["estimator"] == "poster"]
+        shown = user.workspace.finished_runs.folded(())
+        rows = [row for row in shown if row["estimator"] == "poster"]
         assert sorted(row["sampler"] for row in rows[::2]) == [
             "hmc",
             "mh",

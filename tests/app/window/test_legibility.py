@@ -7,9 +7,9 @@ from app.scenes.files import built_in, read_lesson
 from app.scenes.layouts import PRESETS
 from app.state.cursor import Cursor
 from app.studies.frame import Frame
-from app.studies.windows import NAMES
 from samplers.registry import SAMPLERS
 from samplers.story import Size
+from sim.studies.catalogue import STUDIES
 from tests.support.fits import SCHOOLS, schools_run, stan_files
 from tests.support.hall import HALLS, SHOTS, TIGHTEST, Hall
 from tests.support.legibility import faults
@@ -93,7 +93,7 @@ def test_every_page_of_every_lesson_can_be_read(hall):
 def test_every_study_can_be_read(hall):
     user, studies = hall.user, {}
     user.start(target="normal")
-    for name in NAMES:
+    for name in ("race", *STUDIES):
         user.window.action(f"study {name}").trigger()
         studies[name] = study = user.window.findChildren(Frame)[-1]
         for field, box in study.boxes.items():

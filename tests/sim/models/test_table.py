@@ -92,7 +92,7 @@ def test_what_the_declarations_settle_is_worked_out(read, data, table, values):
         (GROUPS, FRAME.assign(y=FRAME.y.where(FRAME.y != 0)), "y is missing in row 3"),
         ("int N; vector[N] y;", "y\n1\n2\n\n3\n4\n", "line 4 is empty"),
         ("int N; vector[N] y;", "id,y\n1,5\n2,\n", "y is missing in line 3"),
-        (GROUPS, "g,z\na,1\n", "no column gives y.*The table has g, z"),
+        (GROUPS, "g,z\na,1\n", "no column gives y.*The table has g and z"),
         (GROUPS, "g,y,y\na,1,2\n", "more than one column could be y"),
         (GROUPS, "g,y\na,1,5\n", "line 2 has 3 cells"),
         (GROUPS, 'g,y\na,"1,250"\nb,2.5\n', "y is '1,250' in line 2"),
