@@ -90,14 +90,14 @@ class Cures:
     def is_shown(self) -> bool:
         return bool(self.inquiry and self.inquiry.runs) and (self.is_open or self.is_taught)
 
-    def follow(self, posterior: Posterior | None, is_building: bool, is_playing: bool) -> None:
-        """Call it at every frame."""
+    def follow(self, posterior: Posterior | None, is_starting: bool, is_playing: bool) -> None:
+        """Call it at every frame. A run `is_starting` until it has been built and warmed up."""
         is_growing = bool(posterior and not posterior.can_replay and posterior.draws.growing)
         if posterior is not self._posterior or is_growing != self._is_growing:
             self._posterior, self._is_growing = posterior, is_growing
             self._turn_to(None if is_growing else posterior)
-        if is_building or not self.inquiry:  # an edit's first draws come before all else
-            self._give_way()
+        if is_starting or not self.inquiry:  # an edit's first draws come before all else
+            self.give_way()
         elif self.inquiry.is_under_way and not self._stopper:
             rest = PLAYING_SECONDS if is_playing else REST_SECONDS
             if self._is_asked or perf_counter() - self._since > rest:
@@ -107,7 +107,7 @@ class Cures:
         """Begin at once, or take up what was stopped."""
         if inquiry := self._inquiry:
             if inquiry.is_stopped:
-                self._give_way()
+                self.give_way()
             inquiry.is_stopped, inquiry.failure, self._is_asked = False, "", True
             if inquiry.is_under_way and not self._stopper:
                 self._go_on(inquiry)
@@ -125,9 +125,6 @@ class Cures:
         if self._stopper:
             self._stopper.cancel()
 
-    def close(self) -> None:
-        self._give_way()
-
     def _turn_to(self, posterior: Posterior | None) -> None:
         """A forecast outlasts the runs of its model, whatever their settings."""
         target, old = posterior.target if posterior else None, self._inquiry
@@ -135,14 +132,15 @@ class Cures:
         is_forecast = bool(posterior and posterior.can_replay)
         if old and old.is_forecast and is_forecast and old.model == model:
             return
-        self._give_way()
+        self.give_way()
         self.put_away()
         self._inquiry = None
         if posterior and model:
             seed = int(posterior.draws.origin.settings.get("seed") or 0) if is_forecast else 0
             self._inquiry = Inquiry(model, posterior, seed, is_forecast)
 
-    def _give_way(self) -> None:
+    def give_way(self) -> None:
+        """Drop the work in hand. It begins again after a rest."""
         self._jobs.cancel(_JOB)
         if self._stopper:
             self._stopper.cancel()

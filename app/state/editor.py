@@ -250,6 +250,8 @@ class Editor:
         self._stamps = now | self._stamps
         moved = {path for path, stamp in now.items() if stamp and stamp != self._stamps[path]}
         changed, self._changed = self._changed, now if moved else None
+        if moved:
+            self._workspace.cures.give_way()
         if not moved or changed != now:
             return
         self._stamps = now

@@ -306,8 +306,10 @@ class Workspace:
 
     def tick(self, seconds: float) -> None:
         self.jobs.deliver()
-        self.cures.follow(self.posterior, self.building, self.playing)
         player = self.player
+        is_warming = player and player.playing and player.available < player.run.warmup
+        is_starting = self.building or bool(player and is_warming and not player.run.has_failed)
+        self.cures.follow(self.posterior, is_starting, self.playing)
         if player is None:
             return
         was_playing = player.playing
@@ -477,7 +479,7 @@ class Workspace:
             self.report_error(error)
 
     def close(self) -> None:
-        self.cures.close()
+        self.cures.give_way()
         self.jobs.close()
 
 

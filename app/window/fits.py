@@ -27,7 +27,9 @@ def sample_model(window: DockedWindow) -> None:
     """Leave the fit, and run its model here, where it can be edited."""
     if (source := window.workspace.model) is None:  # the fit has just closed
         return
-    if (
+    if window.editor.is_in_use:  # it is open beside the fit, perhaps with a cure applied
+        window.editor.run()
+    elif (
         source.held is None
         and Path(source.file).is_file()
         and bool(source.data) == bool(source.data_file)

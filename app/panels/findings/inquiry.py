@@ -60,7 +60,8 @@ def _experiments(inquiry: Inquiry) -> str:
         what = "Experiments stopped" if inquiry.examined or not inquiry.is_forecast else "Stopped"
         return f"{what}: {inquiry.failure:.300}" if inquiry.failure else f"{what}."
     if inquiry.is_under_way:
-        return f"{inquiry.doing or 'Waiting for the draws'}…"
+        waiting = "Waiting for your draws" if inquiry.is_forecast else "Looking for causes"
+        return f"{inquiry.doing or waiting}…"
     if inquiry.runs:
         return "" if inquiry.is_forecast else "A cure was found."
     is_sick = inquiry.diagnosis and inquiry.diagnosis.outcome and problems(inquiry.diagnosis)

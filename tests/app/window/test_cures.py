@@ -177,14 +177,30 @@ def test_stopping_keeps_what_is_known_and_an_edit_is_not_kept_waiting(user, tmp_
     user.until(lambda: not model.code.blamed_lines)
 
 
-def test_a_fit_is_explained_and_its_cure_goes_only_into_the_model_that_was_tried(user, tmp_path):
+@pytest.fixture
+def path(user, tmp_path):
+    """Of a model whose fit is open."""
     (path := tmp_path / "a.stan").write_text(NO_JACOBIAN, "utf-8")
     run = Run(trial.as_stan(Source.read(path), 1))
     run.advance(run.warmup + 1000)
     write_stan(tmp_path / "fit.csv", run, run.length, Progress())
     user.window.opening.open([*sorted(tmp_path.glob("fit*.csv")), path])
     user.until(lambda: user.workspace.cures.inquiry)
+    user.keep_only("warnings", "model")
     finish(user)
+    return path
+
+
+def test_a_fits_cure_is_refused_if_the_model_has_since_been_saved_with_other_text(user, path):
+    path.write_text(HEALTHY, "utf-8")
+    click_words(user, "Try the cure")
+    user.click(user.window.docks["cure"].panel.apply)
+    user.wait()
+    assert "has changed since the cure was tried" in user.notice
+    assert user.window.editor.text == path.read_text("utf-8") == HEALTHY
+
+
+def test_a_fit_is_explained_and_its_cure_is_applied_beside_it(user, path):
     workspace, fit = user.workspace, user.window.fits.current
     assert (workspace.forecast, workspace.diagnosis.cure.sick.draws) == (None, fit)
 
@@ -198,6 +214,11 @@ def test_a_fit_is_explained_and_its_cure_goes_only_into_the_model_that_was_tried
     assert ("// Jacobian" in model.code.text, user.window.fits.current) == (True, fit)
     user.press("Ctrl+Z")
     assert model.code.text == path.read_text("utf-8") == NO_JACOBIAN
+    user.click(user.window.docks["cure"].panel.apply)
+    user.wait()
+    user.click(user.window.fit_bar.sample)
+    user.until(lambda: workspace.can_sample)
+    assert "// Jacobian" in workspace.model.text
 
 
 def test_a_cure_that_is_not_ours_to_write_gives_its_lines_and_no_apply(user, tmp_path, monkeypatch):
