@@ -11,8 +11,8 @@ from samplers.core.records import Array, ChainState, Visits
 _STIFF_SHARE, _EVEN, _CAUTION, _DEEPEST_CUT = 0.95, 1.15, 0.7, 1 / 3
 # On a normal a path turns after time π, which a tree of 3, 7 or 15 steps just reaches at these ε.
 # A slightly smaller step doubles the tree, and a somewhat larger one does not shorten it.
-_TURNING_STEPS = ((1.02, 1.3), (0.47, 1.15))  # each with how far it is worth reaching up for
-_LEVEL_STEPS = ((0.47, 0.64), (0.26, 0.41))
+_TURNING_STEPS = ((1.02, 1.4), (0.46, 1.15))  # each with how far it is worth reaching up for
+_LEVEL_STEPS = ((0.46, 0.73), (0.22, 0.4))
 
 
 def settle(chain: ChainState, learning: Learning, guards: bool, has_tree: bool) -> Settled:
@@ -31,7 +31,7 @@ def settle(chain: ChainState, learning: Learning, guards: bool, has_tree: bool) 
             if turning / reach < step < turning < limit:
                 step = turning
         for low, high in _LEVEL_STEPS:
-            if low < step < high and unevenness > _EVEN:
+            if low < step < high:
                 step = low
     return Settled(steered, step, unevenness)
 

@@ -1,27 +1,27 @@
-"""Measures the normal that each effect has given the rest, as `kernels` writes it. Each number is
+"""Measures the normal that each effect has given the rest, as `layers` writes it. Each number is
 a sum of the data's part and the prior's, so two values of the prior's scale tell both."""
 
 import numpy as np
 
 from samplers.core.records import Array
 from samplers.dynamics.straightening.forms import CENTRED, Form, share_of
-from samplers.dynamics.straightening.kernels import CONDITIONAL
+from samplers.dynamics.straightening.layers import CONDITIONAL
 from samplers.dynamics.straightening.map import Hierarchy, Indices, Layer, Scaling
 from samplers.dynamics.straightening.view import View
 
 # These keep the cost of the fit, and of each step, in proportion to the parameters.
-_MOST_SINGLES, _MOST_CODED, _MOST_TERMS = 40, 8, 12
+_MOST_SINGLES, _MOST_CODED, MOST_TERMS = 40, 8, 12
 _NUDGE = 0.02  # of a parent, in its sds
-_SLIGHT = 0.02  # a partial correlation that is not worth a term
+SLIGHT = 0.02  # a partial correlation that is not worth a term
 _ALIKE = 0.2  # the error within which the data's precision follows a second scale
 _SCATTERED = 0.5  # in sds: means that differ by more than their parents explain are data
 
 
-def centring(view: View, form: Form) -> Layer:
+def centring(form: Form, origin: float) -> Layer:
     """Multiplies non-centred effects by their scale."""
     table = np.zeros((len(form.group.members), 5))
     table[:, 0], table[:, 2] = form.group.members, 1.0
-    return Layer(CONDITIONAL, table, Scaling(form.scale, -form.power, view.base[form.scale]))
+    return Layer(CONDITIONAL, table, Scaling(form.scale, -form.power, origin))
 
 
 def conditional(
@@ -32,9 +32,9 @@ def conditional(
     found = view.respond(form.group, places)
     precision, tighter = view.precisions(form.group, found)
     share = share_of(tighter / precision, form.power)
-    noise = _noise(view, form, precision, 1 - share, scales)
+    noise = find_noise(view, form, precision, 1 - share, scales)
     taken = [members, form.scale, noise.coordinate if noise.power else form.scale]
-    parents, slopes = _parents(view, members, taken, places, arrays)
+    parents, slopes = find_parents(view, members, taken, places, arrays)
     constants = found.mean(axis=1) + np.array([precision, tighter]) * view.base[members]
     constants -= (slopes * view.base[parents]).sum(axis=2)
     usual, moved = np.concatenate([constants[:, :, None], slopes], axis=2)
@@ -44,15 +44,15 @@ def conditional(
     if form.is_centred and _scatter(prior[:, 0], share * precision) > _SCATTERED:
         if noise.power and _scatter(data[:, 0], (1 - share) * precision) < _SCATTERED:
             prior, data, scale, noise, share = data, prior, noise, scale, 1 - share
-        elif share.min() > 1 - _SLIGHT and not view.map.hierarchies:
+        elif share.min() > 1 - SLIGHT and not view.map.hierarchies:
             return None
 
     # What a parent does to a member, in its sds: through the data, or through the prior.
-    reach = view.sds[parents] / np.sqrt(precision)[:, None] / _SLIGHT
+    reach = view.sds[parents] / np.sqrt(precision)[:, None] / SLIGHT
     by_data = np.abs(data[:, 1:]) * reach
-    by_prior = np.abs(prior[:, 1:]) * reach / (share[:, None] + _SLIGHT)
+    by_prior = np.abs(prior[:, 1:]) * reach / (share[:, None] + SLIGHT)
     worth = np.maximum(by_data, by_prior)
-    count, best = min(int((worth > 1).sum(axis=1).max()), _MOST_TERMS), np.zeros(worth.shape, bool)
+    count, best = min(int((worth > 1).sum(axis=1).max()), MOST_TERMS), np.zeros(worth.shape, bool)
     np.put_along_axis(best, np.argsort(-worth, axis=1, kind="stable")[:, :count], True, axis=1)
     left_out = view.base[parents] * ~best  # and so held at their means
     own = [members, (1 - share) * precision, share * precision]
@@ -71,7 +71,9 @@ def _scatter(weighted_means: Array, precisions: Array) -> float:
     return float(np.sqrt(((means - means[:1]) ** 2 * precisions).sum() / max(len(means), 1)))
 
 
-def _noise(view: View, form: Form, precision: Array, share: Array, scales: list[int]) -> Scaling:
+def find_noise(
+    view: View, form: Form, precision: Array, share: Array, scales: list[int]
+) -> Scaling:
     """The other scale, if any, that all the rest of the precision goes with."""
     others = [each for each in scales if each != form.scale and each not in form.group.members]
     if not others:
@@ -85,7 +87,7 @@ def _noise(view: View, form: Form, precision: Array, share: Array, scales: list[
     return Scaling(others[at], CENTRED[power], view.base[others[at]]) if is_alike else Scaling()
 
 
-def _parents(
+def find_parents(
     view: View, members: Indices, taken: list[Indices | int], places: Array, arrays: list[Indices]
 ) -> tuple[Indices, Array]:
     """Each member's possible parents, and its gradient's slope in each, at both places. The
@@ -115,7 +117,7 @@ def _parents(
         seen = changes(array, np.vstack([np.arange(len(array)) & bits[:, None] > 0, array >= 0]))
         code = seen[1, :, :-1] / seen[1, :, -1:]
         index = ((code > 0.5) * bits).sum(axis=1)
-        is_one = (np.abs(code - (code > 0.5)) < _SLIGHT).all(axis=1) & (index < len(array))
+        is_one = (np.abs(code - (code > 0.5)) < SLIGHT).all(axis=1) & (index < len(array))
         parents.append(array[index * is_one][:, None])
         slopes.append(seen[:, :, -1:] * is_one[:, None])
     every = np.hstack(parents)

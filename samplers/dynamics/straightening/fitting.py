@@ -12,6 +12,7 @@ from samplers.core.records import Array, Density
 from samplers.dynamics.straightening.conditional import centring, conditional
 from samplers.dynamics.straightening.forms import Form, find_forms, seen_again
 from samplers.dynamics.straightening.map import Straightening
+from samplers.dynamics.straightening.pairs import straighten_pairs
 from samplers.dynamics.straightening.probes import (
     FEWEST_MEMBERS,
     Prober,
@@ -38,9 +39,10 @@ def fit_map(
         if len(array) >= min(FEWEST_MEMBERS, len(names)):
             view, found = find_forms(view, array, scales)
             forms += found
+    view, forms = straighten_pairs(view, forms, names, scales)
     for form in forms:
         if not form.is_centred:
-            view = view.through(centring(view, form))
+            view = view.through(centring(form, view.base[form.scale]))
     for form in forms:
         form = seen_again(view, form, scales) if view.map.hierarchies else form
         if made := conditional(view, form, arrays, scales):

@@ -6,7 +6,7 @@ import numpy as np
 
 from samplers.core.records import Array
 from samplers.dynamics.auto.shape import diagonalise
-from samplers.dynamics.straightening.kernels import ROTATION
+from samplers.dynamics.straightening.layers import ROTATION
 from samplers.dynamics.straightening.map import Indices, Layer
 from samplers.dynamics.straightening.probes import FEWEST_MEMBERS, signs
 from samplers.dynamics.straightening.view import Group, View

@@ -14,14 +14,22 @@ from numba.extending import intrinsic
 from samplers.core.jit import LOG_DENSITY, LOG_VALUE, MATRIX, VECTOR, inlined, kernel
 from samplers.core.mass_matrix import copy, dot
 from samplers.core.records import Array, LogDensity
+from samplers.dynamics.straightening.layers import (
+    CONDITIONAL,
+    FIRST_HEAD,
+    HEAD,
+    PAIR,
+    SHEAR,
+    SKEW,
+    conditional,
+    pull_conditional,
+    pull_skew,
+    rotate,
+    skew,
+)
+from samplers.dynamics.straightening.pair_layers import pair, pull_pair, pull_shear, shear
 
-CONDITIONAL, SKEW, ROTATION = range(3)
-_ADDRESS, _INNER, _TAPE, _LAYERS, FIRST_HEAD = range(5)
-# A head: kind, where its table begins, rows, columns, its place on the tape, and two `Scaling`s.
-HEAD, _PRIOR, _NOISE = 11, 5, 8
-TAPED = 3  # the numbers that a row leaves on the tape, as does a layer itself
-_OWN, _TERM = 5, 3  # a conditional's row: member, a, k, b, d; and then parent, c, e for each term
-_FLUSH = 1e100  # a running product saves a logarithm for each row
+_ADDRESS, _INNER, _TAPE, _LAYERS = range(FIRST_HEAD)
 
 
 @intrinsic
@@ -40,105 +48,6 @@ def _call(_typing, address, position, params, gradient):  # type: ignore[no-unty
 
 
 @inlined
-def _at(number: float) -> int:
-    return np.uint64(np.int64(number))  # type: ignore[return-value]  # so that it cannot wrap round
-
-
-@inlined
-def _layer(packed: Array, number: int) -> tuple[Array, int, int, int, int]:
-    head = packed[FIRST_HEAD + HEAD * number :]
-    return head, int(head[1]), int(head[2]), int(head[3]), int(head[4])
-
-
-@inlined
-def _factor(scaling: Array, x: Array) -> float:
-    return math.exp(scaling[1] * (x[_at(scaling[0])] - scaling[2]))
-
-
-@inlined
-def _conditional(packed: Array, number: int, x: Array, tape: Array, undo: bool) -> float:
-    """x = μ + z / √λ, where λ = a·v + k·w and λμ = (b + c·m)·v + (d + e·m)·w. The m are the
-    parents, v goes with the data's noise and w with the prior's scale."""
-    head, first, rows, columns, taped = _layer(packed, number)
-    w, v, total, product = _factor(head[_PRIOR:], x), _factor(head[_NOISE:], x), 0.0, 1.0
-    tape[taped + TAPED * rows], tape[taped + TAPED * rows + 1] = w, v
-    for i in range(rows):
-        row, kept = packed[_at(first + i * columns) :], tape[_at(taped + TAPED * i) :]
-        member, a, k, by_data, by_prior = _at(row[0]), row[1], row[2], row[3], row[4]
-        for term in range(_OWN, columns, _TERM):
-            parent = x[_at(row[_at(term)])]
-            by_data += row[_at(term + 1)] * parent
-            by_prior += row[_at(term + 2)] * parent
-        variance = 1.0 / (a * v + k * w)
-        mean, sd = (v * by_data + w * by_prior) * variance, math.sqrt(variance)
-        offset = x[member] * sd
-        x[member] = (x[member] - mean) / sd if undo else mean + offset
-        midway = mean + offset / 2
-        kept[0], kept[1], kept[2] = sd, by_prior - k * midway, by_data - a * midway  # λ ∂x/∂(w, v)
-        product *= sd
-        if not 1 / _FLUSH < product < _FLUSH:
-            total, product = total + math.log(product), 1.0
-    return total + math.log(product)
-
-
-@inlined
-def _pull_conditional(packed: Array, number: int, tape: Array, gradient: Array) -> None:
-    head, first, rows, columns, taped = _layer(packed, number)
-    w, v, by_w, by_v = tape[taped + TAPED * rows], tape[taped + TAPED * rows + 1], 0.0, 0.0
-    for i in range(rows):
-        row, kept = packed[_at(first + i * columns) :], tape[_at(taped + TAPED * i) :]
-        member, sd = _at(row[0]), kept[0]
-        gradient[member] *= sd
-        pull = gradient[member] * sd
-        by_w += pull * kept[1] - row[2] * sd * sd / 2
-        by_v += pull * kept[2] - row[1] * sd * sd / 2
-        for term in range(_OWN, columns, _TERM):
-            slope = v * row[_at(term + 1)] + w * row[_at(term + 2)]
-            gradient[_at(row[_at(term)])] += pull * slope
-    gradient[_at(head[_PRIOR])] += head[_PRIOR + 1] * w * by_w
-    gradient[_at(head[_NOISE])] += head[_NOISE + 1] * v * by_v
-
-
-@inlined
-def _skew(packed: Array, number: int, x: Array, tape: Array, undo: bool) -> float:
-    """x = centre + width · (z − β√(1 + z²)), whose slope runs from 1 + β down to 1 − β."""
-    _, first, rows, columns, taped = _layer(packed, number)
-    total = 0.0
-    for i in range(rows):
-        row = packed[first + i * columns :]
-        member, centre, width, beta = _at(row[0]), row[1], row[2], row[3]
-        z = x[member]
-        root = math.sqrt(1.0 + z * z)
-        x[member], slope = centre + width * (z - beta * root), width * (1.0 - beta * z / root)
-        if undo:
-            u = (z - centre) / width
-            x[member] = (u + beta * math.sqrt(u * u + 1.0 - beta**2)) / (1.0 - beta**2)
-        tape[taped + TAPED * i], tape[taped + TAPED * i + 1] = slope, -width * beta / root**3
-        total += math.log(slope)
-    return total
-
-
-@inlined
-def _pull_skew(packed: Array, number: int, tape: Array, gradient: Array) -> None:
-    _, first, rows, columns, taped = _layer(packed, number)
-    for i in range(rows):
-        member, slope = _at(packed[first + i * columns]), tape[taped + TAPED * i]
-        gradient[member] = gradient[member] * slope + tape[taped + TAPED * i + 1] / slope
-
-
-@inlined
-def _rotate(packed: Array, number: int, x: Array, tape: Array, way: int) -> None:
-    """A row holds a member, and then its row of B, of B⁻¹ and of Bᵀ: `way` picks one."""
-    _, first, rows, columns, taped = _layer(packed, number)
-    held = tape[taped : taped + rows]
-    for i in range(rows):
-        held[i] = x[_at(packed[first + i * columns])]
-    for i in range(rows):
-        row = packed[first + i * columns :]
-        x[_at(row[0])] = dot(held, row[1 + way * rows :])
-
-
-@inlined
 def _apply(packed: Array, x: Array, tape: Array, undo: bool) -> float:
     """Take x to the model's space and return the log Jacobian, up to a constant; or `undo` that."""
     total, count = 0.0, int(packed[_LAYERS])
@@ -146,11 +55,15 @@ def _apply(packed: Array, x: Array, tape: Array, undo: bool) -> float:
         number = step if undo else count - 1 - step
         kind = packed[FIRST_HEAD + HEAD * number]
         if kind == CONDITIONAL:
-            total += _conditional(packed, number, x, tape, undo)
+            total += conditional(packed, number, x, tape, undo)
         elif kind == SKEW:
-            total += _skew(packed, number, x, tape, undo)
+            total += skew(packed, number, x, tape, undo)
+        elif kind == PAIR:
+            total += pair(packed, number, x, tape, undo)
+        elif kind == SHEAR:
+            total += shear(packed, number, x, tape, undo)
         else:
-            _rotate(packed, number, x, tape, int(undo))
+            rotate(packed, number, x, tape, int(undo))
     return total
 
 
@@ -167,11 +80,15 @@ def log_density(position: Array, packed: Array, gradient: Array) -> float:
     for number in range(int(packed[_LAYERS])):
         kind = packed[FIRST_HEAD + HEAD * number]
         if kind == CONDITIONAL:
-            _pull_conditional(packed, number, tape, gradient)
+            pull_conditional(packed, number, tape, gradient)
         elif kind == SKEW:
-            _pull_skew(packed, number, tape, gradient)
+            pull_skew(packed, number, tape, gradient)
+        elif kind == PAIR:
+            pull_pair(packed, number, tape, gradient)
+        elif kind == SHEAR:
+            pull_shear(packed, number, tape, gradient)
         else:
-            _rotate(packed, number, gradient, tape, 2)
+            rotate(packed, number, gradient, tape, 2)
     return value + log_jacobian
 
 

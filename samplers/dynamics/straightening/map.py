@@ -5,6 +5,7 @@ Whatever their numbers, the straightened density is exact. Poor ones cost only s
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 from samplers.core.records import Array, Density
 from samplers.dynamics.straightening import kernels
+from samplers.dynamics.straightening.layers import FIRST_HEAD, HEAD, TAPED
 
 Indices = NDArray[np.intp]
 
@@ -25,12 +27,14 @@ class Scaling(NamedTuple):
 
 
 class Layer(NamedTuple):
-    """`kernels` gives each kind's formula."""
+    """`layers` and `pair_layers` give each kind's formula."""
 
     kind: int
     table: Array  # a row for each coordinate that it changes, led by that coordinate's index
     prior: Scaling = Scaling()
     noise: Scaling = Scaling()
+    second: Scaling = Scaling()  # of a pair's prior
+    correlation: Scaling = Scaling()  # whose exponent is atanh ρ
 
 
 class Hierarchy(NamedTuple):
@@ -55,7 +59,8 @@ class Straightening:
 
     @cached_property
     def changed(self) -> set[int]:
-        return {int(at) for layer in self.layers for at in layer.table[:, 0]}
+        leading = (layer.table[:, 0] for layer in self.layers)
+        return {int(at) for at in chain(*leading, *(each.members for each in self.hierarchies))}
 
     def to_model(self, points: Array) -> Array:
         return self._applied(points, undo=False)
@@ -81,9 +86,9 @@ class Straightening:
     @cached_property
     def _packed(self) -> Array:
         heads: list[float] = []
-        first, taped = kernels.FIRST_HEAD + kernels.HEAD * len(self.layers), 0
-        for kind, table, prior, noise in self.layers:
-            heads += [kind, first, *table.shape, taped, *prior, *noise]
-            first, taped = first + table.size, taped + kernels.TAPED * (len(table) + 1)
+        first, taped = FIRST_HEAD + HEAD * len(self.layers), 0
+        for kind, table, *scalings in self.layers:
+            heads += [kind, first, *table.shape, taped, *chain(*scalings)]
+            first, taped = first + table.size, taped + table.size + TAPED * (len(table) + 2)
         tables = (layer.table.ravel() for layer in self.layers)
         return np.concatenate([[0.0, first, taped, len(self.layers), *heads], *tables])

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from samplers.core.records import Array
-from samplers.dynamics.straightening.kernels import SKEW
+from samplers.dynamics.straightening.layers import SKEW
 from samplers.dynamics.straightening.map import Layer
 from samplers.dynamics.straightening.view import View
 
@@ -32,7 +32,7 @@ def skew_layer(view: View, scales: set[int]) -> Layer | None:
 
 
 def _best_shape(x: Array, slopes: Array) -> tuple[float, float, float] | None:
-    """The one that leaves the least Var(z)·Var(∇), as `kernels` defines z."""
+    """The one that leaves the least Var(z)·Var(∇), as `layers` defines z."""
     heights = np.concatenate([[0], np.cumsum(np.diff(x) * (slopes[1:] + slopes[:-1]) / 2)])
     weights = np.exp(heights - heights.max())
     weights /= weights.sum()

@@ -7,7 +7,7 @@ import pytest
 
 from samplers.core.records import Density
 from samplers.dynamics.straightening.fitting import fit_map
-from samplers.dynamics.straightening.kernels import CONDITIONAL, ROTATION, SKEW
+from samplers.dynamics.straightening.layers import CONDITIONAL, PAIR, ROTATION, SHEAR, SKEW
 from samplers.dynamics.straightening.map import Layer, Scaling, Straightening
 from samplers.dynamics.straightening.probes import Prober, arrays_in
 from sim.models.load import build, describe
@@ -44,7 +44,11 @@ def any_map(rng):
     rotation = np.column_stack([[5, 3, 4], basis, np.linalg.inv(basis), basis.T])
     skew = np.array([[0, 0.4, 1.3, 0.6], [2, -1, 0.5, -0.3]])
     inner, outer = conditional([3, 4, 5], [1, 1, 2], 0, 6), conditional([1, 2], [6, 3], 0, 0)
-    return Straightening((Layer(ROTATION, rotation), inner, outer, Layer(SKEW, skew)))
+    pairs = rng.uniform(0.3, 0.6, (2, 14))
+    pairs[:, :2], pairs[:, [2, 4]], pairs[:, 9] = [[3, 4], [6, 5]], 1.0, 0
+    scalings = Scaling(0, -2.0), Scaling(0, 1.0), Scaling(1, -2.0), Scaling(2, 0.5)
+    paired = Layer(SHEAR, pairs[:, :2], *scalings), Layer(PAIR, pairs, *scalings)
+    return Straightening((Layer(ROTATION, rotation), inner, *paired, outer, Layer(SKEW, skew)))
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -62,6 +66,7 @@ def test_any_map_gives_the_density_of_a_change_of_variables(seed):
 
 
 HYPER = "real mu; real<lower=0> tau; "
+PAIRED = "vector[2] mu; vector<lower=0>[2] tau; cholesky_factor_corr[2] L; matrix[2, 12] t;"
 GAUSSIAN = {  # each with what should be found: an array's first member, scale, locations and form
     "centred": (
         HYPER + "vector[12] t;",
@@ -87,6 +92,18 @@ GAUSSIAN = {  # each with what should be found: an array's first member, scale, 
         HYPER + "vector[12] t;",
         "t[1] ~ normal(mu, tau); t[2:] ~ normal(t[:11], tau); y ~ normal(t, se);",
         [("t[1]", "log tau", ("mu",), True)],
+    ),
+    "correlated, centred": (
+        PAIRED,
+        "for (j in 1:12) t[:, j] ~ multi_normal_cholesky(mu, diag_pre_multiply(tau, L)); "
+        "y ~ normal(t[1]' + t[2]' .* x[:, 1], se);",
+        [("t[1,1]", "log tau[1]", ("mu[1]",), True), ("t[2,1]", "log tau[2]", ("mu[2]",), True)],
+    ),
+    "correlated, non-centred": (
+        PAIRED,
+        "matrix[2, 12] b = diag_pre_multiply(tau, L) * t; to_vector(t) ~ std_normal(); "
+        "y ~ normal(mu[1] + b[1]' + b[2]' .* x[:, 1], se);",
+        [("t[1,1]", "log tau[1]", ("mu[1]",), False), ("t[2,1]", "log tau[2]", ("mu[1]",), False)],
     ),
     "two scales in one matrix": (
         "vector[2] mu; vector<lower=0>[2] tau; matrix[2, 12] t;",
