@@ -8,7 +8,7 @@ import numpy as np
 from samplers.core.learning import Learning, Settled
 from samplers.core.records import Array, ChainState, Visits
 
-_STIFF_SHARE, _EVEN, _CAUTION, _DEEPEST_CUT = 0.95, 1.15, 0.7, 1 / 3
+_STIFF_SHARE, _EVEN, _CAUTION, _DEEPEST_CUT = 0.95, 1.15, 2.0, 1 / 4
 # On a normal a path turns after time π, which a tree of 3, 7 or 15 steps just reaches at these ε.
 # A slightly smaller step doubles the tree, and a somewhat larger one does not shorten it.
 _TURNING_STEPS = ((1.02, 1.4), (0.46, 1.15))  # each with how far it is worth reaching up for

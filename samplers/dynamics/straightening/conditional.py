@@ -12,7 +12,7 @@ from samplers.dynamics.straightening.view import View
 # These keep the cost of the fit, and of each step, in proportion to the parameters.
 _MOST_SINGLES, _MOST_CODED, MOST_TERMS = 40, 8, 12
 _NUDGE = 0.02  # of a parent, in its sds
-SLIGHT = 0.02  # a partial correlation that is not worth a term
+SLIGHT, _SLIGHT_IN_ALL = 0.02, 0.1  # partial correlations that are not worth a term
 _ALIKE = 0.2  # the error within which the data's precision follows a second scale
 _SCATTERED = 0.5  # in sds: means that differ by more than their parents explain are data
 
@@ -27,7 +27,7 @@ def centring(form: Form, origin: float) -> Layer:
 def conditional(
     view: View, form: Form, arrays: list[Indices], scales: list[int]
 ) -> tuple[Layer, Hierarchy] | None:
-    """None if the form's scale turns out to be the noise of a model with no hierarchy."""
+    """None if the form's scale turns out to be the data's noise or rate, and no prior's."""
     members, places = form.group.members, view.shifted([form.scale], np.sign([0, form.power]))
     found = view.respond(form.group, places)
     precision, tighter = view.precisions(form.group, found)
@@ -44,11 +44,11 @@ def conditional(
     if form.is_centred and _scatter(prior[:, 0], share * precision) > _SCATTERED:
         if noise.power and _scatter(data[:, 0], (1 - share) * precision) < _SCATTERED:
             prior, data, scale, noise, share = data, prior, noise, scale, 1 - share
-        elif share.min() > 1 - SLIGHT and not view.map.hierarchies:
+        elif form.power > 0 or (share.min() > 1 - SLIGHT and not view.map.hierarchies):
             return None
 
     # What a parent does to a member, in its sds: through the data, or through the prior.
-    reach = view.sds[parents] / np.sqrt(precision)[:, None] / SLIGHT
+    reach = view.sds[parents] / np.sqrt(precision)[:, None] / slight_among(len(members))
     by_data = np.abs(data[:, 1:]) * reach
     by_prior = np.abs(prior[:, 1:]) * reach / (share[:, None] + SLIGHT)
     worth = np.maximum(by_data, by_prior)
@@ -63,6 +63,11 @@ def conditional(
     locations = np.unique(parents[best & ((by_prior if form.is_centred else by_data) > 1)])
     told = Hierarchy(members, scale.coordinate, locations, form.is_centred, 1 - share)
     return Layer(CONDITIONAL, table, scale, noise), told
+
+
+def slight_among(members: int) -> float:
+    """A parent's ties to its members add up, in their squares."""
+    return min(SLIGHT, _SLIGHT_IN_ALL / members**0.5)
 
 
 def _scatter(weighted_means: Array, precisions: Array) -> float:

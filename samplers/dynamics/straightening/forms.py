@@ -16,6 +16,7 @@ ROUNDING = 1e-6  # relative; the error of a gradient by finite differences is be
 CENTRED, _NONCENTRED = (-2.0, -1.0, 1.0), (-2.0, -1.0)
 _LEVELS = np.array([-1.0, 0.0, 1.0])  # to which a scale's coordinate is moved
 _MOST_HUBS = 6
+_MOST = 0.8  # of an array; forms that fit less of it, and roughly, slowed Gaussian processes down
 _LOOSE = 0.05  # a member's summed squared partial correlations with the rest of its array
 _LEAST_GAIN = 0.1  # the variance of log λ that a form explains, summed over its members
 _ROTATED = range(10, 65)  # a shorter array is a regression's, and a longer costs too much a step
@@ -39,7 +40,8 @@ def find_forms(view: View, array: Indices, scales: list[int]) -> tuple[View, lis
         return view, forms
     if others and group is None and len(array) in _ROTATED:
         rotated = view.through(_rotation(view, array, others))
-        if forms := _forms(rotated, _independent(rotated, array), others):
+        forms = _forms(rotated, _independent(rotated, array), others)
+        if forms and len(forms[0].group.members) >= _MOST * len(array):
             return rotated, forms
     # One vector may hold a whole model. Of two coordinates, either may be the other's scale.
     tries = [own[: len(array) // FEWEST_MEMBERS]] if len(array) > 2 else [[each] for each in own]
@@ -124,6 +126,9 @@ def _best_form(view: View, group: Group, scales: list[int]) -> Form:
     foretold = 1 + share[:, None] * np.expm1(powers * _LEVELS)[:, :, None]
     missed, varied = (np.log(seen / foretold) ** 2).max(axis=1), varied[which]
     fits = (varied > ROUNDING**2) & (missed < varied / 2)
+    # Only an exact form may take part of an array, as where one vector holds several.
+    is_most = fits.mean(axis=1, keepdims=True) >= _MOST
+    fits &= is_most | (missed < ROUNDING * varied)
     fits &= fits.sum(axis=1, keepdims=True) >= min(FEWEST_MEMBERS, len(group.members))
     # A non-centred array with strong data holds its scale back, which has not yet spread.
     variances = np.maximum(view.sds[scales][which] ** 2, ~is_centred * 0.5 / len(group.members))

@@ -18,7 +18,7 @@ from samplers.dynamics.straightening.layers import (
     layer_of,
 )
 
-# A row: two members, A₁₁, A₁₂, A₂₂, two of b, two of d; then a parent, two of c and two of e a term.
+# A row: two members, A₁₁, A₁₂, A₂₂, b₁, b₂, d₁, d₂; and then parent, c₁, c₂, e₁, e₂ for each term.
 _OWN, _TERM, _TAPED = 9, 5, 11
 
 

@@ -8,10 +8,10 @@ import numpy as np
 from samplers.core.records import Array
 from samplers.dynamics.straightening.conditional import (
     MOST_TERMS,
-    SLIGHT,
     centring,
     find_noise,
     find_parents,
+    slight_among,
 )
 from samplers.dynamics.straightening.forms import Form
 from samplers.dynamics.straightening.layers import PAIR, SHEAR
@@ -118,7 +118,9 @@ def _paired(
         * view.sds[parents][:, None]
     )
     order = np.argsort(-worth.max(axis=1), axis=1, kind="stable")
-    order = order[:, : min(int((worth.max(axis=1) > SLIGHT).sum(axis=1).max()), MOST_TERMS)]
+    order = order[
+        :, : min(int((worth.max(axis=1) > slight_among(count)).sum(axis=1).max()), MOST_TERMS)
+    ]
     kept = np.take_along_axis(parents, order, axis=1)[:, None]
     terms = np.take_along_axis(parts[:, :, 1:], order[:, None], axis=2)
     constants = parts[:, :, 0] - (terms * view.base[kept]).sum(axis=2)
@@ -128,7 +130,7 @@ def _paired(
         Hierarchy(
             it.group.members,
             it.scale,
-            np.unique(parents[worth[:, at + 2 * it.is_centred] > SLIGHT]),
+            np.unique(parents[worth[:, at + 2 * it.is_centred] > slight_among(count)]),
             it.is_centred,
             shares[:, at],
         )
