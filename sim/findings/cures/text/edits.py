@@ -100,7 +100,7 @@ class Edits:
     def define(self, code: str, names: set[str]) -> None:
         """Put code among the transformed parameters, before the first use of what it defines. What
         it needs is brought forward."""
-        block, found = self.draft.tree.blocks.get(_DERIVED), syntax.parse(f"model {{ {code} }}")
+        block, found = self.draft.tree.blocks.get(_DERIVED), syntax.parse(f"model {{ {code}\n}}")
         if found is None:
             raise Unfit
         items = list({each.start: each for each in block.parts}.values()) if block else []

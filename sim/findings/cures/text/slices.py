@@ -12,7 +12,7 @@ def sliced(draft: Draft, codes: Mapping[Statement, str]) -> str:
     """Code that does what `codes` says where each of its statements would run, and nothing else.
     It can stand at the top level of a block."""
     kept = {statement.node: code for statement, code in codes.items()}
-    found = syntax.parse(f"model {{ {' '.join(codes.values())} }}")
+    found = syntax.parse("\n".join(["model {", *codes.values(), "}"]))
     if found is None:
         raise Unfit
     needs = found.names().union(*(each.steering for each in codes))
