@@ -22,7 +22,8 @@ from sim.models.stan.runtime import Generator, Program, StanError
 Places = NDArray[np.intp]
 _STEP = 1e-4  # of central differences, whose error is then about 1e-8
 _NEWTON_STEPS, _LEAST_SHARE = 40, 2.0**-12  # of a step, before it is given up
-_ARRIVED = 1e-7  # of a coordinate's spread
+_ARRIVED = 1e-5  # of a coordinate's spread
+_STALLED = 30  # times as much, where rounding next to a bound allows no more
 
 
 class Stretch(NamedTuple):
@@ -105,7 +106,7 @@ class Carrier(ABC):
                 if np.linalg.norm(now := miss(tried[None])[0]) < np.linalg.norm(off):
                     break
                 if (share := share / 2) < _LEAST_SHARE:
-                    return None
+                    return point if (np.abs(off) <= _STALLED).all() else None
             point, off = tried, now
         return None
 

@@ -23,7 +23,7 @@ _EVALUATIONS = 120_000
 _TOLERANCE = 1e-4  # nats, which no run of any length could show
 _ROUNDING = 1e-9  # of a log density: sums of many terms that nearly cancel
 _NEGLIGIBLE = 30.0  # nats below the posterior's own draws, where one program may overflow first
-_EDGES, _FAR = 24, 25.0  # coordinates that are followed to their ends, and how far that is
+_EDGES, _FAR = 24, 16.0  # coordinates that are followed to their ends, and how far that is
 _SEED = 20
 LogDensity = Callable[[Array], float]
 
@@ -134,7 +134,7 @@ class Comparison(ABC):
 
     def _noise(self, point: Array, carried: Array, old: float, log_stretch: float) -> float:
         """How much of a gap rounding could make, as it does deep in a funnel's neck."""
-        others = (self.carry.stretch(point, coarseness) for coarseness in (0.3, 4.0))
+        others = (self.carry.stretch(point, coarseness) for coarseness in (1 / math.e, math.pi))
         noise = max(abs(it.log - log_stretch) if it else math.inf for it in others)
         for _ in range(3):
             nudged = carried * (1 + 1e-15 * self.rng.choice([-1, 1], len(carried)))

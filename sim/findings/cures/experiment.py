@@ -21,6 +21,7 @@ from sim.targets.target import Target
 
 # Experiments end after this many seconds, plus that many times the processor time of Stan's fit.
 BUDGET_SECONDS, BUDGET_FITS = 60.0, 10.0
+_LONGEST_SILENCE = 5.0  # seconds
 MOST_COORDINATES = 5000
 _STAN = {"sampler": "nuts", "metric": "stan", "max_depth": 10, "target_acceptance": 0.8}
 
@@ -70,12 +71,17 @@ def _version_of(target: Target) -> Version | None:
 
 
 class _Clock:
+    """A long silence is a kernel being compiled, once ever, and is not counted."""
+
     def __init__(self, progress: Progress) -> None:
-        self._progress, self._start, self.allowed = progress, time.monotonic(), float("inf")
+        self._progress, self._last = progress, time.monotonic()
+        self._spent, self.allowed = 0.0, float("inf")
 
     def hear(self, share: float) -> None:
         self._progress.tell(share)
-        if time.monotonic() - self._start > self.allowed:
+        before, self._last = self._last, time.monotonic()
+        self._spent += min(self._last - before, _LONGEST_SILENCE)
+        if self._spent > self.allowed:
             raise _OutOfTime
 
 

@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from sim.findings.case import variable
 from sim.findings.cures.change import SILENT, Change, Group, Proposal, Version
 from sim.findings.cures.survey import Survey
 from sim.findings.cures.surveying import survey_of
 from sim.findings.cures.trial import BRIEF, FULL, MANY_STARTS, Length, Trial, run_trial
 from sim.progress import Progress
 
-MOST_BRIEF, MOST_FULL, MOST_CHANGES = 40, 7, 5
+MOST_BRIEF, MOST_FULL, MOST_CHANGES = 40, 7, 4
+_MOST_ALIKE = 2  # changes for one cause
 _TO_IMPROVE = {BRIEF: 8, FULL: 2}  # trials that are left once a cure works, though narrowly
 # The next four are in `Trial.badness`. Two runs of one model seldom differ by as much as `BETTER`.
 BETTER = 0.7
@@ -49,7 +51,7 @@ class Step:
         """Those that are yet to be tried."""
         if self.faults:
             return iter([Group(self.faults)])
-        is_open = len(self.path) < MOST_CHANGES and self.survey
+        is_open = sum(each.cause not in SILENT for each in self.changes) < MOST_CHANGES
         return self.version.proposals(self.survey) if is_open and self.survey else iter(())
 
     @property
@@ -143,8 +145,7 @@ class Search:
         change = proposal.change
         if change.cause in SILENT:
             self.proven.append((step, change))
-        is_undoing = any(_undoes(change, each) for each in step.changes)
-        if is_undoing or (self.cured and change.assumes and not change.is_proven):
+        if not self._is_sensible(step, change):
             return None
         self.say(f"Trying: {change.action}")
         self.progress.check()
@@ -156,6 +157,19 @@ class Search:
         self.steps.append(Step(version, self.trial(version, BRIEF), self._survey, change, step))
         self._open.append(self.steps[-1])
         return self.steps[-1]
+
+    def _is_sensible(self, step: Step, change: Change) -> bool:
+        """A change of variables has no faults of its own to mend, and a model that is cured has no
+        need of a guess that changes it."""
+        earlier = [each for each in step.changes if each.cause not in SILENT]
+        if any(_undoes(change, each) for each in earlier):
+            return False
+        if sum(each.cause == change.cause for each in earlier) == _MOST_ALIKE:
+            return False
+        if change.assumes and not change.is_proven:
+            return not self.cured and all(each.is_proven for each in earlier)
+        names = {variable(name) for name in self.steps[0].version.target.parameters}
+        return not change.is_proven or variable(change.variables[0]) in names
 
     def _confirm(self, step: Step) -> None:
         """Keeps it if, in a full run, it is the best cure so far."""
@@ -205,6 +219,6 @@ class Search:
 
 def _undoes(change: Change, earlier: Change) -> bool:
     """Or repeats it. The parameter that a change makes is named after the one that it replaces."""
-    is_opposite = {change.cause, earlier.cause} == {"funnel", "inverted-funnel"}
-    made = {name for name in change.variables if name.rpartition("_")[0] in earlier.variables}
-    return change.action == earlier.action or (is_opposite and bool(made))
+    is_akin = {change.cause, earlier.cause} <= {"funnel", "inverted-funnel"}
+    made = (name for name in change.variables if name.rpartition("_")[0] in earlier.variables)
+    return change.action == earlier.action or (is_akin and any(it in change.action for it in made))

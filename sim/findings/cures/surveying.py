@@ -61,7 +61,7 @@ def _usable(target: Target, chains: Array) -> Array:
 
 def _guided(target: Target, seed: int, progress: Progress) -> Iterator[Array]:
     """Our own warm-up copes with much that Stan's does not."""
-    spec = RunSpec.of(model=target.source, chains=2, seed=seed)
+    spec = RunSpec.of(model=target.source, chains=2, seed=seed, straighten=False)
     try:
         draws = attempt(spec, _GUIDE_DRAWS, progress, target, _GUIDE_EVALUATIONS)
     except InputError:  # it could not start

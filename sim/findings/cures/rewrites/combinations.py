@@ -40,9 +40,11 @@ def suspect(draft: Draft, survey: Survey) -> Iterator[Rewrite]:
     shuffle, found = np.random.default_rng(0).permutation(len(survey.points)), []
     for first, second in combinations(scalars[:_MOST_SCALARS], 2):
         one, other = survey.values(first), survey.values(second)
+        keeps_sign = all(np.ptp(np.sign(each)) == 0 for each in (one, other))
         shares = {
             kind: float(spread(join(one, other)) / spread(join(one, other[shuffle])))
             for kind, join in _COMBINED.items()
+            if keeps_sign or kind in ("sum", "difference")
         }
         found += [
             (share, Pair(kind, first, second)) for kind, share in shares.items() if share < _PINNED

@@ -18,7 +18,7 @@ from sim.findings.cures.text.code import Unfit, plus, read, times
 from sim.findings.cures.text.densities import Density, densities, inlined
 from sim.findings.cures.text.draft import Draft
 from sim.findings.cures.text.edits import Edits
-from sim.findings.cures.text.elements import over_elements
+from sim.findings.cures.text.elements import RUNS, over_elements
 
 # The sd over the draws of the log of a parameter's curvature. A normal has none; regressions whose
 # noise is estimated have about 0.1 to 0.3, and the scale of eight schools gives over 1.
@@ -61,7 +61,7 @@ def suspect_further(draft: Draft, survey: Survey) -> Iterator[Rewrite]:
             yield Rewrite(change, [partial(by_group.written, whole, survey)])
     known = {name for each, _ in found for name in each.names}
     for name in filter(survey.has, draft.parameters):
-        if draft.is_free(name) and name not in known:
+        if draft.is_free(name) and draft.shape(name) and name not in known:
             yield from _by_curvature(draft, survey, name)
 
 
@@ -121,7 +121,8 @@ def _roles(draft: Draft, density: Density) -> tuple[tuple[str, ...], tuple[str, 
         ):
             left = subject(draft, density)
             left = left.parts[0] if left.is_call("log", "logit") else left
-            names = tuple(it.root for _, it in left.terms() if it.root in draft.parameters)[:1]
+            terms = (it.parts[0] if it.is_call(*RUNS) else it for _, it in left.terms())
+            names = tuple(it.root for it in terms if it.root in draft.parameters)[:1]
             width = read(FAMILIES[density.distribution].scale.format(*density.arguments))
         else:
             return (), ()

@@ -22,6 +22,8 @@ from sim.findings.cures.text.elements import over_elements
 
 _WEAK = 2.5  # sds of the outcome for an sd of the predictor, as in Gelman et al. (2008)
 _ADRIFT = 8.0  # such priors' widths, which no draw of a held parameter passes often
+_WILD = 20.0  # the 99% point of its size over the median; a normal gives 4, and a Cauchy 64
+_LEVELLED = 1.0  # nats below its height, where a likelihood counts as having levelled off
 _ON_DATA_SCALE = {"normal", "student_t", "cauchy", "double_exponential", "normal_id_glm"}
 _ON_DATA_SCALE |= {"logistic", "skew_normal", "multi_normal", "multi_normal_cholesky"}
 _SEPARABLE = ("bernoulli", "binomial", "categorical", "ordered", "poisson", "neg_binomial")
@@ -32,20 +34,26 @@ _LIMITING = {
     "neg_binomial_2_log": 1,
     "neg_binomial_2_log_glm": 3,
 }
+_NEVER_FALLS = "As far as it was followed, the density never falls: the posterior is improper."
+_FAR_OUT = "The draws go far beyond the data's scale."
 
 
 def suspect(draft: Draft, survey: Survey) -> Iterator[Rewrite]:
-    """Those along which the density is seen never to fall."""
+    """Those along which the density is seen never to fall; or else those that have no prior, and
+    whose draws range over orders of magnitude."""
     holds = _Holds(draft, survey)
     if loose := holds.unheld():
-        yield holds.rewrite(loose, is_proven=True)
+        yield holds.rewrite(loose, _NEVER_FALLS, is_proven=True)
+    elif loose := [name for name in holds.bare if holds.is_adrift(name) and holds.is_wild(name)]:
+        yield holds.rewrite(loose, _FAR_OUT, is_proven=True)
 
 
 def suspect_further(draft: Draft, survey: Survey) -> Iterator[Rewrite]:
-    """Those whose draws are far beyond anything that the data could mean."""
+    """Separation under a prior that is proper, but too vague to matter."""
     holds = _Holds(draft, survey)
-    if loose := [name for name in holds.open if holds.is_adrift(name)]:
-        yield holds.rewrite(loose, is_proven=False)
+    loose = [name for name in holds.open if not draft.bounds(name) and holds.is_adrift(name)]
+    if holds.separating(loose):
+        yield holds.rewrite(loose, _FAR_OUT, is_proven=False)
 
 
 class _Holds:
@@ -58,6 +66,17 @@ class _Holds:
             if survey.has(name) and len(draft.bounds(name)) < 2
             if each.type.kind in (*ELEMENTWISE, "ordered", "positive_ordered")
         ]
+        given = self.shadow.moved_by(*(each.left for each in self.densities))
+        self.bare = [name for name in self.open if name not in given]
+
+    def is_wild(self, name: str) -> bool:
+        low, middle, high = np.quantile(np.abs(self.survey.values(name)), [0.05, 0.5, 0.99], axis=0)
+        return bool((high > _WILD * middle).any() or (low > 1e4 * self._width(name)).any())
+
+    def separating(self, loose: list[str]) -> list[str]:
+        """The predictors of those that are coefficients, if the outcomes are counts or classes."""
+        is_discrete = any(each.distribution.startswith(_SEPARABLE) for each in self.densities)
+        return [it.label for it in self._predictors if is_discrete and it.coefficient.root in loose]
 
     def unheld(self) -> list[str]:
         survey, loose = self.survey, set()
@@ -69,13 +88,10 @@ class _Holds:
                 loose.add(name)
         free = [name for name in self.open if not self.draft.bounds(name) and self.is_adrift(name)]
         for point in survey.points[survey.spaced(5)] if free else ():
-            way, places = (
-                np.zeros(len(start)),
-                np.hstack([survey.coordinates(it).ravel() for it in free]),
-            )
-            way[places] = point[places] * (
-                np.abs(point[places]) > 1e-3 * np.abs(point[places]).max()
-            )
+            way = np.zeros(len(start))
+            places = np.hstack([survey.coordinates(it).ravel() for it in free])
+            sizes = np.abs(point[places])
+            way[places] = np.where(sizes > 1e-3 * sizes.max(), point[places], 0.0)
             if never_falls(survey, point, way, False):
                 loose |= set(free)
         return [name for name in self.open if name in loose]
@@ -126,10 +142,22 @@ class _Holds:
         if self.draft.bounds(name).get("lower") == "0" and self.survey.values(name).min() < 1e-30:
             rate = 2 * _WEAK / widths.max()
             return f"gamma(2, {rounded(rate, rate / 20)})"
+        if "lower" in self.draft.bounds(name):
+            widths = np.maximum(widths, _WEAK * self._knee(name))
         codes = [rounded(each, each / 20) for each in widths.flat]
         is_even = widths.ndim != 1 or widths.max() < 3 * widths.min()
         listing = f"[{', '.join(codes)}]"
         return f"normal(0, {codes[int(widths.argmax())] if is_even else listing})"
+
+    def _knee(self, name: str) -> float:
+        """How large a positive parameter must be to suit the data. A prior must reach that far."""
+        survey, logs = self.survey, np.linspace(-5, 20, 101)
+        places = survey.coordinates(name).ravel()
+        place = places[np.argmax(np.median(survey.points[:, places], axis=0))]
+        line = np.tile(survey.points[np.argmin(survey.points[:, place])], (len(logs), 1))
+        line[:, place] = logs
+        heights = survey.target.log_values(line) - logs
+        return float(np.exp(logs[np.argmax(heights >= heights.max() - _LEVELLED)]))
 
     def _is_limiting(self, name: str) -> bool:
         return any(
@@ -138,30 +166,24 @@ class _Holds:
             for each in self.densities
         )
 
-    def rewrite(self, loose: list[str], is_proven: bool) -> Rewrite:
+    def rewrite(self, loose: list[str], seen: str, is_proven: bool) -> Rewrite:
         draft, priors = self.draft, {name: self._prior(name) for name in loose}
         used = draft.sources(
             name for it in draft.statements if it.block == "model" for name in it.node.names()
         )
         unused, names = [name for name in loose if name not in used], listed(loose)
-        is_discrete = any(each.distribution.startswith(_SEPARABLE) for each in self.densities)
-        slopes = [it for it in self._predictors if it.coefficient.root in loose]
         title = f"Nothing holds {names}"
         if unused:
             fault = f"Nothing in the model uses {listed(unused)}, which has no prior either."
-        elif is_discrete and slopes:
+        elif telling := self.separating(loose):
             title = f"Separation: nothing holds {names}"
             fault = (
-                f"Some outcomes are told perfectly by {listed([it.label for it in slopes])} "
+                f"Some outcomes are told perfectly by {listed(telling)} "
                 "(separation), so the likelihood keeps rising as the coefficients grow."
             )
         else:
             fault = f"The data do not limit {names}, and no prior does either."
-        fault += (
-            " The posterior is improper."
-            if is_proven
-            else " The draws go far beyond the data's scale."
-        )
+        fault += f" {seen}"
         assumes = " and ".join(f"{name} ~ {prior}" for name, prior in priors.items())
         action, lines = f"give {names} a weak prior", draft.declaring(*loose)
         change = Change("improper", title, tuple(loose), fault, action, lines, assumes, is_proven)

@@ -13,7 +13,7 @@ from sim.findings.cures.rewrites import Form, Rewrite
 from sim.findings.cures.rewrites.noncentre import JACOBIAN
 from sim.findings.cures.rewrites.sites import is_alone, statement_for
 from sim.findings.cures.survey import Survey
-from sim.findings.cures.text.code import Code, Unfit, added, minus, read, times
+from sim.findings.cures.text.code import Code, Unfit, added, atom, minus, read, times
 from sim.findings.cures.text.densities import Density, densities, inlined
 from sim.findings.cures.text.draft import Draft, Statement
 from sim.findings.cures.text.edits import Edits
@@ -254,15 +254,24 @@ def _swaps(draft: Draft, name: str, found: list[Scaled]) -> Iterator[Form]:
         yield partial(_swapped, draft, name, found, is_restated)
 
 
+def _fixed(draft: Draft, statement: Statement, name: str) -> Scaled:
+    """A term whose scale is no parameter, as at the start of a walk."""
+    assert statement.value
+    for _, term in draft.code(statement.value).terms():
+        factors = term.factors()
+        if len(own := [each for each in factors if each.root == name]) == 1:
+            scale = " * ".join(atom(each) for each in factors if each not in own) or "1"
+            return Scaled(statement, term, own[0], scale, False)
+    raise Unfit
+
+
 def _swapped(draft: Draft, name: str, found: list[Scaled], is_restated: bool) -> Draft:
     """Where the program sets `effect = rest + scale * z`, the effect and z change places."""
     effect = draft.declared_in("transformed parameters").get(found[0].statement.written)
-    if (
-        effect is None
-        or effect.type.limits
-        or draft.setters(effect.name) != [each.statement for each in found]
-    ):
+    if effect is None or effect.type.limits:
         raise Unfit
+    by_statement = {each.statement: each for each in found}
+    found = [by_statement.get(it) or _fixed(draft, it, name) for it in draft.setters(effect.name)]
     edits, adjustments = Edits(draft), {}
     old = f"{draft.type_text(draft.parameters[name].type)} {name}"
     edits.redeclare(name, f"{draft.type_text(effect.type)} {effect.name};")
@@ -280,7 +289,8 @@ def _swapped(draft: Draft, name: str, found: list[Scaled], is_restated: bool) ->
         value = times(minus(left, rest), scale, "/" if is_one else "./")
         edits.replace(node, f"{old if isinstance(node, Declaration) else use} = {value};")
         count = "1" if not is_one or draft.is_scalar(use, statement) else f"num_elements({use})"
-        adjustments[statement] = f"target += -{times(count, f'log({scale})')};"
+        if draft.moved_by(read(scale)):
+            adjustments[statement] = f"target += -{times(count, f'log({scale})')};"
     priors = _priors(draft, name)
     if not is_restated:
         edits.append("model", f"{JACOBIAN.format(effect.name)}\n{sliced(draft, adjustments)}")

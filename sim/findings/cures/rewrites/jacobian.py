@@ -164,7 +164,7 @@ def _rewrite(
         "written, however well the chains mix."
     )
     lines = draft.lines(*(_real(draft, shadow, each).node for each in statements))
-    action, assumes = f"add the Jacobian, {term}", f"{said} was meant to have that distribution"
+    action, assumes = f"add the Jacobian, {term}", f"the distribution of {said} is meant as written"
     title = f"The distribution of {said} lacks its Jacobian"
     change = Change("jacobian", title, names, fault, action, lines, assumes, is_proven=True)
     return Rewrite(change, [partial(_written, draft, shadow, group[-1], term, statements[-1])])
@@ -187,11 +187,9 @@ def _real(draft: Draft, shadow: Draft, statement: Statement) -> Statement:
 
 def _written(draft: Draft, shadow: Draft, last: Derived, term: str, caller: Statement) -> Draft:
     edits, own = Edits(draft), last.density.statement
-    code = last.around(f"target += {term};  // Jacobian")
+    code = last.around(f"target += {term};")
     if caller is own and own.block == "model":
-        edits.add_after(_real(draft, shadow, own), code)
+        edits.add_after(_real(draft, shadow, own), f"// Jacobian\n{code}")
     else:
-        edits.append(
-            "model", f"// Jacobian\n{sliced(shadow, {own: last.around(f'target += {term};')})}"
-        )
+        edits.append("model", f"// Jacobian\n{sliced(shadow, {own: code})}")
     return edits.done()

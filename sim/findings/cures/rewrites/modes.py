@@ -20,6 +20,7 @@ from sim.findings.cures.text.draft import ELEMENTWISE, Draft
 from sim.findings.cures.text.edits import Edits
 
 _MOST_LABELS, _MOST_TRIED = 12, 3
+_GAP = 0.2  # of the usual distance from the fold; draws spread evenly up to it would give 0.1
 
 
 class Fold(NamedTuple):
@@ -38,6 +39,15 @@ class Fold(NamedTuple):
     def left(self) -> float:
         return float(np.sqrt(self.folded.var(axis=0).sum() / self.draws.var(axis=0).sum()))
 
+    @property
+    def has_gap(self) -> bool:
+        """Whether the draws keep clear of the fold. Along one bent ridge they do not."""
+        if self.kind == "labels":
+            gaps = np.diff(self.folded).min(axis=1)
+        else:
+            gaps = np.abs(self.folded @ self.folded.mean(axis=0))
+        return bool(np.quantile(gaps, 0.05) > _GAP * np.median(gaps))
+
 
 def suspect(draft: Draft, survey: Survey) -> Iterator[Rewrite]:
     if len(survey.chains) < 2:
@@ -51,7 +61,7 @@ def suspect(draft: Draft, survey: Survey) -> Iterator[Rewrite]:
     }
     points = survey.chains[is_high].reshape(-1, survey.target.dim)
     folds = [each for each in (*_labels(draft, draws), *_signs(draft, draws)) if each.left < FOLDED]
-    folds = [each for each in folds if is_parted(survey, points, each.modes)]
+    folds = [each for each in folds if each.has_gap and is_parted(survey, points, each.modes)]
     for each in sorted(folds, key=lambda each: each.left)[:_MOST_TRIED]:
         yield Rewrite(_change(draft, each), [each.form])
 

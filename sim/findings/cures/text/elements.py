@@ -8,6 +8,7 @@ from sim.findings.cures.text.draft import Draft, Statement
 from sim.models.stan.tree import Assignment
 
 RESHAPING = ("to_vector", "to_row_vector", "to_array_1d")
+RUNS = ("head", "tail", "segment")
 _BY_ELEMENT: tuple[str, ...] = (
     "exp",
     "log",
@@ -33,7 +34,7 @@ class Run(NamedTuple):
 
 def run_of(draft: Draft, code: Code) -> Run:
     """Such as `x[2:N]`, `tail(x, 3)` or all of `x`."""
-    if code.is_call("head", "tail", "segment"):
+    if code.is_call(*RUNS):
         inner, *counts = code.parts
         size = size_of(draft, inner)
         first = {"head": "1", "segment": str(counts[0])}.get(code.word)
