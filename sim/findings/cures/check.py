@@ -23,6 +23,7 @@ _EVALUATIONS = 120_000
 _TOLERANCE = 1e-4  # nats, which no run of any length could show
 _ROUNDING = 1e-9  # of a log density: sums of many terms that nearly cancel
 _NEGLIGIBLE = 30.0  # nats below the posterior's own draws, where one program may overflow first
+_SLIGHT = 10.0  # nats likewise, where rounding next to a bound may put a point out of reach
 _EDGES, _FAR = 24, 16.0  # coordinates that are followed to their ends, and how far that is
 _SEED = 20
 LogDensity = Callable[[Array], float]
@@ -154,7 +155,7 @@ class Comparison(ABC):
         count = max(2, min(_EDGES, _EVALUATIONS // (50 * self.carry.effort)))
         usual = np.quantile([self.old(each) for each in carried[:100]], 0.05)
         for wanted in (*self._some(old_points, count), *self._past_ends(points, carried, count)):
-            if self.old(wanted) > usual - _NEGLIGIBLE:
+            if self.old(wanted) > usual - _SLIGHT:
                 nearest = np.argsort(np.abs((carried - wanted) / spreads).sum(axis=1))[:3]
                 reached = (self.carry.reach(wanted, points[at], spreads) for at in nearest)
                 found = next((point for point in reached if point is not None), None)

@@ -18,7 +18,7 @@ _POINTS = 400
 _GUIDE_DRAWS, _GUIDE_EVALUATIONS = 200, 60_000  # a chain
 _LOST = 0.05  # the share of saturated trees, above which a run may not have arrived
 _APART = 1.3  # and likewise its R-hat
-_ADRIFT = 1e8  # beyond which differences of a gradient are mostly rounding
+_ADRIFT = 1e6  # beyond which rounding spoils differences of a gradient
 _STARTS = 20_000
 
 
@@ -33,11 +33,11 @@ def survey_of(trial: Trial, seed: int, progress: Progress) -> Survey | None:
     usable = [it for each in found if len(it := _usable(target, each))]
     if not usable:
         return None
-    near = [each for each in usable if np.median(np.abs(each), axis=0).max() < _ADRIFT] or usable
-    heights = [np.quantile(target.log_values(each), [0.25, 0.75]) for each in near]
+    heights = [np.quantile(target.log_values(each), [0.25, 0.75]) for each in usable]
     best = max(low for low, _ in heights)
-    points = next(each for each, (_, high) in zip(near, heights, strict=True) if high >= best)
-    return Survey(target, chains, points)
+    high = [each for each, (_, top) in zip(usable, heights, strict=True) if top >= best]
+    near = (each for each in high if np.median(np.abs(each), axis=0).max() < _ADRIFT)
+    return Survey(target, chains, next(near, high[0]))
 
 
 def _chains(posterior: Posterior, is_kept: bool) -> Array:

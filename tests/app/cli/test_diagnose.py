@@ -64,3 +64,45 @@ def test_an_ensemble_is_counted_in_sweeps_and_its_burn_in_can_be_discarded(
     outcome = command("diagnose", "walkers.csv", "--discard", 10, "--csv", "out.csv")
     assert "1 × 20 sweeps of 4 walkers" in outcome.out
     assert float(rows_of("out.csv")[0]["q95"]) < 1
+
+
+FUNNEL = """parameters { real<lower=0> tau; vector[6] theta; }
+model {
+  tau ~ lognormal(0, 1.5);
+  theta ~ normal(0, tau);  // Größe
+}
+"""
+
+
+def test_a_cure_is_shown_and_saved_and_the_model_is_left_alone(command, rows_of, tmp_path):
+    (tmp_path / "m.stan").write_text(FUNNEL, "utf-8")
+    flags = "--model", "m.stan", "--findings-csv", "f.csv"
+    outcome = command("diagnose", *flags, "--cured", "better.stan")
+    assert outcome.status == 0
+    for shown in (
+        "m.stan:4: theta ~ normal(0, tau);",
+        "+  theta_raw ~ std",
+        "is unchanged",
+        "after",
+    ):
+        assert shown in outcome.out
+    assert [(row["cause"], row["cure"]) for row in rows_of("f.csv")] == [("funnel", "same")]
+    assert "std_normal();  // Größe" in (tmp_path / "better.stan").read_text("utf-8")
+    assert command("diagnose", *flags, "--cured", "m.stan").status == 2
+    assert (tmp_path / "m.stan").read_text("utf-8") == FUNNEL
+
+
+def test_no_file_is_written_where_no_cure_is_needed_or_possible(command, tmp_path):
+    (tmp_path / "m.stan").write_text("parameters { real x; } model { x ~ normal(0, 1); }", "utf-8")
+    assert "no cure is needed" in command("diagnose", "m.stan", "--cured", "c.stan").out
+    assert command("diagnose", "--target", "funnel", "--cured", "c.stan").status == 2
+    assert not (tmp_path / "c.stan").exists()
+
+
+def test_a_model_is_run_as_stan_would_unless_a_flag_that_help_leaves_out_says_otherwise(
+    command, tmp_path
+):
+    (tmp_path / "m.stan").write_text("parameters { real x; } model { x ~ normal(0, 1); }", "utf-8")
+    assert "--metric" not in command("diagnose", "--help").out
+    assert "adapted, stan" in command("diagnose", "m.stan").out
+    assert "adapted, dense" in command("diagnose", "m.stan", "--metric", "dense").out

@@ -85,16 +85,18 @@ def _sweeps(draft: Draft, survey: Survey) -> list[Sweep]:
     shifts, precision, found = _shifts(draft, survey), survey.precision, list[Sweep]()
     arrays = [it for it in shifts if draft.is_free(it) and len(draft.shape(it)) == 1]
     for name in reversed([each for each in arrays if shifts[each].sum() > 1]):
-        if any(name in each.variables for each in found) and not any(
-            name == each.partners[0][1] for each in found if each.partners
-        ):
+        if any(name in each.variables for each in found):
             continue
         taken = {name, *(each.name for each in found)}
         labels = [label for label in shifts if read(label).root not in taken]
-        if (best := softest(precision, shifts, name, labels)) is not None:
+        intercepts = [
+            label for label in labels if label in draft.parameters and not draft.shape(label)
+        ]
+        choices = (softest(precision, shifts, name, each) for each in (intercepts, labels))
+        if (best := next((each for each in choices if each is not None), None)) is not None:
             direction = shifts[name] + sum(sign * shifts[label] for sign, label in best)
             found.append(Sweep(name, best, is_level(survey, direction)))
-    return [each for each in found if all(it.name not in each.variables[1:] for it in found)]
+    return found
 
 
 def _swept(draft: Draft, sweeps: list[Sweep]) -> Draft:

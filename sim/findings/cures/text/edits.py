@@ -69,14 +69,6 @@ class Edits:
         """To a block, which is made if the program lacks it."""
         self._appended[title].append(code)
 
-    def prepend(self, title: str, code: str) -> None:
-        block = self.draft.tree.blocks.get(title)
-        if block and block.parts:
-            at = self._line_end(block.opening)
-            self._edits.append((at, at, self._laid_out(f"\n{code}", self._unit)))
-        else:
-            self.append(title, code)
-
     def redeclare(self, name: str, *declarations: str) -> None:
         """These take a parameter's place."""
         self._declared[name] = list(declarations)

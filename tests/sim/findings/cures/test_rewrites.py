@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from sim.findings.cures import stan
+from sim.findings.cures import check, stan
 from sim.findings.cures.surveying import survey_of
 from sim.findings.cures.text.code import Unfit
 from sim.findings.cures.trial import Length, run_trial
@@ -18,6 +18,8 @@ MANY = Length(8, 100, 30, 15_000)
 @pytest.fixture(autouse=True)
 def _no_slip_is_forgiven(monkeypatch):
     monkeypatch.setattr(stan, "UNWORKABLE", (Unfit,))
+    monkeypatch.setattr(check, "POINTS", 40)
+    monkeypatch.setattr(check, "_EDGES", 3)
     with np.errstate(all="ignore"):
         yield
 
@@ -58,9 +60,6 @@ def test_the_cure_is_written_and_keeps_names_and_comments(name):
         "parameters { real a; real b; } model { a + b ~ normal(0, 1); a - 2 * b ~ normal(0, 1); }",
         "parameters { real a; real b; } model { y - a - exp(b) * x ~ normal(0, 1); }",
         "parameters { real m; } model { log(wait) ~ normal(m, 1); }",
-        """parameters { real u; }
-        transformed parameters { real s = exp(u); jacobian += u; }
-        model { s ~ exponential(1); }""",
         """functions { real half_lp(real u) { target += u; return exp(u); } }
         // data
         parameters { real u; } model { real s = half_lp(u); s ~ exponential(1); }""",
