@@ -79,6 +79,7 @@ def _build(source: Source, model: "Model") -> Target:
         vectorised=callbacks.values,
         transform=transform,
         source=source,
+        pymc_model=model,
         coordinates=tuple(coordinates),
         bounds=np.array(bounds),
         axes={

@@ -17,6 +17,8 @@ from sim.models.source import Source
 from sim.targets.truth import UNKNOWN, Truth
 
 if TYPE_CHECKING:
+    from pymc import Model
+
     from sim.targets.robots.plant import Plant
 
 _Found = TypeVar("_Found")
@@ -69,6 +71,7 @@ class Target:
     # Why a point of the sampled space cannot be used. Asking for the line too can take a second.
     find_fault: Callable[[Array, bool], ModelError | None] = lambda point, with_line: None
     axes: Axes = field(default_factory=dict)  # its arrays' named dimensions and coordinates
+    pymc_model: "Model | None" = None  # that it was built from
     _found: dict[str, object] = field(default_factory=dict, init=False, repr=False)
     _lock: "threading.RLock" = field(default_factory=threading.RLock, init=False, repr=False)
 

@@ -26,6 +26,15 @@ class Scaling(NamedTuple):
     origin: float = 0.0
 
 
+class Part(NamedTuple):
+    """Of each member's normal given the rest, at the scale's origin: its precision, and that
+    times its mean, as a constant plus a slope in every coordinate."""
+
+    precisions: Array
+    constants: Array
+    slopes: Array
+
+
 class Layer(NamedTuple):
     """`layers` and `pair_layers` give each kind's formula."""
 
@@ -35,6 +44,14 @@ class Layer(NamedTuple):
     noise: Scaling = Scaling()
     second: Scaling = Scaling()  # of a pair's prior
     correlation: Scaling = Scaling()  # whose exponent is atanh ρ
+
+    def parts(self, dim: int) -> tuple["Part", "Part"]:
+        """Of a conditional layer: the data's, and the prior's."""
+        own, terms = self.table[:, :5], self.table[:, 5:].reshape(len(self.table), -1, 3)
+        rows, slopes = np.arange(len(own))[:, None], np.zeros((len(own), dim, 2))
+        np.add.at(slopes, (rows, terms[:, :, 0].astype(np.intp)), terms[:, :, 1:])
+        data, prior = (Part(own[:, 1 + it], own[:, 3 + it], slopes[:, :, it]) for it in (0, 1))
+        return data, prior
 
 
 class Hierarchy(NamedTuple):

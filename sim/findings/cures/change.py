@@ -1,10 +1,11 @@
 """A suspected fault with its cure, and a model that such changes can be made to."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple, Protocol, Self
+from typing import TYPE_CHECKING, NamedTuple, Protocol, Self, TypeVar
 
 from samplers.core.records import Array
+from sim.findings.cures.text.code import Unfit
 from sim.findings.finding import Cause
 
 if TYPE_CHECKING:
@@ -13,6 +14,15 @@ if TYPE_CHECKING:
     from sim.targets.target import Target
 
 SILENT = ("jacobian", "discontinuity")  # faults of a model, however well its chains mix
+# Wild draws, or a program of a shape that a rewrite did not foresee, cost only that rewrite.
+UNWORKABLE: tuple[type[Exception], ...] = (
+    Unfit,
+    ArithmeticError,
+    LookupError,
+    RuntimeError,
+    ValueError,
+)
+_Found = TypeVar("_Found")
 
 
 @dataclass(frozen=True)
@@ -62,3 +72,14 @@ class Version(Protocol):
 
     def difference(self, before: Self, points_before: Array, points: Array) -> str:
         """How its posterior differs from an earlier version's; empty if it does not."""
+
+
+def gathered(suspected: Iterable[_Found]) -> list[_Found]:
+    """What a suspect has found stands, if it then meets something that it cannot work with."""
+    found = []
+    try:
+        for each in suspected:
+            found.append(each)
+    except UNWORKABLE:
+        pass
+    return found

@@ -14,6 +14,7 @@ from sim.findings.cures.stan import StanVersion
 from sim.findings.cures.trial import FULL, MANY_STARTS, Trial
 from sim.findings.finding import Diagnosis
 from sim.findings.words import sentences
+from sim.models.errors import ModelError
 from sim.posterior import Posterior
 from sim.progress import Progress
 from sim.report import Report
@@ -62,12 +63,19 @@ def experiment(
         ending = Ending.INTERRUPTED
     except _OutOfTime:
         ending = Ending.SPENT
+    except ModelError as error:  # from a Python model, where the user's own run never went
+        limit = f"The experiments ended early, when the model failed ({error})."
+        diagnosis = replace(diagnosis, limits=sentences(diagnosis.limits, limit))
     return concluded(diagnosis, given, search, ending)
 
 
 def _version_of(target: Target) -> Version | None:
     assert target.source
-    return StanVersion.of(target) if target.source.language == "stan" else None
+    if target.source.language == "stan":
+        return StanVersion.of(target)
+    from sim.findings.cures.maps.version import MapVersion  # it loads kernels
+
+    return MapVersion.of(target)
 
 
 class _Clock:

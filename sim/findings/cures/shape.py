@@ -125,3 +125,13 @@ def is_parted(survey: Survey, points: Array, modes: Array) -> bool:
     if not 0.05 < is_alike.mean() < 0.95:
         return False
     return bool(np.median(depths[~is_alike]) > _VALLEY and np.median(depths[is_alike]) < 0)
+
+
+def modes_in_words(said: str, kind: str) -> tuple[str, str]:
+    """A title and the fault, for modes that differ in their "labels" or "sign"."""
+    title = f"The labels of {said} switch" if kind == "labels" else f"The sign of {said} flips"
+    fault = (
+        f"The draws lie in modes that are equally high, and differ in the {kind} of {said}. "
+        "Summaries that pool them describe none of them."
+    )
+    return title, fault

@@ -1,12 +1,12 @@
 """A Stan program as something that cures can be tried on."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from typing import Self
 
 from samplers.core.records import Array
 from sim.findings.cures import check
-from sim.findings.cures.change import Group, Proposal
+from sim.findings.cures.change import UNWORKABLE, Group, Proposal, gathered
 from sim.findings.cures.rewrites import (
     Rewrite,
     boundary,
@@ -47,14 +47,6 @@ LAST_RESORTS = (
     whitening.suspect,
     improper.suspect_further,
 )
-# Wild draws, or a program of a shape that a rewrite did not foresee, cost only that rewrite.
-UNWORKABLE: tuple[type[Exception], ...] = (
-    Unfit,
-    ArithmeticError,
-    LookupError,
-    RuntimeError,
-    ValueError,
-)
 
 
 class StanVersion:
@@ -82,14 +74,14 @@ class StanVersion:
         return self.draft.text
 
     def silent_faults(self, survey: Callable[[], Survey | None]) -> list[Proposal]:
-        found = _gathered(jacobian.suspect(self.draft))[:1]
+        found = gathered(jacobian.suspect(self.draft))[:1]
         if not found and discontinuity.has_suspects(self.draft) and (seen := survey()):
-            found = _gathered(discontinuity.suspect(self.draft, seen))
+            found = gathered(discontinuity.suspect(self.draft, seen))
         return [Proposal(it.change, partial(self._made, it, None)) for it in found]
 
     def proposals(self, survey: Survey) -> Iterator[Group]:
         for suspect in (*SUSPECTS, *LAST_RESORTS):
-            found = _gathered(suspect(self.draft, survey))
+            found = gathered(suspect(self.draft, survey))
             proposals = [Proposal(it.change, partial(self._made, it, survey)) for it in found]
             if proposals:
                 yield Group(proposals, suspect in LAST_RESORTS)
@@ -109,14 +101,3 @@ class StanVersion:
         return StanVersion(
             self.source.model_copy(update={"text": draft.text, "includes": ()}), draft
         )
-
-
-def _gathered(rewrites: Iterable[Rewrite]) -> list[Rewrite]:
-    """What a suspect has found stands, if it then meets something that it cannot work with."""
-    found = []
-    try:
-        for each in rewrites:
-            found.append(each)
-    except UNWORKABLE:
-        pass
-    return found

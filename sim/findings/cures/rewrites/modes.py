@@ -13,7 +13,7 @@ from samplers.formatting import listed
 from sim.findings.cures.change import Change
 from sim.findings.cures.rewrites import Form, Rewrite
 from sim.findings.cures.rewrites.noncentre import JACOBIAN
-from sim.findings.cures.shape import FOLDED, high_chains, is_parted
+from sim.findings.cures.shape import FOLDED, high_chains, is_parted, modes_in_words
 from sim.findings.cures.survey import Survey
 from sim.findings.cures.text.code import Unfit, as_kind, listed_numbers, minus, plus, times
 from sim.findings.cures.text.draft import ELEMENTWISE, Draft
@@ -107,11 +107,7 @@ def _signs(draft: Draft, draws: dict[str, Array]) -> Iterator[Fold]:
 
 def _change(draft: Draft, fold: Fold) -> Change:
     said, lines = listed(fold.names), draft.declaring(*fold.names)
-    title = f"The labels of {said} switch" if fold.kind == "labels" else f"The sign of {said} flips"
-    fault = (
-        f"The draws lie in modes that are equally high, and differ in the {fold.kind} of {said}. "
-        "Summaries that pool them describe none of them."
-    )
+    title, fault = modes_in_words(said, fold.kind)
     return Change("modes", title, fold.names, fault, fold.action, lines, fold.assumes, True)
 
 
