@@ -21,7 +21,7 @@ from sim.findings.finding import Diagnosis
 from sim.findings.words import sentences
 
 _Inputs = tuple[Inquiry | None, Cure | None, str, bool]
-_DIFF_SHARES = 30, 58  # the least and most of the height, in 100; the pictures take the rest
+_DIFF_SHARES = 30, 48  # the least and most of the height, in 100; the pictures take the rest
 _COMPARED = {
     True: "Both were run as Stan would run them.",
     False: "Before is the fit; after is run as Stan would run it.",
