@@ -23,6 +23,7 @@ SECTIONS = (
     "models",
     "fits",
     "grading",
+    "pages",
     "window",
 )
 

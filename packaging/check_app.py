@@ -49,6 +49,13 @@ def check_typesetting(program: Path, account: Account) -> None:
     expect(is_set, f"it typesets a step's {len(curves)} formulas")
 
 
+def check_course(program: Path, account: Account) -> None:
+    account.run(program, "render", "course", "--out", "site/index.html")
+    pages = [f"{each.stem}.html" for each in (ROOT / "resources/lessons").glob("*.toml")]
+    most = max((account.home / "site" / name).stat().st_size for name in pages) / 1e6
+    expect(most < 10, f"it writes {len(pages)} lessons as pages, of at most {most:.1f} MB")
+
+
 def main(scratch: Path) -> None:
     account = Account(scratch / "home")
     app = Path(shutil.move(ROOT / "dist" / "leapscope", scratch / "moved"))
@@ -72,6 +79,7 @@ def main(scratch: Path) -> None:
     account.check_pages(app / "leapscope")
     check_pictures(app / "leapscope", account)
     check_typesetting(app / "leapscope", account)
+    check_course(app / "leapscope", account)
     check_menu_entry(app, account)
 
 

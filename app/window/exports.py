@@ -73,14 +73,17 @@ class Exports(QObject):
 
     def _report(self) -> None:
         """Of the draws as they now stand, which may be those of a warm-up that stopped."""
+        from app.export.pages.findings import Findings
         from app.export.pages.report import write_afresh
 
         workspace = self._workspace
         posterior, stop, known = workspace.posterior, workspace.shown, workspace.diagnosis
+        is_forecast = workspace.forecast is not None
+        forecast = Findings.of_inquiry(workspace.cures.inquiry) if is_forecast else None
         if not (posterior and posterior.stopped):
             self._kept()
         if posterior and (path := self._ask("Export a report", "report.html", PAGE)):
-            self._write(path, partial(write_afresh, path, posterior, stop, known))
+            self._write(path, partial(write_afresh, path, posterior, stop, known, forecast))
 
     def _metrics(self) -> None:
         if path := self._ask("Export the metrics", "metrics.csv", METRICS):

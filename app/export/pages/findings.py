@@ -1,11 +1,12 @@
 """A diagnosis as a page shows it: each finding with its picture and its lines, and the cure."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from app.export.pages.discretion import Discretion
 from app.export.pages.drawings import SIZE, Drawing, of_evidence
 from app.state.before_after import before_after
+from app.state.cures import Inquiry
 from app.state.evidence import evidence
 from sim.diagnostics.verdict import Verdict
 from sim.findings.cure import Cure
@@ -34,6 +35,13 @@ class Findings:
         )
         level = Verdict.of(diagnosis.flags).level
         self.level = diagnosis[0].severity if level == "clear" and diagnosis else level
+
+    @classmethod
+    def of_inquiry(cls, inquiry: Inquiry | None) -> Self | None:
+        if not (inquiry and inquiry.examined and inquiry.diagnosis is not None):
+            return None
+        posterior = inquiry.examined.posterior
+        return cls(posterior, inquiry.diagnosis, posterior.draws.length)
 
     def cards(self) -> list[Card]:
         return [self._card(each) for each in self._diagnosis]

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from app.export.pages import halts
+from app.export.pages.findings import Findings
+from app.export.pages.pictures import painted
 from app.export.pages.studio import Reel, Shot, Studio, in_front
 from app.export.pages.writer import page
 from app.export.picture import offscreen_application
@@ -17,6 +19,7 @@ from app.lessons.course import Entry
 from app.lessons.format import Lesson, Page
 from app.scenes.format import Scene
 from app.scenes.restore import OTHER_DRAWS, rerun, stage
+from app.state.workspace import Workspace
 from samplers.errors import InputError
 from samplers.markup import plain, with_formulas
 from sim.progress import Progress
@@ -46,6 +49,7 @@ class Sheet(NamedTuple):
     is_source: bool  # whether that is a program's own text
     model: str  # its text, if the layout shows it
     readings: list[tuple[Check, float]]
+    findings: Findings | None  # if the page tries a cure
     caveat: str
 
 
@@ -99,7 +103,7 @@ def file_of(lesson: Path) -> str:
 
 def _page(title: str, sheets: list[Sheet], lesson: Lesson | None, links: Sequence[Link]) -> str:
     said = lesson and lesson.marked
-    values = {"heading": title, "sheets": sheets, "said": said, "links": links}
+    values = {"heading": title, "sheets": sheets, "said": said, "links": links, "paint": painted}
     return page("lesson.html", title=plain(title), **values)
 
 
@@ -123,6 +127,7 @@ def _sheet(scene: Scene, own: Page | None, most: int, is_first: bool, progress: 
             for done, halt in enumerate(places):
                 progress.tell(done / len(places))
                 shots.append(studio.shoot(halt))
+        findings = _tried(workspace) if own and own.tries_cure else None
     played, story, model = Played(run, stop, Progress()), run.story, scene.run.model
     return Sheet(
         own,
@@ -133,5 +138,12 @@ def _sheet(scene: Scene, own: Page | None, most: int, is_first: bool, progress: 
         story.is_source,
         model.text if model and "model" in fronts else "",
         [(check, played.measure(check)) for check in own.checks] if own else [],
+        findings,
         OTHER_DRAWS if differs else "",
     )
+
+
+def _tried(workspace: Workspace) -> Findings | None:
+    workspace.cures.ask()
+    workspace.settle()
+    return Findings.of_inquiry(workspace.cures.inquiry)

@@ -7,9 +7,10 @@ from xml.etree.ElementTree import Element
 from markupsafe import Markup
 
 from app.panels.typeset.mathml import mathml
-from samplers.markup import formula, pieces, plain
+from samplers.markup import Piece, formula, pieces, plain
 
 _CODE = re.compile(r"`([^`\n]+)`")
+_MARKS = re.compile(r"[.,;:?!)]+")  # which a browser would let begin a line, after a formula
 # An author's LaTeX can ask for links and styles, so only what lays a formula out is kept.
 _TAGS = re.compile(
     "math|m(i|n|o|text|space|row|frac|sqrt|root|style|padded|phantom|sub|sup|subsup|under|over"
@@ -22,10 +23,17 @@ _ATTRIBUTES = re.compile(
 
 
 def prose(text: str) -> Markup:
-    return Markup().join(
-        _formula(words, is_display) if is_formula else _words(words)
-        for words, is_formula, is_display in pieces(text)
-    )
+    written, before = list[Markup](), Piece("")
+    for piece in pieces(text):
+        if piece.is_formula:
+            written.append(_formula(piece.text, piece.is_display))
+        elif before.is_formula and not before.is_display and (mark := _MARKS.match(piece.text)):
+            written[-1] = Markup('<span class="tied">{}{}</span>').format(written[-1], mark[0])
+            written.append(_words(piece.text[mark.end() :]))
+        else:
+            written.append(_words(piece.text))
+        before = piece
+    return Markup().join(written)
 
 
 def _words(text: str) -> Markup:

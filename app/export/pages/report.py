@@ -22,7 +22,14 @@ _MOST_ROWS, _MOST_FORESTS, _MOST_TRACES, _MOST_NOTICES = 40, 6, 4, 20
 _LIBRARIES = {"numpy": "NumPy", "numba": "Numba", "stanli": "stanli", "pymc": "PyMC"}
 
 
-def report_page(posterior: Posterior, report: Report, diagnosis: Diagnosis, paint: Paint) -> str:
+def report_page(
+    posterior: Posterior,
+    report: Report,
+    diagnosis: Diagnosis,
+    paint: Paint,
+    forecast: Findings | None = None,
+) -> str:
+    """The `forecast` is of other draws: the model's, as Stan would make them."""
     findings = Findings(posterior, diagnosis, report.warmup + report.draws)
     estimates, said = Estimates(posterior.draws, report), findings.said
     forests = estimates.forests()
@@ -31,6 +38,7 @@ def report_page(posterior: Posterior, report: Report, diagnosis: Diagnosis, pain
         title=said(subject_of(posterior)),
         size=size_of(report),
         findings=findings,
+        forecast=forecast,
         symptoms=[said(report.naming.labelled(flag.reason)) for flag in report.verdict.flags],
         header=HEADER,
         rows=estimates.rows(_MOST_ROWS),
@@ -46,7 +54,12 @@ def report_page(posterior: Posterior, report: Report, diagnosis: Diagnosis, pain
 
 
 def write_afresh(
-    path: Path, posterior: Posterior, stop: int, known: Diagnosis | None, progress: Progress
+    path: Path,
+    posterior: Posterior,
+    stop: int,
+    known: Diagnosis | None,
+    forecast: Findings | None,
+    progress: Progress,
 ) -> None:
     """For any thread. A diagnosis that is `known` may be of fewer draws, so it is used only if
     it holds experiments, which are slow to repeat."""
@@ -59,7 +72,7 @@ def write_afresh(
     if known is None or not (known.cure or known.outcome):
         known = diagnose(posterior, report, Progress(within=progress))
     with closing(Painter()) as painter:
-        write_page(path, report_page(posterior, report, known, paint))
+        write_page(path, report_page(posterior, report, known, paint, forecast))
 
 
 def subject_of(posterior: Posterior) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QCoreApplication, QEvent
-from PySide6.QtWidgets import QAbstractButton, QSlider, QTabBar
+from PySide6.QtWidgets import QAbstractButton, QTabBar
 
 from app.export.pages.drawings import SIZE
 from app.export.pages.halts import Halt
@@ -15,6 +15,7 @@ from app.export.pages.pictures import out_of_sight, picture_of
 from app.export.pages.writer import Picture
 from app.panels.base import Panel
 from app.panels.drawing.plot import Plot
+from app.panels.robot.playback import Playback
 from app.scenes.format import SceneLayout
 from app.scenes.layouts import PANELS, PRESETS, Layout, from_lists
 from app.state.applicable import applicable_panels
@@ -91,7 +92,7 @@ class Studio:
             redrawn = [panel for panel in self._panels if panel.refresh()]
             changed.update(redrawn)
             for panel in redrawn:
-                for kind in (QAbstractButton, QSlider, QTabBar):
+                for kind in (QAbstractButton, QTabBar, Playback):
                     for control in panel.findChildren(kind):
                         control.hide()
             QCoreApplication.processEvents()

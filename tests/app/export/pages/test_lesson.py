@@ -6,11 +6,13 @@ import pytest
 
 from app.cli.main import main
 from app.export.pages import halts, lesson
+from app.export.pages.writer import write_page
 from app.scenes.files import built_in, read_lesson
 from app.scenes.format import Scene
 from app.scenes.restore import rerun
 from samplers.markup import plain
 from samplers.story import Size
+from sim.progress import Progress
 from tests.support.browser import DESK, PHONE
 
 LESSON = r"""
@@ -184,3 +186,17 @@ def test_what_cannot_be_a_page_is_refused_by_name_and_python_is_never_run(comman
         assert outcome.status == 2
         assert why in outcome.err
     assert len(list(tmp_path.iterdir())) == 3
+
+
+def test_a_page_that_tries_a_cure_holds_it_back_until_its_result(tmp_path, reader, qapp):
+    (whole,) = (read_lesson(each) for each in built_in("lessons") if "schools" in each.name)
+    page = next(each for each in whole.pages if each.tries_cure)
+    text = lesson.lesson_page(whole.model_copy(update={"pages": (page,)}), "", Progress())
+    write_page(tmp_path / "cure.html", text)
+    reader.open(tmp_path / "cure.html")
+    assert "theta ~ normal(mu, tau)" in reader.seen(".model")[0].text
+    assert "theta_raw" not in reader.text
+    reader.press("END")
+    assert any("theta_raw" in each.text for each in reader.seen("ins"))
+    assert len(reader.seen(".cure img")) == 2
+    assert not reader.faults()

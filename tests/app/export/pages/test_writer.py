@@ -50,3 +50,9 @@ def test_a_page_has_the_colours_of_its_pictures():
     colours = dict(re.findall(r"--(\w+): (#\w+)", sheet))
     assert len(colours) > 5
     assert colours.items() <= vars(LIGHT).items()
+
+
+def test_a_comma_stays_on_the_line_of_its_formula():
+    assert re.fullmatch(
+        r'<span class="tied"><math.*</math>,</span> so', prose(with_formulas("$x$, so"))
+    )
