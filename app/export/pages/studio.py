@@ -1,7 +1,7 @@
 """Pictures a scene at each halt, on the window's own panels, with the words that it would show."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from app.export.pages.writer import Picture
 from app.panels.base import Panel
 from app.panels.drawing.plot import Plot
 from app.panels.robot.playback import Playback
+from app.panels.transition import TransitionPanel
 from app.scenes.format import SceneLayout
 from app.scenes.layouts import PANELS, PRESETS, Layout, from_lists
 from app.state.applicable import applicable_panels
@@ -23,7 +24,6 @@ from app.state.cursor import place_name
 from app.state.editor import Editor
 from app.state.workspace import Workspace
 from app.window.docks import new_panel
-from samplers.markup import plain
 
 _HEIGHT, _MOST_PANELS = 390, 3  # of the pictures together, which leaves 720 pixels the narration
 _WORDY = ("settings", "lesson", "model", "step", "metrics", "warnings", "evidence", "cure")
@@ -36,19 +36,21 @@ class Shot(NamedTuple):
     lit: tuple[str, ...]  # the names of lines of the pseudocode
 
 
-@dataclass
-class Reel:
-    """One panel's pictures, each with its caption. One that is seen twice is held once."""
-
+class Frame(NamedTuple):
+    picture: Picture
     title: str
-    frames: list[tuple[Picture, str]] = field(default_factory=list)
-    newest: int = -1
+    caption: str
 
-    def add(self, picture: Picture, caption: str) -> None:
-        known = [(each.data, words) for each, words in self.frames]
-        if (picture.data, caption) not in known:
-            self.frames.append((picture, caption))
-        self.newest = [*known, (picture.data, caption)].index((picture.data, caption))
+
+class Reel(list[Frame]):
+    """The pictures that take turns in one place. One that is seen twice is held once."""
+
+    def place_of(self, frame: Frame) -> int:
+        for at, each in enumerate(self):
+            if (each.picture.data, each.caption) == (frame.picture.data, frame.caption):
+                return at
+        self.append(frame)
+        return len(self) - 1
 
 
 def in_front(layout: SceneLayout) -> list[str]:
@@ -70,59 +72,63 @@ class Studio:
     """The workspace holds the run. `close` it when the last halt has been shot."""
 
     def __init__(self, workspace: Workspace, wanted: list[str]) -> None:
-        workspace.settle(lambda: workspace.truth and False)
+        workspace.settle(lambda: workspace.truth and False)  # which tells whether Truth applies
         applies = applicable_panels(workspace, Editor(workspace, Path()))
         names = [it for it in dict.fromkeys(wanted) if it not in _WORDY and applies.get(it, True)]
         names = names[:_MOST_PANELS] or ["density"]
-        self._workspace = workspace
-        self.reels = [Reel(PANELS[name]) for name in names]
-        self._panels = [new_panel(name, workspace) for name in names]
-        beside = max(len(names) - 1, 1)
-        for at, panel in enumerate(self._panels):
-            out_of_sight(panel, (SIZE[0], _HEIGHT // beside if at else _HEIGHT))
+        self._workspace, self.reels = workspace, [Reel() for _ in names]
+        # A transition that is stepped through must be in sight, whatever the layout.
+        self._names = {False: names, True: names}
+        if not {"density", "tree"} & {*names}:
+            self._names[True] = ["density", *names[1:]]
+        self._panels: dict[str, Panel[object]] = {}
+        self._newest: dict[str, int] = {}  # each panel's place in its reel, until it changes
 
     def shoot(self, halt: Halt) -> Shot:
-        workspace, changed = self._workspace, set[Panel[object]]()
-        player = workspace.player
+        workspace, player = self._workspace, self._workspace.player
         assert player is not None
         player.go(halt.cursor)
-        player.stepping = halt.is_stepping
-
-        def refresh() -> bool:
-            redrawn = [panel for panel in self._panels if panel.refresh()]
-            changed.update(redrawn)
-            for panel in redrawn:
-                for kind in (QAbstractButton, QTabBar, Playback):
-                    for control in panel.findChildren(kind):
-                        control.hide()
-            QCoreApplication.processEvents()
-            return bool(redrawn)
-
-        workspace.settle(refresh)
+        player.stepping, names = halt.is_stepping, self._names[halt.is_stepping]
+        workspace.settle(partial(self._refresh, names))
         run, frame, projection = player.run, player.frame, workspace.projection
         assert frame is not None
         when = place_name(halt.cursor.iteration, run.warmup, run.walkers)
-        for panel, reel in zip(self._panels, self.reels, strict=True):
-            if panel in changed:
-                headline = getattr(panel, "headline", None)
-                caption = headline.whole if headline and headline is panel.controls else ""
-                words = _described(reel.title, panel, caption, when)
-                reel.add(picture_of(panel, words, is_shaded=True), caption)
+        for name, reel in zip(names, self.reels, strict=True):
+            if name not in self._newest:
+                self._newest[name] = reel.place_of(_frame(PANELS[name], self._panels[name], when))
         with np.errstate(all="ignore"):
             story = run.story.seen_through(projection)
             told, givens = story.narrate(frame, player.split), story.givens(frame.recording)
         place = [projection.space.capitalize(), f"Chain {halt.cursor.chain + 1}, {when}"]
         place += ["some steps later"] * halt.has_skipped
         where = ",  ".join([" · ".join(filter(None, place)), *givens])
-        return Shot(tuple(reel.newest for reel in self.reels), where, told.words, told.lines)
+        return Shot(tuple(self._newest[name] for name in names), where, told.words, told.lines)
 
     def close(self) -> None:
-        for panel in self._panels:
+        for panel in self._panels.values():
             panel.deleteLater()
             QCoreApplication.sendPostedEvents(panel, QEvent.Type.DeferredDelete)
 
+    def _refresh(self, names: list[str]) -> bool:
+        for at, name in enumerate(names):
+            if name not in self._panels:
+                self._panels[name] = new_panel(name, self._workspace)
+                height = _HEIGHT // (len(names) - 1) if at else _HEIGHT
+                out_of_sight(self._panels[name], (SIZE[0], height))
+        redrawn = [name for name in names if self._panels[name].refresh()]
+        for name in redrawn:
+            self._newest.pop(name, None)
+            for kind in (QAbstractButton, QTabBar, Playback):
+                for control in self._panels[name].findChildren(kind):
+                    control.hide()
+        QCoreApplication.processEvents()
+        return bool(redrawn)
 
-def _described(title: str, panel: Panel[object], caption: str, when: str) -> str:
+
+def _frame(title: str, panel: Panel[object], when: str) -> Frame:
+    caption = panel.headline.whole if isinstance(panel, TransitionPanel) else ""
     plots = (it.accessibleName() for it in panel.findChildren(Plot) if it.isVisible())
-    shown = "; ".join(name.removeprefix(" against ").removesuffix(" against ") for name in plots)
-    return f"{title}, at {when}: {panel.empty_message or plain(caption) or shown}"
+    axes = (name.removeprefix(" against ").removesuffix(" against ") for name in plots)
+    shown = panel.empty_message or caption or "; ".join(filter(None, axes))
+    words = ": ".join(filter(None, [f"The {title} panel at {when}", shown]))
+    return Frame(picture_of(panel, words, is_shaded=True), title, caption)

@@ -82,6 +82,11 @@ def test_a_funnel_is_marked_shown_as_stan_would_run_it_cured_and_undone(user, tm
     (line,) = model.code.blamed_lines
     assert "theta ~ normal(mu, tau)" in text.split("\n")[line - 1]
 
+    user.give_file(tmp_path / "sent", user.window.action("export report").trigger)
+    user.until(lambda: user.window.tasks.newest is None and workspace.notice)
+    ours, stans = (tmp_path / "sent.html").read_text("utf-8").split("as Stan would run it")
+    assert ("theta_raw" in ours, "theta_raw ~ std_normal" in stans) == (False, True)
+
     user.click(model.forecast.run)
     user.wait()
     cure = workspace.cures.diagnosis.cure
