@@ -78,7 +78,7 @@ class Estimates:
         """What stands in for a trace, if the draws are weighted."""
         weighing, names = self._report.weighing, [each.name for each in self._shown.values()]
         if weighing and names and np.isfinite(self._report.parameters[0].estimate.mean):
-            draws = self._draws.resampled(self._draws.length)
+            draws = self._draws.resampled(self._report.warmup + self._report.draws)
             shown = Pair(Axis(names[0]), Axis(names[1])) if names[1:] else Trace(Axis(names[0]))
             about = Finding("unexplained", "note", "", (), "", "", shown)
             if found := evidence(draws, about, draws.length):

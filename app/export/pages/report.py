@@ -46,6 +46,7 @@ def report_page(
         forests=list(islice(forests, _MOST_FORESTS)),
         more_forests=sum(1 for _ in forests),
         traces=list(estimates.traces(_MOST_TRACES)),
+        scatter=list(estimates.scatter()),
         notices=[said(each) for each in posterior.draws.notices[:_MOST_NOTICES]],
         settings=[(name, said(value)) for name, value in _settings(posterior, report)],
         versions=_versions(),

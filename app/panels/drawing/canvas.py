@@ -234,6 +234,8 @@ class Sketch(Axes, Canvas):
         self.painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
     def badge(self, point: ArrayLike, text: str, colour: Colour) -> None:
+        if not np.isfinite(point).all():
+            return
         height = 16 * theme.scale
         width = max(QFontMetricsF(theme.font(0.75)).horizontalAdvance(text) + height / 2.5, height)
         outline = QRectF(0, 0, width, height)

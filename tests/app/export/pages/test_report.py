@@ -150,3 +150,9 @@ def test_a_picture_is_the_plot_on_white_paper(qapp):
     assert (pixels[0] == 255).all()
     for chain in LIGHT.chains[:4]:  # few as its colours are, the legend's are among them
         assert np.abs(pixels - np.array(ImageColor.getrgb(chain))).max(axis=2).min() < 16
+
+
+@pytest.mark.qt_log_level_fail("WARNING")
+def test_draws_that_are_not_finite_are_reported_quietly(qapp):
+    columns = {"a[1]": np.full((2, 50), np.nan), "a[2]": np.full((2, 50), np.inf)}
+    assert "not finite" in page_of(ArrayDraws(columns))
