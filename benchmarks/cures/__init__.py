@@ -1,0 +1,1 @@
+"""Sick Stan programs, and how well `leapscope diagnose --cured` does on them."""
