@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from samplers.core.records import Array
-from samplers.dynamics.straightening.kernels import CONDITIONAL, ROTATION
+from samplers.dynamics.straightening.layers import CONDITIONAL
 from samplers.dynamics.straightening.map import Hierarchy, Layer, Straightening
 from sim.findings.cures.carrier import Places
 from sim.findings.cures.change import Change
@@ -107,14 +107,13 @@ def _learnt(survey: Survey) -> Straightening | None:
 
 
 def _hierarchies(survey: Survey) -> list[tuple[Hierarchy, Layer]]:
-    """Each with the layer that has its numbers, unless those are of a rotated array."""
+    """Each with the layer that has its numbers, unless it was rotated, or paired with another."""
     if not (made := _learnt(survey)):
         return []
-    layers = [each for each in made.layers if each.kind == CONDITIONAL][-len(made.hierarchies) :]
-    turned = {at for it in made.layers if it.kind == ROTATION for at in it.table[:, 0]}
-    return [
-        it for it in zip(made.hierarchies, layers, strict=True) if it[0].members[0] not in turned
-    ]
+    layers = {tuple(it.table[:, 0]): it for it in made.layers if it.kind == CONDITIONAL}
+    mixed = {at for it in made.layers if it.kind != CONDITIONAL for at in it.table[:, 0]}
+    plain = (it for it in made.hierarchies if it.members[0] not in mixed)
+    return [(it, layers[key]) for it in plain if (key := tuple(it.members)) in layers]
 
 
 def _scale(space: Space, place: int, power: float) -> Scale:
