@@ -153,7 +153,8 @@ class RunSpec(_Tunings):
 
     @property
     def tuning_defaults(self) -> dict[str, Any]:
-        return SAMPLERS[self.sampler].defaults_for(self.model is not None, self.__dict__)
+        given = self.__dict__ | {"has_conditionals": TARGETS[self.target].has_conditionals}
+        return SAMPLERS[self.sampler].defaults_for(self.model is not None, given)
 
     @cached_property
     def tuning(self) -> Sampler:
@@ -212,5 +213,5 @@ def choices_of(field: str) -> list[str]:
 
 
 # Left at their defaults, these move when the defaults do.
-_FOLLOWING = ("metric", "warmup", "step_size")
+_FOLLOWING = ("exact_conditionals", "metric", "warmup", "step_size")
 _RESHAPING = ("target", "dim", "formula", "model")  # after these change, a start means nothing

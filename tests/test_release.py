@@ -88,6 +88,13 @@ def test_an_old_lesson_opens_whole(version):
 
 
 @pytest.mark.parametrize("version", [2, 3])
+def test_gibbs_saved_before_version_3_keeps_its_slice_steps(version, tmp_path):
+    saved = {"version": version, "run": {"target": "normal", "sampler": "gibbs"}}
+    (path := tmp_path / "a.leapscope").write_text(json.dumps(saved), "utf-8")
+    assert read_scene(path).run.exact_conditionals == (version == 3)
+
+
+@pytest.mark.parametrize("version", [2, 3])
 def test_a_model_saved_before_version_3_keeps_its_funnel(version, tmp_path):
     lesson = (FIXTURES / "version-3.toml").read_text("utf-8")
     (path := tmp_path / "a.toml").write_text(lesson.replace("= 3", f"= {version}", 1), "utf-8")

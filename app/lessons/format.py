@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from app.lessons.checks import QUANTITIES, Check, reflow
 from app.scenes.format import PACE_BY_NAME, Count, Scene, Versioned
-from app.scenes.layouts import from_lists, panels_in
+from app.scenes.layouts import PRESETS, from_lists, panels_in, stands_alone
 from samplers.markup import with_formulas
 from samplers.settings import Settings, known_name
 from samplers.story import Size
@@ -67,6 +67,14 @@ class Page(Settings):
         """A page with the Cure panel shows its model's cure as part of its result."""
         docks = self.scene.layout.docks
         return docks is not None and "cure" in panels_in(from_lists(docks))
+
+    @property
+    def can_take_turns(self) -> bool:
+        """Whether its narration may stand where its words do: only while it is played, and if
+        that holds no program's long lines."""
+        docks, preset = self.scene.layout.docks, self.scene.layout.preset
+        layout = from_lists(docks) if docks else PRESETS[preset or "teach"]
+        return bool(self.play and not self.scene.run.code and stands_alone(layout, "step"))
 
     @property
     def stops(self) -> list[int]:

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from enum import Enum, auto
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from app.lessons.checks import Played
 from app.lessons.format import Lesson, Page
 from app.scenes.files import built_in, read_lesson
-from app.scenes.format import PACE_BY_NAME, SceneLayout
-from app.scenes.restore import open_scene
+from app.scenes.format import PACE_BY_NAME, Scene, SceneLayout
+from app.scenes.restore import go_to, open_scene, position_of
 from app.state.cursor import Cursor
 from app.state.tasks import Tasks
 from app.state.workspace import Workspace
@@ -26,6 +27,19 @@ class Stage(Enum):
     EXPLAINING = auto()
 
 
+class _Moment(NamedTuple):
+    """All that it takes to come back to where a lesson stood."""
+
+    lesson: Lesson
+    following: Path | None
+    number: int
+    scene: Scene  # the page's, at that position
+    stage: Stage = Stage.PREDICTING
+    stretch: int = -1
+    choice: int | None = None
+    values: tuple[float, ...] = ()
+
+
 class Tutor:
     """`lay_out` hears each page's layout, and None when the lesson closes."""
 
@@ -40,6 +54,9 @@ class Tutor:
         self.values: tuple[float, ...] = ()  # one for each of the page's checks
         self._serial = self._stretch = -1  # of the page's run, and the stretch being played
         self._awaits_cure = False
+        self._before: list[_Moment] = []  # each press that can be undone
+        self._staged: Scene | None = None  # the newest that was asked for
+        self._finished: object = None  # where the last press left the window, if it was Finish
 
     @property
     def page(self) -> Page:
@@ -74,14 +91,35 @@ class Tutor:
         is_stepped = self.stage is Stage.STEPPING and not self.step
         return not page.play or (is_stepped and self._stretch + 1 == len(page.play))
 
+    @property
+    def is_narrating(self) -> bool:
+        """Whether the page has begun, and is showing the inside of a transition."""
+        player = self._workspace.player
+        if self.lesson is None or player is None or self.stage is Stage.EXPLAINING:
+            return False
+        has_begun = self.stage is not Stage.PREDICTING or player.cursor != self.page.scene.cursor
+        return player.stepping and has_begun and not self._is_arriving
+
+    @property
+    def can_go_back(self) -> bool:
+        return self.lesson is not None or self._finished == self._whereabouts
+
+    @property
+    def _whereabouts(self) -> object:
+        return self._workspace.serial, self._workspace.player and self._workspace.player.cursor
+
+    @property
+    def _is_arriving(self) -> bool:
+        return self._serial < 0 and self._workspace.building
+
     def open(self, path: Path) -> None:
         """A bad file gets a notice, and whatever was open stays."""
         with self._workspace.reporting_errors():
-            self.lesson = read_lesson(path)
-            self.following = dict(pairwise(built_in("lessons"))).get(path)
-            self.turn_to(0)
+            self._visit(_opening(path))
+            self._before = []
 
     def close(self) -> None:
+        self._finished = None
         if self.lesson is not None:
             self.lesson, self._awaits_cure = None, False
             self._workspace.cures.put_away()
@@ -92,23 +130,25 @@ class Tutor:
 
     def turn_to(self, number: int) -> None:
         if self.lesson is not None and 0 <= number < len(self.lesson.pages):
-            self.number, self.choice = number, None
-            self._lay_out(self.page.scene.layout)
-            self._set_scene(lambda: None)
+            self._visit(self._top_of(number))
+            self._before = []
 
     def choose(self, choice: int) -> None:
-        """A first prediction may still be made while the page plays."""
-        is_open = self.stage is Stage.PREDICTING or not (
-            self.choice or self.stage is Stage.EXPLAINING
-        )
-        if self.lesson and is_open and choice <= len(self.page.choices):
+        """Once the page has begun, its answer may be in sight."""
+        if self.lesson and self.stage is Stage.PREDICTING and choice <= len(self.page.choices):
             self.choice = choice
 
     def go_on(self) -> None:
         """The one thing to do next: run, step, skip to the result, or turn the page."""
         player = self._workspace.player
-        if self.lesson is None:
+        is_midway = self.stage in (Stage.RUNNING, Stage.STEPPING)
+        if (
+            self.lesson is None
+            or self.stage is Stage.MEASURING
+            or (is_midway and self._is_arriving)
+        ):
             return
+        self._before.append(self._now())
         if self.is_page_over:
             self._leave_page()
         elif self.stage is Stage.PREDICTING:
@@ -118,25 +158,18 @@ class Tutor:
                 player.step(self.step, 1)
             else:
                 self._begin(self._stretch + 1)
-        elif self.stage is Stage.RUNNING and player:
+        elif player:
             play = self.page.play
             while self._stretch + 1 < len(play) and not play[self._stretch + 1].step:
                 self._stretch += 1
             player.go(Cursor(player.cursor.chain, self._stops[self._stretch] - 1))
 
     def go_back(self) -> None:
-        """A step back; failing that, to the top of this page; and from there to the one before."""
-        player = self._workspace.player
-        if self.lesson is None:
-            return
-        if self.stage is Stage.STEPPING and player:
-            page, at = self.page, player.cursor
-            first = self._stops[self._stretch - 1] if self._stretch else page.scene.cursor.done
-            step = page.play[self._stretch].step
-            if step and (at.iteration > first or (at.iteration == first and at.event != 0)):
-                player.step(step, -1)
-                return
-        self.turn_to(self.number - (self.stage is Stage.PREDICTING))
+        """Undo the last `go_on`. With none to undo, it turns back a page."""
+        if self._before and self.can_go_back:
+            self._visit(self._before.pop())
+        else:
+            self.turn_to(self.number - 1)
 
     def run(self) -> None:
         """The page's text is about the page's scene, so one that was changed is set again."""
@@ -145,7 +178,9 @@ class Tutor:
         if not stops or (player and is_ours and player.cursor.done < stops[0]):
             self._begin(0)
         else:
-            self._set_scene(lambda: self._begin(0))
+            self._visit(
+                self._top_of(self.number)._replace(choice=self.choice), lambda: self._begin(0)
+            )
 
     def tick(self) -> None:
         workspace, player = self._workspace, self._workspace.player
@@ -154,6 +189,8 @@ class Tutor:
         if self.lesson is None or self.stage not in (Stage.RUNNING, Stage.STEPPING) or not player:
             return
         stop = self._stops[self._stretch]
+        if self._is_arriving:
+            return
         if self._serial != workspace.serial or player.run.has_failed:
             self.stage = Stage.PREDICTING  # the learner may have started another run
         elif player.cursor.done < stop:
@@ -164,28 +201,53 @@ class Tutor:
 
     def _leave_page(self) -> None:
         if not self.is_last_page:
-            self.turn_to(self.number + 1)
+            self._visit(self._top_of(self.number + 1))
         elif self.following:
-            self.open(self.following)
+            self._visit(_opening(self.following))
         else:
             self.close()
+            self._finished = self._whereabouts
 
-    def _set_scene(self, then: Callable[[], None]) -> None:
-        page = self.page
+    def _top_of(self, number: int) -> _Moment:
+        assert self.lesson is not None
+        return _Moment(self.lesson, self.following, number, self.lesson.pages[number].scene)
+
+    def _now(self) -> _Moment:
+        top, player = self._top_of(self.number), self._workspace.player
+        scene = self._staged if self._is_arriving and self._staged else top.scene
+        if player and self._serial == self._workspace.serial:
+            pace = str(self._workspace.pace)
+            changes = {"position": position_of(player), "pace": pace, "draws_hash": None}
+            scene = top.scene.model_copy(update=changes)
+        return _Moment(*top[:3], scene, self.stage, self._stretch, self.choice, self.values)
+
+    def _visit(self, moment: _Moment, then: Callable[[], None] = lambda: None) -> None:
+        workspace, player, scene = self._workspace, self._workspace.player, moment.scene
+        is_here = self.lesson is moment.lesson and self.number == moment.number
+        is_a_step_back = is_here and self.stage is moment.stage is Stage.STEPPING
+        self.lesson, self.following, self.number, self._staged = moment[:4]
+        self.stage, self._stretch, self.choice, self.values = moment[4:]
+        if is_a_step_back and player and self._serial == workspace.serial:
+            go_to(player, scene)
+            return
 
         def ready() -> None:
-            if self.lesson and self.page is page:
-                self._serial = self._workspace.serial
-                if page.scene.view.limits and page.scene.view.space is None:
-                    self._workspace.look(space="reported")  # or stepping would leave the limits
+            if self.lesson and self._staged is scene:
+                self._serial = workspace.serial
+                if scene.view.limits and scene.view.space is None:
+                    workspace.look(space="reported")  # or stepping would leave the limits
+                workspace.play(self.stage is Stage.RUNNING)
+                if self.stage is Stage.EXPLAINING and self.page.tries_cure:  # a cure is not kept
+                    self._begin(len(self.page.play))
                 then()
 
-        self.stage, self.values, self._serial = Stage.PREDICTING, (), -1
-        self._awaits_cure = False
-        self._workspace.cures.put_away()
-        self._workspace.jobs.cancel("lesson")
-        self._workspace.play(False)
-        open_scene(self._workspace, self._tasks, page.scene, "this page's scene", ready)
+        if not is_here or self.stage is Stage.PREDICTING:
+            self._lay_out(scene.layout)
+        self._serial, self._awaits_cure = -1, False
+        workspace.cures.put_away()
+        workspace.jobs.cancel("lesson")
+        workspace.play(False)
+        open_scene(workspace, self._tasks, scene, "this page's scene", ready)
 
     def _begin(self, number: int) -> None:
         """That stretch or, after the last, the result."""
@@ -235,3 +297,8 @@ class Tutor:
 
         self.stage = Stage.MEASURING
         self._workspace.jobs.submit("lesson", work, done, failed)
+
+
+def _opening(path: Path) -> _Moment:
+    lesson, following = read_lesson(path), dict(pairwise(built_in("lessons"))).get(path)
+    return _Moment(lesson, following, 0, lesson.pages[0].scene)

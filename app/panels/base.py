@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 from app.panels.widgets import Margins, Part, in_row
 from app.state.workspace import Workspace
 from app.theme import theme
+from samplers.markup import SUBSCRIPTED
 
 Inputs = TypeVar("Inputs")
 _LACKING = {
@@ -29,7 +30,8 @@ def plain_label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
 
 def as_html(text: str) -> str:
     """For a tooltip or an axis's name, which Qt would otherwise read as HTML."""
-    return text and "<span>{}</span>".format(escape(text).replace("\n", "<br>"))
+    text = SUBSCRIPTED.sub(r"k<sub>\1</sub>", escape(text)).replace("\n", "<br>")
+    return text and f"<span>{text}</span>"
 
 
 class Aside(QLabel):
@@ -55,6 +57,7 @@ class Panel(QWidget, Generic[Inputs]):
     """The window's timer calls `refresh` on the panels that can be seen."""
 
     needs: Literal["nothing", "draws", "target", "run"] = "draws"  # of the workspace
+    shows_draws = True  # and so is covered while those of another sampler or target are awaited
     interval = 0.1  # the fewest seconds between redraws while the run plays
     controls: QWidget | None = None  # a row that the panel's dock shows in its title bar
 
@@ -96,19 +99,22 @@ class Panel(QWidget, Generic[Inputs]):
     @property
     def is_stale(self) -> bool:
         """Whether it still shows the run before, on which a click means nothing."""
-        return self._drawn is None or self._drawn[0] != self.workspace.serial
+        return self._drawn is None or self._drawn[0] != self.workspace.serial or not self._drawn[2]
 
     def refresh(self) -> bool:
         """Redraw if anything has changed, and say whether it had."""
         workspace = self.workspace
-        inputs = [self.inputs()] if getattr(workspace, self.needs, True) else []
+        is_covered = self.shows_draws and workspace.is_outdated
+        inputs = [self.inputs()] if getattr(workspace, self.needs, True) and not is_covered else []
         state = (workspace.serial, theme.key, inputs, not inputs and workspace.building)
         if state == self._drawn:
             return False
         self._drawn = state
         waiting = "Preparing the sampler…" if workspace.building else "Nothing has been sampled."
-        lacking = _LACKING.get(self.needs) if workspace.draws else waiting
+        lacking = _LACKING.get(self.needs) if workspace.draws and not is_covered else waiting
         message = (self.draw(*inputs) if inputs else lacking) or ""
+        if not inputs and isinstance(self.controls, QLabel):  # a headline
+            self.controls.clear()
         if message != self.empty_message:
             self._empty_message.setText(message)
             self._empty_message.setVisible(bool(message))

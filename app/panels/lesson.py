@@ -13,7 +13,7 @@ from app.state.workspace import Workspace
 from app.theme import theme
 
 _NARROWEST = 190
-_Inputs = tuple[Lesson | None, int, Stage, int | None, tuple[float, ...], str]
+_Inputs = tuple[Lesson | None, int, Stage, int | None, tuple[float, ...], str, bool]
 
 
 def _words(role: str = "narration", text: str = "") -> Paragraph:
@@ -75,6 +75,8 @@ class Reading(QWidget):
 
 
 class LessonPanel(Panel[_Inputs]):
+    needs, shows_draws = "nothing", False
+
     def __init__(self, workspace: Workspace, tutor: Tutor) -> None:
         super().__init__(workspace)
         self.tutor = tutor
@@ -128,11 +130,12 @@ class LessonPanel(Panel[_Inputs]):
 
     def inputs(self) -> _Inputs:
         tutor = self.tutor
-        told = tutor.stage, tutor.choice, tutor.values, self._next_step()
+        gives_way = theme.is_large and tutor.is_narrating and tutor.page.can_take_turns
+        told = tutor.stage, tutor.choice, tutor.values, self._next_step(), gives_way
         return tutor.lesson, tutor.number, *told
 
     def draw(self, inputs: _Inputs) -> None:
-        lesson, number, stage, _, values, next_step = inputs
+        lesson, number, stage, _, values, next_step, gives_way = inputs
         self.setMinimumWidth(theme.px(_NARROWEST))
         self.contents.setVisible(lesson is None)
         self._page.setVisible(lesson is not None)
@@ -147,16 +150,19 @@ class LessonPanel(Panel[_Inputs]):
         self.text.setText(said(page.text))
         self.question.setText(said(page.question or ""))
         self.explanation.setText(said(page.explanation or ""))
-        # The result takes the place of the set-up, so that neither needs scrolling.
+        # The result takes the place of the set-up, so that neither needs scrolling. While the page
+        # plays its answer is in sight, so the question is no longer asked.
+        is_asking = stage is Stage.PREDICTING and not gives_way
+        self.place.setVisible(not gives_way)
         self.title.setVisible(not (is_explained and page.question))
-        self.text.setVisible(not is_explained)
-        self.question.setVisible(bool(page.question))
-        self._banner.setVisible(is_over and bool(page.choices))
+        self.text.setVisible(not (is_explained or gives_way))
+        self.question.setVisible(bool(page.question) and (is_asking or is_over))
+        is_predicted = bool(self.tutor.choice) and not (is_asking or gives_way)
+        self._banner.setVisible(bool(page.choices) and (is_over or is_predicted))
         self._measured.setVisible(bool(values))
         self.explanation.setVisible(is_explained)
         for place, choice in enumerate(self.choices):
-            choice.setVisible(place < len(page.choices) and not is_over)
-            choice.setEnabled(stage is Stage.PREDICTING or self.tutor.choice in (None, place + 1))
+            choice.setVisible(place < len(page.choices) and is_asking)
         for choice, words in zip(self.choices, page.choices, strict=False):
             choice.words.setText(said(words))
             choice.setAccessibleName(choice.words.text())
@@ -165,8 +171,11 @@ class LessonPanel(Panel[_Inputs]):
             reading.setVisible(place < len(values))
         for reading, check, value in zip(self.readings, page.checks, values, strict=False):
             reading.show_value(check, said(check.label), value)
-        if page.answer:
+        if page.answer and is_over:
             self._show_verdict(said(page.choices[page.answer - 1]))
+        elif self.tutor.choice:
+            self.verdict.setText(f"You predict: {said(page.choices[self.tutor.choice - 1])}")
+            give_role(self._banner, "notice")
         self.back.setEnabled(number > 0)
         for button in (self.back, self.again, self.leave):  # a projector has keys and the menu
             button.setVisible(not theme.is_large)

@@ -21,7 +21,7 @@ from samplers.story import Narration, Story
 
 _LARGEST, _SMALLEST = 17, 12  # pixels before the scale, which makes 18 of 12 at a projector
 _NARROWEST = 23  # ems, for words that have the pseudocode beside them
-_ENOUGH_LINES = 5  # of pseudocode, for which the type is made smaller
+_ENOUGH_LINES = 6  # of pseudocode, for which the type is made smaller
 _GAP = 8
 _LONG_PLACE = "Chain 1, draw 1,000, $x = 0.123$, $M^{-1} = %s$, $H = 0.123$"
 _LONG_CLAUSE = "A long narration has $x = %s$ and more, "

@@ -1,6 +1,7 @@
-"""An algorithm's pseudocode, or a program's source, scrolled to keep the lit lines in sight."""
+"""An algorithm's pseudocode, or a program's source, folded round the lit lines and their loops."""
 
 import math
+import re
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QPainter, QPaintEvent
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from app.panels.drawing.paint_errors import kept_from_qt
 from app.panels.typeset.block import block
 from app.theme import faded, theme
+from samplers.canvas import DOTTED
 from samplers.markup import plain
 
 Lines = tuple[tuple[str, str], ...]
@@ -26,6 +28,21 @@ class Pseudocode(QWidget):
     @property
     def lit_text(self) -> list[str]:
         return [plain(self.lines[row][1]).strip() for row in self._lit]
+
+    @property
+    def rows(self) -> list[int]:
+        """As many as fit: the lit ones with the loops that they are in, and then the nearest."""
+        texts = [re.sub(r"^ *\d+", "", text) if self._is_source else text for _, text in self.lines]
+        lit, loops = self._lit or [0], []
+        for row in lit:
+            indent = _indent(texts[row])
+            for above in range(row - 1, -1, -1):
+                if _indent(texts[above]) < indent:
+                    loops.append(above)
+                    indent = _indent(texts[above])
+        nearest = sorted(range(len(texts)), key=lambda row: min(abs(row - each) for each in lit))
+        room = max(self.height() // round(_PITCH * self.pixels), 1)
+        return sorted(list(dict.fromkeys([lit[0], *loops, *nearest]))[:room])
 
     @property
     def is_clipped(self) -> bool:
@@ -60,13 +77,14 @@ class Pseudocode(QWidget):
     @kept_from_qt()
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, pitch = theme.colours, round(_PITCH * self.pixels)
-        room = max(self.height() // pitch, 1)
-        middle = (self._lit[0] + self._lit[-1] + 1) // 2 if self._lit else 0
-        first = max(min(middle - room // 2, len(self.lines) - room), 0)
+        rows = self.rows if self.lines else []
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), colours.window)
-            for row, (_, text) in list(enumerate(self.lines))[first : first + room]:
-                box = QRectF(0, (row - first) * pitch, self.width(), pitch)
+            for place, row in enumerate(rows):
+                box, text = QRectF(0, place * pitch, self.width(), pitch), self.lines[row][1]
+                if place and rows[place - 1] != row - 1:  # lines are folded away here
+                    painter.setPen(theme.pen(colours.muted, 1, DOTTED))
+                    painter.drawLine(box.topLeft(), box.topRight())
                 if row in self._lit:
                     painter.fillRect(box, faded(colours.path, 0.25))
                     painter.fillRect(QRectF(0, box.top(), theme.px(3), pitch), colours.path)

@@ -39,13 +39,15 @@ def _applies(name: str, spec: RunSpec) -> bool:
         return name in spec.target_options
     if name == "envelope_sd" and Need.ENVELOPE not in spec.tuning.needs:
         return False
+    if name == "exact_conditionals" and not TARGETS[spec.target].has_conditionals:
+        return False
     if name in TUNING_FIELDS:  # even if it is empty, and so left to the sampler
         return name in type(spec.tuning).model_fields and name not in spec.tuning.idle
     return getattr(spec, name) is not None
 
 
 class SettingsPanel(Panel[_Inputs]):
-    needs = "run"
+    needs, shows_draws = "run", False
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)

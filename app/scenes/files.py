@@ -101,8 +101,8 @@ def _once_each(pairs: list[tuple[str, object]]) -> dict[str, object]:
     return values
 
 
-def _keep_funnels(document: dict[str, Any]) -> None:
-    """Before version 3, `auto` learnt no map. A funnel that was saved then must still be one."""
+def _as_before_version_3(document: dict[str, Any]) -> None:
+    """Then `auto` learnt no map, and Gibbs always took slice steps. What was saved must show so."""
     pages = document.get("pages")
     for page in pages if isinstance(pages, list) else [{"scene": document}]:
         with suppress(TypeError, KeyError, AttributeError):  # validation will say what is amiss
@@ -110,6 +110,8 @@ def _keep_funnels(document: dict[str, Any]) -> None:
             is_auto = run.get("metric", run.get("model") and "auto") == "auto"
             if is_auto and "straighten" in SAMPLERS[run.get("sampler", "nuts")].model_fields:
                 run.setdefault("straighten", False)
+            if run["sampler"].strip().lower() == "gibbs":
+                run.setdefault("exact_conditionals", False)
 
 
 def _read(
@@ -129,7 +131,7 @@ def _read(
         if not isinstance(values, dict):
             raise InputError(f"a {noun} is a set of named fields, between {{ and }}")
         if values.get("version") != VERSION:
-            _keep_funnels(values)
+            _as_before_version_3(values)
         return kind.model_validate(values)
     except InputError as error:
         reason = str(error)

@@ -32,7 +32,7 @@ PANELS = {
 SIDE, SIDE_SHARE = "settings lesson", 16  # in a preset, it is folded away until it is called
 _DEEPEST = 16
 _USUAL_SHARE = 50
-_LESSON_SHARE, _PROJECTED_SHARE, _STEP_SHARE = 28, 31, 34  # of 100
+_LESSON_SHARE, _PROJECTED_SHARE, _STEP_SHARE, _TITLE_SHARE = 28, 31, 34, 15  # of 100
 
 
 class Split(NamedTuple):
@@ -119,20 +119,23 @@ def _cut(boxes: Sequence[Box], across: bool) -> list[list[Box]]:
     return groups
 
 
-def beside_lesson(layout: Layout, is_projected: bool = False) -> Layout:
+def beside_lesson(layout: Layout, is_projected: bool = False, takes_turns: bool = False) -> Layout:
     """The same panels, to the right of a column that is wide enough to read a lesson in. The
-    narration runs under all the pictures, since a narrow one could not be read."""
+    narration runs under all the pictures, unless it `takes_turns` with the lesson's words."""
+    side: Layout = "lesson settings"
     rest = without(layout, ("settings", "lesson")) or "density"
-    if _stands_alone(rest, "step") and (pictures := without(rest, ["step"])):
+    if stands_alone(rest, "step") and (pictures := without(rest, ["step"])):
         rest = column((100 - _STEP_SHARE, pictures), (_STEP_SHARE, "step"))
+        if takes_turns:
+            side, rest = column((_TITLE_SHARE, side), (100 - _TITLE_SHARE, "step")), pictures
     share = _PROJECTED_SHARE if is_projected else _LESSON_SHARE
-    return row((share, "lesson settings"), (100 - share, rest))
+    return row((share, side), (100 - share, rest))
 
 
-def _stands_alone(layout: Layout, name: str) -> bool:
+def stands_alone(layout: Layout, name: str) -> bool:
     if isinstance(layout, str):
         return layout == name
-    return any(_stands_alone(part, name) for _, part in layout.parts)
+    return any(stands_alone(part, name) for _, part in layout.parts)
 
 
 def without(layout: Layout, names: Collection[str]) -> Layout:
@@ -150,7 +153,7 @@ _PRESETS = {
         [43, "density pairs intervals"],
         [57, [58, [60, "tree model"], [40, "robot"]], [42, "trace step truth metrics warnings"]],
     ],
-    "teach": [[[66, [48, "density pairs"], [52, "tree trace truth model"]], [34, "step"]]],
+    "teach": [[52, "density pairs"], [48, [54, "tree trace truth model"], [46, "step"]]],
     "diagnose": [
         [38, [62, "density pairs intervals tree model"], [38, "warnings step"]],
         [62, [40, "trace"], [38, _OF_MIXING], [22, "metrics"]],

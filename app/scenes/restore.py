@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from app.scenes.format import Position, Scene, SceneLayout
+from app.state.player import Player
 from app.state.tasks import Tasks
 from app.state.workspace import Workspace
 from samplers.errors import InputError, LeapscopeError
@@ -35,6 +36,17 @@ def draws_hash(run: "Run", length: int) -> str:
     return digest.hexdigest()[:16]
 
 
+def position_of(player: Player) -> Position:
+    return Position.of(
+        reached=player.reached,
+        chain=player.cursor.chain,
+        iteration=player.cursor.iteration,
+        event=0 if player.what_if else player.cursor.event,  # a preview is no part of the run
+        phase=player.cursor.phase.name.lower(),
+        stepping=player.stepping,
+    )
+
+
 def capture(workspace: Workspace, layout: SceneLayout) -> Callable[[], Scene]:
     """Work for a job: the scene as it is now, with the hash of its draws."""
     player = workspace.player
@@ -45,20 +57,12 @@ def capture(workspace: Workspace, layout: SceneLayout) -> Callable[[], Scene]:
         )
     if player is None:
         raise InputError("There is no run to save yet.")
-    run, cursor = player.run, player.cursor
+    run = player.run
     if not isinstance(run.spec.model_dump(include={"code"})["code"], str | None):
         raise InputError("A scene cannot hold your own sampler. Share its file instead.")
-    position = Position.of(
-        reached=player.reached,
-        chain=cursor.chain,
-        iteration=cursor.iteration,
-        event=0 if player.what_if else cursor.event,  # a preview is no part of the run
-        phase=cursor.phase.name.lower(),
-        stepping=player.stepping,
-    )
     scene = Scene.of(
         run=run.spec,
-        position=position,
+        position=position_of(player),
         pace=str(workspace.pace),
         view=workspace.view,
         pins=workspace.pinned,
@@ -90,10 +94,14 @@ def stage(workspace: Workspace, scene: Scene, run: "Run") -> None:
     workspace.pinned = scene.pins
     workspace.set_pace(scene.speed)
     workspace.look(**scene.view.model_dump())
-    player.available, player.reached = run.length, scene.reached
+    player.available = run.length
+    go_to(player, scene)
+
+
+def go_to(player: Player, scene: Scene) -> None:
+    player.reached, at = scene.reached, scene.position
     player.go(scene.cursor)
-    if scene.position.stepping is not None:
-        player.stepping = scene.position.stepping
+    player.stepping = at.event is not None if at.stepping is None else at.stepping
 
 
 def open_scene(
@@ -122,7 +130,7 @@ def open_scene(
 
     if workspace.run:  # this takes the place of any run that was being built
         workspace.spec = workspace.run.spec
-    work = partial(rerun, scene, may_run_python=True)
+    workspace.awaited, work = scene.run, partial(rerun, scene, may_run_python=True)
     tasks.start("run", f"Opening {title}", work, ready, failed, cancelled)
 
 

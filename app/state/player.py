@@ -30,6 +30,7 @@ PACES = (
 )
 WATCHABLE, FLAT_OUT = PACES[4], PACES[-1]
 
+_FOLLOWED = PACES[:4]  # slow enough for the view to move to each transition
 _AHEAD = 256  # the sampler keeps this far ahead, so that its batches are long enough to time
 _REPLAY_WAIT = 0.012  # seconds; a slower replay arrives at a later frame
 _BLUR_RATE, _BLUR_SECONDS = 30, 0.4  # above this rate, a transition is shown only so often
@@ -48,6 +49,7 @@ class Player:
         self.playing, self.pace, self.split = False, WATCHABLE, False
         self.stop_at = run.limit  # playing pauses on reaching this iteration
         self.stepping = False  # whether the last move was inside a transition
+        self.is_hurried = False  # whether it was made by playing too fast to be followed
         self.what_if: WhatIf | None = None
         self.transition: Transition | None = None  # the newest replay, which may lag the cursor
         self._steps: deque[tuple[Size, int]] = deque(maxlen=256)  # that wait for a replay
@@ -61,6 +63,11 @@ class Player:
     @property
     def replaying(self) -> bool:
         return self.cursor.iteration + 1 < self.reached
+
+    @property
+    def is_explaining(self) -> bool:
+        """Whether the transition in hand, and not the draws, is what the user is looking at."""
+        return self.stepping and not self.is_hurried
 
     @property
     def blurred(self) -> bool:
@@ -219,7 +226,7 @@ class Player:
             self._move(Cursor(*self.cursor[:2], event, stop[1]))
 
     def _move(self, cursor: Cursor) -> None:
-        self.cursor = cursor
+        self.cursor, self.is_hurried = cursor, self.playing and self.pace not in _FOLLOWED
         if self.what_if is None:
             self.reached = max(self.reached, cursor.done)
 

@@ -32,7 +32,7 @@ class View(Settings):
     pair: tuple[Index, Index] = (0, 1)  # the parameters on the density's axes, from 0
     layer: Literal["posterior", "likelihood", "prior"] = "posterior"
     limits: tuple[Range, Range] | None = None  # of the density's axes; None fits the target
-    follow_path: bool = False  # zoom to each transition as it is stepped through
+    follow_path: bool = True  # zoom to each transition as it is stepped through
     show_warmup: bool = False
     split_steps: bool = False
     # None is the reported space, but for a transition that is being stepped through.

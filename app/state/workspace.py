@@ -89,6 +89,7 @@ class Workspace:
         self.pick_draw: Callable[[int, int], None] = lambda *_: None
         self._trusted: set[tuple[str, str]] = set()
         self._play_when_built = False
+        self.awaited: RunSpec | None = None  # of the run that is being built, or a scene's
 
     @property
     def run(self) -> "Run | None":
@@ -162,6 +163,27 @@ class Workspace:
         return self.jobs.busy("run")
 
     @property
+    def is_outdated(self) -> bool:
+        """Whether the draws belong under another name than that of the run that is on its way."""
+        new, old = self.awaited, self.run and self.run.spec
+        if new is None or old is None or not self.building:
+            return False
+        is_scene = new is not self.spec  # which comes with words of its own
+        return new != old if is_scene else (new.sampler, new.target) != (old.sampler, old.target)
+
+    @property
+    def frames_path(self) -> bool:
+        """Whether the density is zoomed to the transition in hand."""
+        is_explaining = self.player is not None and self.player.is_explaining
+        return is_explaining and self.view.follow_path and self.view.limits is None
+
+    def toggle_framing(self) -> None:
+        self.look(follow_path=not self.frames_path, limits=None)
+        if self.view.follow_path and self.player:
+            self.play(False)
+            self.player.stepping, self.player.is_hurried = True, False
+
+    @property
     def playing(self) -> bool:
         return self.player.playing if self.player else self._play_when_built
 
@@ -202,7 +224,7 @@ class Workspace:
             self.spec = self.run.spec if self.run else self.spec
             self.report_error(error)
 
-        self.spec = spec
+        self.spec = self.awaited = spec
         self.jobs.submit("run", build, built, refused)
 
     def show(self, posterior: Posterior) -> None:
@@ -221,7 +243,7 @@ class Workspace:
         if was("target") != now("target"):
             self.pinned = ()
         self.jobs.cancel("replay")
-        self.player = self.notice = self.hover = self.lit = self._chosen = None
+        self.player = self.notice = self.hover = self.lit = self._chosen = self.awaited = None
         self._play_when_built = False
         self.revise(posterior)
 

@@ -39,10 +39,7 @@ class Appearance(QObject):
         menu.addSeparator()
         look = window.workspace.look
 
-        def follow_path() -> None:
-            look(follow_path=not window.workspace.view.follow_path, limits=None)
-
-        add_action(menu, "follow path", "&Zoom to the path", follow_path, "Z")
+        add_action(menu, "follow path", "&Zoom to the path", window.workspace.toggle_framing, "Z")
         add_action(
             menu, "fit", "&Fit the density", lambda: look(follow_path=False, limits=None), "F"
         )

@@ -124,9 +124,15 @@ class DockedWindow(QMainWindow):
         self.lay_out(SceneLayout.of(preset=name))
 
     def _fit_panels(self) -> None:
-        self.arranger.show_only(
-            applicable_panels(self.workspace, self.editor), self.workspace.building
-        )
+        applicable = applicable_panels(self.workspace, self.editor)
+        if self._takes_turns:
+            applicable["step"] = self.tutor.is_narrating
+        self.arranger.show_only(applicable, self.workspace.building and not self._takes_turns)
+
+    @property
+    def _takes_turns(self) -> bool:
+        """At a projector, a lesson's narration leaves the pictures the whole height."""
+        return bool(self.is_projected and self.tutor.lesson and self.tutor.page.can_take_turns)
 
     def action(self, name: str) -> QAction:
         found = self.findChild(QAction, name)
@@ -184,7 +190,11 @@ class DockedWindow(QMainWindow):
         self.arranger.preset = preset or self.preset
         if layout:
             self._before_fit = None
-            layout = beside_lesson(layout, self.is_projected) if with_lesson else layout
+            layout = (
+                beside_lesson(layout, self.is_projected, self._takes_turns)
+                if with_lesson
+                else layout
+            )
             self.arranger.arrange(layout, folded=not (wanted.docks or with_lesson))
         for name in wanted.floating:
             self.docks[name].setFloating(True)

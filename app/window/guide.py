@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QSizePolicy
 
-from app.panels.base import plain_label
+from app.panels.typeset.paragraph import Paragraph
 from app.panels.widgets import FixedBar, in_row, tool_button
 from app.state.cursor import Cursor
 from app.state.guide import ENOUGH_DRAWS, Prompt, prompt
@@ -34,7 +34,7 @@ class Guide(FixedBar):
             "resume": ("Play on", self._resume),
             "more": (f"Add {ENOUGH_DRAWS:,} draws", self._add_draws),
         }
-        frame, self.sentence = QFrame(), plain_label(role="guide", wrap=True)
+        frame, self.sentence = QFrame(), Paragraph(role="guide")
         frame.setProperty("role", "guide")
         frame.setFixedHeight(_HEIGHT)
         frame.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
@@ -84,7 +84,7 @@ class Guide(FixedBar):
         def replay(_: Player) -> None:
             self._replay_divergence()
 
-        self._workspace.look(follow_path=False, limits=None)
+        self._workspace.look(limits=None)
         self._workspace.start(RunSpec.of(target="funnel"), replay, ENOUGH_DRAWS)
 
     def _replay_divergence(self) -> None:
@@ -95,7 +95,7 @@ class Guide(FixedBar):
     def _resume(self) -> None:
         if player := self._workspace.player:
             player.go_to_newest()
-            self._workspace.look(follow_path=False, limits=None)
+            self._workspace.look(limits=None)
             self._workspace.play()
             self._window.show_panel("trace")
 

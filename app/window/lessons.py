@@ -46,12 +46,14 @@ def fill_lesson_menu(menu: QMenu, window: DockedWindow, opening: Opening) -> Non
         add_action(predict, f"choice {number}", f"Choice {number}", choose, str(number))
     add_action(menu, "close lesson", "&Close the lesson", tutor.close)
     list_only_when(menu, lambda: tutor.lesson, *menu.actions()[always:])
-    _hear_clicker(window, "PgDown", "forward event", tutor.go_on)
-    _hear_clicker(window, "PgUp", "back event", tutor.go_back)
+    _hear_clicker(window, "PgDown", "forward event", tutor.go_on, lambda: tutor.lesson)
+    _hear_clicker(window, "PgUp", "back event", tutor.go_back, lambda: tutor.can_go_back)
 
 
-def _hear_clicker(window: DockedWindow, key: str, step: str, turn: Callable[[], None]) -> None:
+def _hear_clicker(
+    window: DockedWindow, key: str, step: str, turn: Callable[[], None], turns: Callable[[], object]
+) -> None:
     """In a lesson, the key is the tutor's. Anywhere else it steps."""
     action, keys = window.action(step), QKeySequence(key)
     action.setShortcuts([each for each in action.shortcuts() if each != keys])
-    QShortcut(keys, window, lambda: turn() if window.tutor.lesson else action.trigger())
+    QShortcut(keys, window, lambda: turn() if turns() else action.trigger())

@@ -65,7 +65,7 @@ class Status(QStatusBar):
         self.forecast.setVisible(forecast.startswith("⚠"))
         self.forecast.setText(f"For Stan: {forecast}")
         whose = "" if self.forecast.isHidden() else "These draws: "
-        diagnosis = workspace.diagnosis
+        diagnosis = None if workspace.is_outdated else workspace.diagnosis
         self.warnings.setText("" if diagnosis is None else whose + _summary(diagnosis))
         if diagnosis is not self._diagnosis:
             self._diagnosis = diagnosis

@@ -19,7 +19,7 @@ Quote = Callable[[Array], str]  # a story's `quote`
 def proposal_words(frame: Frame, quote: Quote = vector) -> str:
     path, index = frame.recording.path, frame.event["index"]
     place, value = quote(path.position[index]), logarithm(path.log_density[index])
-    return say(r"$y = %s$, where $\log f(y) = %s$", place, value)
+    return say(r"$θ′ = %s$, where $\log f(θ′) = %s$", place, value)
 
 
 def ratio_words(symbols: str, above: float, below: float) -> str:

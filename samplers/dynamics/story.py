@@ -40,13 +40,13 @@ class HamiltonianStory(Story):
     def start_words(self, frame: Frame) -> str:
         path, dim = frame.recording.path, len(frame.recording.position)
         place, momentum = self.quote(path.position[0]), self.quote_vector(path.momentum[0])
-        text = "At $x = %s$, draw a momentum $p = %s$, whose velocity is $M^{-1}p = %s$. "
+        text = "At $θ = %s$, draw a momentum $p = %s$, whose velocity is $M^{-1}p = %s$. "
         text, over = say(text, place, momentum, self.quote_vector(path.velocity[0])), ""
         if dim > 2:  # only two coordinates are quoted, so they cannot be added up by eye
             text = say("Draw a momentum $p = %s$. ", momentum)
             over = f", over all {dim:,} coordinates,"
         return text + say(
-            r"Potential $-\log f(x) = %s$ plus kinetic $p^\top M^{-1}p / 2 = %s$%s gives "
+            r"Potential $-\log f(θ) = %s$ plus kinetic $p^\top M^{-1}p / 2 = %s$%s gives "
             "$H_0 = %s$.",
             *_energies(frame.recording, 0),
             over,
@@ -62,7 +62,7 @@ class HamiltonianStory(Story):
         midway = path.momentum[old] + step / 2 * path.gradient[old] * (not euler)
         if frame.phase is Phase.KICK:
             text = say(
-                r"Half kick: the gradient $∇\log f(x) = %s$ acts for $ε/2 = %s$%s, and takes $p$ "
+                r"Half kick: the gradient $∇\log f(θ) = %s$ acts for $ε/2 = %s$%s, and takes $p$ "
                 "from $%s$ to $%s$.",
                 self.quote_vector(path.gradient[old]),
                 figure(abs(step) / 2),
@@ -73,7 +73,7 @@ class HamiltonianStory(Story):
             return Narration(skipped if euler else text, ("kick",))
         if frame.phase is Phase.DRIFT:
             text = say(
-                "Drift: the velocity $M^{-1}p = %s$ acts for $ε = %s$%s, and takes $x$ from $%s$ "
+                "Drift: the velocity $M^{-1}p = %s$ acts for $ε = %s$%s, and takes $θ$ from $%s$ "
                 "to $%s$.",
                 self.quote_vector(frame.recording.before.metric.velocity(midway)),
                 figure(abs(step)),
@@ -88,7 +88,7 @@ class HamiltonianStory(Story):
             why = divergence_words(frame.recording, self.model, new)
             return Narration(f"{name}: {rise}, a divergence. {why}", lines)
         momentum = self.quote_vector(path.momentum[new])
-        text = say("%s: $x = %s$ and $p = %s$. ", name, self.quote(path.position[new]), momentum)
+        text = say("%s: $θ = %s$ and $p = %s$. ", name, self.quote(path.position[new]), momentum)
         if len(path.position[new]) > 2:
             text = f"{name}. "
         if split:

@@ -38,12 +38,12 @@ class Move:
 class EnsembleStory(Story):
     pseudocode = listing(
         ("split", "each sweep: split the walkers in two"),
-        ("start", "for each walker $x$, half by half"),
+        ("start", "for each walker $θ$, half by half"),
         ("partner", "   $c ←$ any walker of the other half"),
         ("propose", r"   $z ← (1 + (a - 1)\, u)^2 / a$"),
-        ("propose", r"   $y ← c + z\, (x - c)$"),
-        ("accept", "   if a new $u < z^{D-1} f(y) / f(x)$:  $x ← y$"),
-        ("finish", "   return $x$, moved or not"),
+        ("propose", r"   $θ′ ← c + z\, (θ - c)$"),
+        ("accept", "   if a new $u < z^{D-1} f(θ′) / f(θ)$:  $θ ← θ′$"),
+        ("finish", "   return $θ$, moved or not"),
     )
     legend = (("● moving half", PATH), ("◆ resting half", FORCE))
 
@@ -54,12 +54,12 @@ class EnsembleStory(Story):
             count = len(recording.before.order)
             text = "" if move.turn else f"A new sweep splits the {count:,} walkers at random. "
             text += f"Move {move.turn + 1:,} of {count:,} is that of walker {move.walker + 1}, at "
-            text += say(r"$x = %s$, where $\log f(x) = %s$.", self.quote(move.x), logarithm(here))
+            text += say(r"$θ = %s$, where $\log f(θ) = %s$.", self.quote(move.x), logarithm(here))
             return Narration(text, ("split", "start")[bool(move.turn) :])
         if frame.kind == Stretching.PARTNER:
             text = say(
                 "Pick walker %s of the resting half, at $c = %s$. The move stays on the line from "
-                "$c$ through $x$, at $1/a = %s$ to $a = %s$ times their distance.",
+                "$c$ through $θ$, at $1/a = %s$ to $a = %s$ times their distance.",
                 move.partner + 1,
                 self.quote(move.c),
                 *(f"{each:.3g}" for each in (1 / a, a)),
@@ -67,7 +67,7 @@ class EnsembleStory(Story):
             return Narration(text, ("partner",))
         if frame.kind == Event.PROPOSE:
             text = say(
-                "$u = %s$ gives $z = %s$, so %s $c = %s$, from $x = %s$ to %s.",
+                "$u = %s$ gives $z = %s$, so %s $c = %s$, from $θ = %s$ to %s.",
                 chance(frame.event["uniform"]),
                 figure(move.z),
                 "stretch away from" if move.z > 1 else "shrink toward",
@@ -77,7 +77,7 @@ class EnsembleStory(Story):
             return Narration(text, ("propose",))
         if frame.kind == Event.ACCEPT:
             logs = move.power * math.log(move.z), there - here, frame.event["weight"]
-            text = say("$z^{D-1} = %s$ times $f(y) / f(x) = %s$ is $%s$", *map(from_log, logs))
+            text = say("$z^{D-1} = %s$ times $f(θ′) / f(θ) = %s$ is $%s$", *map(from_log, logs))
             return Narration(text + shared.decision_words(frame.event), ("accept",))
         ending = "moves to $%s$" if recording.chosen else "stays at $%s$, which counts again"
         text = say(f"Walker %s {ending}.", move.walker + 1, self.quote(recording.position))
@@ -87,7 +87,7 @@ class EnsembleStory(Story):
         return [
             say("$a = %s$", f"{self.tuning.stretch:.3g}"),
             say("$D = %s$", len(recording.position)),
-            say(r"$\log f(x) = %s$", logarithm(recording.path.log_density[0])),
+            say(r"$\log f(θ) = %s$", logarithm(recording.path.log_density[0])),
         ]
 
     def headline(self, frame: Frame) -> str:
@@ -110,7 +110,7 @@ class EnsembleStory(Story):
             else:
                 canvas.dots(points[half], ink, 4)
         canvas.marks(x, "square", INK, 11)
-        canvas.text(x, "x", INK, shift=(0, -18), bold=True, backed=True)
+        canvas.text(x, "θ", INK, shift=(0, -18), bold=True, backed=True)
         if frame.kind != Event.START:
             canvas.marks(c, "ring", FORCE, 19)
             canvas.text(c, "c", FORCE, shift=(0, -21), bold=True, backed=True)
@@ -120,6 +120,9 @@ class EnsembleStory(Story):
             canvas.text(y, f"z = {move.z:.2f}", INK, shift=(0, 20), backed=True)
         shared.draw_proposals(frame, canvas, projection)
 
+    def landmarks(self, recording: Recording, projection: Projection) -> Array:
+        return projection.points(Move(recording).at(np.array([0, self.tuning.stretch])))
+
     def detail(self, frame: Frame) -> Detail:
         return StretchDetail(frame, self.model, self.tuning.stretch)
 
@@ -127,7 +130,7 @@ class EnsembleStory(Story):
 class StretchDetail(Detail):
     """The density along the line, and the same times the factor that the test uses."""
 
-    x_name = "stretch z: c is at 0, and x at 1"
+    x_name = "stretch z: c is at 0, and θ at 1"
 
     def __init__(self, frame: Frame, model: Model, a: float) -> None:
         self.frame, self.move, self.a = frame, Move(frame.recording), a
@@ -146,7 +149,7 @@ class StretchDetail(Detail):
             row.marks((1, here), "square", INK, 10)
             row.line(pairs(1, [0, here]), INK, 2)
             if frame.kind == Event.START:
-                row.text((1, here), "x has no line yet", INK, shift=(0, -18), backed=True)
+                row.text((1, here), "θ has no line yet", INK, shift=(0, -18), backed=True)
                 return
             row.band(places, 0, heights, HEAT.faded(0.3))
             row.line(pairs(places, heights), ACCENT)

@@ -56,12 +56,12 @@ class FunctionStory(Story):
         path, row, line = frame.recording.path, frame.number, int(frame.event["left"])
         place, value = self.quote(path.position[row]), logarithm(float(path.log_density[row]))
         if frame.kind == Event.START:
-            text = say(r"step is called at $x = %s$, where $\log f(x) = %s$.", place, value)
+            text = say(r"step is called at $%s$, where $\log f = %s$.", place, value)
         elif frame.kind == Event.PROPOSE:
             rise = figure(float(path.log_density[row] - path.log_density[0]))
             text = say(r"Line %s asks for $\log f$ at $%s$. It is $%s$", line, place, value)
-            change = say(", a change of $%s$ from $x$.", rise)
-            text += say(", at $x$ itself.") if _is_start(frame) else change
+            change = say(", a change of $%s$ from the start.", rise)
+            text += ", at the start itself." if _is_start(frame) else change
         elif frame.kind == Own.GRADIENT:
             gradient = self.quote_vector(path.gradient[row])
             text = say("Line %s asks for the gradient at $%s$. It is $%s$.", line, place, gradient)
@@ -71,7 +71,7 @@ class FunctionStory(Story):
             text += say(" at $%s$", place) * bool(np.isfinite(path.position[row]).all())
             text += "." if np.isnan(noted) else say(": $%s$.", figure(noted))
         else:
-            ending = "stays, and $x$ counts again" if _is_start(frame) else "moves"
+            ending = "stays, and that point counts again" if _is_start(frame) else "moves"
             text = say(f"step returns $%s$, so the chain {ending}.", place)
             text += f" Only its first {MOST_CALLS:,} calls were shown." * (row > MOST_CALLS)
         return Narration(text + _HIDDEN_STATE * (not path.is_faithful), (str(line or self._head),))

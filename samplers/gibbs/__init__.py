@@ -1,5 +1,6 @@
-"""Gibbs sampling: each coordinate in turn is updated by slice sampling, with stepping out."""
+"""Gibbs sampling: each coordinate in turn is drawn from its conditional, or takes a slice step."""
 
+from collections.abc import Mapping
 from typing import Annotated
 
 from samplers.interface import Family, Sampler
@@ -7,13 +8,14 @@ from samplers.settings import Adapt, Warmup, setting
 
 MOST_TRIES = 200  # points drawn from one interval, after which the coordinate stays
 _WIDTH = "The length w of the first interval, and of each step out; adaptation starts from it."
+_EXACT = "Draw from each conditional, on a target that knows them. Otherwise take a slice step."
 _LIMIT = "An interval grows to at most m widths."
 
 
 class Gibbs(Sampler):
     title = short_name = "Gibbs"
     family, use = Family.WALK, "No tuning, if the parameters are little correlated"
-    stepper, story = "samplers.gibbs.kernel:GibbsStepper", "samplers.gibbs.story:GibbsStory"
+    stepper, story = "samplers.gibbs.kernel:GibbsStepper", "samplers.gibbs.conditional:gibbs_story"
     statistics = {"gave_up": "?"}
     symbols = {"slice_width": "w", "max_widths": "m"}
     alerts = {
@@ -34,7 +36,22 @@ class Gibbs(Sampler):
     )
     warmup: Warmup = 1000
     adapt: Adapt = True
+    exact_conditionals: Annotated[bool, setting("Exact conditionals", _EXACT)] = False
+
+    @classmethod
+    def defaults_for(cls, is_model: bool, given: Mapping[str, object]) -> dict[str, object]:
+        return cls.defaults() | {"exact_conditionals": bool(given.get("has_conditionals"))}
+
+    @property
+    def adapts(self) -> bool:
+        return super().adapts and not self.exact_conditionals
+
+    @property
+    def idle(self) -> set[str]:
+        return {"slice_width", "max_widths", "adapt"} if self.exact_conditionals else set()
 
     def label_parts(self) -> list[str]:
+        if self.exact_conditionals:
+            return ["exact conditionals"]
         width = "adapted widths" if self.adapts else f"w = {self.slice_width:.3g}"
-        return [width, f"m = {self.max_widths}"]
+        return ["slice steps", width, f"m = {self.max_widths}"]

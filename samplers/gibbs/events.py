@@ -24,6 +24,9 @@ class Slicing(IntEnum):
     GIVE_UP = OWN + 5
 
 
+# In an exact update, the products are the conditional's mean and sd, and the `uniform` of its
+# `TAKE` is the standard normal that was drawn.
+CONDITION = Slicing.LEVEL  # the place is the coordinate's value
 TAKE = Event.PROPOSE  # the place becomes that coordinate of state 1
 
 

@@ -1,4 +1,4 @@
-"""One sweep of slice updates (Neal's stepping out and shrinking), and how widths are learnt."""
+"""One sweep: of exact draws, or of slice steps (Neal's stepping out and shrinking) and widths."""
 
 import math
 from enum import IntEnum
@@ -27,8 +27,9 @@ from samplers.core.records import (
     zeros,
 )
 from samplers.core.stepper import KernelStepper
+from samplers.errors import InputError
 from samplers.gibbs import MOST_TRIES
-from samplers.gibbs.events import Slicing
+from samplers.gibbs.events import CONDITION, Slicing
 
 STATE = record(COUNTS, max_widths="i8", window="i8")
 _MOVES_A_WIDTH = 3.0
@@ -42,6 +43,7 @@ class Sweeper(NamedTuple):
     edges: NDArray[np.int64]  # of warm-up's windows
     travel: Array  # each coordinate's absolute moves in the open window, summed
     history: Array  # the widths after each window
+    precision: Array  # the target's, if its conditionals are drawn from; or else it has no rows
 
 
 @inlined
@@ -120,6 +122,22 @@ def update(
 
 
 @inlined
+def draw_exactly(chain: Sweeper, point: Array, axis: int, batch: Batch, rng: Generator) -> None:
+    """With precision Q, the conditional has mean −Σⱼ Qᵢⱼθⱼ / Qᵢᵢ over j ≠ i, and variance 1 / Qᵢᵢ.
+    It counts as one evaluation."""
+    is_dense, mean = len(chain.precision) > 1, 0.0
+    row = chain.precision[axis if is_dense else 0]
+    for j in range(len(point) if is_dense else 0):
+        if j != axis:
+            mean -= row[j] * point[j] / row[axis]
+    sd, noise = 1 / math.sqrt(row[axis]), rng.standard_normal()
+    note(batch, CONDITION, 0, chance=(point[axis], math.nan), products=(mean, sd), other=axis)
+    point[axis] = mean + sd * noise
+    chain.state.spent += 1
+    note(batch, Event.PROPOSE, 1, chance=(point[axis], noise), products=(mean, sd), other=axis)
+
+
+@inlined
 def learn_widths(chain: Sweeper, moved_to: Array) -> None:
     """Add the sweep in hand to the open window, and close the window if that fills it."""
     state, edges = chain.state, chain.edges
@@ -146,8 +164,13 @@ def advance(
         copy(chain.position, path.position[1])
         path.log_density[1], moved, gave_up = chain.state.log_density, False, False
         for axis in range(len(chain.position)):
-            gave_up |= not update(density, chain, path, axis, batch, rng)
+            if len(chain.precision):
+                draw_exactly(chain, path.position[1], axis, batch, rng)
+            else:
+                gave_up |= not update(density, chain, path, axis, batch, rng)
             moved |= path.position[1, axis] != chain.position[axis]
+        if len(chain.precision):
+            path.log_density[1] = log_value(path.position[1], params)
         learn_widths(chain, path.position[1])
         draw = keep(chain, path, batch, 1 if moved else 0)
         draw.gave_up = gave_up
@@ -162,7 +185,10 @@ class GibbsStepper(KernelStepper):
         widths = np.full(dim, tuning.slice_width)
         history = np.tile(widths, (len(edges[1:]), 1))
         state = filled(STATE, max_widths=tuning.max_widths)
-        return Sweeper(state, zeros(dim), widths, edges, zeros(dim), history)
+        precision = self.model.precision if tuning.exact_conditionals else np.zeros((0, 0))
+        if precision is None:
+            raise InputError("exact_conditionals: this target's conditionals are not known")
+        return Sweeper(state, zeros(dim), widths, edges, zeros(dim), history, precision)
 
     def new_path(self) -> Points:
         return Points(zeros(2, self.dim), zeros(2))
@@ -170,7 +196,9 @@ class GibbsStepper(KernelStepper):
     @property
     def fixed_parts(self) -> tuple[str, ...]:
         is_learning = self.chain.state.window < len(self.chain.history)
-        return () if is_learning else ("widths", "edges", "travel", "history")
+        return (
+            ("precision",) if is_learning else ("precision", "widths", "edges", "travel", "history")
+        )
 
     @property
     def learnt_scales(self) -> tuple[Array, Array]:

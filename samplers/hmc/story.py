@@ -32,14 +32,14 @@ _SHOWN_RISE = 30.0  # a divergent energy would flatten all the others
 
 class HmcStory(HamiltonianStory):
     pseudocode = listing(
-        ("start", r"$p \sim \mathrm{Normal}(0, M)$;  $H_0 ← H(x, p)$"),
+        ("start", r"$p \sim \mathrm{Normal}(0, M)$;  $H_0 ← H(θ, p)$"),
         ("", "repeat $L$ times"),
-        ("kick", r"   $p ← p + (ε/2)\, ∇\log f(x)$"),
-        ("drift", r"   $x ← x + ε\, M^{-1}p$"),
-        ("second kick", r"   $p ← p + (ε/2)\, ∇\log f(x)$"),
+        ("kick", r"   $p ← p + (ε/2)\, ∇\log f(θ)$"),
+        ("drift", r"   $θ ← θ + ε\, M^{-1}p$"),
+        ("second kick", r"   $p ← p + (ε/2)\, ∇\log f(θ)$"),
         ("flip", "flip: $p ← -p$"),
         ("accept", r"accept with $\min(1, \exp(H_0 - H))$"),
-        ("finish", "return $x$, or the start if rejected"),
+        ("finish", "return $θ$, or the start if rejected"),
     )
 
     def narrate(self, frame: Frame, split: bool) -> Narration:

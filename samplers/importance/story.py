@@ -34,10 +34,10 @@ _POINTS = 401
 class ImportanceStory(Story):
     pseudocode = listing(
         ("start", "for each draw, independently"),
-        ("draw", r"   $x \sim g$"),
-        ("weigh", "   $w ← f(x) / g(x)$"),
-        ("keep", "   keep $x$, with its weight $w$"),
-        ("finish", r"estimate means by $\sum w\, h(x) / \sum w$"),
+        ("draw", r"   $θ \sim g$"),
+        ("weigh", "   $w ← f(θ) / g(θ)$"),
+        ("keep", "   keep $θ$, with its weight $w$"),
+        ("finish", r"estimate means by $\sum w\, h(θ) / \sum w$"),
     )
     legend = (("╌ g at 1 and 2 sd", FORCE), ("● area shows weight", ACCENT))
     stages = (Weighing.WEIGH,)
@@ -54,11 +54,11 @@ class ImportanceStory(Story):
             return Narration(f"{self.remark} A draw owes nothing to the last.", ("start",))
         if frame.kind == Event.PROPOSE:
             place = self.quote(recording.position)
-            text = say("Draw $x = %s$ from $g$. There $g(x) = %s$.", place, _size(log_g))
+            text = say("Draw $θ = %s$ from $g$. There $g(θ) = %s$.", place, _size(log_g))
             return Narration(text, ("draw",))
         if frame.kind == Weighing.WEIGH:
             sizes = map(_size, (log_f, log_f, log_g, log_w))
-            text = say("There $f(x) = %s$, so the weight is $w = %s ÷ %s = %s$.", *sizes)
+            text = say("There $f(θ) = %s$, so the weight is $w = %s ÷ %s = %s$.", *sizes)
             return Narration(text, ("weigh",))
         count, log_sum, worth = _totals(recording)
         text = say("No draw of this chain has any weight yet: $f$ was 0 at each.")

@@ -28,12 +28,12 @@ from samplers.story import Detail, Span
 
 _POINTS = 121
 _LONGEST_BAR = 8.0  # as a log ratio
-_NAMES = 215  # pixels, for the bars' names and values
+_NAMES = 170  # pixels, for the bars' names and values
 _FURTHEST = 1e100
 
 
 class HastingsDetail(Detail):
-    x_name = "distance from x, along the line to the proposal y"
+    x_name = "distance from θ, along the line to the proposal θ′"
 
     def __init__(self, frame: Frame, model: Model, is_ula: bool) -> None:
         self.frame, self.proposal, self.is_ula = frame, Proposal(frame.recording), is_ula
@@ -60,18 +60,18 @@ class HastingsDetail(Detail):
         with canvas.row((0.29, 0.63), (0, 1.4), "density") as row:
             row.band(self.places, 0, self.density, HEAT.faded(0.3))
             row.line(pairs(self.places, self.density), ACCENT)
-            self._height(row, 0.0, self.density, "f(x)", "square", INK)
+            self._height(row, 0.0, self.density, "f(θ)", "square", INK)
             if self.has_proposed:
-                self._height(row, self.distance, self.density, "f(y)", "diamond", PATH)
+                self._height(row, self.distance, self.density, "f(θ′)", "diamond", PATH)
         with canvas.row((0.65, 1.0), (0, 1.4), "proposal") as row:
             if self.frame.kind != Event.START:
                 row.band(self.places, 0, self.bells[0], FORCE.faded(0.15))
                 row.line(pairs(self.places, self.bells[0]), FORCE, 1.5, DASHED)
             if self.has_reversed:
                 row.line(pairs(self.places, self.bells[1]), INK, 1.5, DOTTED)
-                self._height(row, 0.0, self.bells[1], "q(x|y): back", "square", INK)
+                self._height(row, 0.0, self.bells[1], "q(θ|θ′): back", "square", INK)
             if self.has_proposed:
-                self._height(row, self.distance, self.bells[0], "q(y|x): there", "diamond", FORCE)
+                self._height(row, self.distance, self.bells[0], "q(θ′|θ): there", "diamond", FORCE)
 
     def _height(
         self, row: Canvas, place: float, curve: np.ndarray, name: str, shape: str, colour: object
@@ -97,8 +97,8 @@ class HastingsDetail(Detail):
         row.line(pairs(at(0), [-0.5, 2.6]), BORDER, 1.5)
         row.text((at(0), 3), "1", INK.faded(0.7), (0.5, 0.5), size=0.8)
         bars = (
-            ("density  f(y) / f(x)", ACCENT, self.has_proposed and proposal.is_possible),
-            ("proposal  q(x|y) / q(y|x)", FORCE, self.has_reversed),
+            ("f(θ′) / f(θ)", ACCENT, self.has_proposed and proposal.is_possible),
+            ("q(θ|θ′) / q(θ′|θ)", FORCE, self.has_reversed),
             ("their product", PATH, len(tests) > 0),
         )
         for y, log, (name, colour, is_known) in zip((2.3, 1.2, 0.1), logs, bars, strict=True):

@@ -25,14 +25,15 @@ class MalaStory(Story):
     def __init__(self, tuning: Mala, model: Model) -> None:
         super().__init__(tuning, model)
         self.is_ula = tuning.skip_metropolis
-        test = r"if $u < f(y)\, q(x|y) / (f(x)\, q(y|x))$:  $x ← y$"
+        test = "if $u < r$:  $θ ← θ′$"
         self.pseudocode = listing(
-            ("start", "$x ←$ the last draw"),
-            ("drift", r"$m(x) ← x + (ε^2/2)\, M^{-1} ∇\log f(x)$"),
-            ("propose", r"$y \sim q(y|x) = \mathrm{Normal}(m(x), ε^2 M^{-1})$"),
-            ("reverse", r"$q(x|y) = \mathrm{Normal}(m(y), ε^2 M^{-1})$"),
-            ("accept", "$x ← y$, untested: ULA is biased" if self.is_ula else test),
-            ("finish", "return $x$" if self.is_ula else "return $x$, moved or not"),
+            ("start", "$θ ←$ the last draw"),
+            ("drift", r"$m(θ) ← θ + (ε^2/2)\, M^{-1} ∇\log f(θ)$"),
+            ("propose", r"$θ′ \sim q(θ′|θ) = \mathrm{Normal}(m(θ), ε^2 M^{-1})$"),
+            ("reverse", r"$q(θ|θ′) = \mathrm{Normal}(m(θ′), ε^2 M^{-1})$"),
+            ("accept", r"$r ← f(θ′)\, q(θ|θ′) / (f(θ)\, q(θ′|θ))$"),
+            ("accept", "$θ ← θ′$, untested: ULA is biased" if self.is_ula else test),
+            ("finish", "return $θ$" if self.is_ula else "return $θ$, moved or not"),
         )
 
     @property
@@ -50,24 +51,24 @@ class MalaStory(Story):
         path = recording.path
         here, gradient = self.quote(path.position[0]), self.quote_vector(path.gradient[0])
         if frame.kind == Event.START:
-            text = r"The chain stands at $x = %s$, where $\log f(x) = %s$ and $∇\log f(x) = %s$."
+            text = r"The chain stands at $θ = %s$, where $\log f(θ) = %s$ and $∇\log f(θ) = %s$."
             return Narration(say(text, here, logarithm(path.log_density[0]), gradient), ("start",))
         if frame.kind == Langevin.DRIFT:
             text = (
-                r"Drift uphill: the gradient $∇\log f(x) = %s$ moves the proposal's centre from "
-                "$x = %s$ to $m(x) = %s$."
+                r"Drift uphill: the gradient $∇\log f(θ) = %s$ moves the proposal's centre from "
+                "$θ = %s$ to $m(θ) = %s$."
             )
             return Narration(
                 say(text, gradient, here, self.quote(proposal.own_centres[0])), ("drift",)
             )
         if frame.kind == Event.PROPOSE:
             text = "There the log density or its gradient is not finite"
-            place = say("$y = %s$", self.quote(path.position[1]))
+            place = say("$θ′ = %s$", self.quote(path.position[1]))
             if proposal.is_possible:
                 place = shared.proposal_words(frame, self.quote)
-                ratio = shared.ratio_words("f(y) / f(x)", *path.log_density[1::-1])
+                ratio = shared.ratio_words("f(θ′) / f(θ)", *path.log_density[1::-1])
                 text = f"The density ratio {ratio}"
-            text = say("Add noise to $m(x)$, and propose %s. %s.", place, text)
+            text = say("Add noise to $m(θ)$, and propose %s. %s.", place, text)
             return Narration(text, ("propose",))
         if frame.kind == Langevin.REVERSE:
             return Narration(_way_back(proposal, self.quote(proposal.own_centres[1])), ("reverse",))
@@ -107,13 +108,13 @@ class MalaStory(Story):
                 for size in (1, 2):
                     canvas.line(back + size * offsets, INK.faded(0.8), 1.4, DOTTED)
                 canvas.line(np.array([back, here]), INK.faded(0.6), 1.2, DOTTED)
-                _drift(canvas, there, back, "m(y)", INK)
+                _drift(canvas, there, back, "m(θ′)", INK)
             if has_drifted:
                 for size in (1, 2):
                     canvas.line(forward + size * offsets, FORCE.faded(0.85), 1.3, DASHED)
                 if has_proposed:
                     canvas.arrow(forward, there, PATH)
-                _drift(canvas, here, forward, "m(x)" if has_proposed else "drift", FORCE)
+                _drift(canvas, here, forward, "m(θ)" if has_proposed else "drift", FORCE)
         elif has_proposed:
             canvas.arrow(here, there, PATH)
         canvas.marks(here, "square", INK, 10)
@@ -139,12 +140,12 @@ def _drift(canvas: Canvas, tail: Array, tip: Array, name: str, colour: Ink) -> N
 
 def _way_back(proposal: Proposal, centre: str) -> str:
     if not proposal.is_possible:
-        return say("From $y$ there is no drift, and so no way back to weigh.")
+        return say("From $θ′$ there is no drift, and so no way back to weigh.")
     there, back = map(logarithm, proposal.sds)
     return say(
-        "From $y$ the drift leads to $m(y) = %s$. The way there took noise of $a = %s$ sds, and "
+        "From $θ′$ the drift leads to $m(θ′) = %s$. The way there took noise of $a = %s$ sds, and "
         "the way back takes $b = %s$, so the proposal (Hastings) ratio is "
-        r"$q(x|y) / q(y|x) = \exp((a^2 - b^2) / 2) = %s$.",
+        r"$q(θ|θ′) / q(θ′|θ) = \exp((a^2 - b^2) / 2) = %s$.",
         centre,
         there,
         back,

@@ -14,11 +14,11 @@ from samplers.story import Detail, Narration, Projection, Span, Story, ring
 
 class MhStory(Story):
     pseudocode = listing(
-        ("start", "$x ←$ the last draw"),
-        ("propose", r"$y \sim \mathrm{Normal}(x, σ^2)$"),
+        ("start", "$θ ←$ the last draw"),
+        ("propose", r"$θ′ \sim \mathrm{Normal}(θ, σ^2)$"),
         ("accept", r"$u \sim \mathrm{Uniform}(0, 1)$"),
-        ("accept", "if $u < f(y) / f(x)$:  $x ← y$"),
-        ("finish", "return $x$, moved or not"),
+        ("accept", "if $u < f(θ′) / f(θ)$:  $θ ← θ′$"),
+        ("finish", "return $θ$, moved or not"),
     )
     legend, previews = (("◌ proposal, 1 and 2 σ", FORCE),), True
 
@@ -28,7 +28,7 @@ class MhStory(Story):
             sds = recording.draw.step_size * np.sqrt(recording.before.metric.variances)
             adapted = say("adapted sds $%s$", self.quote_vector(sds))
             text = say(
-                r"The chain stands at $x = %s$, where $\log f(x) = %s$. It will propose from a "
+                r"The chain stands at $θ = %s$, where $\log f(θ) = %s$. It will propose from a "
                 "normal centred here, with %s.",
                 self.quote(recording.path.position[0]),
                 here,
@@ -37,10 +37,10 @@ class MhStory(Story):
             return Narration(text, ("start",))
         if frame.kind == Event.PROPOSE:
             proposal = shared.proposal_words(frame, self.quote)
-            text = say(r"Propose %s, against $\log f(x) = %s$.", proposal, here)
+            text = say(r"Propose %s, against $\log f(θ) = %s$.", proposal, here)
             return Narration(text, ("propose",))
         if frame.kind == Event.ACCEPT:
-            ratio = shared.ratio_words("f(y) / f(x)", *recording.path.log_density[1::-1])
+            ratio = shared.ratio_words("f(θ′) / f(θ)", *recording.path.log_density[1::-1])
             return Narration("The ratio " + ratio + shared.decision_words(frame.event), ("accept",))
         return shared.ending(recording, self.quote)
 
@@ -97,7 +97,7 @@ class WalkDetail(shared.LineDetail):
                 row.line(pairs([0, self.distance], here), INK, 1, DOTTED)
                 row.line(pairs(self.distance, [0, there]), PATH, 2)
                 row.marks((self.distance, there), "diamond", PATH, 13)
-                legend.append((f"◆ f(y) / f(x) = {from_log(ends[1] - ends[0])}", INK))
+                legend.append((f"◆ f(θ′) / f(θ) = {from_log(ends[1] - ends[0])}", INK))
             for test in frame.so_far(Event.ACCEPT):
                 self.draw_uniform(row, test, here)
             row.legend(legend)

@@ -33,12 +33,12 @@ _SLICE_LINES = dict(
 
 class NutsStory(HamiltonianStory):
     pseudocode = listing(
-        ("start", r"$p \sim \mathrm{Normal}(0, M)$;  $H_0 ← H(x, p)$"),
+        ("start", r"$p \sim \mathrm{Normal}(0, M)$;  $H_0 ← H(θ, p)$"),
         ("doubling", "for $d = 0, 1, …$: toss for a direction"),
         ("", "   $2^d$ times, from that end"),
-        ("kick", r"      $p ← p ± (ε/2)\, ∇\log f(x)$"),
-        ("drift", r"      $x ← x ± ε\, M^{-1}p$"),
-        ("second kick", r"      $p ← p ± (ε/2)\, ∇\log f(x)$"),
+        ("kick", r"      $p ← p ± (ε/2)\, ∇\log f(θ)$"),
+        ("drift", r"      $θ ← θ ± ε\, M^{-1}p$"),
+        ("second kick", r"      $p ← p ± (ε/2)\, ∇\log f(θ)$"),
         ("weigh", r"      $W ← \exp(H_0 - H)$"),
         ("select", "      halves merge: $W_2 / (W_1 + W_2)$"),
         ("inner test", "      if they turn: discard, stop"),
@@ -129,7 +129,7 @@ class NutsStory(HamiltonianStory):
         left, right = int(event["left"]), int(event["right"])
         line, vector = "the summed momentum $ρ", path.momentum[np.arange(left, right + 1)].sum(0)
         if self.tuning.has_slice:
-            line, vector = "$x^+ - x^-", path.position[right] - path.position[left]
+            line, vector = "$θ^+ - θ^-", path.position[right] - path.position[left]
         vectors = map(self.quote_vector, (vector, path.velocity[left], path.velocity[right]))
         product = say(f"{line} = %s$ times each end's velocity, $%s$ and $%s$,", *vectors)
         if len(vector) > 2:  # too many coordinates to check by eye
@@ -192,9 +192,9 @@ class NutsStory(HamiltonianStory):
         canvas, at, path = drawing.canvas, drawing.at, drawing.frame.recording.path
         left, right = int(test["left"]), int(test["right"])
         span = np.arange(left, right + 1)
-        canvas.line(at(span), ACCENT.faded(0.5), drawing.width(7))
+        canvas.line(at(span), ACCENT.faded(0.22), drawing.width(9))
         if self.tuning.has_slice:
-            name, along = "x⁺ − x⁻", at(right) - at(left)
+            name, along = "θ⁺ − θ⁻", at(right) - at(left)
             canvas.line(at([left, right]), ACCENT, 1.2, DOTTED)
         else:
             name, along = "ρ", drawing.projection.along(path.momentum[span].sum(axis=0))

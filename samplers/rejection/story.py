@@ -19,10 +19,10 @@ from samplers.story import Detail, Narration, Projection, Span, Story, ring
 class RejectionStory(Story):
     pseudocode = listing(
         ("", "repeat"),
-        ("propose", r"   $y \sim g$"),
+        ("propose", r"   $θ′ \sim g$"),
         ("accept", r"   $u \sim \mathrm{Uniform}(0, 1)$"),
-        ("accept", "until $u < f(y) / (M·g(y))$"),
-        ("finish", "return $y$"),
+        ("accept", "until $u < f(θ′) / (M·g(θ′))$"),
+        ("finish", "return $θ′$"),
     )
     legend, recalls = (("◌ envelope g", FORCE), ("✕ rejected", BAD)), 500
 
@@ -44,7 +44,7 @@ class RejectionStory(Story):
         event, recording = frame.event, frame.recording
         if frame.kind == Event.PROPOSE:
             text = say(
-                r"Proposal %s, from $g$: %s and $\log(M·g(y)) = %s$.",
+                r"Proposal %s, from $g$: %s and $\log(M·g(θ′)) = %s$.",
                 f"{event['right']:,}",
                 shared.proposal_words(frame, self.quote),
                 logarithm(event["weight"]),
@@ -55,7 +55,7 @@ class RejectionStory(Story):
         if frame.kind == Event.ACCEPT:
             height = recording.path.log_density[event["index"]]
             ceiling = frame.so_far(Event.PROPOSE)["weight"][-1]
-            text = "The ratio " + shared.ratio_words("f(y) / (M·g(y))", height, ceiling)
+            text = "The ratio " + shared.ratio_words("f(θ′) / (M·g(θ′))", height, ceiling)
             text += shared.decision_words(event)
             if event["weight"] > ROUNDING:
                 text += " The envelope is violated here, so this region gets too few draws."
@@ -100,7 +100,7 @@ class RejectionStory(Story):
 
 
 class EnvelopeDetail(shared.LineDetail):
-    x_name = "distance from the envelope's centre, toward the proposal"
+    x_name = "distance from g's centre, toward the proposal"
 
     def __init__(self, frame: Frame, story: RejectionStory) -> None:
         self.frame, self.proposal, envelope = frame, frame.so_far(Event.PROPOSE)[-1], story.envelope

@@ -3,12 +3,12 @@
 import numpy as np
 
 from samplers.canvas import FORCE, GOOD, INK, MUTED, PATH, Canvas
-from samplers.core.records import Event
+from samplers.core.records import Array, Event
 from samplers.core.reference import described
 from samplers.core.weights import kish, log_mean, relative, weighted_dots
 from samplers.formatting import counted, figure, logarithm
 from samplers.markup import listing, say
-from samplers.recording import Frame
+from samplers.recording import Frame, Recording
 from samplers.smc import Staging
 from samplers.smc.detail import StagesDetail, surviving
 from samplers.story import Detail, Narration, Projection, Story
@@ -120,6 +120,9 @@ class SmcStory(Story):
         canvas.marks(line[1:], "dot", PATH, 9)
         canvas.marks(line[0], "square", INK, 10)
         canvas.marks(line[-1], *(("star", GOOD, 20) if frame.finished else ("ring", PATH, 20)))
+
+    def landmarks(self, recording: Recording, projection: Projection) -> Array:
+        return projection.points(recording.path.position)
 
     def detail(self, frame: Frame) -> Detail:
         return StagesDetail(frame)

@@ -1,11 +1,13 @@
 """A scan in words, and the ladder's states on the density."""
 
+import numpy as np
+
 from samplers.canvas import ACCENT, BAD, DASHED, GOOD, INK, MUTED, PATH, Canvas
-from samplers.core.records import Event
+from samplers.core.records import Array, Event
 from samplers.core.reference import described
 from samplers.formatting import chance, counted, figure, logarithm
 from samplers.markup import listing, say
-from samplers.recording import Frame
+from samplers.recording import Frame, Recording
 from samplers.story import Detail, Narration, Projection, Story
 from samplers.tempering import Climbing
 from samplers.tempering.detail import LadderDetail, Scan
@@ -16,7 +18,7 @@ _NUMBERED = 16  # the most rungs whose states are all named
 class TemperingStory(Story):
     pseudocode = listing(
         ("start", r"rung $i$ samples $g \exp(β_i V)$,  $V = \log(f/g)$"),
-        ("refresh", r"rung 0: $x \sim g$"),
+        ("refresh", r"rung 0: $θ \sim g$"),
         ("sweep", "each other rung: one slice sweep"),
         ("pairs", "for even pairs $(i, i+1)$; next scan, odd"),
         ("test", r"   $α ← \min(1, \exp(Δβ\, (V_i - V_{i+1})))$"),
@@ -115,6 +117,9 @@ class TemperingStory(Story):
             canvas.badge(points[rung], str(rung), inks.get(rung, PATH))
         if frame.finished:
             canvas.marks(points[-1], "star", GOOD, 26)
+
+    def landmarks(self, recording: Recording, projection: Projection) -> Array:
+        return projection.points(np.vstack([recording.before.points, Scan(recording.whole).points]))
 
     def detail(self, frame: Frame) -> Detail:
         return LadderDetail(frame)

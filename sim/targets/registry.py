@@ -12,6 +12,7 @@ class Entry:
     builder: str  # "module:function", which is called with the options below
     defaults: dict[str, Any] = field(default_factory=dict)  # the `TargetSpec` fields that apply
     dim: int | None = 2  # None if only building it can tell
+    has_conditionals: bool = False  # whether it is built with a `precision`
 
 
 _POSTERIOR = {"temperature": 5_000_000.0, "prior_variance": 1.2, "gradient": "exact"}
@@ -31,15 +32,25 @@ TARGETS = _Targets(
     {
         "robot": Entry("Robot (the poster's)", "sim.targets.robots.robot:build", _POSTERIOR),
         "arm": Entry("Two-link arm", "sim.targets.robots.arm:build", _POSTERIOR),
-        "normal": Entry("Normal", "sim.targets.toys.normal:build", {"dim": 2, "envelope_sd": 1.2}),
-        "correlated": Entry("Correlated normal", "sim.targets.toys.correlated:build"),
+        "normal": Entry(
+            "Normal",
+            "sim.targets.toys.normal:build",
+            {"dim": 2, "envelope_sd": 1.2},
+            has_conditionals=True,
+        ),
+        "correlated": Entry(
+            "Correlated normal", "sim.targets.toys.correlated:build", has_conditionals=True
+        ),
         "mixture": Entry("Mixture", "sim.targets.toys.mixture:build"),
         "mixture-far": Entry("Mixture, far apart", "sim.targets.toys.mixture:build_far"),
         "banana": Entry("Banana", "sim.targets.toys.banana:build"),
         "donut": Entry("Donut", "sim.targets.toys.donut:build"),
         "funnel": Entry("Funnel", "sim.targets.toys.funnel:build", _ANY_DIM),
         "funnel-noncentred": Entry(
-            "Funnel, non-centred", "sim.targets.toys.funnel:build_noncentred", _ANY_DIM
+            "Funnel, non-centred",
+            "sim.targets.toys.funnel:build_noncentred",
+            _ANY_DIM,
+            has_conditionals=True,
         ),
         "eight-schools": Entry("Eight schools", "sim.targets.toys.schools:build", dim=10),
         "eight-schools-noncentred": Entry(

@@ -55,6 +55,8 @@ class Target:
     unit: str = ""
     log_prior: PointFunction | None = None  # the rest of the log density is the likelihood
     prior_sd: float | None = None  # if the prior is a normal at the origin of the sampled space
+    # If the target itself is one: its precision matrix, or one row for a diagonal one.
+    precision: Array | None = None
     log_marginal: PointFunction | None = None  # of any two parameters, above two dimensions
     vectorised: PointFunction | None = None  # a faster `log_values`, for rows of points
     transform: Transform | None = None

@@ -57,7 +57,7 @@ def test_the_first_energy_follows_from_the_momentum_and_the_metric(dynamics):
         momentum = screen["momentum p = (#, #)"]
         assert agrees(screen["M⁻¹p = (#, #)"], *products(screen.inverse_mass, momentum))
         assert agrees(screen["/ 2 = #"], *kinetic(screen, momentum))
-        assert abs(screen["log f(x) = #"] + screen["/ 2 = #"] - screen["gives H₀ = #"]) < 0.002
+        assert abs(screen["log f(θ) = #"] + screen["/ 2 = #"] - screen["gives H₀ = #"]) < 0.002
         assert on_density(dynamics, frame).texts == ["velocity"]
 
 
@@ -68,7 +68,7 @@ def test_each_part_of_a_leapfrog_step_follows_from_the_one_before(dynamics):
         kick, drift, last = (Screen(dynamics, frame._replace(phase=each), True) for each in Phase)
         step = kick["ε = #"] * (-1 if "backward" in kick.text else 1)
         midway, momentum = kick["to (#, #)"], last["p = (#, #)"]
-        assert agrees(midway, kick["from (#, #)"], step / 2 * kick["f(x) = (#, #)"])
+        assert agrees(midway, kick["from (#, #)"], step / 2 * kick["f(θ) = (#, #)"])
         assert agrees(drift["M⁻¹p = (#, #)"], *products(drift.inverse_mass, midway))
         assert agrees(drift["to (#, #)"], drift["from (#, #)"], step * drift["M⁻¹p = (#, #)"])
         assert agrees(momentum, midway, step / 2 * last["gradient (#, #)"])
@@ -103,8 +103,8 @@ def test_mala_s_drift_and_hastings_ratio_follow_from_what_is_shown():
     run = sampled(10, target="banana", sampler="mala", metric="dense", chains=1)
     for frame in frames(run, Langevin.DRIFT):
         screen = Screen(run, frame)
-        pulls = screen["ε = #"] ** 2 / 2 * products(screen.inverse_mass, screen["f(x) = (#, #)"])
-        assert agrees(screen["m(x) = (#, #)"], screen["from x = (#, #)"], *pulls)
+        pulls = screen["ε = #"] ** 2 / 2 * products(screen.inverse_mass, screen["f(θ) = (#, #)"])
+        assert agrees(screen["m(θ) = (#, #)"], screen["from θ = (#, #)"], *pulls)
     for frame in frames(run, Langevin.REVERSE):
         screen = Screen(run, frame)
         assert agrees(

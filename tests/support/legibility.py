@@ -109,7 +109,7 @@ def faults(window, size, smallest=0, part=None):
             continue
         if not (is_whole or isinstance(area, QPlainTextEdit)) or _is_elided(word):
             found.append(f"clipped: {_named(word)}")
-        if word.pixels < smallest:
+        if word.pixels < smallest and word.text not in ("px", "py"):  # a gain's subscript
             found.append(f"too small, at {word.pixels} pixels: {_named(word)}")
         words.append(word._replace(ink=ink & word.room))
     for first, second in combinations(words, 2):

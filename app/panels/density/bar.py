@@ -38,7 +38,7 @@ class DensityBar(QWidget):
         self.layer.activated.connect(lambda: workspace.look(layer=self.layer.currentText().lower()))
         self.follow_path = tool_button("Zoom to path", _FOLLOW, toggles=True)
         self.follow_path.setMinimumWidth(30)
-        self.follow_path.clicked.connect(lambda on: workspace.look(follow_path=on, limits=None))
+        self.follow_path.clicked.connect(lambda: workspace.toggle_framing())
         self.fit = tool_button("Fit", "Undo zooming and panning (F)")
         self.fit.clicked.connect(lambda: workspace.look(limits=None))
         self.pair = [ParameterPicker(f"The {way} parameter") for way in ("horizontal", "vertical")]
@@ -70,7 +70,7 @@ class DensityBar(QWidget):
         self.layer.setVisible(is_robot)
         self.layer.setCurrentText(view.layer.title())
         self.fit.setVisible(view.limits is not None)
-        self.follow_path.setChecked(view.follow_path)
+        self.follow_path.setChecked(self._workspace.frames_path)
         for widget in (*self.pair, self._pair_label):
             widget.setVisible(has_choice and not projection.is_line)
         for box, index in zip(self.pair, projection.pair, strict=True):

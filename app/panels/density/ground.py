@@ -16,6 +16,7 @@ from samplers.core.weights import weighted_dots
 from sim.targets.truth import Marginal
 
 STRIP = 26  # the depth of a marginal, in pixels
+RECEDED = 0.25  # of their usual opacity, for the draws behind a transition that is being explained
 _LINKED_DRAWS = 8
 _DOT, _HEAD, _HEAVIEST_DOT = 4, 17, 18  # pixels
 
@@ -98,7 +99,7 @@ def paint_history(history: History, exact: list[Marginal | None], sketch: Sketch
 
 def paint_draws(sketch: Sketch, trails: list[Trail], linked: bool, dimmed: bool) -> None:
     """Draws recede while a transition is being explained."""
-    opacity = 0.35 if dimmed else 0.75
+    opacity = 0.75 * (RECEDED if dimmed else 1.0)
     weights = np.concatenate([[], *(each.weights for each in trails if each.weights is not None)])
     largest = min(_DOT / np.sqrt(weights.mean()), _HEAVIEST_DOT) if weights.any() else _DOT
     for chain, trail in enumerate(trails):
@@ -130,7 +131,9 @@ def paint_heads(sketch: Sketch, trails: list[Trail], small: bool) -> None:
             sketch.plates.append(place)
             numbered.append((chain, trail.points[-1]))
         else:
-            sketch.marks(trail.points[-1:], "dot", theme.chain(chain), 8)
+            sketch.marks(
+                trail.points[-1:], "dot", faded(theme.chain(chain), 0.4 if small else 1), 8
+            )
     for chain, head in numbered:
         sketch.marks(head, "dot", theme.chain(chain), _HEAD)
         sketch.text(head, str(chain + 1), theme.colours.paper, size=0.8, bold=True)

@@ -104,7 +104,7 @@ class DensityPanel(Panel[_Inputs]):
         sight = Sight(projection, shown, done, chain, view.layer, is_paused, through)
         wanted = view.limits or self._path_limits(sight)
         layers = self.plot.gather(workspace.draws, run, sight, wanted, workspace.truth)
-        is_explaining = player is not None and player.stepping and not player.playing
+        is_explaining = player is not None and player.is_explaining
         curve = layers.heights if has_phase(run, frame) else None
         if run and curve and not projection.shows_dynamics:
             sampled = sight._replace(projection=projection.in_sampled_space)
@@ -124,7 +124,7 @@ class DensityPanel(Panel[_Inputs]):
         workspace, projection, run = self.workspace, layers.sight.projection, self.workspace.run
         self._divergences = layers.divergences
         assert workspace.draws is not None
-        if self.plot.is_new("bar", workspace.serial, view, projection):
+        if self.plot.is_new("bar", workspace.serial, view, projection, is_explaining):
             self.bar.follow(workspace.draws.space(projection.sampled).labels, projection)
         self.phase.setVisible(has_phase(run, frame))
         if run and frame and curve and curve.curve is not None:
@@ -140,7 +140,8 @@ class DensityPanel(Panel[_Inputs]):
             [("▲ divergence", BAD)] if layers.divergences and layers.divergences.places else []
         )
         legend += [("∷ f > M·g", BAD)] if layers.heights and len(layers.heights.violated) else []
-        has_marginal = any(layers.exact) and not projection.is_line
+        has_room = not (is_explaining and view.follow_path)  # for the marginals
+        has_marginal = has_room and any(layers.exact) and not projection.is_line
         whole = [*legend, ("╌ exact marginal", INK)] if has_marginal else legend
 
         def transition(sketch: Sketch, seen: Projection) -> None:
@@ -167,7 +168,7 @@ class DensityPanel(Panel[_Inputs]):
             # The marginal's entry is not worth a second line.
             sketch.legend(whole if sum(legend_widths(whole)) < self.plot.width() - 2 else legend)
 
-        self.plot.show_layers(workspace.draws, run, layers, over, is_explaining)
+        self.plot.show_layers(workspace.draws, run, layers, over, is_explaining, has_room)
         self.beside.setVisible(beside is not None)
         if beside:
 
@@ -175,7 +176,7 @@ class DensityPanel(Panel[_Inputs]):
                 paint_strips(sketch, view.strips, beside.sight.projection)
                 transition(sketch, beside.sight.projection)
 
-            self.beside.show_layers(workspace.draws, run, beside, path, is_explaining)
+            self.beside.show_layers(workspace.draws, run, beside, path, is_explaining, has_room)
 
     def _arrow_time(self, axes: Axes) -> float:
         run, frame = self.workspace.run, self.workspace.frame
@@ -197,7 +198,7 @@ class DensityPanel(Panel[_Inputs]):
     def _path_limits(self, sight: Sight) -> Limits | None:
         """A preview keeps the real transition's limits, or it would slide from under the mouse."""
         player = self.workspace.player
-        if not (self.workspace.view.follow_path and player and player.transition) or player.blurred:
+        if not (self.workspace.frames_path and player and player.transition):
             return None
         if player.what_if is None and self.plot.is_new("path", player.transition, sight.projection):
             usual = self.plot.usual_limits(self.workspace.draws or player.run, sight)

@@ -133,15 +133,18 @@ class DensityPicture(DensityPlot):
         layers: Layers,
         over: Callable[[Sketch], None] = lambda _: None,
         is_explaining: bool = False,
+        has_marginals: bool = True,
     ) -> None:
         """The draws recede while a transition, which `over` paints, is being explained."""
         sight, heights, history, exact, divergences, leftovers = layers
         if self.is_new("heights", heights):
             self.heights.show_with(partial(ground.paint_heights, heights) if heights else None)
         projection, is_markov = sight.projection, run is None or run.spec.tuning.is_markov
-        self.margins = (3, 6, 15, 3) if projection.is_line else MARGINS
-        if self.is_new("history", history, exact, projection.is_line and heights):
-            painter = partial(ground.paint_history, history, exact) if history else None
+        self.margins = (3, 6, 15, 3) if projection.is_line or not has_marginals else MARGINS
+        self.history.setOpacity(ground.RECEDED if is_explaining else 1.0)
+        if self.is_new("history", history, exact, projection.is_line and heights, has_marginals):
+            marginals = exact if has_marginals else []
+            painter = partial(ground.paint_history, history, marginals) if history else None
             if history and projection.is_line:
                 painter = partial(ground.paint_bars, history, heights)
             self.history.show_with(painter)
@@ -151,13 +154,15 @@ class DensityPicture(DensityPlot):
 
         def paint(sketch: Sketch) -> None:
             is_path = is_markov and space.walkers == 1
-            ground.paint_draws(sketch, trails, is_path, dimmed=is_markov and is_explaining)
+            ground.paint_draws(sketch, trails, is_path, dimmed=is_explaining)
             if divergences and is_explaining:  # out of the way of the path in hand
                 sketch.dots(divergences.points, BAD.faded(0.3), 3)
             elif divergences:
                 sketch.marks(divergences.points, "triangle", BAD, 9)
             if leftovers:
+                sketch.painter.setOpacity(2 * ground.RECEDED if is_explaining else 1.0)
                 leftovers(sketch)
+                sketch.painter.setOpacity(1.0)
             ground.paint_heads(sketch, trails, small=is_explaining)
             over(sketch)
             label = heights.label if heights else ""  # one parameter's draws lie along the foot

@@ -1,20 +1,22 @@
 """Drawing at data coordinates, with marks whose sizes are in pixels and follow the theme."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import lru_cache, partial
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPolygonF
 
-from app.panels.drawing.labels import clear_place
+from app.panels.drawing.labels import Strokes, clear_place
+from app.panels.typeset.block import block
 from app.theme import Colour, faded, theme
-from samplers.canvas import BAD, BORDER, INK, MUTED, SOLID, Canvas, Dash, Range
+from samplers.canvas import BAD, BORDER, DOTTED, INK, MUTED, SOLID, Canvas, Dash, Range
 from samplers.core.records import Array
 from samplers.formatting import figure
+from samplers.markup import SUBSCRIPTED
 
 GUTTER = 64  # pixels to the left of a canvas's rows, for their names
 _FAR = 20_000  # pixels; Qt is slow to draw, or fails, much further out than this
@@ -76,19 +78,32 @@ class Sketch(Axes, Canvas):
         super().__init__(frame, x, y)
         self.painter, self.unit, self.hair = painter, self.gain / theme.scale, 1 / theme.scale
         self.plates: list[QRectF] = []  # of the backed texts so far, which later ones keep off
-        self._held_back: list[Callable[[], None]] | None = None
+        self._strokes: Strokes | None = None
+        self._held_back: list[tuple[QPointF, QRectF, str, QFont, Colour]] = []
 
     @contextmanager
     def labels_on_top(self) -> Iterator[None]:
-        """Backed texts wait until the end, so that no later arrow strikes them through."""
-        labels: list[Callable[[], None]] = []
-        self._held_back = labels
+        """Backed texts wait until the end, and then keep off all that was drawn meanwhile. One
+        that has to go far is tied to its point."""
+        self._strokes = strokes = Strokes(self.frame)
         try:
             yield
         finally:
-            self._held_back = None
-        for write in labels:
-            write()
+            self._strokes, labels, self._held_back = None, self._held_back, []
+        for point, wanted, text, font, colour in labels:
+            self.plates.append(box := strokes.place(wanted, self.plates))
+            near = QPointF(
+                np.clip(point.x(), box.left(), box.right()),
+                np.clip(point.y(), box.top(), box.bottom()),
+            )
+            if QLineF(point, near).length() > box.height() and self.frame.contains(point):
+                self.painter.setPen(theme.pen(colour, self.hair, DOTTED))
+                self.painter.drawLine(point, near)
+            self._write(box, text, font, colour, backed=True)
+
+    def _note(self, starts: Array, ends: Array) -> None:
+        if self._strokes:
+            self._strokes.add(starts, ends)
 
     def keep_clear(self, points: ArrayLike, size: float) -> None:
         """Later labels stand aside for marks of that size."""
@@ -128,13 +143,15 @@ class Sketch(Axes, Canvas):
     ) -> None:
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, bool(width))
         self.painter.setPen(theme.pen(colour, width, style))
-        self.painter.drawPolyline(polygon(self.pixels(points)))
+        self.painter.drawPolyline(polygon(pixels := self.pixels(points)))
+        self._note(pixels[:-1], pixels[1:])
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def segments(
         self, starts: ArrayLike, ends: ArrayLike, colour: Colour, width: float = 1.0
     ) -> None:
         ends_of = np.hstack([self.pixels(starts), self.pixels(ends)])
+        self._note(ends_of[:, :2], ends_of[:, 2:])
         self.painter.setPen(theme.pen(colour, width))
         self.painter.drawLines(
             [QLineF(*row) for row in ends_of[np.isfinite(ends_of).all(1)].tolist()]
@@ -156,7 +173,10 @@ class Sketch(Axes, Canvas):
         painter, radius, hollow = self.painter, size * theme.scale / 2, shape in ("ring", "cross")
         painter.setPen(theme.pen(colour, 1.6) if hollow else theme.pen(theme.colours.paper))
         painter.setBrush(Qt.GlobalColor.transparent if hollow else theme.colour(colour))
-        for x, y in self.pixels(points).tolist():
+        pixels = self.pixels(points)
+        for slant in ([radius, radius], [radius, -radius]):
+            self._note(pixels - slant, pixels + slant)
+        for x, y in pixels.tolist():
             if not math.isfinite(x + y):
                 continue
             if shape == "cross":
@@ -181,6 +201,7 @@ class Sketch(Axes, Canvas):
             return
         along = (tip - tail) / length * min((5 + 2 * width) * theme.scale, length)
         across = 0.42 * np.array([-along[1], along[0]])
+        self._note(np.array([tail, tip - along + across]), np.array([tip, tip - along - across]))
         self.painter.setPen(theme.pen(colour, width, style))
         self.painter.drawLine(QLineF(*tail, *(tip - 0.8 * along)))
         self.painter.setPen(Qt.PenStyle.NoPen)
@@ -216,19 +237,26 @@ class Sketch(Axes, Canvas):
         font = theme.font(size, bold)
         width, height = QFontMetricsF(font).horizontalAdvance(text) + 6, font.pixelSize() * 1.3
         box = QRectF(x - anchor[0] * width, y - anchor[1] * height, width, height)
+        if backed and self._strokes:
+            self._held_back.append((QPointF(*self.pixels(point)[0]), box, text, font, colour))
+            return
         if backed:
             self.plates.append(box := clear_place(box, self.frame, self.plates))
-        write = partial(self._write, box, text, font, colour, backed)
-        if backed and self._held_back is not None:
-            self._held_back.append(write)
-        else:
-            write()
+        self._write(box, text, font, colour, backed)
 
     def _write(self, box: QRectF, text: str, font: QFont, colour: Colour, backed: bool) -> None:
         if backed:
             self.painter.setPen(Qt.PenStyle.NoPen)
             self.painter.setBrush(faded(theme.colours.paper, 0.82))
             self.painter.drawRoundedRect(box, 3, 3)
+        if SUBSCRIPTED.search(text):
+            words = block(text, font)
+            words.paint(
+                self.painter,
+                box.center() - QPointF(words.width, words.height) / 2,
+                theme.colour(colour),
+            )
+            return
         self.painter.setFont(font)
         self.painter.setPen(QPen(theme.colour(colour)))
         self.painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)

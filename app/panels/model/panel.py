@@ -39,7 +39,7 @@ class _Strip(QFrame):
 
 
 class ModelPanel(Panel[tuple[object, ...]]):
-    needs = "nothing"
+    needs, shows_draws = "nothing", False
 
     def __init__(self, workspace: Workspace, editor: Editor) -> None:
         super().__init__(workspace)

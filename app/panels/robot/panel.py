@@ -46,7 +46,7 @@ class RobotPanel(Panel[_Inputs | None]):
         self._glide = 0.0  # seconds of it that are left
         self._followed: tuple[int, Point, float] = (-1, (0.0, 0.0), 0.0)  # run, gains, since
         self._fans: tuple[object, ...] = ()
-        self._caption = ["", ""]
+        self._caption, self._was_playing = ["", ""], True
         self._lay_out()
         self.playback.ticked.connect(self._glide_on)
         self.playback.moved.connect(self._show_step)
@@ -78,6 +78,9 @@ class RobotPanel(Panel[_Inputs | None]):
             self.shot = self._goal = None
             return _TEXTS["no_plant"]
         gains, source, pinned, prior, posterior, is_playing = inputs
+        if is_playing != self._was_playing:  # its own button still works between these
+            self._was_playing = is_playing
+            self.playback.play(is_playing)
         workspace = self.workspace
         assert workspace.run
         target = workspace.run.target

@@ -1,14 +1,23 @@
 """Words and formulas, broken into lines of a given width, for any painter."""
 
 import math
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QTextLayout, QTextOption
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetricsF,
+    QPainter,
+    QTextCharFormat,
+    QTextLayout,
+    QTextOption,
+)
 
 from app.panels.typeset.outlines import Outline, outline
-from samplers.markup import formula, pieces, plain
+from samplers.markup import SUBSCRIPTED, formula, pieces, plain
 
 UNBOUNDED = 1e6
 MATHS_SIZE = 1.16  # its letters are then as tall as the words'
@@ -57,14 +66,15 @@ class Block:
 
     def _add(self, paragraph: str, centred: bool) -> None:
         words, formulas = self._hold_places(paragraph)
-        layout = QTextLayout(words, self._font)
+        lowered = [_subscript(words, name) for name in SUBSCRIPTED.finditer(words)]
+        layout = QTextLayout(SUBSCRIPTED.sub("k\N{WORD JOINER}\\1", words), self._font)
         option = QTextOption(
             Qt.AlignmentFlag.AlignHCenter if centred else Qt.AlignmentFlag.AlignLeft
         )
         option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         layout.setTextOption(option)
         layout.setCacheEnabled(True)
-        layout.setFormats([self._gap(each) for each in formulas])
+        layout.setFormats([*map(self._gap, formulas), *lowered])
         layout.beginLayout()
         spare = (_LEADING * self._em - self._metrics.height()) / 2
         while (line := layout.createLine()).isValid():
@@ -92,7 +102,7 @@ class Block:
             if shape := is_formula and outline(text, is_display):
                 fitting = (self._room - self._em / 2) / (shape.box.width() + 2 * _SIDE)
                 em = max(min(usual, fitting), _SMALLEST_SHARE * usual)
-                formulas.append(_Set(shape, em, len(words.encode("utf-16-le", "replace")) // 2))
+                formulas.append(_Set(shape, em, _units(words)))
                 words += _BLANK
             else:
                 spelt = plain(formula(text)) if is_formula else text
@@ -105,6 +115,18 @@ class Block:
         gap.format.setFontLetterSpacingType(QFont.SpacingType.AbsoluteSpacing)
         gap.format.setFontLetterSpacing(width - self._metrics.horizontalAdvance(_BLANK))
         return gap
+
+
+def _units(text: str) -> int:
+    """Its length, as Qt counts."""
+    return len(text.encode("utf-16-le", "replace")) // 2
+
+
+def _subscript(words: str, name: re.Match[str]) -> QTextLayout.FormatRange:
+    lowered = QTextLayout.FormatRange()
+    lowered.start, lowered.length = _units(words[: name.start(1)]), len(name[1])
+    lowered.format.setVerticalAlignment(QTextCharFormat.VerticalAlignment.AlignSubScript)
+    return lowered
 
 
 def block(text: str, font: QFont, width: float = UNBOUNDED, centred: bool = False) -> Block:

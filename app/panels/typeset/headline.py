@@ -28,5 +28,8 @@ class Headline(QLabel):
         self.setText(next(fitting, ""))
         self.setToolTip("" if self.text() == text else as_html(text))
 
+    def clear(self) -> None:
+        self.show_text("")
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.show_text(self.whole)

@@ -17,7 +17,8 @@ def mathml(latex: str, display: bool) -> Element:
 
     if len(latex) > _LONGEST or _MACRO.search(latex):
         raise ValueError(latex)
-    tree = denamespace(fromstring(tex2mml(re.sub(r"\\sim\b", "∼", latex), inline=not display)))
+    latex = re.sub(r"\\sim\b", "∼", latex).replace("′", "'")
+    tree = denamespace(fromstring(tex2mml(latex, inline=not display)))
     if _work(tree) > _MOST_WORK:
         raise ValueError(latex)
     for element in tree.iter():

@@ -26,6 +26,9 @@ Indices = NDArray[np.int64] | list[int]
 FURTHEST = 1e50  # from the origin, that the density's axes go
 CURVE_SPAN = (-0.1, 1.22)  # up the picture of one parameter, whose density peaks at 1
 _FITTED_DRAWS = 5000
+# A short path is shown with this share of the usual view on each side, which holds a contour or
+# two, but in no more than so many times the room that it needs.
+_SURROUNDINGS, _MOST_SURROUNDINGS = 0.1, 2.0
 _FINEST = 1e-9  # the narrowest view, as a share of its distance from the origin
 _STATES: WeakKeyDictionary[Recording, dict[object, Array]] = WeakKeyDictionary()
 
@@ -154,6 +157,9 @@ class Projection:
         """Limits that hold a transition's states and landmarks, with room for their arrows."""
         low = recording.whole.extent[0]
         points = self.states(recording, recording.whole.states)
+        if not story.tuning.is_markov:  # its draw owes nothing to state 0, and may fall anywhere
+            held = np.vstack([np.transpose(usual), points[1:], story.landmarks(recording, self)])
+            return self._limits(np.array([span_of(each, 0.05) for each in held.T]))
         if not (np.abs(points[-low]) < FURTHEST).all():
             return usual
         widths = np.ptp(usual, axis=1)
@@ -167,7 +173,9 @@ class Projection:
         middle = (held.min(axis=0) + held.max(axis=0)) / 2
         needed = (0.55 if len(marks) else 0.5) * np.ptp(held, axis=0)
         needed = np.maximum(needed, 1000 * _FINEST * np.abs(middle))
-        reach = widths * max(float((needed / widths).max()), 0.002)
+        shares = needed / widths
+        least = np.clip(_SURROUNDINGS, 0.7 * shares.max(), _MOST_SURROUNDINGS * shares.max())
+        reach = widths * np.maximum(shares, max(least, 0.002))
         return self._limits(np.stack([middle - reach, middle + reach], axis=1))
 
     def points(self, positions: Array) -> Array:

@@ -96,4 +96,5 @@ def build_noncentred(dim: int | None = None) -> Target:
         sampled_parameters=(*(f"{x}·exp(−y/2)" for x in target.parameters[:-1]), "y"),
         sampled_view=np.repeat([[-4.0, 4.0], [-11.0, 11.0]], [target.dim - 1, 1], axis=0),
     )
-    return replace(target, transform=transform)
+    precision = np.repeat([[1.0, SD**-2]], [target.dim - 1, 1], axis=1)
+    return replace(target, transform=transform, precision=precision)

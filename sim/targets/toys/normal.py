@@ -42,5 +42,6 @@ def build(dim: int, envelope_sd: float) -> Target:
         view=np.tile([-4.0, 4.0], (dim, 1)),
         find_truth=lambda _: Truth((Marginal.normal(),) * dim, "formula"),
         find_envelope=lambda _: envelope,
+        precision=np.ones((1, dim)),
         log_marginal=lambda pairs: -0.5 * (pairs**2).sum(axis=-1),
     )

@@ -25,6 +25,18 @@ def test_each_page_shows_what_its_text_asserts(path):
         assert not failed_checks(page), page.title
 
 
+def test_the_trees_that_are_on_screen_are_those_that_the_nuts_lesson_describes():
+    pages = read_lesson(next(p for p in LESSONS if "nuts" in p.stem)).pages
+    for page, steps in zip(pages, (15, 63, 15), strict=True):
+        run = rerun(page.scene).run
+        run.advance(page.stops[-1])
+        for shown in (run.replay(0, run.warmup), run.replay(0, page.stops[-1] - 1)):
+            assert shown.draw.evaluations == steps
+    low, high = (stepped := run.replay(0, run.warmup)).whole.extent
+    assert low < stepped.chosen < high
+    assert (stepped.chosen - low) // 8 != -low // 8  # in the half that does not hold the start
+
+
 def test_a_page_with_another_pages_scene_fails_its_checks():
     timid, bold = read_lesson(next(p for p in LESSONS if "balance" in p.stem)).pages[-2:]
     assert len(failed_checks(timid.model_copy(update={"scene": bold.scene}))) == 2

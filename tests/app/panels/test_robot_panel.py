@@ -59,8 +59,14 @@ def test_while_playing_the_arm_glides_to_the_new_gains(open_panel):
 
 
 def test_playback_runs_by_itself_loops_pauses_and_scrubs(open_panel, qtbot):
-    panel, _ = open_panel()
+    panel, workspace = open_panel()
     playback, first = panel.playback, panel.shot.step
+    for is_playing in (False, True, False, True):  # the arm stops with the run
+        workspace.play(is_playing)
+        panel.refresh()
+        step = panel.shot.step
+        playback.advance(0.5)
+        assert (panel.shot.step != step) == is_playing
     qtbot.waitUntil(lambda: panel.shot.step != first)
     step = panel.shot.step
     playback.advance(6.0)

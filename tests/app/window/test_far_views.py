@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QPainter, QPicture
 
-from app.state.cursor import Cursor
 from app.state.density.projection import is_drawable
 
 RUNAWAY = {"sampler": "mh", "step_size": 50, "skip_metropolis": True, "adapt": False, "chains": 1}
@@ -16,10 +15,10 @@ RUNAWAY = {"sampler": "mh", "step_size": 50, "skip_metropolis": True, "adapt": F
 def test_zoom_to_path_follows_a_chain_that_runs_away(user):
     user.start(300, target="funnel-noncentred", **RUNAWAY)
     plot = user.panel("density").plot
-    user.workspace.look(follow_path=True)
+    user.workspace.look(space="reported")
     run, reached = user.player.run, []
     for iteration in range(0, run.warmup + 300, 50):
-        user.player.go(Cursor(0, iteration))
+        user.player.open(0, iteration)
         user.wait()
         plot.grab()
         assert is_drawable((plot.axes.x, plot.axes.y))
@@ -73,7 +72,6 @@ def test_an_error_in_painting_a_widget_is_kept_from_qt(user, monkeypatch):
     for name, module, kind in (
         ("robot", "robot.stage", "Stage"),
         ("robot", "robot.header", "Headline"),
-        ("robot", "robot.playback", "_PlayButton"),
         ("step", "pseudocode", "Pseudocode"),
     ):
         module = import_module(f"app.panels.{module}")
@@ -82,7 +80,7 @@ def test_an_error_in_painting_a_widget_is_kept_from_qt(user, monkeypatch):
             patch.setattr(sys, "excepthook", lambda _, error, __: reported.append(str(error)))
             patch.setattr(module, "QPainter", lambda _: 1 / 0)
             widget.grab()
-    assert reported == ["division by zero"] * 4
+    assert reported == ["division by zero"] * 3
 
 
 def test_draws_beyond_the_reach_of_the_axes_raise_nothing(user, tmp_path):

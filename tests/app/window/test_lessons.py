@@ -3,7 +3,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QLabel
 
 from app.lessons.playback import Stage
-from app.scenes.files import built_in
+from app.scenes.files import built_in, read_lesson
 
 MINE = """
 title = "<b>Mine</b>"
@@ -36,6 +36,8 @@ def test_a_learner_predicts_runs_and_is_told_why(user):
     user.click(panel.go)
     user.until(lambda: panel.go.text() == "Skip ahead")
     assert user.workspace.playing
+    assert not any(each.isVisible() for each in (panel.question, *panel.choices))
+    assert panel.verdict.text() == "You predict: 44%"
     user.click(panel.go)
     finish_page(user)
     assert panel.verdict.text() == "✗ Not so. The answer: 69%"
@@ -104,6 +106,8 @@ def test_a_clicker_alone_gives_a_whole_lesson_at_the_projector(lecturer, name):
         assert not panel.scroller.verticalScrollBar().maximum(), tutor.page.title
         if tutor.stage is Stage.STEPPING:
             stepped.add(user.player.cursor)
+            assert user.window.docks["density"].panel.plot.axes.frame.height() > 600
+            assert user.window.docks["step"].is_seen
         if tutor.stage is Stage.EXPLAINING:
             explained.append(tutor.number)
             assert all(map(lambda c, value: c.holds(value), tutor.page.checks, tutor.values))
@@ -117,30 +121,49 @@ def test_a_clicker_alone_gives_a_whole_lesson_at_the_projector(lecturer, name):
         assert x[1] - x[0] < 20
 
 
-def test_page_up_retraces_steps_and_pages_and_outside_a_lesson_the_keys_step(user, tmp_path):
-    scene = 'scene.run = { target = "normal", sampler = "hmc", steps = 2, warmup = 0 }'
-    pages = [f'[[pages]]\ntitle = "Page {n}"\ntext = "Look."\n{scene}\n' for n in (1, 2, 3)]
-    pages[1] += 'play = [{ draws = 1, pace = "by event" }]\n'
-    (tmp_path / "talk.toml").write_text('version = 2\ntitle = "Talk"\n' + "".join(pages), "utf-8")
-    tutor = user.window.tutor
+def test_page_up_undoes_each_press_across_pages_and_after_finish(user, tmp_path):
+    scene = 'scene.run = { target = "normal", sampler = "hmc", steps = 2, warmup = 0, seed = %d }'
+    pages = [f'[[pages]]\ntitle = "Page {n}"\ntext = "Look."\n{scene % n}\n' for n in (1, 2)]
+    pages[1] += 'play = [{ draws = 1, pace = "by event" }, { draws = 2, pace = "by draw" }]\n'
+    (tmp_path / "talk.toml").write_text(MINE + "".join(pages), "utf-8")
+    tutor, workspace = user.window.tutor, user.workspace
     user.give_file(tmp_path / "talk.toml", user.window.action("open").trigger)
-    panel = user.panel("lesson")
-    assert not (panel.question.isVisible())
-    assert not (panel.choices[0].isVisible())
-    user.press("PgDown", "PgDown", "PgDown")
-    assert (tutor.number, user.player.cursor.event) == (1, 2)
-    user.press("PgUp")
-    assert user.player.cursor.event == 1
-    user.press("PgUp", "PgUp", "PgUp")
-    assert tutor.number == 0
-    user.press("PgDown")
-    while tutor.number == 1:
-        assert user.player.cursor.iteration == 0
+    user.keep_only("lesson")
+    user.press("2")
+
+    def on_screen():
+        said = tutor.lesson and (tutor.number, tutor.stage, tutor.choice, tutor.values)
+        return said, workspace.run.spec, user.player.cursor, workspace.shown
+
+    seen = []
+    while tutor.lesson:
+        seen.append(on_screen())
         user.press("PgDown")
-    user.press("PgDown")
-    assert tutor.lesson is None
-    user.press("PgDown", "PgDown", "PgUp")
-    assert user.player.cursor.event == 1
+        user.until(lambda: tutor.stage not in (Stage.RUNNING, Stage.MEASURING))
+        user.wait()
+    assert len(seen) > 8
+    finished = user.player.cursor
+    user.press("PgDown")  # outside a lesson, the keys step
+    assert user.player.cursor > finished[:2]
+    user.press("PgUp")
+    assert (tutor.lesson, user.player.cursor) == (None, finished)
+    for before in reversed(seen):
+        user.press("PgUp")
+        assert on_screen() == before
+
+
+def test_page_up_undoes_a_skip_and_returns_to_the_lesson_before(user):
+    tutor, (*_, first, _) = user.window.tutor, built_in("lessons")[:3]
+    tutor.open(first)
+    tutor.turn_to(last := len(tutor.lesson.pages) - 1)
+    user.wait()
+    click(user, "PgDown")
+    values = tutor.values
+    user.press("PgDown", "PgUp")
+    assert (tutor.lesson, tutor.number, tutor.values) == (read_lesson(first), last, values)
+    tutor.go_back()
+    user.until(lambda: user.workspace.playing)
+    assert (tutor.stage, user.player.cursor.done < 100) == (Stage.RUNNING, True)
 
 
 def test_the_schools_lesson_ends_on_a_cure_that_a_clicker_alone_brings_up(lecturer):

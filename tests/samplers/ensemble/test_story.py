@@ -11,5 +11,5 @@ def test_the_stretch_and_the_ratio_follow_from_the_figures_given():
         u, z = told.expected
         assert told == [u, (1 + u) ** 2 / 2]
         test = frame._replace(number=frame.number + 1)
-        told = said("= # times f(y) / f(x) = # is #", run.story.narrate(test, False).text)
+        told = said("= # times f(θ′) / f(θ) = # is #", run.story.narrate(test, False).text)
         assert told == [z**2, told.expected[1], z**2 * told.expected[1]]

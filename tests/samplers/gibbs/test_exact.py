@@ -64,7 +64,7 @@ def test_the_invariance_test_catches_each_planted_bug(tmp_path):
 
 
 def test_on_a_correlated_normal_it_mixes_as_exact_gibbs_does():
-    run = sampled(50_000, target="correlated", sampler="gibbs")
+    run = sampled(50_000, target="correlated", sampler="gibbs", exact_conditionals=False)
     x = kept(run, 0)
     assert errors_from((x[:, 1:] - x[:, :-1]) ** 2 / 2, 1 - 0.95**2) < LIMIT
     # The variance of a long batch's mean is IACT / length, and IACT = (1 + ρ²) / (1 − ρ²).

@@ -11,7 +11,7 @@ from tests.support.runs import frames, said, sampled
 
 @pytest.fixture(scope="module")
 def run():
-    return sampled(12, target="normal", dim=3, sampler="gibbs", chains=1)
+    return sampled(12, target="normal", dim=3, sampler="gibbs", exact_conditionals=False, chains=1)
 
 
 def test_each_test_quotes_the_density_where_the_sweep_has_got_to(run):
