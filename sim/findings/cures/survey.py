@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samplers.core.records import Array
+from sim.posterior import spread
 from sim.targets.target import Target
 
 MOST_COUPLED = 600  # coordinates, above which the whole Hessian is too dear
@@ -83,6 +84,10 @@ class Survey:
     def typical(self) -> Array:
         """The points, those of middling density first."""
         return self.points[np.argsort(np.abs(self.log_values - np.median(self.log_values)))]
+
+    @cached_property
+    def spreads(self) -> Array:
+        return spread(self.points)
 
     @cached_property
     def gradients(self) -> Array:
