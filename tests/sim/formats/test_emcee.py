@@ -52,7 +52,7 @@ def test_a_file_that_was_stopped_early_gives_only_the_steps_that_it_reached(tmp_
     assert (fit.walkers, fit.length) == (32, 12 * 32)
     assert np.array_equal(fit["x"][0], backend.get_chain(flat=True))
     emcee.backends.HDFBackend(tmp_path / "chain.h5", name="other").reset(8, 2)
-    with pytest.raises(InputError, match=r"several runs \(mine, other\)"):
+    with pytest.raises(InputError, match=r"several runs \(mine and other\)"):
         leapscope.load(tmp_path / "chain.h5")
 
 
