@@ -1,5 +1,6 @@
 """The `leapscope` command."""
 
+import gc
 import io
 import signal
 import sys
@@ -12,11 +13,13 @@ from sim.formats.atomic import discard_drafts
 
 _WINDOWED = "--windowed"  # a menu entry passes it first, since nobody reads its standard error
 _LAST_LINES = 30
+_NEW_OBJECTS = 50_000  # between collections; at 700, those during imports take a tenth of start-up
 
 
 def main(arguments: list[str] | None = None) -> None:
     """Exit with 2 for bad input, and with 1 for a run that cannot go on."""
     arguments = sys.argv[1:] if arguments is None else arguments
+    gc.set_threshold(_NEW_OBJECTS)
     _end_tidily_on_signals()
     if arguments[:1] == [_WINDOWED]:
         _run_windowed(arguments[1:])

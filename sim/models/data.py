@@ -121,7 +121,7 @@ def read(path: Path) -> dict[str, Json]:
     if path.suffix.lower() in _DUMPS:
         from sim.models import rdump  # Lark is slow to import
 
-        return rdump.parse(read_text(path, MAX_BYTES), str(path))
+        return once_each(rdump.parse(read_text(path, MAX_BYTES), str(path)), str(path))
     is_zipped = path.suffix.lower() == ".zip" and path.is_file()
     return parse(_unzipped(path) if is_zipped else read_text(path, MAX_BYTES), str(path))
 

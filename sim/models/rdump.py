@@ -2,13 +2,14 @@
 
 import math
 import re
+from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 from lark import Lark, Token, Transformer, v_args
 from lark.exceptions import UnexpectedInput, VisitError
 
-from sim.models.data import Json, once_each
 from sim.models.errors import MAX_NUMBERS, TOO_MANY_NUMBERS, ModelError
 
 # A list is one token, since a token for each of millions of numbers would take gigabytes.
@@ -25,12 +26,14 @@ LIST: /c\s*\([^()]*\)/
 NUMBER: /[-+]?((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?L?|Inf|NaN|NA|TRUE|FALSE)/
 %ignore /\s+/
 """
+_Value = float | list[Any] | None  # the lists of an array are nested
+Entries = Sequence[tuple[str, _Value]]
 _WORDS = {"NA": None, "TRUE": 1, "FALSE": 0}
 _NOT_A_DUMP = "not R's dump format, which has only numbers, as in y <- c(0.5, 1.2)"
 
 
 @v_args(inline=True)
-class _Values(Transformer[Token, dict[str, Json]]):
+class _Values(Transformer[Token, Entries]):
     def __init__(self, file: str) -> None:
         super().__init__()
         self._file, self._count = file, 0
@@ -40,10 +43,10 @@ class _Values(Transformer[Token, dict[str, Json]]):
         if self._count > MAX_NUMBERS:
             raise ModelError(TOO_MANY_NUMBERS, self._file, line)
 
-    def start(self, *entries: tuple[str, Json]) -> dict[str, Json]:
-        return once_each(entries, self._file)
+    def start(self, *entries: tuple[str, _Value]) -> Entries:
+        return entries
 
-    def entry(self, name: Token, value: Json) -> tuple[str, Json]:
+    def entry(self, name: Token, value: _Value) -> tuple[str, _Value]:
         return name.strip("\"'`"), value
 
     def number(self, text: str) -> float | None:
@@ -69,7 +72,7 @@ class _Values(Transformer[Token, dict[str, Json]]):
         step = 1 if last >= first else -1
         return [*range(first, last + step, step)]
 
-    def shaped(self, values: Json, shape: int | list[int]) -> Json:
+    def shaped(self, values: _Value, shape: int | list[int]) -> _Value:
         """R's first index changes fastest."""
         array = np.array(values, dtype=object).reshape(shape, order="F")
         if not array.size:  # each empty row is still a list
@@ -82,7 +85,7 @@ def _parser() -> Lark:
     return Lark(_GRAMMAR, parser="lalr")
 
 
-def parse(text: str, file: str) -> dict[str, Json]:
+def parse(text: str, file: str) -> Entries:
     try:
         return _Values(file).transform(_parser().parse(re.sub("#.*", "", text)))
     except UnexpectedInput as error:

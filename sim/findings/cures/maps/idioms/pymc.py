@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 
 from samplers.core.records import Array
+from samplers.formatting import listed
 from sim.findings.case import variable
 from sim.findings.cures.carrier import Places
 from sim.findings.cures.maps.idioms.idiom import (
@@ -38,7 +39,6 @@ from sim.findings.cures.maps.idioms.priors import (
 from sim.findings.cures.maps.kinds import Hold, Ordering, Rescaling, Walk
 from sim.findings.cures.maps.space import FREE, Space
 from sim.findings.cures.text.code import Unfit
-from sim.findings.words import listed
 from sim.models.bounds import Bounds
 from sim.targets.target import Target
 

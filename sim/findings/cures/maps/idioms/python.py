@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 
 from samplers.core.records import Array
+from samplers.formatting import listed
 from sim.findings.cures.carrier import Places
 from sim.findings.cures.maps.idioms.idiom import (
     Formulas,
@@ -26,7 +27,6 @@ from sim.findings.cures.maps.idioms.idiom import (
 from sim.findings.cures.maps.kinds import Hold
 from sim.findings.cures.maps.space import FREE, Space
 from sim.findings.cures.text.code import Unfit
-from sim.findings.words import listed
 from sim.targets.target import Target
 
 _MOST_NAMED = 12  # in a list that is written out

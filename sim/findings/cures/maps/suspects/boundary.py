@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from samplers.core.records import Array
+from samplers.formatting import listed
 from sim.findings.cures.carrier import Places
 from sim.findings.cures.change import Change
 from sim.findings.cures.maps.idioms.idiom import Idiom
@@ -12,7 +13,6 @@ from sim.findings.cures.maps.kinds import Bounding
 from sim.findings.cures.maps.suspects import Remap, remap, short
 from sim.findings.cures.survey import MOST_COUPLED, Survey
 from sim.findings.edges import edge_between
-from sim.findings.words import listed
 from sim.models.bounds import Bounds
 
 _POINTS = 4  # from which an edge must be found in the same place

@@ -10,6 +10,7 @@ import numpy as np
 from samplers.core.records import Array
 from samplers.dynamics.straightening.layers import CONDITIONAL
 from samplers.dynamics.straightening.map import Hierarchy, Layer, Straightening
+from samplers.formatting import listed
 from sim.findings.cures.carrier import Places
 from sim.findings.cures.change import Change
 from sim.findings.cures.maps.idioms.idiom import Idiom
@@ -17,7 +18,6 @@ from sim.findings.cures.maps.kinds import Location, Rescaling, Scale, Walk
 from sim.findings.cures.maps.space import Space
 from sim.findings.cures.maps.suspects import Remap, remap, short
 from sim.findings.cures.survey import MOST_COUPLED, Survey
-from sim.findings.words import listed
 from sim.straightened import fit_straightening
 
 _POINTS = 150

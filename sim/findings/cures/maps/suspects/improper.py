@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from samplers.core.records import Array
+from samplers.formatting import listed
 from sim.findings.cures.change import Change
 from sim.findings.cures.maps.idioms.idiom import Idiom
 from sim.findings.cures.maps.kinds import Hold, Holding
@@ -13,7 +14,6 @@ from sim.findings.cures.maps.space import FREE, POSITIVE, Space
 from sim.findings.cures.maps.suspects import Remap, remap, short
 from sim.findings.cures.shape import never_falls
 from sim.findings.cures.survey import MOST_COUPLED, Survey
-from sim.findings.words import listed
 
 _LEAST = 2.5  # of a normal prior's sd, which is weak on a link's scale
 _RISEN = 0.8  # the share of its whole rise that the density has made, one sd out

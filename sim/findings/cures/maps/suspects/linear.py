@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from samplers.core.records import Array
+from samplers.formatting import listed
 from sim.findings.cures.carrier import Places
 from sim.findings.cures.change import Change
 from sim.findings.cures.maps.idioms.idiom import Idiom, Level
@@ -14,7 +15,6 @@ from sim.findings.cures.maps.space import Space
 from sim.findings.cures.maps.suspects import Remap, remap, short
 from sim.findings.cures.shape import TIED, flat_together, is_level, softest, spread_of
 from sim.findings.cures.survey import MOST_COUPLED, Survey
-from sim.findings.words import listed
 
 _MOST = 16  # coordinates, beyond which the formulas could not be read
 _SLIGHT = 0.05  # of an sd given the rest: what may be lost by rounding a number

@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from samplers.core.records import Array
+from samplers.formatting import listed
 from sim.findings.cures.carrier import Places
 from sim.findings.cures.change import Change
 from sim.findings.cures.maps.idioms.idiom import Idiom
@@ -15,7 +16,6 @@ from sim.findings.cures.maps.space import POSITIVE, Space
 from sim.findings.cures.maps.suspects import Remap, remap
 from sim.findings.cures.shape import FOLDED, high_chains, is_parted, modes_in_words
 from sim.findings.cures.survey import Survey
-from sim.findings.words import listed
 from sim.models.bounds import Bounds
 
 _MOST_LABELS, _MOST_TRIED, _MOST_LOOKED_AT = 12, 3, 12
