@@ -53,7 +53,7 @@ def say(template: str, *values: object) -> str:
             elif is_figures(left[-1]):
                 filled += _figures(left.pop()) + after
             else:
-                said += _ended(filled) + _TIE * filled.endswith(" ")
+                said += _ended(filled) + (_TIE if filled.endswith(" ") else "")
                 said += re.sub("(?<!,) ", _TIE, left.pop())
                 said, filled = f"{said} " if after.startswith(" ") else said, after
         said += _ended(filled, is_display) if is_formula else filled

@@ -73,8 +73,10 @@ class FunctionStory(Story):
         else:
             ending = "stays, and that point counts again" if _is_start(frame) else "moves"
             text = say(f"step returns $%s$, so the chain {ending}.", place)
-            text += f" Only its first {MOST_CALLS:,} calls were shown." * (row > MOST_CALLS)
-        return Narration(text + _HIDDEN_STATE * (not path.is_faithful), (str(line or self._head),))
+            text += f" Only its first {MOST_CALLS:,} calls were shown." if row > MOST_CALLS else ""
+        return Narration(
+            text if path.is_faithful else text + _HIDDEN_STATE, (str(line or self._head),)
+        )
 
     def headline(self, frame: Frame) -> str:
         if not frame.recording.path.is_faithful:

@@ -7,7 +7,7 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from sim.models.errors import ModelError
 from sim.models.source import SUFFIXES, Data, Held, Source, is_pymc_model
@@ -61,7 +61,7 @@ def build(model: Source, trial: bool = True) -> "Target":
     """This runs a Python model's code. Only a small rewriting of a program that has passed its
     `trial` should go without one."""
     if model.held:
-        return model.held.build(model)
+        return cast("Target", model.held.build(model))
     module = "stan.target" if model.language == "stan" else "python_file"
     if trial:
         from sim.models.trial import prepare, try_out

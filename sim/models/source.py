@@ -16,10 +16,8 @@ from sim.models.data import Json
 from sim.models.errors import ModelError
 from sim.tables.frames import Frame, is_frame
 
-if TYPE_CHECKING:  # they load Lark and Numba
+if TYPE_CHECKING:  # it loads Lark
     from sim.models.stan.text import Fetch, StanText
-    from sim.targets.target import Target
-
 SUFFIXES: dict[str, Literal["stan", "python"]] = {".stan": "stan", ".py": "python"}
 _MAX_BYTES = 5_000_000
 
@@ -27,9 +25,10 @@ Data = str | os.PathLike[str] | Mapping[str, object] | Frame | None
 
 
 class Held:
-    """A model that exists only as an object in this program. It equals only itself."""
+    """A model that exists only as an object in this program. It equals only itself.
+    `build` gives its `Target`, whose module imports this one."""
 
-    def __init__(self, name: str, build: Callable[["Source"], "Target"]) -> None:
+    def __init__(self, name: str, build: Callable[["Source"], object]) -> None:
         self.name, self.build = name, build
 
     def __deepcopy__(self, _memo: object) -> Self:

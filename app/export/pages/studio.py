@@ -100,7 +100,7 @@ class Studio:
             story = run.story.seen_through(projection)
             told, givens = story.narrate(frame, player.split), story.givens(frame.recording)
         place = [projection.space.capitalize(), f"Chain {halt.cursor.chain + 1}, {when}"]
-        place += ["some steps later"] * halt.has_skipped
+        place += ["some steps later"] if halt.has_skipped else []
         where = ",  ".join([" · ".join(filter(None, place)), *givens])
         return Shot(tuple(self._newest[name] for name in names), where, told.words, told.lines)
 
