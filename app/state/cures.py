@@ -42,7 +42,7 @@ class Examined(NamedTuple):
 
 @dataclass(eq=False)
 class Inquiry:
-    """Into one model or fit. The job writes only `doing` and `share`."""
+    """Into one model or fit. The job writes `doing` and `share`, and `is_stopped` if it fails."""
 
     model: Source
     subject: Posterior | None  # until it has been examined
@@ -177,6 +177,10 @@ class Cures:
                 return [work(inquiry, Progress(hear, threads, stopper))]
             except Cancelled:
                 return []
+            except Exception:
+                if not stopper.cancelled:  # it is reported elsewhere, and must not seem to go on
+                    inquiry.is_stopped = True
+                raise
 
         def done(found: list[Value]) -> None:
             self._stopper = None
