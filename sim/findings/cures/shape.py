@@ -13,7 +13,7 @@ TIED = 8.0  # a coordinate's sd over its sd given the rest; trees grow with it
 _NARROW, _WIDE = 1e-3, 100.0  # sds that Stan's warm-up is slow to learn
 _DISTANT = 1000.0  # from Stan's starts
 _SOFT = 0.03  # the curvature along a shift, over that of its coordinates one by one
-_MOST_PARTNERS = 40
+_MOST_PARTNERS = (0, 40, 40, 16)  # from which none, one, two and three are chosen
 _LEVEL = 1e-3  # nats, over a shift of hundreds of sds: the density is exactly flat
 _DROP = 3.0  # nats, by which a density that never falls may yet dip
 FOLDED = 0.7  # the spread that is left once labels are sorted or signs turned, of what there was
@@ -56,13 +56,13 @@ def softest(
         / np.sqrt(abs(shifts[it] @ precision @ shifts[it]))
         for it in labels
     }
-    labels = sorted(labels, key=lambda label: -np.nan_to_num(pulls[label]))[:_MOST_PARTNERS]
+    labels = sorted(labels, key=lambda label: -np.nan_to_num(pulls[label]))[: max(_MOST_PARTNERS)]
     basis = np.array([shifts[each] for each in (name, *labels)])
     small = basis @ precision @ basis.T
     best, least = None, 2 * _SOFT * abs(np.diag(precision) @ shifts[name])
-    for count in (0, 1, 2):
+    for count, among in enumerate(_MOST_PARTNERS):
         bends = {}
-        for chosen in combinations(range(1, len(basis)), count):
+        for chosen in combinations(range(1, len(basis))[:among], count):
             for signs in product((-1, 1), repeat=count):
                 weights, places = np.array([1, *signs]), [0, *chosen]
                 partners = tuple(zip(signs, (labels[at - 1] for at in chosen), strict=True))

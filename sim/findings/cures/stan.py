@@ -11,6 +11,7 @@ from sim.findings.cures.rewrites import (
     Rewrite,
     boundary,
     combinations,
+    contrasts,
     discontinuity,
     first_written,
     funnel,
@@ -25,21 +26,23 @@ from sim.findings.cures.rewrites import (
 from sim.findings.cures.survey import Survey
 from sim.findings.cures.text.code import Unfit
 from sim.findings.cures.text.draft import Draft
-from sim.models.load import build
 from sim.models.source import Source
 from sim.models.stan.data import conformed
+from sim.models.stan.target import target_of
 from sim.targets.target import Target
 
 # If two cures work, the earlier names the cause. Those that the runtime can prove come first.
 SUSPECTS: tuple[Callable[[Draft, Survey], Iterator[Rewrite]], ...] = (
     boundary.suspect,
     ridge.suspect_flat,
+    partial(contrasts.suspect, is_flat=True),
     improper.suspect,
     modes.suspect,
     funnel.suspect,
     scale.suspect,
     inverted_funnel.suspect,
     ridge.suspect,
+    contrasts.suspect,
     combinations.suspect,
 )
 LAST_RESORTS = (
@@ -67,7 +70,7 @@ class StanVersion:
 
     @cached_property
     def target(self) -> Target:
-        return build(self.source, trial=False)
+        return target_of(self.source)
 
     @property
     def text(self) -> str:

@@ -130,7 +130,7 @@ class Generator:
 class Program:
     """A compiled program with its data. Any number of threads may evaluate it at once."""
 
-    def __init__(self, text: str, data: Mapping[str, Json]) -> None:
+    def __init__(self, text: str, data: Mapping[str, Json], is_quiet: bool = False) -> None:
         manifest = {"build_id": stanli.build_id(), "mir": compiled(text), "name": "model"}
         payload = json.dumps({**data, "__stanli": manifest}).encode()
         notes: list[str] = []
@@ -142,7 +142,7 @@ class Program:
         weakref.finalize(self, _destruct, self._handle).atexit = False
         if dropped := _DROPS_DERIVED.search("".join(notes)):
             raise StanError(dropped[1])
-        if notes:
+        if notes and not is_quiet:
             say("Part of this program is interpreted by stanli, which is slow.", once=True)
         self.free_names = _split(_free_names(self._handle))
         self.names = _split(_names(self._handle, True, True))

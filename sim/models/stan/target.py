@@ -27,15 +27,16 @@ _AFTER_PARAMETERS = ("transformed parameters", "model", "generated quantities")
 
 def build(source: Source) -> Target:
     printed = runtime.collect_prints()
-    return replace(_target(source), printed=printed)
+    return replace(target_of(source), printed=printed)
 
 
 def from_text(text: str, data: Mapping[str, object], file: str = "model.stan") -> Target:
     """Of a program with no includes. No file is read: `file` only names it in messages."""
-    return _target(Source(language="stan", file=file, text=text).with_data(data))
+    return target_of(Source(language="stan", file=file, text=text).with_data(data))
 
 
-def _target(source: Source) -> Target:
+def target_of(source: Source) -> Target:
+    """What it prints goes with the prints of the last program that was built."""
     text = source.stan_text()
     declared = text.declarations("parameters")  # first, as it refuses what is nested too deep
     data: dict[str, Json] = {}

@@ -10,7 +10,7 @@ from sim.findings.cures.text.code import Code, Unfit, headed, indexed, plus, rea
 from sim.findings.cures.text.densities import Density
 from sim.findings.cures.text.draft import Draft
 from sim.findings.cures.text.edits import Edits
-from sim.findings.cures.text.elements import RESHAPING, size_of, written_out
+from sim.findings.cures.text.elements import size_of, unwrapped, written_out
 from sim.findings.cures.text.slices import sliced
 
 # From each one's last argument, the Cholesky factor of its scale.
@@ -30,13 +30,7 @@ def members(draft: Draft, density: Density) -> tuple[str, Code]:
     if "array" in draft.type_of(left, statement):
         (counter,) = draft.counters(1, statement)
         head, left = f"for ({counter} in 1:{size_of(draft, left)})", read(indexed(left, counter))
-    left = written_out(draft, left, lambda _: True)
-    while left.is_call(*RESHAPING) or left.kind == "transpose":
-        left = left.parts[0]
-    if left.is_call("col", "row"):
-        whole, at = left.parts
-        left = read(indexed(whole, f":, {at}" if left.word == "col" else str(at)))
-    return head, left
+    return head, unwrapped(written_out(draft, left, lambda _: True))
 
 
 def pieces(member: Code) -> list[Code]:

@@ -91,6 +91,7 @@ def _undone(wanted: Array, value: Array, code: str) -> Iterator[tuple[Array, str
     if np.abs(value).min() > 0:
         yield wanted / value, f"{factor(code)} * {{}}"
         yield wanted * value, f"{{}} / {atom(code)}"
+        yield value / wanted, f"{factor(code)} / {{}}"
 
 
 def _pairs(wanted: Array, codes: list[str], table: Array) -> Iterator[str]:

@@ -15,7 +15,7 @@ from sim.findings.cures.rewrites.sites import is_alone, statement_for
 from sim.findings.cures.survey import Survey
 from sim.findings.cures.text.code import Code, Unfit, added, atom, minus, read, times
 from sim.findings.cures.text.densities import Density, densities, inlined
-from sim.findings.cures.text.draft import Draft, Statement
+from sim.findings.cures.text.draft import ELEMENTWISE, Draft, Statement
 from sim.findings.cures.text.edits import Edits
 from sim.findings.cures.text.elements import over_elements, written_out
 from sim.findings.cures.text.slices import sliced
@@ -61,10 +61,15 @@ def suspect(draft: Draft, survey: Survey) -> Iterator[Rewrite]:
             scales = draft.moved_by(*(read(each.scale) for each in found))
             lines = draft.lines(*(it.statement.node for it in own)) or draft.declaring(name)
             named = partial(_change, name, scales, lines)
-            shadow, partners = draft if own else shadowed.draft, _partners(draft, survey, name)
+            shadow, partners = (
+                draft if own else shadowed.draft,
+                _partners(draft, survey, name, scales),
+            )
             if own:
                 yield Rewrite(named(), [*_swaps(draft, name, own)])
-            for chosen in dict.fromkeys([partners, ()]):
+            for chosen in dict.fromkeys(
+                [partners, tuple(_linked(draft, it) for it in partners), ()]
+            ):
                 forms = (
                     partial(_centred, draft, shadow, name, found, chosen, is_restated)
                     for is_restated in (True, False)
@@ -129,7 +134,7 @@ def _plainly_declared(draft: Draft, name: str) -> Draft:
     return edits.done()
 
 
-def _partners(draft: Draft, survey: Survey, name: str) -> tuple[str, ...]:
+def _partners(draft: Draft, survey: Survey, name: str, scales: set[str]) -> tuple[str, ...]:
     """The intercept that each kind of effect trades against, or "0". A matrix of them has a kind
     to each row or column, whichever are fewer."""
     values = survey.values(name)
@@ -138,7 +143,8 @@ def _partners(draft: Draft, survey: Survey, name: str) -> tuple[str, ...]:
     means = values.mean(axis=int(np.argmax(values.shape[1:])) + 1).reshape(len(values), -1)
     others: dict[str, np.ndarray] = {}
     for other in filter(survey.has, draft.parameters):
-        if other != name and draft.is_free(other) and len(draft.shape(other)) < 2:
+        kind = draft.parameters[other].type
+        if other not in (name, *scales) and kind.kind in ELEMENTWISE and len(kind.shape) < 2:
             draws = survey.values(other).reshape(len(values), -1).T
             labels = [f"{other}[{at + 1}]" for at in range(len(draws))]
             if len(draws) < values[0].size / means.shape[1]:
@@ -150,6 +156,14 @@ def _partners(draft: Draft, survey: Survey, name: str) -> tuple[str, ...]:
         chosen.append(best if links.get(best, 0) < _PARTNERS else "0")
         others.pop(chosen[-1], None)
     return tuple(chosen) if set(chosen) != {"0"} else ()
+
+
+def _linked(draft: Draft, partner: str) -> str:
+    """A positive one may multiply the exponential of the effects, and likewise a chance."""
+    bounds = draft.bounds(read(partner).root) if partner != "0" else {}
+    if bounds.get("lower") != "0":
+        return partner
+    return f"{'logit' if bounds.get('upper') == '1' else 'log'}({partner})"
 
 
 def _centred(

@@ -18,6 +18,7 @@ from sim.findings.cures.survey import Survey
 from sim.findings.cures.text.code import Unfit, as_kind, listed_numbers, minus, plus, times
 from sim.findings.cures.text.draft import ELEMENTWISE, Draft
 from sim.findings.cures.text.edits import Edits
+from sim.findings.cures.text.elements import over_elements
 
 _MOST_LABELS, _MOST_TRIED = 12, 3
 _GAP = 0.2  # of the usual distance from the fold; draws spread evenly up to it would give 0.1
@@ -72,6 +73,13 @@ def _labels(draft: Draft, draws: dict[str, Array]) -> Iterator[Fold]:
             words = f"order {name}", f"{name} is in rising order"
             folding = values, np.sort(values), np.argsort(values)
             yield Fold((name,), "labels", *folding, *words, partial(_ordered, draft, name))
+        elif values.ndim == 3 and 1 < values.shape[1] <= _MOST_LABELS and draft.is_free(name):
+            for at, column in enumerate(np.moveaxis(values, 2, 0), 1):
+                words = f"order {name}[:, {at}]", f"{name}[:, {at}] is in rising order"
+                folding = column, np.sort(column), np.argsort(column)
+                yield Fold(
+                    (name,), "labels", *folding, *words, partial(_by_column, draft, name, at)
+                )
     scalars = [name for name, values in draws.items() if values.ndim == 1]
     for names in (*combinations(scalars, 2), *combinations(scalars[:_MOST_LABELS], 3)):
         if all(draft.bounds(name) == draft.bounds(names[0]) for name in names):
@@ -139,6 +147,18 @@ def _ordered(draft: Draft, name: str) -> Draft:
         edits.redeclare(name, f"{declared} {name};")
     else:
         edits.derive({name: [f"{declared} {raw};"]}, f"{name} = {as_kind(kind.kind, value)};")
+    return edits.done()
+
+
+def _by_column(draft: Draft, name: str, at: int) -> Draft:
+    edits, (labels, size), (each,) = Edits(draft), draft.shape(name), draft.counters(1)
+    first, rest = draft.fresh(f"{name}_ordered"), draft.fresh(f"{name}_rest")
+    value = f"append_row({first}[{each}], tail({rest}[{each}], {size} - {at}))"
+    value = f"append_row(head({rest}[{each}], {at - 1}), {value})" if at > 1 else value
+    kind = draft.parameters[name].type.kind.replace("matrix", "row_vector")
+    declared = [f"ordered[{labels}] {first};", f"array[{labels}] vector[{size} - 1] {rest};"]
+    code = over_elements(draft, [labels], lambda it: f"{name}{it} = {as_kind(kind, value)};")
+    edits.derive({name: declared}, code)
     return edits.done()
 
 

@@ -13,10 +13,10 @@ from sim.findings.cures.change import Change
 from sim.findings.cures.rewrites import Rewrite
 from sim.findings.cures.shape import flat_together, is_level, softest
 from sim.findings.cures.survey import MOST_COUPLED, Survey
-from sim.findings.cures.text.code import Unfit, added, as_kind, read
+from sim.findings.cures.text.code import Unfit, as_kind, read
 from sim.findings.cures.text.draft import Draft
 from sim.findings.cures.text.edits import Edits
-from sim.findings.cures.text.elements import over_elements
+from sim.findings.cures.text.elements import shifted
 
 _SMALL = 8  # a vector of up to that many may hold an intercept
 
@@ -120,19 +120,11 @@ def _swept(draft: Draft, sweeps: list[Sweep]) -> Draft:
         name, own = partner.root, draft.fresh(f"{partner.root}_combined")
         if partner.indices and name not in declared:
             lines.append(f"{name} = {own};")
-        kind = draft.parameters[name].type
-        declared[name] = [f"{draft.type_text(kind)} {own};"]
-        loops = [] if partner.indices else [*map(draft.written, kind.array)]
-        lines.append(
-            over_elements(draft, loops, partial(_shifted, label, partner.renamed(own), terms))
-        )
+        declared[name] = [f"{draft.type_text(draft.parameters[name].type)} {own};"]
+        lines.append(shifted(draft, partner, own, terms))
     if declared:
         edits.derive(declared, "\n".join(lines))
     return edits.done()
-
-
-def _shifted(label: str, own: str, terms: list[tuple[int, str]], at: str) -> str:
-    return f"{label}{at} = {added([(1, own + at), *terms])};"
 
 
 def _tied(draft: Draft, survey: Survey) -> list[str]:

@@ -12,10 +12,10 @@ from sim.findings.cures.change import Change
 from sim.findings.cures.rewrites import Rewrite
 from sim.findings.cures.rewrites.predictors import Predictor, predictors
 from sim.findings.cures.survey import MOST_COUPLED, Survey
-from sim.findings.cures.text.code import Code, Unfit, added, is_number, read
+from sim.findings.cures.text.code import Code, Unfit, is_number, read
 from sim.findings.cures.text.draft import ELEMENTWISE, Draft
 from sim.findings.cures.text.edits import Edits
-from sim.findings.cures.text.elements import over_elements
+from sim.findings.cures.text.elements import over_elements, shifted
 
 _COLLINEAR = 100.0  # a variance inflation factor: ten times the sd that the column would have alone
 _FOLLOWS = 0.25  # how nearly an intercept must move by a predictor's mean, as its slope does by 1
@@ -112,7 +112,13 @@ def _regressions(draft: Draft, survey: Survey, found: list[Predictor]) -> list[R
         moves = np.zeros(len(precision))
         moves[rest] = np.linalg.lstsq(precision[np.ix_(rest, rest)], precision[rest, slope])[0]
         moves *= _rates(draft, survey) / _rates(draft, survey)[slope]
-        follow = [it for it, places in others.items() if _is_near(moves[places], each.means[at])]
+        follow = [
+            label
+            for label, places in others.items()
+            if _is_near(
+                -moves[places[:1]] if _is_cut(draft, label) else moves[places], each.means[at]
+            )
+        ]
         whole = tuple(it for it in follow if it.partition("[")[0] not in set(follow) - {it})
         groups.setdefault(whole, []).append(each)
     if len(groups) == 2 and () in groups:  # a centred predictor tells nothing of its intercept
@@ -121,6 +127,11 @@ def _regressions(draft: Draft, survey: Survey, found: list[Predictor]) -> list[R
         groups[intercepts] += [each for each in groups[()] if len(each.values) == size]
         groups[()] = [each for each in groups[()] if len(each.values) != size]
     return [(intercepts, members) for intercepts, members in groups.items() if members]
+
+
+def _is_cut(draft: Draft, label: str) -> bool:
+    """Cutpoints move against an intercept, and all of them by their first coordinate."""
+    return draft.parameters[read(label).root].type.kind == "ordered"
 
 
 def _is_near(moves: np.ndarray, mean: float) -> bool:
@@ -157,10 +168,7 @@ def _locations(draft: Draft, survey: Survey) -> dict[str, list[int]]:
     found = {}
     for name in filter(survey.has, draft.parameters):
         declared = draft.parameters[name].type
-        is_scale = list(bounds := draft.bounds(name)) == ["lower"] and is_number(bounds["lower"], 0)
-        if declared.kind in (*ELEMENTWISE, "ordered") and not (
-            is_scale and survey.values(name).min() < 0
-        ):
+        if declared.kind in (*ELEMENTWISE, "ordered"):
             found[name] = survey.coordinates(name).ravel().tolist()
             if len(declared.shape) == 1 and declared.kind != "ordered":
                 found |= {f"{name}[{at + 1}]": [place] for at, place in enumerate(found[name])}
@@ -220,15 +228,9 @@ def _shifted(
     lines = []
     for intercept in map(read, intercepts if shifts else ()):
         name = intercept.root
-        own = intercept.renamed(moved.setdefault(name, draft.fresh(f"{name}_centred")))
-        loops = (
-            [] if intercept.indices else [*map(draft.written, draft.parameters[name].type.array)]
-        )
-
-        def line(at: str, own: str = own, intercept: Code = intercept) -> str:
-            return f"{intercept}{at} = {added([(1, own + at), *((-1, it) for it in shifts)])};"
-
-        lines.append(over_elements(draft, loops, line))
+        own = moved.setdefault(name, draft.fresh(f"{name}_centred"))
+        terms = [(1 if _is_cut(draft, name) else -1, each) for each in shifts]
+        lines.append(shifted(draft, intercept, own, terms))
     return lines
 
 

@@ -18,7 +18,7 @@ from sim.findings.cures.text.code import (
 )
 from sim.findings.cures.text.densities import Density
 from sim.findings.cures.text.draft import Draft
-from sim.findings.cures.text.elements import RESHAPING, element, over_elements, run_of, written_out
+from sim.findings.cures.text.elements import element, over_elements, run_of, unwrapped, written_out
 
 
 class Family(NamedTuple):
@@ -87,10 +87,7 @@ class Site(NamedTuple):
 
 def subject(draft: Draft, density: Density) -> Code:
     """What has the distribution, with the working that leads to it written out."""
-    left = written_out(draft, density.left, lambda _: True)
-    while left.is_call(*RESHAPING) or left.kind == "transpose":
-        left = left.parts[0]
-    return left
+    return unwrapped(written_out(draft, density.left, lambda _: True))
 
 
 def site_of(draft: Draft, density: Density, name: str, by_element: bool = False) -> Site:

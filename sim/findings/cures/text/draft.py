@@ -201,7 +201,7 @@ class Draft:
 
     def loaded(self, text: str) -> Program:
         try:
-            return Program(text, self.data)
+            return Program(text, self.data, is_quiet=True)
         except StanError:
             raise Unfit from None
 

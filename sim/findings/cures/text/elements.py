@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from sim.findings.cures.text.code import Code, Unfit, atom, counted_on, headed, indexed, read
+from sim.findings.cures.text.code import Code, Unfit, added, atom, counted_on, headed, indexed, read
 from sim.findings.cures.text.draft import Draft, Statement
 from sim.models.stan.tree import Assignment
 
@@ -133,4 +133,21 @@ def over_elements(
     code = line(f"[{', '.join(counters)}]" if shape else "")
     for counter, size in reversed(list(zip(counters, shape, strict=True))):
         code = headed(f"for ({counter} in 1:{size})", [code])
+    return code
+
+
+def shifted(draft: Draft, part: Code, raw: str, terms: list[tuple[int, str]]) -> str:
+    """Sets a parameter, or one element of it, to the same part of `raw` plus the terms."""
+    loops = [] if part.indices else [*map(draft.written, draft.parameters[part.root].type.array)]
+    own = part.renamed(raw)
+    return over_elements(draft, loops, lambda at: f"{part}{at} = {added([(1, own + at), *terms])};")
+
+
+def unwrapped(code: Code) -> Code:
+    """The variable, or the part of one, that it only reshapes."""
+    while code.is_call(*RESHAPING) or code.kind == "transpose":
+        code = code.parts[0]
+    if code.is_call("col", "row"):
+        whole, at = code.parts
+        return read(indexed(whole, f":, {at}" if code.word == "col" else str(at)))
     return code
