@@ -73,8 +73,6 @@ class Cure:
     def promise(self) -> str:
         if self.assumes:
             return f"This changes the model. It assumes that {'; and that '.join(self.assumes)}."
-        if not self.is_rewritten:
-            return "The posterior is unchanged: this is only a change of variables."
         return "The posterior is unchanged: its density and its support were checked."
 
     @property

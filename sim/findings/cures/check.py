@@ -66,6 +66,8 @@ def _log_density(program: Program, point: Array) -> float:
 class Comparison(ABC):
     """Of two log densities, each of which is −inf at a point that it refuses."""
 
+    within_reach = _SLIGHT  # nats below the draws, down to which every point must be reached
+
     def __init__(self, old: LogDensity, new: LogDensity, carry: Carrier) -> None:
         self.old, self.new, self.carry = old, new, carry
         self.rng = np.random.default_rng(_SEED)
@@ -155,7 +157,7 @@ class Comparison(ABC):
         count = max(2, min(_EDGES, _EVALUATIONS // (50 * self.carry.effort)))
         usual = np.quantile([self.old(each) for each in carried[:100]], 0.05)
         for wanted in (*self._some(old_points, count), *self._past_ends(points, carried, count)):
-            if self.old(wanted) > usual - _SLIGHT:
+            if self.old(wanted) > usual - self.within_reach:
                 nearest = np.argsort(np.abs((carried - wanted) / spreads).sum(axis=1))[:3]
                 reached = (self.carry.reach(wanted, points[at], spreads) for at in nearest)
                 found = next((point for point in reached if point is not None), None)

@@ -11,6 +11,7 @@ from sim.findings.cures.check import Comparison, Differs
 from sim.targets.target import Target
 
 _ALIKE = 1e-9  # a coordinate that comes back within this has only been rounded
+_ARRIVED = 1e-4  # of a coordinate's spread
 _LOOKED_AT = 8  # points, to tell which coordinates move
 
 
@@ -32,7 +33,7 @@ def _carried(old: Target, new: Target, points: Array) -> Array:
 
 class _Carrier(Carrier):
     def __init__(self, old: Target, new: Target, points: Array) -> None:
-        self._carried = partial(_carried, old, new)
+        self._carried, self._back = partial(_carried, old, new), partial(_carried, new, old)
         some = points[:: max(len(points) // _LOOKED_AT, 1)]
         is_kept = np.isclose(self._carried(some), some, _ALIKE, _ALIKE).all(axis=0)
         parted = np.flatnonzero(is_kept), np.flatnonzero(~is_kept)
@@ -43,8 +44,18 @@ class _Carrier(Carrier):
         carried[:, self._kept_old] = points[:, self._kept_new]
         return carried
 
+    def reach(self, old_point: Array, start: Array, spreads: Array) -> Array | None:
+        """The new model says where it would sample those values, and is then put to the test."""
+        point = self._back(old_point[None])
+        misses = np.abs(self(point)[0] - old_point)
+        return (
+            point[0] if (misses <= _ARRIVED * spreads + _ALIKE * np.abs(old_point)).all() else None
+        )
+
 
 class _Comparison(Comparison):
+    within_reach = 30.0  # no search is needed, so rounding next to a bound hides nothing
+
     def __init__(self, old: Target, new: Target, points: Array) -> None:
         self._old, self._new = old, new
         super().__init__(partial(_at, old), partial(_at, new), _Carrier(old, new, points))

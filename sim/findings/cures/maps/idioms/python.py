@@ -31,12 +31,14 @@ from sim.targets.target import Target
 
 _MOST_NAMED = 12  # in a list that is written out
 _WIDTH = 92
+_IN_FILE, _IN_MEMORY = "At the end of the file", "For the arguments of leapscope.model"
 
 
 @dataclass(frozen=True, eq=False)
 class PythonIdiom(Idiom):
     MATH = "np"
 
+    place: str  # where the lines go
     has_gradient: bool
     is_numbered: bool  # its `parameters` may be only how many there are
 
@@ -47,7 +49,12 @@ class PythonIdiom(Idiom):
         taken = frozenset(name.partition("[")[0] for name in names)
         space = Space(names, target.sampled_parameters, target.bounds, taken)
         is_numbered = names == tuple(f"x[{at + 1}]" for at in range(len(names)))
-        return cls(space, not target.gradient_notice, is_numbered)
+        return cls(
+            space,
+            _IN_MEMORY if target.source and target.source.held else _IN_FILE,
+            not target.gradient_notice,
+            is_numbered,
+        )
 
     def old(self, places: Places) -> str:
         return f"z[{index(places)}]"
@@ -61,11 +68,7 @@ class PythonIdiom(Idiom):
                 body.append(f"{left} = {code}  # {listed(self.space.said(own))}")
             terms += [summed(each, own) for each in self._log_gaps(left, limits)]
         space = self.space.freed(places, suffix)
-        renamed = [
-            f"parameters[{index(own)}] = {_names(space, own)}"
-            for name in space.owners(places)
-            for own in _runs(space.variables[name])
-        ]
+        renamed = [f"parameters[{index(it)}] = {_names(space, it)}" for it in _runs(places)]
         return self._wrapped([*body, f"return {total(['before(x)', *terms])}"], renamed, space)
 
     def _bounding(self, places: Places, limits: Array, inside: Array) -> Written:
@@ -85,7 +88,7 @@ class PythonIdiom(Idiom):
         return self._wrapped([f"return {total(['before(z)', *terms])}"], [], self.space)
 
     def _wrapped(self, body: list[str], renamed: list[str], space: Space) -> Written:
-        lines = ["# At the end, with NumPy as np:", "def log_density(z, before=log_density):"]
+        lines = [f"# {self.place}, with NumPy as np:", "def log_density(z, before=log_density):"]
         lines += [f"    {line}" for line in body]
         if renamed:
             numbered = f'[f"x[{{i + 1}}]" for i in range({len(self.space.names)})]'

@@ -3,6 +3,7 @@ and how much the data say. The plain forms that an author could write are tried 
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -19,6 +20,7 @@ from sim.findings.cures.maps.space import Space
 from sim.findings.cures.maps.suspects import Remap, remap, short
 from sim.findings.cures.survey import MOST_COUPLED, Survey
 from sim.straightened import fit_straightening
+from sim.targets.target import Transform
 
 _POINTS = 150
 # The data's share of the precision: above the first, non-centring alone is little use; below the
@@ -28,6 +30,7 @@ _MOST_LISTED = 40  # weights, in lines that are to be read
 _ALIKE, _SLIGHT = 0.25, 0.02  # in prior sds: what a fit can mistake, and what rounding may lose
 _SHORTEST_WALK, _CHAINED = 5, -0.25  # a walk's neighbours have a partial correlation near a half
 _FOLLOWS = 0.7  # the correlation of a scale with the log size of a walk's steps
+_INDEPENDENT = 0.01  # a coordinate's summed squared partial correlations with the rest
 _POWERS = np.array([1.0, 0.5, -0.5])  # an sd, a variance and a precision
 
 
@@ -103,7 +106,23 @@ def _change(
 
 @lru_cache(maxsize=1)
 def _learnt(survey: Survey) -> Straightening | None:
-    return fit_straightening(survey.target, survey.points[survey.spaced(_POINTS)])
+    target, points = survey.target, survey.points[survey.spaced(_POINTS)]
+    if (made := fit_straightening(target, points)) or target.dim > MOST_COUPLED:
+        return made
+    # The fit finds arrays by their names, which a Python model need not give it.
+    names = tuple(f"{'hub' if it else 'effect'}[{at}]" for at, it in enumerate(_hubs(survey)))
+    transform = Transform(target.reported, target.sampled, names)
+    return fit_straightening(replace(target, transform=transform), points)
+
+
+def _hubs(survey: Survey) -> list[bool]:
+    """Whether each coordinate is among those, given which the rest are independent."""
+    sizes = np.sqrt(np.abs(np.diag(survey.precision)))
+    ties = np.nan_to_num(survey.precision / np.outer(sizes, sizes)) ** 2 * (1 - np.eye(len(sizes)))
+    is_hub = np.zeros(len(sizes), bool)
+    while (sums := ties @ ~is_hub * ~is_hub).max() > _INDEPENDENT:
+        is_hub[sums.argmax()] = True
+    return is_hub.tolist()
 
 
 def _hierarchies(survey: Survey) -> list[tuple[Hierarchy, Layer]]:

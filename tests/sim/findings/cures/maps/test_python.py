@@ -99,7 +99,9 @@ def edge_draws(_):
     return np.column_stack([0.25 + NOISE[:, 0] ** 2, np.log(1.5) - NOISE[:, 1] ** 2])
 
 
+NAMED = schools().replace('*(f"theta[{j}]" for j in range(1, 9))', '*"abcdefgh"')
 SAME = {
+    "non-centre a, b, c and 5 more": ("funnel", NAMED, lambda _: schools_draws(200)),
     "non-centre theta": ("funnel", schools(), lambda _: schools_draws(200)),
     "non-centre theta in part": (
         "funnel",
