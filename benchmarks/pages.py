@@ -40,7 +40,7 @@ def report_row(name: str, page: Path, repeats: int, *given: str | Path) -> list[
         "without": lambda _: cost("diagnose", *given),
         "with": lambda _: cost("diagnose", *given, "--report", page),
     }
-    # The wide fit is slow, and compiles nothing, so it is timed once.
+    # With no repeats it is timed once: the first row has already compiled the kernels.
     found = medians(trials, repeats) if repeats else {key: it(0) for key, it in trials.items()}
     alone, whole = found["without"], found["with"]
     figures = f"{alone:.1f}", f"{whole:.1f}", f"{whole / alone:.2f}×"
@@ -53,7 +53,7 @@ def reports(folder: Path) -> None:
     write_wide(folder / "wide.nc")
     rows = [
         report_row("Eight schools, a fit", page, 3, *sorted(folder.glob("fit_?.csv"))),
-        report_row("Eight schools, sampled and cured", page, 3, _SCHOOLS),
+        report_row("Eight schools, sampled and cured", page, 0, _SCHOOLS),
         report_row(f"{WIDE:,} parameters", page, 0, folder / "wide.nc"),
     ]
     header = ["diagnose", "Alone, s", "With --report, s", "Ratio", "MB"]

@@ -50,16 +50,19 @@ class Findings:
         said, code = self.said, self._discretion.code
         lines = (each._replace(text=code(each.text, self._language)) for each in finding.lines)
         found = evidence(self._posterior.draws, finding, self._stop)
-        words = {name: said(getattr(finding, name)) for name in ("title", "evidence", "advice")}
-        return Card(
-            replace(finding, **words, code="\n".join(_few(said(finding.code).splitlines()))),
-            "\n".join(_few([str(each) for each in lines])),
-            found and of_evidence(found),
+        sent = replace(
+            finding,
+            title=said(finding.title),
+            evidence=said(finding.evidence),
+            advice=said(finding.advice),
+            code="\n".join(_few(said(finding.code).splitlines())),
         )
+        quoted = "\n".join(_few([str(each) for each in lines]))
+        return Card(sent, quoted, of_evidence(found) if found else None)
 
     def diff(self) -> list[str]:
         """Both sides lose their comments first, since one may begin far above a changed line."""
-        cure: Cure | None = self.cure
+        cure = self.cure
         if cure is None or not cure.is_rewritten:
             return []
         old, new = (

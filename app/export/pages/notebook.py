@@ -32,8 +32,9 @@ def _view(thing: object, painter: Painter | None, fault: str) -> str | None:
     if isinstance(thing, Draws):
         return shown("draws_view.html", **_of_draws(thing))
     if isinstance(thing, Diagnosis):
-        posterior = thing.posterior
-        return posterior and shown("diagnosis_view.html", **_of_diagnosis(thing, posterior))
+        if thing.posterior is None:
+            return None
+        return shown("diagnosis_view.html", **_of_diagnosis(thing, thing.posterior))
     from sim.grading.grade import Grade  # it loads Numba, which a fit does without
 
     assert isinstance(thing, Grade)
