@@ -55,7 +55,10 @@ def tool_button(
     role: str = "",
     toggles: bool = False,
 ) -> QToolButton:
-    button = QToolButton(text=text, toolTip=tip, checkable=toggles)
+    button = QToolButton()
+    button.setText(text)
+    button.setToolTip(tip)
+    button.setCheckable(toggles)
     button.setProperty("role", role)
     if do:
         button.clicked.connect(do)
@@ -72,5 +75,6 @@ class FixedBar(QToolBar):
     """The user can neither move it nor close it."""
 
     def __init__(self, title: str, name: str) -> None:
-        super().__init__(title, objectName=name, movable=False)
+        super().__init__(title, movable=False)
+        self.setObjectName(name)
         self.toggleViewAction().setVisible(False)

@@ -165,7 +165,7 @@ class Workspace:
     @property
     def is_outdated(self) -> bool:
         """Whether the draws belong under another name than that of the run that is on its way."""
-        new, old = self.awaited, self.run and self.run.spec
+        new, old = self.awaited, self.run.spec if self.run else None
         if new is None or old is None or not self.building:
             return False
         is_scene = new is not self.spec  # which comes with words of its own

@@ -24,7 +24,7 @@ class Contestants(QPushButton):
         grid = QGridLayout(sheet)
         grid.setVerticalSpacing(theme.px(2))
         for column, family in enumerate(Family):
-            kinds = {name: SAMPLERS[it["sampler"]] for name, it in self._tunings.items()}
+            kinds = {name: SAMPLERS[str(it["sampler"])] for name, it in self._tunings.items()}
             members = [name for name, kind in kinds.items() if kind.family is family]
             for row, name in enumerate(members, start=1):
                 adapted = "adapted " if "adapt" in self._tunings[name] else ""

@@ -49,10 +49,9 @@ class Trial(Service):
 
     def compiled(self, source: "Source") -> tuple[str, str] | None:
         """A Stan program's text and what it compiles to, which on Windows takes a process."""
-        return self._target and (
-            text := source.stan_text().text,
-            import_module(_RUNTIME).compiled(text),
-        )
+        if self._target is None:
+            return None
+        return (text := source.stan_text().text), import_module(_RUNTIME).compiled(text)
 
     def evaluate(self, seconds: float) -> None:
         """The density, its gradient and what is reported, at points where chains might start."""

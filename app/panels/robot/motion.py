@@ -75,14 +75,14 @@ class Fan:
         )
 
 
-def prior_fan(run: "Run") -> Fan:
+def prior_fan(run: "Run", plant: "Plant") -> Fan:
     sd = np.sqrt(run.spec.prior_variance or 0.0)
     sizes = np.random.default_rng(0).normal(0, sd, (FAN_SIZE // 4, 1, 2))
     mirrored = sizes * [[1, 1], [1, -1], [-1, 1], [-1, -1]]  # so each sign gets its exact share
-    return Fan.of(run.target.plant, mirrored.reshape(-1, 2))
+    return Fan.of(plant, mirrored.reshape(-1, 2))
 
 
-def posterior_fan(run: "Run", kept: int) -> Fan:
+def posterior_fan(run: "Run", plant: "Plant", kept: int) -> Fan:
     """From draws spread evenly over every chain's first `kept` after warm-up."""
     total = kept * run.chains
     places = np.linspace(0, total - 1, min(total, FAN_SIZE)).round().astype(int)
@@ -90,4 +90,4 @@ def posterior_fan(run: "Run", kept: int) -> Fan:
         run.positions(chain, run.warmup + draw, run.warmup + draw + 1)[0]
         for chain, draw in (divmod(place, kept) for place in places.tolist())
     ]
-    return Fan.of(run.target.plant, np.array(gains))
+    return Fan.of(plant, np.array(gains))

@@ -55,16 +55,18 @@ class RobotPanel(Panel[_Inputs | None]):
 
     def inputs(self) -> _Inputs | None:
         workspace, run = self.workspace, self.workspace.run
-        if run is None or run.target.plant is None:
+        if run is None or (plant := run.target.plant) is None:
             return None
         # The fan is redrawn when the draws have grown by an eighth or so, not at every draw.
         kept = max(workspace.shown - run.warmup, 0)
         kept -= kept % 2 ** max(kept.bit_length() - 4, 0)
-        prior = workspace.derived("prior fan", 0, lambda *_: prior_fan(run), scope=run.target)
+        prior = workspace.derived(
+            "prior fan", 0, lambda *_: prior_fan(run, plant), scope=run.target
+        )
         posterior = None
         if kept:
             posterior = workspace.derived(
-                "posterior fan", kept, lambda *_: posterior_fan(run, kept)
+                "posterior fan", kept, lambda *_: posterior_fan(run, plant, kept)
             )
         assert workspace.player
         self.playback.be_sparing(workspace.player.blurred)
@@ -84,6 +86,7 @@ class RobotPanel(Panel[_Inputs | None]):
         workspace = self.workspace
         assert workspace.run
         target = workspace.run.target
+        assert target.plant
         goal = self._goal = Motion(target.plant, np.array(gains))
         pins = tuple(Motion(target.plant, np.array(each)) for each in pinned)
         role = "accent" if workspace.hover else "path"
