@@ -13,7 +13,7 @@ from sim.formats.atomic import discard_drafts
 
 _WINDOWED = "--windowed"  # a menu entry passes it first, since nobody reads its standard error
 _LAST_LINES = 30
-_NEW_OBJECTS = 50_000  # between collections; at 700, those during imports take a tenth of start-up
+_NEW_OBJECTS = 50_000  # between collections; at 700, those during imports take 5% of start-up
 
 
 def main(arguments: list[str] | None = None) -> None:
