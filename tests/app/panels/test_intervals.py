@@ -25,9 +25,9 @@ def written(monkeypatch):
     """Each text that is painted, with its box."""
     found, write = {}, Sketch._write
 
-    def noting(sketch, box, text, *rest):
+    def noting(sketch, box, text, *rest, **named):
         found[text] = box
-        write(sketch, box, text, *rest)
+        write(sketch, box, text, *rest, **named)
 
     monkeypatch.setattr(Sketch, "_write", noting)
     return found
