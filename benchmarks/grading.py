@@ -50,8 +50,9 @@ def walked(exam: Exam, width: float, starts: Array, length: int, rng: np.random.
     return np.stack(rows, axis=1)
 
 
-def tallied(tally: Tally, starts: Array, positions: Array) -> Tally:
-    tally.add(starts, Chains(positions, 1, 1, 1, True, 0.0))
+def tallied(tally: Tally, starts: Array, chains: Array, kept: slice = slice(None)) -> Tally:
+    moves, steps = int(np.diff(chains, axis=1).any(axis=2).sum()), chains[..., 0].size
+    tally.add(starts, Chains(chains[:, kept], steps, moves, steps, True, 0.0))
     return tally
 
 
@@ -69,7 +70,7 @@ def long_run(exam: Exam, width: float, rng: np.random.Generator) -> tuple[bool, 
     def run(count: int, length: int) -> LongTally:
         starts, tally = sitting.spread_starts(exam, count, rng), LongTally(exam)
         chains = walked(exam, width, starts, length, rng)
-        tallied(tally, starts, chains[:, length // 2 :: length // 500])
+        tallied(tally, starts, chains, slice(length // 2, None, length // 500))
         return tally
 
     first = run(_LONG_CHAINS, sitting.LONG_CHAIN)

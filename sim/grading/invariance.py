@@ -21,6 +21,8 @@ FALSE_ALARMS = 5e-5
 # Long runs accuse it only if a first set does, at the one level, and a longer set agrees.
 SUSPICION, CONFIRMATION = 0.02, 0.002
 _UNVISITED = 0.005  # of the mass: a sticky corner so small can go unseen by a few long chains
+_UNVISITED_IF_STICKY = 0.05  # the same, once a chain has been seen to stick
+_STICKY = 50  # times the mean stay: the longest of a million stays of a tuned walk is about 20
 _UNSEEN_EVENTS = 3  # if few chains have moved, their spread understates what one more move does
 _PLAINEST = ("mean", "variance", "correlation", "end")  # kinds, as a student would look for them
 _NEARLY_WORST = 0.6  # of the worst score: a plainer feature that has so much is named instead
@@ -166,6 +168,15 @@ class Tally:
 class LongTally(Tally):
     """What the later parts of a few long chains have shown. They owe little to their starts."""
 
+    longest_stay = 0.0  # in steps
+
+    def add(self, starts: Array, made: Chains) -> None:
+        super().add(starts, made)
+        for rows in made.positions:
+            moved = np.flatnonzero(np.r_[True, np.diff(rows, axis=0).any(axis=1), True])
+            share = (np.diff(moved).max() - 1) / len(rows) / 2  # the rows span half of the chain
+            self.longest_stay = max(self.longest_stay, share * made.steps / len(starts))
+
     def shifts(self) -> tuple[Array, Array]:
         averages, truth = np.concatenate(self._averages), self._features
         ratios = averages.var(axis=0, ddof=1) / truth.sds**2
@@ -184,6 +195,7 @@ class LongTally(Tally):
     def confirms(self, earlier: "LongTally") -> Bias | None:
         """Only the feature that the earlier chains found worst is tested, and in one direction."""
         before = earlier.scores()
+        self.longest_stay = max(self.longest_stay, earlier.longest_stay)
         at, least = int(np.abs(before).argmax()), -stdtrit(self.chains - 1, CONFIRMATION)
         is_confirmed = self.scores()[at] * np.sign(before[at]) > least
         return self.bias(least if is_confirmed else np.inf)
@@ -193,4 +205,5 @@ class LongTally(Tally):
 
     @property
     def _excused(self) -> Array:
-        return _UNVISITED * self._features.reaches
+        is_sticky = self.longest_stay * self.moves / self.steps > _STICKY
+        return (_UNVISITED_IF_STICKY if is_sticky else _UNVISITED) * self._features.reaches
