@@ -99,6 +99,45 @@ class Rescaling(Map):
 
 
 @dataclass(frozen=True, eq=False)
+class Pooling(Map):
+    """x = (b + m/s²) / λ + z / √λ, where λ = a + 1/s². The data give each member the precision a,
+    about b/a. It is the map that `auto` learns, with only what a few lines can hold."""
+
+    members: Places
+    location: Location
+    scale: Scale
+    precisions: Array  # a
+    pulls: Array  # b
+
+    def to_model(self, z: Array) -> Array:
+        x, (_, means, sds) = z.copy(), self._normal(z)
+        x[self.members] = means + sds * z[self.members]
+        return x
+
+    def from_model(self, x: Array) -> Array:
+        z, (_, means, sds) = x.copy(), self._normal(x)
+        z[self.members] = (x[self.members] - means) / sds
+        return z
+
+    def log_factor(self, z: Array, x: Array) -> float:
+        return float(-np.log(self.precisions + np.exp(-2 * self.scale.log(z))).sum() / 2)
+
+    def pull(self, z: Array, x: Array, gradient: Array) -> Array:
+        own, (shares, means, sds) = gradient[self.members], self._normal(z)
+        gradient[self.members] = own * sds
+        gradient[self.location.parents] += (own * shares) @ self.location.slopes
+        offsets = x[self.members] + means - 2 * self.location.at(z)
+        gradient[self.scale.place] += self.scale.slope(z) * (shares @ (own * offsets + 1))
+        return gradient
+
+    def _normal(self, point: Array) -> tuple[Array, Array, Array]:
+        """The prior's share of each member's precision, and its mean and sd given the rest."""
+        prior = np.exp(-2 * self.scale.log(point))
+        both = self.precisions + prior
+        return prior / both, (self.pulls + prior * self.location.at(point)) / both, both**-0.5
+
+
+@dataclass(frozen=True, eq=False)
 class Walk(Map):
     """The first member stays, and each later one is a step from the last, in sds."""
 

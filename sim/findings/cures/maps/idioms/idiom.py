@@ -1,6 +1,7 @@
 """Each map as formulas, which are the same in NumPy and PyTensor. A subclass sets them out."""
 
 import math
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
@@ -10,7 +11,16 @@ import numpy as np
 
 from samplers.core.records import Array
 from sim.findings.cures.carrier import Places
-from sim.findings.cures.maps.kinds import Hold, Linear, Ordering, Pinning, Rescaling, Scale, Walk
+from sim.findings.cures.maps.kinds import (
+    Hold,
+    Linear,
+    Ordering,
+    Pinning,
+    Pooling,
+    Rescaling,
+    Scale,
+    Walk,
+)
 from sim.findings.cures.maps.space import Limits, Space
 from sim.findings.cures.text.code import Unfit
 
@@ -35,6 +45,7 @@ class Formulas(NamedTuple):
 
     values: list[tuple[Places, str]]
     jacobian: tuple[str, ...] = ()
+    setup: tuple[str, ...] = ()  # lines that they need first
 
 
 New = Callable[[Places], str]  # the code for those of the new parameters
@@ -83,6 +94,22 @@ class Idiom(ABC):
             sd = power(self._sd(through.scale), numbers(through.powers))
             jacobian = product(number(through.powers.sum()), self._log_sd(through.scale))
             return Formulas([(through.members, total([middle, f"{sd} * {own}"]))], (jacobian,))
+
+        return self._derive(through.members, "z", make)
+
+    def pooling(self, through: Pooling) -> Written:
+        def make(new: New) -> Formulas:
+            members, middle = through.members, self._location(through)
+            stem = re.sub(r"\W|^\d", "_", self.space.owners(members)[0])
+            both, pull = (self.space.fresh(stem, each) for each in ("precision", "pull"))
+            variance = power(self._sd(through.scale), "2")
+            by_prior = middle and f"{atom(middle)} / {variance}"
+            setup = (
+                f"{both} = {numbers(through.precisions, is_whole=True)} + 1 / {variance}",
+                f"{pull} = {total([numbers(through.pulls), by_prior]) or 0}",
+            )
+            value = f"{pull} / {both} + {new(members)} / {both} ** 0.5"
+            return Formulas([(members, value)], (f"-0.5 * {self.MATH}.log({both}).sum()",), setup)
 
         return self._derive(through.members, "z", make)
 
@@ -200,7 +227,7 @@ class Idiom(ABC):
             return f"{self.MATH}.exp({self._log_sd(scale)})"
         return power(atom(total([self.old(places), number(-low)])), number(scale.power))
 
-    def _location(self, through: Rescaling) -> str:
+    def _location(self, through: Rescaling | Pooling) -> str:
         """Empty if it is 0. An array of which each member has one element is indexed."""
         constants, parents, slopes = through.location
         terms = [numbers(constants)]
@@ -224,9 +251,9 @@ def number(value: float) -> str:
     return f"{value + 0.0:.15g}"
 
 
-def numbers(values: Array) -> str:
+def numbers(values: Array, is_whole: bool = False) -> str:
     if (values == values[0]).all():
-        return number(values[0])
+        return f"np.full({len(values)}, {number(values[0])})" if is_whole else number(values[0])
     if len(values) > MOST_NUMBERS:
         raise Unfit
     return f"np.array([{', '.join(map(number, values))}])"

@@ -202,8 +202,8 @@ class PymcIdiom(Idiom):
             raw: self.declared[name]._replace(word=word_for(raw), family="Flat", arguments={})
             for name, raw in raws.items()
         }
-        values, jacobian = make(partial(self._part, word=lambda name: word_for(raws[name])))
-        lines, priors = [_line(raw, each) for raw, each in made.items()], []
+        values, jacobian, setup = make(partial(self._part, word=lambda name: word_for(raws[name])))
+        lines, priors = [*(_line(raw, each) for raw, each in made.items()), *setup], []
         for name in names:
             own, members = self.declared[name], self.space.variables[name]
             parts = [(at, code) for at, code in values if at[0] in members]

@@ -60,8 +60,8 @@ class PythonIdiom(Idiom):
         return f"z[{index(places)}]"
 
     def _derived(self, places: Places, suffix: str, make: Callable[[New], Formulas]) -> Written:
-        values, jacobian = make(self.old)
-        body, terms = ["x = z.copy()"], list(jacobian)
+        values, jacobian, setup = make(self.old)
+        body, terms = [*setup, "x = z.copy()"], list(jacobian)
         for own, value in values:
             limits, left = self._limits(own), f"x[{index(own)}]"
             if (code := self._constrained(value, limits)) != self.old(own):

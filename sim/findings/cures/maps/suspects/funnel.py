@@ -15,7 +15,7 @@ from samplers.formatting import listed
 from sim.findings.cures.carrier import Places
 from sim.findings.cures.change import Change
 from sim.findings.cures.maps.idioms.idiom import Idiom
-from sim.findings.cures.maps.kinds import Location, Rescaling, Scale, Walk
+from sim.findings.cures.maps.kinds import Location, Pooling, Rescaling, Scale, Walk
 from sim.findings.cures.maps.space import Space
 from sim.findings.cures.maps.suspects import Remap, remap, short
 from sim.findings.cures.survey import MOST_COUPLED, Survey
@@ -55,6 +55,12 @@ def suspect(idiom: Idiom, survey: Survey) -> Iterator[Remap]:
             through = Rescaling(members, location, scale, 1.0, kept, (1 - kept).round(1))
             change = _change(space, members, place, True, action)
             yield remap(change, through, idiom, idiom.noncentring(through))
+        if shares.max() > _NONE and len(members) <= _MOST_LISTED:
+            pooling = Pooling(members, location, scale, *_data(layer, survey))
+            change = _change(
+                space, members, place, True, f"non-centre {said} where its data are weak"
+            )
+            yield remap(change, pooling, idiom, idiom.pooling(pooling))
 
 
 def suspect_inverted(idiom: Idiom, survey: Survey) -> Iterator[Remap]:
@@ -160,6 +166,17 @@ def _location(layer: Layer, survey: Survey) -> Location:
         middle = float(np.median(constants))
         constants = np.full(len(means), middle if abs(middle) > _ALIKE * sd else 0.0)
     return Location(np.array(short(constants, _SLIGHT * sd)), parents, slopes)
+
+
+def _data(layer: Layer, survey: Survey) -> tuple[Array, Array]:
+    """The precision that the data give each member, and that times its estimate."""
+    data, centre = layer.parts(survey.target.dim)[0], np.median(survey.points, axis=0)
+    rows = np.zeros((len(data.precisions), 2))
+    for at in np.flatnonzero(data.precisions > 0):
+        precision, pull = data.precisions[at], data.constants[at] + data.slopes[at] @ centre
+        (kept,) = short([precision], _SLIGHT * precision)
+        rows[at] = kept, *short([pull * kept / precision], _SLIGHT * kept**0.5)
+    return rows[:, 0], rows[:, 1]
 
 
 def _intercepts(layer: Layer, scale: Scale, survey: Survey) -> Iterator[tuple[Places, Array]]:

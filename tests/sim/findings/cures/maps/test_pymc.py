@@ -45,6 +45,10 @@ def normal(target):
 
 
 CASES = {
+    "non-centre theta where its data are weak": (
+        model(*CENTRED, seen("theta", UNEVEN.tolist(), "y")),
+        lambda _: schools_draws(200, 0, UNEVEN),
+    ),
     "non-centre theta": (model(*CENTRED, seen("theta", "se", "y")), lambda _: schools_draws(200)),
     "non-centre theta in part": (
         model(*CENTRED, seen("theta", UNEVEN.tolist(), "y")),

@@ -101,6 +101,11 @@ def edge_draws(_):
 
 NAMED = schools().replace('*(f"theta[{j}]" for j in range(1, 9))', '*"abcdefgh"')
 SAME = {
+    "non-centre theta where its data are weak": (
+        "funnel",
+        schools(UNEVEN),
+        lambda _: schools_draws(200, 0, UNEVEN),
+    ),
     "non-centre a, b, c and 5 more": ("funnel", NAMED, lambda _: schools_draws(200)),
     "non-centre theta": ("funnel", schools(), lambda _: schools_draws(200)),
     "non-centre theta in part": (
