@@ -98,17 +98,17 @@ def _run(
 ) -> Ending:
     first = search.start(version, given)
     has_mirror = any(each.cause == "modes" and each.severity == "problem" for each in diagnosis)
+    has_mirror &= not given.stranded
     if not (given.is_troubled or has_mirror or first.faults):
         return Ending.NEEDLESS
-    if not (_is_as_stan(given) or first.faults):
-        # Any harmless rewrite would seem to cure a fit that was only too short.
+    if not first.faults and (given.stranded or not _is_as_stan(given)):
+        # Any harmless rewrite would seem to cure a fit that was only too short, or unlucky.
         search.say("Sampling as Stan would")
         for _ in range(2):
-            if (control := search.trial(version, FULL)).is_troubled:
+            if (control := search.trial(version, FULL)).is_troubled or given.stranded:
                 break
-        else:
-            if not has_mirror:
-                return Ending.NOT_THE_MODEL
+        if not (control.is_troubled or has_mirror):
+            return Ending.UNLUCKY if given.stranded else Ending.NOT_THE_MODEL
         first = search.start(version, control)
     if has_mirror and not first.trial.is_grave:
         first = search.start(version, search.trial(version, MANY_STARTS))

@@ -15,7 +15,7 @@ from sim.findings.cures.change import Change
 from sim.findings.cures.search import BETTER, Search, Step
 from sim.findings.cures.trial import Trial
 from sim.findings.finding import Axis, Diagnosis, Finding, Line, Pair, Picture, Trace
-from sim.findings.words import sentence, sentences
+from sim.findings.words import chains, sentence, sentences
 
 # Faults of the model, however well its chains mix.
 _RAISES = {"jacobian": "missing Jacobian", "discontinuity": "discontinuous density"}
@@ -26,6 +26,7 @@ _MOST_TRIED, _MOST_NAMED = 6, 12
 class Ending(Enum):
     NEEDLESS = auto()
     NOT_THE_MODEL = auto()  # the draws are poor, but Stan's would not be
+    UNLUCKY = auto()  # a chain was stranded, and on another seed none is
     FINISHED = auto()
     SPENT = auto()
     INTERRUPTED = auto()
@@ -37,6 +38,9 @@ def concluded(diagnosis: Diagnosis, given: Trial, search: Search, ending: Ending
     if ending is Ending.NOT_THE_MODEL:
         said = "At Stan's defaults this model samples well. It needs no cure, only another fit."
         return replace(diagnosis, outcome=said)
+    if ending is Ending.UNLUCKY:
+        said = "On another seed Stan samples this model well, so no cure was tried."
+        return replace(diagnosis, findings=(_stranded(given),), outcome=said)
     cure = _cure(search.cured, given) if search.cured else None
     shown = (
         [(it.parent, it.changes[-1]) for it in search.cured.path]
@@ -59,6 +63,20 @@ def concluded(diagnosis: Diagnosis, given: Trial, search: Search, ending: Ending
     outcome, say = sentences(*_outcome(search, ending)), given.report.naming.labelled
     findings = [replace(it, labels=tuple(map(say, it.parameters))) for it in findings]
     return Diagnosis(tuple(findings), headline, diagnosis.limits, verdict.flags, cure, outcome)
+
+
+def _stranded(given: Trial) -> Finding:
+    names = tuple(each.name for each in given.report.moving[:3])
+    evidence = (
+        f"{chains(given.stranded).capitalize()} stayed where the density is far lower than in the "
+        "others, and so never reached the posterior."
+    )
+    advice = "Start the chains near the others' draws, or give bounds that rule that region out."
+    picture = Trace(Axis(names[0]), given.stranded[0]) if names else None
+    labels = tuple(map(given.report.naming.labelled, names))
+    return Finding(
+        "stuck", "problem", "A stranded chain", names, evidence, advice, picture, labels=labels
+    )
 
 
 def _cure(last: Step, given: Trial) -> Cure:

@@ -191,7 +191,7 @@ class Search:
         trial, first = step.trial, self.steps[0].trial
         if trial.is_grave or (trial.is_troubled and not first.is_grave):
             return False
-        if any(each.cause == "modes" for each in step.changes):
+        if first.stranded or any(each.cause == "modes" for each in step.changes):
             return self.trial(step.version, MANY_STARTS).report.worst_r_hat < _ONE_MODE
         return step.rank < first.badness - BETTER + _LONGER
 

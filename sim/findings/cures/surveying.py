@@ -27,8 +27,10 @@ def survey_of(trial: Trial, seed: int, progress: Progress) -> Survey | None:
     posterior, report, target = trial.posterior, trial.report, trial.posterior.target
     assert target
     chains = _chains(posterior, is_kept=True)
+    chains = np.delete(chains, trial.stranded, axis=0)
     found = [chains]
-    if not chains.size or report.saturated_share > _LOST or not report.worst_r_hat < _APART:
+    is_lost = report.saturated_share > _LOST or not report.worst_r_hat < _APART
+    if not chains.size or (is_lost and not trial.stranded):
         found += [*_guided(target, seed, progress), _chains(posterior, is_kept=False)]
     usable = [it for each in found if len(it := _usable(target, each))]
     if not usable:

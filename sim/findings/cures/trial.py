@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from samplers.core.records import NO_LIMIT
 from sim.diagnostics.verdict import MIXING
 from sim.findings.attempt import attempt
@@ -34,6 +36,7 @@ _STRAY = 0.001  # of the transitions
 _UNMIXED = 0.02  # effective draws a draw, below which an ESS says only that the chains are apart
 _DIVERGENCE_WEIGHT = 400  # so one transition in 400 counts as much as twice the cost
 _FAILED = 20.0
+_FAR_BELOW = 20.0  # nats, at which a region holds none of the posterior
 _AMPLE, _DEAR = 0.17, 300  # effective draws a draw, and gradients for each; judgements
 
 
@@ -68,6 +71,18 @@ class Trial:
         return any(
             it.severity == "problem" and it.topic in {*_SAMPLING, "divergences"} for it in flags
         )
+
+    @cached_property
+    def stranded(self) -> list[int]:
+        """Chains that lie far below the rest, if those are most of them and are at one height."""
+        draws = self.posterior.draws
+        if not (self.report.draws and "log_density" in draws.statistics):
+            return []
+        heights = draws.statistic("log_density", draws.warmup, draws.length)
+        lows, middles, highs = np.quantile(heights, [0.05, 0.5, 0.95], axis=1)
+        is_below = highs < np.median(lows) - _FAR_BELOW
+        is_level = middles[~is_below].min() > lows[~is_below].max()
+        return np.flatnonzero(is_below).tolist() if is_level else []
 
     @cached_property
     def badness(self) -> float:

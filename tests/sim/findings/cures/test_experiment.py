@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import leapscope
+from sim.draws import ArrayDraws
 from sim.findings.attempt import attempt
 from sim.findings.cures import experiment as experiments
 from sim.findings.cures import search, stan
@@ -126,3 +127,16 @@ def test_lines_at_fault_are_placed_in_their_included_file(tmp_path):
     assert [*map(str, found[0].lines)] == ["priors.stan:2: theta ~ normal(0, tau);"]
     assert "// priors" in found.cured.text
     assert "#include" not in found.cured.text
+
+
+def test_a_chain_that_was_only_unlucky_is_named_and_no_rewrite_takes_the_credit():
+    # A shallow basin at 30 holds a chain that starts there, and none of the posterior.
+    model = sick.source("""
+        parameters { real a; }
+        model { target += log_sum_exp(normal_lpdf(a | 0, 1), normal_lpdf(a | 30, 1) - 60); }""")
+    draws = np.random.default_rng(1).normal(size=(4, 1000)) + np.c_[[0, 0, 30, 0]]
+    heights = -0.5 * np.minimum(draws**2, (draws - 30) ** 2 + 120)
+    found = leapscope.diagnose(ArrayDraws({"a": draws}, {"log_density": heights}), model)
+    assert [each.cause for each in found] == ["stuck"]
+    assert found[0].evidence.startswith("Chain 3 stayed")
+    assert found.cured is None
