@@ -101,6 +101,17 @@ class Tutor:
         return player.stepping and has_begun and not self._is_arriving
 
     @property
+    def _is_asking(self) -> bool:
+        """A page that opens on a step, or on kept draws, means them to be seen."""
+        if self.lesson is None or self.stage is not Stage.PREDICTING:
+            return False
+        page, scene = self.page, self.page.scene
+        warmup = scene.run.tuning.warmup_draws * scene.run.sweep
+        is_untouched = self._is_arriving or self._whereabouts == (self._serial, scene.cursor)
+        is_bare = scene.position.event is None and scene.reached <= warmup
+        return bool(page.choices and page.play and is_bare and is_untouched)
+
+    @property
     def can_go_back(self) -> bool:
         return self.lesson is not None or self._finished == self._whereabouts
 
@@ -184,6 +195,7 @@ class Tutor:
 
     def tick(self) -> None:
         workspace, player = self._workspace, self._workspace.player
+        workspace.is_asking = self._is_asking
         if self._awaits_cure:
             self._show_cure()
         if self.lesson is None or self.stage not in (Stage.RUNNING, Stage.STEPPING) or not player:

@@ -13,6 +13,7 @@ from app.theme import theme
 from samplers.markup import SUBSCRIPTED
 
 Inputs = TypeVar("Inputs")
+_PREPARING = "Preparing the sampler…"
 _LACKING = {
     "target": "This needs the density itself, and these draws came without it.",
     "run": "This needs a run to replay, and these draws were made elsewhere.",
@@ -58,6 +59,7 @@ class Panel(QWidget, Generic[Inputs]):
 
     needs: Literal["nothing", "draws", "target", "run"] = "draws"  # of the workspace
     shows_draws = True  # and so is covered while those of another sampler or target are awaited
+    tells_answers = False  # and so is covered while a lesson asks for a prediction
     interval = 0.1  # the fewest seconds between redraws while the run plays
     controls: QWidget | None = None  # a row that the panel's dock shows in its title bar
 
@@ -104,22 +106,33 @@ class Panel(QWidget, Generic[Inputs]):
     def refresh(self) -> bool:
         """Redraw if anything has changed, and say whether it had."""
         workspace = self.workspace
-        is_covered = self.shows_draws and workspace.is_outdated
-        inputs = [self.inputs()] if getattr(workspace, self.needs, True) and not is_covered else []
-        state = (workspace.serial, theme.key, inputs, not inputs and workspace.building)
+        cover = self._cover()
+        inputs = [] if cover else [self.inputs()]
+        state = (workspace.serial, theme.key, inputs, cover)
         if state == self._drawn:
             return False
         self._drawn = state
-        waiting = "Preparing the sampler…" if workspace.building else "Nothing has been sampled."
-        lacking = _LACKING.get(self.needs) if workspace.draws and not is_covered else waiting
-        message = (self.draw(*inputs) if inputs else lacking) or ""
-        if not inputs and isinstance(self.controls, QLabel):  # a headline
+        message = cover or self.draw(*inputs) or ""
+        if cover and isinstance(self.controls, QLabel):  # a headline
             self.controls.clear()
         if message != self.empty_message:
             self._empty_message.setText(message)
             self._empty_message.setVisible(bool(message))
             self._empty_message.raise_()
         return True
+
+    def _cover(self) -> str:
+        """Why it is not to be drawn at all, if it is not."""
+        workspace = self.workspace
+        if self.tells_answers and workspace.is_asking:
+            return "Predict first, and then run the page."
+        if self.shows_draws and workspace.is_outdated:
+            return _PREPARING
+        if getattr(workspace, self.needs, True):
+            return ""
+        if workspace.draws:
+            return _LACKING[self.needs]
+        return _PREPARING if workspace.building else "Nothing has been sampled."
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._empty_message.setGeometry(self.rect())

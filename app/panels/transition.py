@@ -15,7 +15,7 @@ from samplers.story import Detail, Span
 
 
 class TransitionPanel(Panel[tuple[Frame | None, Span | None]]):
-    needs = "run"
+    needs, tells_answers = "run", True
     interval = 0.0  # in step with the other views of a transition
 
     def __init__(self, workspace: Workspace) -> None:

@@ -89,6 +89,7 @@ class Workspace:
         self.pick_draw: Callable[[int, int], None] = lambda *_: None
         self._trusted: set[tuple[str, str]] = set()
         self._play_when_built = False
+        self.is_asking = False  # whether a lesson waits for a prediction, which warm-up may betray
         self.awaited: RunSpec | None = None  # of the run that is being built, or a scene's
 
     @property

@@ -22,7 +22,7 @@ _TALL = 320
 
 
 class PlotsPanel(Panel[Inputs]):
-    interval = 0.2
+    interval, tells_answers = 0.2, True
     stacks_below = 1.7  # the ratio of width to height under which the plots are stacked
     space: Literal["either", "reported", "sampled", "neither"] = "either"  # that it plots
     has_plot_each = True  # for each parameter in view; otherwise it shows and hides its own

@@ -269,7 +269,9 @@ class Sketch(Axes, Canvas):
         outline = QRectF(0, 0, width, height)
         outline.moveCenter(at := QPointF(*self.pixels(point)[0]))
         others = [each for each in self.plates if each != outline]  # one may be drawn anew
-        if self.frame.contains(at) and any(map(outline.intersects, others)):
+        if not self.frame.contains(at):
+            return
+        if not self.frame.contains(outline) or any(map(outline.intersects, others)):
             outline = clear_place(outline, self.frame, others)
         self.plates.append(outline)
         self.painter.setPen(theme.pen(colour, 1.6))

@@ -79,7 +79,10 @@ class Strokes:
         points = points[((points >= 0) & (points < _CELL * np.array(cells.shape))).all(axis=1)]
         cells[tuple((points // _CELL).astype(int).T)] = 1
         for plate in taken:  # to hide another label is far worse
-            edges = np.reshape(plate.getCoords(), (2, 2)) - self._corner
+            edges = (
+                np.array([[plate.left(), plate.top()], [plate.right(), plate.bottom()]])
+                - self._corner
+            )
             (left, top), (right, bottom) = np.maximum(edges // _CELL + [[0], [1]], 0).astype(int)
             cells[left:right, top:bottom] = _HIDING
         return cells

@@ -31,7 +31,11 @@ def test_a_learner_predicts_runs_and_is_told_why(user):
     user.wait()
     assert (user.player.run.spec.sampler, user.workspace.playing) == ("rejection", False)
     assert not panel.explanation.isVisible()
-
+    tree = user.window.docks["tree"].panel
+    assert (tree.empty_message, tree.headline.text()) == (
+        "Predict first, and then run the page.",
+        "",
+    )
     user.click(panel.choices[0])
     user.click(panel.go)
     user.until(lambda: panel.go.text() == "Skip ahead")
@@ -42,8 +46,7 @@ def test_a_learner_predicts_runs_and_is_told_why(user):
     finish_page(user)
     assert panel.verdict.text() == "✗ Not so. The answer: 69%"
     assert panel.readings[0].value.text() == f"{user.workspace.report.acceptance:.1%}"
-    assert panel.explanation.isVisible()
-
+    assert (panel.explanation.isVisible(), tree.empty_message) == (True, "")
     user.press("]", "3", "]", "]")
     finish_page(user)
     assert panel.verdict.text().startswith("✓ Yes")
