@@ -113,10 +113,8 @@ class PymcIdiom(Idiom):
         raw, before = self.space.fresh(name, "z"), []
         if AS_IT_WAS in (middle, sd) or kept.any():
             words = [self._helper(own, each) for each in (where or "mu", width or "")]
-            lines = zip(words, (where, width), (middle, sd), strict=True)
-            middle, sd = (
-                word if atom(it) != it or it == AS_IT_WAS else it for word, _, it in lines
-            )
+            pairs = zip(words, (middle, sd), strict=True)
+            middle, sd = (word if atom(it) != it or it == AS_IT_WAS else it for word, it in pairs)
             before = [
                 f"{word} = {own.arguments[key]}" + _hint(own.arguments[key], f"its {key}")
                 for word, key in zip(words, (where, width or ""), strict=True)
@@ -224,12 +222,9 @@ class PymcIdiom(Idiom):
             members = space.variables[name]
             if (ends := space.limits_of(members)) is None:
                 return self._partly_bounded(places, space)
-            start = np.median(Bounds(self.space.limits[members]).constrain(inside[members]))
-            start = next(
-                it
-                for digits in range(2, 18)
-                if ends[0] < (it := float(f"{start:.{digits}g}")) < ends[1]
-            )
+            middle = np.median(Bounds(self.space.limits[members]).constrain(inside[members]))
+            roundings = (float(f"{middle:.{digits}g}") for digits in range(2, 18))
+            start = next((it for it in roundings if ends[0] < it < ends[1]), float(middle))
             shape = self.declared[name].shape
             first = f"np.full({shape if len(shape) > 1 else shape[0]}, {start})" if shape else start
             transform = f"default_transform={_TRANSFORMS}.Interval{bound_pair(ends)}"

@@ -159,7 +159,7 @@ def _location(layer: Layer, survey: Survey) -> Location:
         own, reach = slopes[:, place], sd / (survey.spreads[place] + abs(centre[place]))
         is_whole = np.abs(own - own.round()).max() < min(_ALIKE, 10 * _ALIKE * reach)
         columns.append(own.round() if is_whole else short(own, _SLIGHT * min(reach, 1.0)))
-    slopes = np.reshape(columns, (len(parents), len(means))).T
+    slopes = np.array(columns).reshape(len(parents), len(means)).T
     parents, slopes = parents[slopes.any(axis=0)], slopes[:, slopes.any(axis=0)]
     constants = means - slopes @ centre[parents]
     if constants.std() < _ALIKE * sd:
