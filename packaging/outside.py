@@ -15,7 +15,7 @@ Found = TypeVar("Found")
 Row = dict[str, str]
 
 ROOT = Path(__file__).resolve().parent.parent
-_PATIENCE = 180  # seconds; a cold cache has kernels to compile
+_PATIENCE = 600  # seconds; a cold cache has kernels to compile, and the course takes minutes
 _DRAWS = 2000
 _GAMMA = "2*log(x) - x - y^2/2"
 _COIN = """data { int heads; }

@@ -53,6 +53,8 @@ def _formula(latex: str, is_display: bool) -> Markup:
 
 def _written(element: Element) -> Markup:
     tag = element.tag if _TAGS.fullmatch(element.tag) else "mrow"
+    if tag == "msup" and set("".join(element[-1].itertext())) <= set("′″‴"):
+        tag = "mrow"  # a prime is raised already, and a browser would raise it again
     kept = (pair for pair in element.attrib.items() if _ATTRIBUTES.fullmatch(pair[0]))
     attributes = Markup().join(Markup(' {}="{}"').format(*pair) for pair in kept)
     text = element.text or ""

@@ -56,3 +56,8 @@ def test_a_comma_stays_on_the_line_of_its_formula():
     assert re.fullmatch(
         r'<span class="tied"><math.*</math>,</span> so', prose(with_formulas("$x$, so"))
     )
+
+
+def test_a_prime_is_not_raised_twice():
+    primed, squared = (prose(with_formulas(each)) for each in ("$x'$", "$x^2$"))
+    assert ("′" in primed, "<msup>" in primed, "<msup>" in squared) == (True, False, True)
