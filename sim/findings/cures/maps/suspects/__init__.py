@@ -17,7 +17,7 @@ class Remap(NamedTuple):
     idiom: Idiom  # as it is afterwards
 
 
-def remap(change: Change, through: Map, before: Idiom, written: Written) -> Remap:
+def remap(change: Change, through: Map | Straightening, before: Idiom, written: Written) -> Remap:
     """The change, with its lines."""
     lines = before.lines_of(change.variables)
     return Remap(replace(change, lines=lines, code=written.code), through, written.idiom)

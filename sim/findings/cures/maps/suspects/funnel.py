@@ -86,7 +86,7 @@ def suspect_further(idiom: Idiom, survey: Survey) -> Iterator[Remap]:
         action = f"centre each element of {listed(space.owners(moved))} as far as its data allow"
         advice = "No few lines make that change, but Leapscope's own warm-up makes it unasked."
         change = _change(space, first.members, first.scale, first.is_centred, action, advice)
-        yield Remap(change, made, idiom.unwritten(moved, "straightened").idiom)
+        yield remap(change, made, idiom, idiom.unwritten(moved, "straightened"))
 
 
 def _change(
