@@ -4,7 +4,7 @@ import json
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 MOMENTS = {"mean_value": 1, "mean_squared_value": 2}  # posteriordb's name for each power
 
@@ -14,6 +14,17 @@ class Moment(NamedTuple):
     power: int
     value: float
     error: float
+
+
+class Problem(Protocol):
+    """A Stan program with its data."""
+
+    @property
+    def model(self) -> str: ...
+    @property
+    def text(self) -> str: ...
+    @property
+    def data(self) -> dict[str, Any]: ...
 
 
 def _read(path: Path) -> Any:
@@ -36,8 +47,9 @@ class Posterior:
         return name if len([*self.root.glob(f"posteriors/*-{name}.json")]) == 1 else self.name
 
     @property
-    def program(self) -> Path:
-        return self.root / "models" / "stan" / f"{self._entry['model_name']}.stan"
+    def text(self) -> str:
+        path = self.root / "models" / "stan" / f"{self._entry['model_name']}.stan"
+        return path.read_text(encoding="utf-8")
 
     @property
     def data(self) -> dict[str, Any]:

@@ -6,16 +6,16 @@ Those in `HELD_OUT` were first run when the warm-up was finished. Tune nothing o
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 from scipy.special import expit
 
-from benchmarks.posteriors.database import Moment
 from samplers.core.records import Array
 
-Data = dict[str, Array]
+Data = dict[str, Any]
+OTHERS = "posteriordb, others"
 
 
 class Effect(NamedTuple):
@@ -215,6 +215,18 @@ TUNED = (
 )
 HELD_OUT = (counts, raters, regions, local_level)
 
+# Words in the names of posteriordb's hierarchical models.
+_IN_POSTERIORDB = ("bym2", "dogs_non", "eight_schools", "irt", "lsat", "radon")
+
+
+def kind_of(model: str) -> str:
+    family = model.partition("-")[0]
+    if family in (each.__name__ for each in HELD_OUT):
+        return "held out"
+    if family in (each.__name__ for each in TUNED):
+        return "simulated"
+    return "posteriordb, hierarchical" if any(it in model for it in _IN_POSTERIORDB) else OTHERS
+
 
 def _declared(name: str, value: Array) -> str:
     shape, is_whole = np.shape(value), np.asarray(value).dtype.kind == "i"
@@ -229,11 +241,9 @@ class Hierarchy:
     is_strong: bool
 
     @property
-    def name(self) -> str:
+    def model(self) -> str:
         form = "centred" if self.is_centred else "noncentred"
         return f"{self.simulate.__name__}-{form}-{'strong' if self.is_strong else 'weak'}"
-
-    model = name
 
     @property
     def _family(self) -> Family:
@@ -262,10 +272,6 @@ class Hierarchy:
             f"transformed parameters {{ {declared} {assigned} }}\n"
             f"model {{ {model} }}\n"
         )
-
-    @property
-    def reference(self) -> list[Moment]:
-        return []
 
 
 def hierarchies() -> list[Hierarchy]:

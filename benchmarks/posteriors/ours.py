@@ -4,17 +4,20 @@ from time import process_time
 
 import numpy as np
 
-from benchmarks.posteriors.database import Posterior
+from benchmarks.posteriors.database import Problem
 from benchmarks.posteriors.peers import DRAWS, Fit
+from sim.models.source import Source
 from sim.progress import Progress
 from sim.run import Run
 from sim.spec import RunSpec
 from sim.targets.target import Target
 
 
-def load(posterior: Posterior, seed: int, chains: int) -> tuple[RunSpec, Target]:
+def load(posterior: Problem, seed: int, chains: int) -> tuple[RunSpec, Target]:
     """A first draw brings the kernels in from their cache, which is part of loading."""
-    spec = RunSpec.of(model=posterior.program, data=posterior.data, seed=seed, chains=chains)
+    spec = RunSpec.of(
+        model=Source.read("model.stan", posterior.data, posterior.text), seed=seed, chains=chains
+    )
     target = spec.build_target()
     Run(spec, target).advance(1)
     return spec, target
@@ -26,7 +29,7 @@ def sample(spec: RunSpec, target: Target, draws: int = DRAWS, threads: int = 1) 
     return run
 
 
-def leapscope(posterior: Posterior, seed: int, chains: int) -> Fit:
+def leapscope(posterior: Problem, seed: int, chains: int) -> Fit:
     spec, target = load(posterior, seed, chains)
     began = process_time()
     run = sample(spec, target)

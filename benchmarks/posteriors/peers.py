@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import stanli
 
-from benchmarks.posteriors.database import Posterior
+from benchmarks.posteriors.database import Problem
 from samplers.core.records import Array
 
 DRAWS = 1000
@@ -25,14 +25,14 @@ class Fit(NamedTuple):
     divergences: int
 
 
-def _payload(posterior: Posterior) -> str:
+def _payload(posterior: Problem) -> str:
     """The data, with the program inside it as stanli's BridgeStan interface wants."""
-    mir = stanli.stan_to_mir(posterior.program.read_text(encoding="utf-8"))
+    mir = stanli.stan_to_mir(posterior.text)
     program = {"build_id": stanli.build_id(), "mir": mir, "name": "model"}
     return json.dumps(posterior.data | {"__stanli": program})
 
 
-def declared(posterior: Posterior) -> int:
+def declared(posterior: Problem) -> int:
     """How many numbers the `parameters` block holds. Every tool reports those first."""
     library = ctypes.CDLL(_LIBRARY)
     library.bs_model_construct.restype = ctypes.c_void_p
@@ -42,8 +42,8 @@ def declared(posterior: Posterior) -> int:
     return int(count)
 
 
-def stan(posterior: Posterior, seed: int, chains: int) -> Fit:
-    model = stanli.Model(stan_file=posterior.program, data=posterior.data, seed=seed)
+def stan(posterior: Problem, seed: int, chains: int) -> Fit:
+    model = stanli.Model(stan_code=posterior.text, data=posterior.data, seed=seed)
     began = process_time()
     fit = model.sample(chains=chains, seed=seed, parallel_chains=1, refresh=0, save_warmup=True)
     seconds = process_time() - began
@@ -53,7 +53,7 @@ def stan(posterior: Posterior, seed: int, chains: int) -> Fit:
 
 
 def nutpie(
-    posterior: Posterior, seed: int, chains: int, low_rank: bool = False, limit: float = np.inf
+    posterior: Problem, seed: int, chains: int, low_rank: bool = False, limit: float = np.inf
 ) -> Fit | None:
     """None if it crashes, or is still running after `limit` CPU seconds. Making an ArviZ
     object of its draws is not charged to it."""
