@@ -87,5 +87,9 @@ def straightened(target: Target, straightening: Straightening) -> Target:
         transform=transform,
         find_fault=lambda at, line: target.find_fault(straightening.to_model(np.array(at)), line),
         constants_dropped=True,
-        **dict.fromkeys(("vectorised", "find_envelope", "log_prior", "prior_sd", "log_marginal")),
+        vectorised=None,
+        find_envelope=None,
+        log_prior=None,
+        prior_sd=None,
+        log_marginal=None,
     )

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 from scipy.special import expit
 
 from samplers.core.records import Array
@@ -39,7 +40,7 @@ class Family(NamedTuple):
     data: Data  # a whole number counts, an array of them indexes or counts, and the rest are real
 
 
-def _groups(count: int, each: int, rng: Generator) -> Array:
+def _groups(count: int, each: int, rng: Generator) -> NDArray[np.int_]:
     """From 1, with unequal sizes."""
     return np.repeat(np.arange(count), 1 + rng.poisson(each - 1, count)) + 1
 

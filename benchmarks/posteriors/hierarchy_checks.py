@@ -82,12 +82,7 @@ def _costs(groups: int) -> list[float]:
 
 
 def growth() -> None:
-    costs = {groups: np.array(_costs(groups)) for groups in (50, 500, 5000)}
-    rows = (
-        [
-            f"{groups // 10:,} to {groups:,}",
-            *(f"{it:.1f}×" for it in costs[groups] / costs[groups // 10]),
-        ]
-        for groups in (500, 5000)
-    )
+    costs = np.array([_costs(groups) for groups in (50, 500, 5000)])
+    rises = zip(("50 to 500", "500 to 5,000"), costs[1:] / costs[:-1], strict=True)
+    rows = ([label, *(f"{it:.1f}×" for it in row)] for label, row in rises)
     print_table("Ten times the groups", ["Groups", "The fit", "A gradient", "Memory"], rows)

@@ -15,9 +15,8 @@ from sim.targets.target import Target
 
 def load(posterior: Problem, seed: int, chains: int) -> tuple[RunSpec, Target]:
     """A first draw brings the kernels in from their cache, which is part of loading."""
-    spec = RunSpec.of(
-        model=Source.read("model.stan", posterior.data, posterior.text), seed=seed, chains=chains
-    )
+    source = Source.read("model.stan", posterior.data, posterior.text)
+    spec = RunSpec.of(model=source, seed=seed, chains=chains)
     target = spec.build_target()
     Run(spec, target).advance(1)
     return spec, target

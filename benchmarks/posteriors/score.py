@@ -21,6 +21,6 @@ def least_ess(draws: Array) -> float:
     return ranking_ess(draws)
 
 
-def _slowness(series: Array) -> Array:
+def _slowness(series: np.ndarray) -> Array:
     means = series.reshape(-1, _BATCH, series.shape[-1]).mean(axis=1)
     return means.var(axis=0) / series.var(axis=(0, 1))

@@ -37,6 +37,7 @@ def _trials(posterior: Problem, seed: int, chains: int, tools: Sequence[str]) ->
     """The tools take turns in one process, so that a slow spell of the machine falls on all."""
     trials, limit = [], math.inf
     for tool in tools:
+        fit: peers.Fit | None
         if tool in (OURS, STAN):
             fit = (ours.leapscope if tool == OURS else peers.stan)(posterior, seed, chains)
             limit = max(_PATIENCE * fit.seconds, _LEAST_SECONDS) if tool == STAN else limit

@@ -69,7 +69,7 @@ PROGRESS = record(
 
 class Density(NamedTuple):
     params: Array
-    function: LogDensity
+    function: Callable[..., float]  # a `LogDensity`, or one with no gradient
 
 
 class Metric(NamedTuple):
@@ -146,9 +146,9 @@ class Visits(NamedTuple):
     written once, so the copies of a chain share these arrays."""
 
     stride: int
-    position: Array  # two rows an iteration: its draw, and a state at an end of its path
+    position: Array
     gradient: Array
-    is_new: NDArray[np.bool_]  # whether a row adds a point
+    is_new: NDArray[np.bool_]  # whether the chain moved
     paths: Records  # a `VISIT` each
 
     def kept_before(self, iteration: float) -> int:

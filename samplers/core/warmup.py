@@ -85,7 +85,7 @@ class Warmup:
         return int(stepper.chain.state["iteration"]), int(stepper.chain.state["evaluations"])
 
     def scales(self, stepper: "AdaptiveStepper") -> tuple[Array, Array]:
-        return stepper.chain.windows.edges[1:], np.sqrt(stepper.chain.windows.history)
+        return stepper.chain.windows.edges[1:].astype(float), np.sqrt(stepper.chain.windows.history)
 
     def fill(
         self, stepper: "AdaptiveStepper", room: tuple[Array, Records], seconds: float, budget: int

@@ -8,7 +8,7 @@ from samplers.core.mass_matrix import copy, dot, shape_momentum, to_velocity
 from samplers.core.records import Array, ChainState, Density, Records, record, zeros
 
 DIVERGENCE = 1000.0  # the rise in energy beyond which a path is abandoned
-_LIKELY = 3.0  # the error in energy within which a state is as good as a draw to learn from
+_LIKELY = 6.0  # the rise in energy within which a state is one that the chain might reach
 _SPAN = record(left="i8", right="i8", candidate="i8", log_weight="f8")
 
 
@@ -89,12 +89,10 @@ def unwatched_leapfrog(density: Density, chain: ChainState, path: Path, old: int
 
 @inlined
 def watch(chain: ChainState, path: Path, old: int, new: int) -> None:
-    """Note for warm-up the newest likely state, and the highest frequency ω that a step from one
-    has met. ω² is |Δ∇| / |Δq|, each in the metric's norm; the velocities already hold M⁻¹∇."""
+    """Note for warm-up the highest frequency ω that a step from a likely state has met.
+    ω² is |Δ∇| / |Δq|, each in the metric's norm; the velocities already hold M⁻¹∇."""
     state, step = chain.state, (new - old) * chain.state.step_size
-    if abs(path.energy[new] - path.energy[0]) < _LIKELY:
-        state.likely_end = new
-    if not path.energy[old] - path.energy[0] < 2 * _LIKELY:
+    if not path.energy[old] - path.energy[0] < _LIKELY:
         return
     bend = move = 0.0
     for i in range(path.position.shape[1]):

@@ -59,7 +59,7 @@ def search_step_size(
             break
         growing = is_easy
         state.step_size *= 2.0 if growing else 0.5
-    state.likely_end, state.stiffness = 0, 0.0
+    state.stiffness = 0.0
     has_time = state.adapt_until - state.iteration >= SHORTEST_CLOSING
     restart_averaging(state, (10.0 if has_time else 1.0) * state.step_size)
 
@@ -74,7 +74,7 @@ def keep_and_adapt(
     draw.acceptance, draw.step_size = acceptance, chain.state.step_size
     draw.energy = path.energy[chosen]
     if chain.state.is_learning:
-        keep_visit(chain, path, chosen, draw)
+        keep_visit(chain, draw)
         steer(chain.state, acceptance)
     elif learn_from_draw(chain, acceptance, SHRINKAGE):
         if chain.state.as_stan:

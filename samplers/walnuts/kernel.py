@@ -87,7 +87,6 @@ def refine(
     rows, errors = (row, used.rows), (error, 0.0)
     note(batch, Event.LEAPFROG, index, rows, weight, fails, products=errors, other=halvings)
     if fails:
-        state.likely_end = 0  # it may have been this state, which warm-up must not learn from
         return StopReason.DIVERGENCE
 
     for fewer in range(0 if state.skip_reverse_check else halvings):

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from samplers.core.learning import Extension
 from samplers.core.records import Array, Records
 
@@ -38,6 +40,7 @@ def round_ends(iterations: int) -> list[int]:
     return [iterations * stage // _STAGES for stage in range(1, _STAGES + 1)]
 
 
+@np.errstate(all="ignore")  # a log density may be near the largest float
 def _drifts(heights: Array, effective: float) -> bool:
     """It climbs, or it wanders, as on the long way out of a funnel's neck. The effective number
     is that of an autoregression, n(1 − ρ)/(1 + ρ), where 1 − ρ is `jump` over the variance."""

@@ -19,16 +19,13 @@ def settle(chain: ChainState, learning: Learning, guards: bool, has_tree: bool) 
     """Leapfrog diverges where ε·ω > 2, for a local frequency ω. A short warm-up does not meet the
     highest ω that a long run will, so the more ω varies, the more room is left."""
     steered = math.exp(chain.state.mean_log_step)
-    usual, unevenness = _frequencies(chain, learning)
+    unevenness = _unevenness(chain, learning)
     if not guards:
         return Settled(steered, steered, unevenness)
-    limit = 2.0 / (usual * unevenness**2)
-    step = max(
-        min(steered * min(_EVEN / unevenness, 1.0) ** _CAUTION, limit), _DEEPEST_CUT * steered
-    )
+    step = steered * max(min(_EVEN / unevenness, 1.0) ** _CAUTION, _DEEPEST_CUT)
     if has_tree and chain.state.target_acceptance <= 0.8:
         for turning, reach in _TURNING_STEPS:
-            if turning / reach < step < turning < limit:
+            if turning / reach < step < turning:
                 step = turning
         for low, high in _LEVEL_STEPS:
             if low < step < high:
@@ -40,16 +37,14 @@ def stiffness_between(visits: Visits, ends: list[int]) -> list[Array]:
     return [visits.paths["stiffness"][a:b] for a, b in pairwise(map(visits.kept_before, ends))]
 
 
-def _frequencies(chain: ChainState, learning: Learning) -> tuple[float, float]:
-    """The median path's ω under the last metric, and how many times higher the stiffest paths'
-    is, over the last few metrics."""
-    usual, relative = 1e-300, []
+def _unevenness(chain: ChainState, learning: Learning) -> float:
+    """The stiffest paths' ω over the median path's, under the last few metrics."""
+    relative = []
     ends = [*(fit.iteration for fit in learning.refits[-3:]), int(chain.state.iteration)]
     stages = stiffness_between(chain.visits, ends)
     if learning.extension and learning.extension.stiffness:
         stages = [*learning.extension.stiffness, stages[-1]]
     for seen in stages:
         if len(seen := np.sort(seen[(seen > 0) & (seen < np.inf)])) >= 5:
-            usual = float(seen[len(seen) // 2])
-            relative += (seen / usual).tolist()
-    return usual, sorted(relative)[int(_STIFF_SHARE * len(relative))] if relative else 1.0
+            relative += (seen / seen[len(seen) // 2]).tolist()
+    return sorted(relative)[int(_STIFF_SHARE * len(relative))] if relative else 1.0

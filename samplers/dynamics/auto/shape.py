@@ -20,7 +20,7 @@ _RIDGE = 1e-12  # of a matrix's trace, added to its diagonal
 _FEWEST = 6  # points from which directions are sought
 # The gradient does not see a wall, such as the edge of a truncated density. So once there are
 # enough points to have crossed the target, M⁻¹ stays within a multiple of their variance.
-_ENOUGH, _WIDEST = 60, 10.0
+_ENOUGH, _WIDEST = 40, 10.0
 
 
 @allocating

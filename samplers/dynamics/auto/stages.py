@@ -14,7 +14,7 @@ _GROWTH, _GROWTH_IF_SMALL, _SMALL_DIM = 1.5, 2.0, 10  # from one stage's end to 
 _MOST_KEPT = 300  # iterations whose points are kept; a longer warm-up is thinned
 _FULL_DIM, _MOST_DIRECTIONS, _FEWEST_SOUGHT, _SOUGHT_PER_FOUND = 100, 32, 12, 3
 # A direction costs two passes over the coordinates at every step, so among many it must earn more.
-_FEW_DIMENSIONS, _WORTHWHILE_AMONG_FEW, _WORTHWHILE = 24, 1.2, 2.0
+_STRETCH_PER_ROOT_DIM = 0.05
 _MOST_STRETCH = 1e10  # beyond which rounding would spoil the products
 _IMPROPER = 1e30
 
@@ -35,12 +35,12 @@ def _stride(warmup: int) -> int:
 def new_visits(warmup: int, dim: int) -> Visits:
     stride = _stride(warmup)
     kept = math.ceil(warmup / stride)
-    position, gradient = np.empty((2, 2 * kept, dim))
-    return Visits(stride, position, gradient, np.zeros(2 * kept, bool), np.zeros(kept, VISIT))
+    position, gradient = np.empty((2, kept, dim))
+    return Visits(stride, position, gradient, np.zeros(kept, bool), np.zeros(kept, VISIT))
 
 
 def own_copy(visits: Visits) -> Visits:
-    return Visits(visits.stride, *(each.copy() for each in visits[1:]))
+    return Visits._make([visits.stride, *(each.copy() for each in visits[1:])])
 
 
 def recent_paths(chain: ChainState) -> Records:
@@ -50,7 +50,7 @@ def recent_paths(chain: ChainState) -> Records:
 
 def recent_rows(chain: ChainState) -> NDArray[np.intp]:
     now, visits = int(chain.state["iteration"]), chain.visits
-    first, last = (2 * visits.kept_before(it) for it in (_FORGOTTEN * now, now))
+    first, last = (visits.kept_before(it) for it in (_FORGOTTEN * now, now))
     return first + visits.is_new[first:last].nonzero()[0]
 
 
@@ -67,13 +67,13 @@ def fit_metric(chain: ChainState, points: Array, gradients: Array) -> Refit:
     if count < 3:
         return Refit(now, chain.metric, count)
     scales, most = chain.metric.factor[0].copy(), dim if dim <= _FULL_DIM else _MOST_DIRECTIONS
-    if dim > _FEW_DIMENSIONS:  # seeking costs the cube of their number
+    if dim > 2 * _FEWEST_SOUGHT:  # seeking costs the cube of their number
         most = min(most, _FEWEST_SOUGHT + _SOUGHT_PER_FOUND * len(chain.metric.stretches))
     directions, stretches, misfit = fit_shape(points, gradients, scales, most)
     if not scales.max() * state["step_size"] < _IMPROPER:
         state["failed"] = True
         return Refit(now, chain.metric, count)
-    least = _WORTHWHILE_AMONG_FEW if dim <= _FEW_DIMENSIONS else _WORTHWHILE
+    least = 1 + _STRETCH_PER_ROOT_DIM * math.sqrt(dim)
     kept = (stretches > least) | (stretches < 1 / least)
     stretches = stretches[kept].clip(1 / _MOST_STRETCH, _MOST_STRETCH)
     return Refit(now, Metric.of(scales, directions[kept], stretches), count, misfit)

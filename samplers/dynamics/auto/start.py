@@ -23,6 +23,7 @@ class Start(NamedTuple):
     heights: Array
 
 
+@np.errstate(all="ignore")  # a log density may be near the largest float
 def find_start(
     model: Model, given: Array, may_leave: bool, rng: np.random.Generator
 ) -> tuple[Start, Search]:
@@ -40,9 +41,8 @@ def find_start(
         if made.elbo[best] == -np.inf:
             best = chosen = steps
             position, scales = made.position[steps], np.ones(dim)
-        else:  # the earliest that is as good: a chain soon falls into the bulk, but climbs slowly
-            chosen = int((made.elbo >= made.elbo[best] - dim / 2).argmax())
-            chosen = chosen if made.elbo[best] > -1e300 else steps
+        else:
+            chosen = best if made.elbo[best] > -1e300 else steps
             position, scales = made.draw[chosen], np.sqrt(made.variance[chosen])
         trail, heights = made.position[: chosen + 1], made.log_density[: chosen + 1]
         return Start(position, scales, made.elbo[best], made.log_density[best], trail, heights)

@@ -5,26 +5,23 @@ import math
 from samplers.core.jit import inlined
 from samplers.core.mass_matrix import copy
 from samplers.core.records import ChainState, Record
-from samplers.dynamics.leapfrog import Path
 
-STEERING = {"is_learning": "?", "likely_end": "i8", "stiffness": "f8", "last_error": "f8"}
+STEERING = {"is_learning": "?", "stiffness": "f8", "last_error": "f8"}
 _GAIN, _DECAY, _SMALLEST_STEP, _LONGEST_STEP = 1.5, 0.75, 1e-100, 1e100
 
 
 @inlined
-def keep_visit(chain: ChainState, path: Path, chosen: int, draw: Record) -> None:
+def keep_visit(chain: ChainState, draw: Record) -> None:
     state, visits = chain.state, chain.visits
     kept = (state.iteration - 1) // visits.stride
     if kept * visits.stride == state.iteration - 1:
-        for row, index in ((2 * kept, chosen), (2 * kept + 1, state.likely_end)):
-            copy(path.position[index], visits.position[row])
-            copy(path.gradient[index], visits.gradient[row])
-        visits.is_new[2 * kept] = chosen != 0
-        visits.is_new[2 * kept + 1] = state.likely_end != 0 and state.likely_end != chosen
+        copy(chain.position, visits.position[kept])
+        copy(chain.gradient, visits.gradient[kept])
+        visits.is_new[kept] = draw.moved
         seen = visits.paths[kept]
         seen.stiffness, seen.log_density = state.stiffness, draw.log_density
         seen.evaluations = draw.evaluations
-    state.likely_end, state.stiffness = 0, 0.0
+    state.stiffness = 0.0
 
 
 @inlined

@@ -33,7 +33,7 @@ def conditional(
     precision, tighter = view.precisions(form.group, found)
     share = share_of(tighter / precision, form.power)
     noise = find_noise(view, form, precision, 1 - share, scales)
-    taken = [members, form.scale, noise.coordinate if noise.power else form.scale]
+    taken = [*members.tolist(), form.scale, noise.coordinate if noise.power else form.scale]
     parents, slopes = find_parents(view, members, taken, places, arrays)
     constants = found.mean(axis=1) + np.array([precision, tighter]) * view.base[members]
     constants -= (slopes * view.base[parents]).sum(axis=2)
@@ -93,7 +93,7 @@ def find_noise(
 
 
 def find_parents(
-    view: View, members: Indices, taken: list[Indices | int], places: Array, arrays: list[Indices]
+    view: View, members: Indices, taken: list[int], places: Array, arrays: list[Indices]
 ) -> tuple[Indices, Array]:
     """Each member's possible parents, and its gradient's slope in each, at both places. The
     coordinates of small arrays are tried singly. A large one may give each member one parent, as

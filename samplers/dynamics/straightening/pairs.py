@@ -15,7 +15,7 @@ from samplers.dynamics.straightening.conditional import (
 )
 from samplers.dynamics.straightening.forms import Form
 from samplers.dynamics.straightening.layers import PAIR, SHEAR
-from samplers.dynamics.straightening.map import Hierarchy, Layer, Scaling
+from samplers.dynamics.straightening.map import Hierarchy, Indices, Layer, Scaling
 from samplers.dynamics.straightening.pair_layers import prior_precision
 from samplers.dynamics.straightening.probes import arrays_in
 from samplers.dynamics.straightening.view import STEP, Group, View
@@ -58,7 +58,7 @@ def straighten_pairs(
     return view, [*left.values()]
 
 
-def _may_pair(first: Form, second: Form, ones: Array, twos: Array) -> bool:
+def _may_pair(first: Form, second: Form, ones: Indices, twos: Indices) -> bool:
     is_alike = len(ones) == len(twos) and first.is_centred == second.is_centred
     return is_alike and ones[0] != twos[0] and first.scale != second.scale
 
@@ -81,7 +81,7 @@ def _paired(
     found = view.respond(group, places).reshape(3, 2, 2, 2, count)  # place, moved, sign, seen
     moves = 2 * STEP * view.sds[members].reshape(2, 1, count)
     precisions = ((found[:, :, 1] - found[:, :, 0]) / moves).transpose(0, 3, 2, 1)
-    priors = np.array([_prior(*place[own], correlation.power) for place in places])
+    priors = np.array([_prior(place[own], correlation.power) for place in places])
     data = precisions - priors[:, None]
     if not np.abs(data[1:] - data[0]).max() < _CONFIRMED * np.abs(priors[1]).max():
         return None
@@ -92,7 +92,7 @@ def _paired(
     noise = find_noise(
         view, alone, diagonal[:, 0], shares[:, 0], [it for it in scales if it not in own]
     )
-    taken = [members, *own, noise.coordinate if noise.power else own[0]]
+    taken = [*members.tolist(), *own, noise.coordinate if noise.power else own[0]]
     parents, slopes = find_parents(view, members, taken, places[:2], arrays_in(names))
     is_shared = (parents[:count] == parents[count:])[:, None]
     parents, slopes = (
@@ -140,8 +140,7 @@ def _paired(
     return view.through(Layer(PAIR, table, sizes[0], noise, sizes[1], correlation), *told)
 
 
-def _prior(first: float, second: float, y: float, multiple: float) -> list[list[float]]:
-    k11, k12, k22 = prior_precision(
-        *np.exp([-2 * first, -2 * second]), np.clip(multiple * y, -99, 99)
-    )
+def _prior(place: Array, multiple: float) -> list[list[float]]:
+    first, second = np.exp(-2 * place[:2])
+    k11, k12, k22 = prior_precision(first, second, np.clip(multiple * place[2], -99, 99))
     return [[k11, k12], [k12, k22]]

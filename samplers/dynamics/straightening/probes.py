@@ -44,12 +44,12 @@ def arrays_in(names: tuple[str, ...]) -> list[Indices]:
         found = last[0] if last else _INDEX.search(name, max(name.find("["), 0))
         stem = f"{name[: found.start()]}[]{name[found.end() :]}" if found else name
         named[stem][at] = (found[1] or "").split(",") if found else []
-    arrays = []
+    arrays: list[Indices] = []
     for elements in named.values():
-        at, sides = np.array([*elements]), [*map(np.array, zip(*elements.values(), strict=False))]
-        short = min(sides, key=lambda side: len({*side})) if len(sides) > 1 else np.zeros(len(at))
+        own, sides = np.array([*elements]), [*map(np.array, zip(*elements.values(), strict=False))]
+        short = min(sides, key=lambda side: len({*side})) if len(sides) > 1 else np.zeros(len(own))
         labels = dict.fromkeys(short)
-        arrays += [at[short == label] for label in labels] if len(labels) <= _SHORT_SIDE else [at]
+        arrays += [own[short == label] for label in labels] if len(labels) <= _SHORT_SIDE else [own]
     loose = [each for each in arrays if len(each) < FEWEST_MEMBERS]
     if 2 * sum(map(len, loose)) > len(names):
         arrays = [np.concatenate(loose), *(it for it in arrays if len(it) >= FEWEST_MEMBERS)]

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from samplers.core.records import Array, Density
 from samplers.dynamics.straightening.map import Hierarchy, Indices, Layer, Straightening
@@ -15,7 +16,7 @@ class Group(NamedTuple):
     members: Indices
     design: Array  # rows of ±1: the moves that it takes to measure each one's curvature
 
-    def part(self, chosen: Array) -> "Group":
+    def part(self, chosen: NDArray[np.bool_]) -> "Group":
         return Group(self.members[chosen], self.design[:, chosen])
 
 
