@@ -23,6 +23,7 @@ from samplers.recording import Frame
 from samplers.story import Detail, Span
 
 _TREE, _DOUBLINGS = (0.0, 0.55), (0.55, 0.63)
+_NUMBER_HEIGHT = 12  # pixels that a row needs, for a doubling's number not to be cut
 _SHOWN_RISE = 20.0  # a divergent energy would flatten all the others
 
 
@@ -154,7 +155,7 @@ class TreeDetail(Detail):
             colour = INK if is_newest else MUTED
             tail, tip = ends[:: int(doubling["index"])]
             row.arrow(tail, tip, colour, 1.1)
-            if (ends[1, 0] - ends[0, 0]) * row.unit[0] > 32:
+            if (ends[1, 0] - ends[0, 0]) * row.unit[0] > 32 and -2 * row.unit[1] > _NUMBER_HEIGHT:
                 row.text(ends.mean(axis=0), str(number), colour, size=0.75, backed=True)
 
     def _energy(self, canvas: Canvas) -> None:

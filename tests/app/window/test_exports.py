@@ -72,7 +72,7 @@ def test_a_figure_has_no_controls_and_its_panel_gets_them_back(user, tmp_path):
     width = panel.width()
     export_figure(user, "trace", tmp_path / "trace.svg")
     words = "".join(ElementTree.parse(tmp_path / "trace.svg").getroot().itertext())
-    assert "k_px" in words
+    assert "kpx" in "".join(words.split())  # with its subscript
     assert not re.search("warm-up|Click", words)
     user.wait()
     assert (panel.width(), panel.warmup.isVisible()) == (width, True)
