@@ -20,7 +20,7 @@ from sim.progress import Progress
 from sim.report import Report
 from sim.targets.target import Target
 
-# Experiments end after this many seconds, plus that many times the processor time of Stan's fit.
+# Experiments end after this many seconds of processor time, plus that many times Stan's own fit.
 BUDGET_SECONDS, BUDGET_FITS = 60.0, 10.0
 _LONGEST_SILENCE = 5.0  # seconds
 MOST_COORDINATES = 5000
@@ -82,12 +82,12 @@ class _Clock:
     """A long silence is a kernel being compiled, once ever, and is not counted."""
 
     def __init__(self, progress: Progress) -> None:
-        self._progress, self._last = progress, time.monotonic()
+        self._progress, self._last = progress, time.process_time()
         self._spent, self.allowed = 0.0, float("inf")
 
     def hear(self, share: float) -> None:
         self._progress.tell(share)
-        before, self._last = self._last, time.monotonic()
+        before, self._last = self._last, time.process_time()
         self._spent += min(self._last - before, _LONGEST_SILENCE)
         if self._spent > self.allowed:
             raise _OutOfTime
