@@ -20,6 +20,7 @@ from samplers.core.records import Array
 
 TOOLS = OURS, STAN, DIAGONAL, LOW_RANK = "leapscope", "stan", "nutpie", "nutpie-low-rank"
 _PATIENCE, _LEAST_SECONDS = 1.5, 5.0  # nutpie is stopped after this multiple of Stan's time
+_STUCK = 10  # effective draws a chain
 
 
 class Trial(NamedTuple):
@@ -79,11 +80,13 @@ def report(trials: list[Trial]) -> None:
     groups: dict[tuple[str, str], list[Trial]] = defaultdict(list)
     for trial in trials:
         groups[trial.model, trial.tool].append(trial)
-    rows, ratios = [], {}
+    rows, ratios, stuck = [], {}, []
     for model in sorted({it.model for it in trials}, key=lambda it: (kind_of(it), it.lower())):
         rates = {tool: _rates(groups[model, tool]) for tool in TOOLS}
         peers = np.array([np.fmax(rates[DIAGONAL], rates[LOW_RANK]), rates[STAN]])
         ratios[model] = (rates[OURS] / peers).T.ravel()
+        if all(it.ess < _STUCK * it.chains for tool in TOOLS[2:] for it in groups[model, tool]):
+            stuck.append(model)
         counts = (sum(it.divergences for it in groups[model, tool]) for tool in (OURS, STAN))
         cells = [f"{rates[OURS][0]:,.0f}", *map(_cell, ratios[model]), " / ".join(map(str, counts))]
         rows.append([f"`{model}`", *cells])
@@ -94,14 +97,17 @@ def report(trials: list[Trial]) -> None:
 
     sets: dict[str, list[Array]] = defaultdict(list)
     for model, row in ratios.items():
-        kind = kind_of(model)
+        kind, row = kind_of(model), np.append(row, np.nan if model in stuck else row[0])
         sets[kind].append(row)
         if kind != OTHERS:
             sets["all hierarchical"].append(row)
         if kind.startswith("posteriordb"):
             sets["all posteriordb"].append(row)
+    note = f"nutpie is stuck, under {_STUCK} effective draws a chain, on: {', '.join(stuck)}."
     means = (
         [name, str(len(rows)), *map(_cell, np.exp(np.nanmean(np.log(rows), axis=0)))]
         for name, rows in sorted(sets.items())
     )
-    print_table("Geometric means", ["Models", "Count", *over], means)
+    print_table(
+        "Geometric means", ["Models", "Count", *over, "Over nutpie, unless stuck"], means, note
+    )
