@@ -4,15 +4,19 @@ python docs/make_images.py
 """
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 from PIL import Image, ImageSequence
+from PySide6.QtCore import QSettings
 
-from app.export.render import render_film, render_scene
+from app.export.picture import offscreen_application, save_picture
+from app.export.render import quiet_workspace, render_film, render_scene
 from app.export.slide import Slide
 from app.scenes.format import Scene
-from app.scenes.restore import rerun
+from app.scenes.restore import rerun, stage
+from app.window.main import MainWindow
 from samplers.core.records import Event
 from samplers.dynamics.tree import Growth, StopReason
 from sim.models.examples import examples
@@ -51,11 +55,38 @@ def film(name: str, **values: Any) -> None:
 
 
 def schools() -> None:
-    spec = RunSpec.of(model=examples()["Eight schools"])
+    spec = RunSpec.of(model=examples()["Eight schools"], metric="stan")
     run = sample(spec, 1000)
     iteration, chain = max((at, chain) for chain in range(4) for at in run.divergences(chain))
     position = {"reached": run.length, "chain": chain, "iteration": iteration, "stepping": True}
     photograph("model", (1366, 768), run=spec, position=position, layout={"preset": "model"})
+
+
+def cure() -> None:
+    """A scene holds no cure, so the window is asked for one."""
+    spec = RunSpec.of(model=examples()["Eight schools"])
+    scene = Scene.of(run=spec, position={"reached": 1000}, layout={"preset": "model"})
+    application = offscreen_application(False)
+    with quiet_workspace(scene) as workspace, TemporaryDirectory() as folder:
+        settings = QSettings(str(Path(folder, "window.ini")), QSettings.Format.IniFormat)
+        window = MainWindow(workspace, settings)
+        window.appearance.use_theme("light")
+        window.resize(1366, 768)
+        window.show()
+        stage(workspace, scene, rerun(scene).run)
+        window.lay_out(scene.layout)
+
+        def refresh() -> bool:
+            application.processEvents()
+            return window.clock.refresh_all()
+
+        workspace.settle(refresh)
+        for click in (workspace.cures.ask, workspace.cures.open):
+            click()
+            workspace.settle(refresh)
+        save_picture(window, IMAGES / "cure.png", Slide(1366, 768))
+        window.close()
+        settings.sync()
 
 
 def main() -> None:
@@ -79,6 +110,7 @@ def main() -> None:
     photograph("arm", (1366, 768), **arm, layout={"preset": "robot"})
 
     schools()
+    cure()
 
 
 if __name__ == "__main__":
