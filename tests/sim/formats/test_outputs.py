@@ -13,6 +13,8 @@ def test_an_input_is_known_under_any_name_though_it_is_of_the_output_s_kind(writ
         getattr(other, link)(given)
     except OSError:
         pytest.skip("this account may not make links")
+    if not other.exists():
+        pytest.skip("wine 8 says that it has made a symbolic link, and makes none")
     check_outputs([(other, METRICS)])
     with pytest.raises(InputError, match="it is an input"):
         check_outputs([(other, METRICS)], [given])

@@ -1,9 +1,10 @@
-import signal
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+from tests.support.ctrl_c import INTERRUPTED, interruptible, press_ctrl_c
 
 ENDLESS = """parameters { real x; }
 model {
@@ -15,7 +16,6 @@ ENDLESS_LOAD += "while True:\n try:\n  while True: pass\n except BaseException: 
 SCRIPT = "import leapscope, sys; leapscope.sample(sys.argv[1])"
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Ctrl+C would reach the tests too")
 @pytest.mark.parametrize(
     ("program", "name", "text"),
     [
@@ -25,15 +25,14 @@ SCRIPT = "import leapscope, sys; leapscope.sample(sys.argv[1])"
     ids=["a script, in compiled code", "a command, in Python that ignores it"],
 )
 def test_ctrl_c_ends_a_model_that_never_returns(saved, program, name, text):
-    with subprocess.Popen(
+    with interruptible(
         [sys.executable, *program, saved(name, text)],
         stderr=subprocess.PIPE,
-        cwd=Path(__file__).parents[4],
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        cwd=Path(__file__).parents[3],
     ) as process:
         try:
             assert b"inside" in process.stderr.readline()
-            process.send_signal(signal.SIGINT)
-            assert process.wait(30) in (130, -signal.SIGINT)
+            press_ctrl_c(process)
+            assert process.wait(30) in INTERRUPTED
         finally:
             process.kill()
