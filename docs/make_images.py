@@ -65,7 +65,7 @@ def schools() -> None:
 def cure() -> None:
     """A scene holds no cure, so the window is asked for one."""
     spec = RunSpec.of(model=examples()["Eight schools"])
-    scene = Scene.of(run=spec, position={"reached": 1000}, layout={"preset": "model"})
+    scene = Scene.of(run=spec, position={"reached": 150 + 1000}, layout={"preset": "model"})
     application = offscreen_application(False)
     with quiet_workspace(scene) as workspace, TemporaryDirectory() as folder:
         settings = QSettings(str(Path(folder, "window.ini")), QSettings.Format.IniFormat)
