@@ -21,7 +21,7 @@ _NO_INTEGERS = "int argument must be int data"  # which stanli says of an empty 
 def plain(message: str) -> str:
     message = re.sub(r"^stanli [\w ]+: | \| in: .*", "", message, flags=re.DOTALL)
     message = " ".join(message.split())
-    if message.startswith(("unsupported", "mir: ")):
+    if message.startswith(("unsupported", "mir: ")) or message.endswith("the MIR interpreter"):
         message = f"Leapscope's Stan runtime, stanli, cannot run this: {message}"
     return f"{message[:_MAX_LENGTH]} …" if len(message) > _MAX_LENGTH else message
 

@@ -138,6 +138,7 @@ def test_includes_are_held_by_the_source(saved):
             "index",
         ),
         ("parameters { real x;\n complex z; }", 2, "cannot run this"),
+        ('parameters { real x; } model {\n if (x > 9) fatal_error("no"); }', 2, "cannot run this"),
         ("", None, "no parameters"),
         ("parameters { vector[10001] x; }", None, "10,001 parameters, and the limit is 10,000"),
         ("parameters { matrix[100000, 100000] x; }", None, "the limit is 10,000"),
