@@ -23,8 +23,7 @@ _EVALUATIONS = 120_000
 _TOLERANCE = 1e-4  # nats, which no run of any length could show
 _ROUNDING = 1e-9  # of a log density: sums of many terms that nearly cancel
 _NEGLIGIBLE = 30.0  # nats below the posterior's own draws, where one program may overflow first
-_SLIGHT = 10.0  # nats likewise, where rounding next to a bound may put a point out of reach
-_EDGES, _FAR = 24, 16.0  # coordinates that are followed to their ends, and how far that is
+_EDGES, _FAR = 24, 18.0  # coordinates that are followed to their ends, and how far that is
 _SEED = 20
 LogDensity = Callable[[Array], float]
 
@@ -65,8 +64,6 @@ def _log_density(program: Program, point: Array) -> float:
 
 class Comparison(ABC):
     """Of two log densities, each of which is −inf at a point that it refuses."""
-
-    within_reach = _SLIGHT  # nats below the draws, down to which every point must be reached
 
     def __init__(self, old: LogDensity, new: LogDensity, carry: Carrier) -> None:
         self.old, self.new, self.carry = old, new, carry
@@ -157,7 +154,7 @@ class Comparison(ABC):
         count = max(2, min(_EDGES, _EVALUATIONS // (50 * self.carry.effort)))
         usual = np.quantile([self.old(each) for each in carried[:100]], 0.05)
         for wanted in (*self._some(old_points, count), *self._past_ends(points, carried, count)):
-            if self.old(wanted) > usual - self.within_reach:
+            if self.old(wanted) > usual - _NEGLIGIBLE:
                 nearest = np.argsort(np.abs((carried - wanted) / spreads).sum(axis=1))[:3]
                 reached = (self.carry.reach(wanted, points[at], spreads) for at in nearest)
                 found = next((point for point in reached if point is not None), None)
@@ -176,7 +173,8 @@ class Comparison(ABC):
             for at in self.rng.permutation(carry.moved_new)[:count]:
                 for row in (np.argmax(side * points[:, at]), self.rng.integers(len(points))):
                     far = points[row].copy()
-                    far[at] += side * _FAR
+                    # Any nearer to a bound than this, rounding would put a point out of reach.
+                    far[at] = side * _FAR + (far[at] if abs(far[at]) > _FAR else 0.0)
                     way = (end := carry(far[None])[0]) - carried[row]
                     yield end + 1e-3 * way / np.abs(way / spreads).max()
 

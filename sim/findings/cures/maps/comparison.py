@@ -54,8 +54,6 @@ class _Carrier(Carrier):
 
 
 class _Comparison(Comparison):
-    within_reach = 30.0  # no search is needed, so rounding next to a bound hides nothing
-
     def __init__(self, old: Target, new: Target, points: Array) -> None:
         self._old, self._new = old, new
         super().__init__(partial(_at, old), partial(_at, new), _Carrier(old, new, points))

@@ -52,6 +52,10 @@ WRONG = {
     "a bound moved to the raw effects": (POSITIVE, changed("vector[J] z", "vector<lower=0>[J] z")),
     "a bound added": (CENTRED, changed("real mu", "real<lower=-1> mu")),
     "a bound added in the tail": (CENTRED, changed("vector[J] z", "vector<lower=-4>[J] z")),
+    "a bound far out in the tail": (
+        CENTRED,
+        changed("vector[J] theta", "vector<upper=4>[J] theta", CENTRED),
+    ),
     "a rejection added": (CENTRED, changed("vector[J] theta", "vector<upper=3>[J] theta")),
     "a report changed": (CENTRED, changed("theta[1] - theta[2]", "z[1] - z[2]")),
     "a report lost": (CENTRED, changed("real gap", "real other")),
