@@ -90,4 +90,4 @@ class Cure:
         columns = list(zip(self.HEADER, *self.rows, strict=True))
         padded = ([cell.rjust(max(map(len, column))) for cell in column] for column in columns)
         table = "\n".join("   ".join(row) for row in zip(*padded, strict=True))
-        return "\n\n".join(filter(None, [f"The cure\n{self.diff}".strip(), self.promise, table]))
+        return "\n\n".join(filter(None, [self.diff, self.promise, table]))

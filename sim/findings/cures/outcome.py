@@ -102,17 +102,17 @@ def _cure(last: Step, given: Trial) -> Cure:
 
 
 def _known(search: Search) -> list[tuple[Step | None, Change]]:
-    """With no cure: the faults that were proved, and the changes that helped most."""
+    """With no cure: the faults that were proved, or else the changes that helped most."""
     found = {
         (change.cause, change.variables): (step, change) for step, change in reversed(search.proven)
     }
     known: list[tuple[Step | None, Change]] = list(reversed(found.values()))
-    best = min(search.steps, key=lambda each: each.rank, default=None)
+    best = None if known else min(search.steps, key=lambda each: each.rank, default=None)
     for step in best.path if best else ():
         assert step.parent
         assert step.change
         is_better = step.trial.badness < step.parent.trial.badness - 2 * BETTER
-        if is_better and not (step.change.is_proven or step.change.assumes):
+        if is_better and not step.change.assumes:
             known.append((step.parent, step.change))
     return known
 

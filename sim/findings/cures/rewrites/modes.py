@@ -67,16 +67,20 @@ def suspect(draft: Draft, survey: Survey) -> Iterator[Rewrite]:
         yield Rewrite(_change(draft, each), [each.form])
 
 
+def _sorted(values: Array) -> tuple[Array, Array, Array]:
+    return values, np.sort(values), np.argsort(values).astype(float)
+
+
 def _labels(draft: Draft, draws: dict[str, Array]) -> Iterator[Fold]:
     for name, values in draws.items():
         if values.ndim == 2 and 1 < values.shape[1] <= _MOST_LABELS:
             words = f"order {name}", f"{name} is in rising order"
-            folding = values, np.sort(values), np.argsort(values)
+            folding = _sorted(values)
             yield Fold((name,), "labels", *folding, *words, partial(_ordered, draft, name))
         elif values.ndim == 3 and 1 < values.shape[1] <= _MOST_LABELS and draft.is_free(name):
             for at, column in enumerate(np.moveaxis(values, 2, 0), 1):
                 words = f"order {name}[:, {at}]", f"{name}[:, {at}] is in rising order"
-                folding = column, np.sort(column), np.argsort(column)
+                folding = _sorted(column)
                 yield Fold(
                     (name,), "labels", *folding, *words, partial(_by_column, draft, name, at)
                 )
@@ -84,7 +88,7 @@ def _labels(draft: Draft, draws: dict[str, Array]) -> Iterator[Fold]:
     for names in (*combinations(scalars, 2), *combinations(scalars[:_MOST_LABELS], 3)):
         if all(draft.bounds(name) == draft.bounds(names[0]) for name in names):
             values = np.column_stack([draws[name] for name in names])
-            folding = values, np.sort(values), np.argsort(values)
+            folding = _sorted(values)
             if (np.ptp(folding[2], axis=0) > 0).all():
                 words = f"order {listed(names)}", " < ".join(names)
                 yield Fold(names, "labels", *folding, *words, partial(_rising, draft, names))

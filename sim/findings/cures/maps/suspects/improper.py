@@ -61,7 +61,13 @@ def _sizes(space: Space, survey: Survey) -> dict[int, float]:
                 is_free = limits == FREE
                 size = _rise(survey, start, side * way) if is_free else _knee(survey, start, way)
                 sizes[place] = max(size, _LEAST) if is_free else size
-    for point in survey.points[survey.spaced(5)] if not sizes else ():
+    together = _together(space, survey)
+    return sizes | together if len(together) > 1 or not sizes else sizes
+
+
+def _together(space: Space, survey: Survey) -> dict[int, float]:
+    """Coordinates that run off as one. Far enough out, each may seem to be open by itself."""
+    for point in survey.points[survey.spaced(5)]:
         way = np.zeros(len(point))
         way[space.free] = point[space.free]
         if (furthest := np.abs(way).max()) > _ADRIFT:
@@ -69,7 +75,7 @@ def _sizes(space: Space, survey: Survey) -> dict[int, float]:
             if _is_open(survey, point, way, False):
                 size = _rise(survey, point, way := way / furthest)
                 return {int(at): max(size * abs(way[at]), _LEAST) for at in np.flatnonzero(way)}
-    return sizes
+    return {}
 
 
 def _is_open(survey: Survey, start: Array, way: Array, is_log: bool) -> bool:
