@@ -99,8 +99,9 @@ def find_parents(
     coordinates of small arrays are tried singly. A large one may give each member one parent, as
     in nesting, whose index is read off bit by bit."""
     is_free = np.ones(len(view.base), bool)
-    for each in (*taken, *(found.members for found in view.map.hierarchies)):
-        is_free[each] = False
+    is_free[taken] = False
+    for each in view.map.hierarchies:
+        is_free[each.members] = False
     coded = []
     for array in arrays[:_MOST_CODED]:
         if is_free.sum() > _MOST_SINGLES and is_free[array].any():
