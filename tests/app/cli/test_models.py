@@ -40,7 +40,7 @@ def test_constant_and_discrete_quantities_raise_no_alarm_and_infinite_ones_are_n
 ):
     outcome = command("sample", "--model", saved("a.stan", DERIVED))
     assert outcome.err.startswith("warning: Use the estimates with care: not finite (root).\n")
-    assert "kept root, endless from being checked" in outcome.err
+    assert "kept root and endless from being checked" in outcome.err
     assert "worst of 30" in outcome.out
     assert outcome.out.index("x[") < outcome.out.index("endless")
 
