@@ -181,11 +181,13 @@ class Search:
         if not (self._has_worked(step) and self._is_best(step)):
             return
         if not self._is_sound(step):
-            self._open.remove(step)
+            self._open = [each for each in self._open if each is not step]
             return
         if not (self.cured or step.trial.is_troubled):
             self._left = {length: min(self._left[length], it) for length, it in _TO_IMPROVE.items()}
         self.cured = step
+        if not step.trial.is_troubled:
+            self._open = [each for each in self._open if each.rank < step.rank + _LAST_RESORT]
 
     def _has_worked(self, step: Step) -> bool:
         trial, first = step.trial, self.steps[0].trial

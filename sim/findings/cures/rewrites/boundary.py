@@ -143,7 +143,7 @@ class _Finder:
         if np.isnan(ends).all():
             return
         is_near = bool(np.nanmin(np.abs(ends - draws[self.rows]) / sds) < _NEAR)
-        code, setup = self._named(name, ends, draws[self.rows])
+        code, setup = self._named(name, ends, draws[self.rows], is_near)
         if code:
             yield Edge(name, side, code, is_near, setup)
 
@@ -180,7 +180,7 @@ class _Finder:
     def data(self) -> dict[str, Array]:
         return data_of(self.draft)
 
-    def _named(self, name: str, ends: Array, own: Array) -> tuple[str, str]:
+    def _named(self, name: str, ends: Array, own: Array, is_near: bool) -> tuple[str, str]:
         """The bound's code, and any transformed data that it needs."""
         if own.shape[1] > 1:
             for neighbours, edges in ((own[:, :-1], ends[:, 1:]), (own[:, 1:], ends[:, :-1])):
@@ -191,7 +191,7 @@ class _Finder:
         if is_alike(
             np.nan_to_num(ends[rows] - common[:, None]) + common[:, None], common[:, None]
         ).all():
-            return self._formula(name, common, rows), ""
+            return self._formula(name, common, rows, is_near), ""
         each = np.nanmedian(ends[:, known], axis=0)
         return (
             self._by_element(name, each, known)
@@ -199,13 +199,14 @@ class _Finder:
             else ("", "")
         )
 
-    def _formula(self, name: str, ends: Array, rows: Mask) -> str:
+    def _formula(self, name: str, ends: Array, rows: Mask, is_near: bool) -> str:
+        """A far edge is most often only an overflow, so little is spent on it."""
         others = [it for it in self.draft.parameters if it != name and self.survey.has(it)]
         is_constant = len(ends) > 1 and is_alike(ends, ends[0])
         values = {it: self.survey.values(it)[self.rows[rows]] for it in others if not is_constant}
         if not is_constant and len(ends) < 3:
             return ""
-        return formula_for(ends, terms_for(self.draft, self.data, values, len(ends)))
+        return formula_for(ends, terms_for(self.draft, self.data, values, len(ends)), is_near)
 
     def _by_element(self, name: str, ends: Array, known: Mask) -> tuple[str, str]:
         """Each element's own datum, or the least or greatest in its group."""

@@ -70,14 +70,14 @@ def _has(terms: Terms, value: Array) -> bool:
     return any(is_alike(each, value) for each in terms.values())
 
 
-def formula_for(wanted: Array, terms: Terms) -> str:
-    """The shortest, of up to three terms; empty if there is none."""
+def formula_for(wanted: Array, terms: Terms, is_thorough: bool) -> str:
+    """The shortest, of up to two terms or, slowly, three; empty if there is none."""
     codes, table = list(terms), np.array(list(terms.values()))
     codes, table = [*codes, *(f"-{atom(it)}" for it in codes)], np.vstack([table, -table])
     if len(hits := np.flatnonzero(is_alike(table, wanted))):
         return codes[hits[0]]
     found = list(_pairs(wanted, codes, table))
-    if not found:
+    if is_thorough and not found:
         for code, value in terms.items():
             for rest, form in _undone(wanted, value, code):
                 found += [form.format(atom(each)) for each in _pairs(rest, codes, table)]
