@@ -14,6 +14,7 @@ from tests.support.fits import SCHOOLS, schools_run, stan_files
 from tests.support.hall import HALLS, SHOTS, TIGHTEST, Hall
 from tests.support.legibility import faults
 
+pytestmark = pytest.mark.thorough
 TINY = {"seeds": 2, "evaluations": 2000, "draws": 100}
 
 

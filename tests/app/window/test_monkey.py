@@ -1,10 +1,13 @@
 """An exception in any slot or painter fails this, and so does a thread that is left running."""
 
+import pytest
+
 from app.state.player import FLAT_OUT
 from app.theme import theme
 from tests.support.monkey import Monkey
 
 
+@pytest.mark.thorough
 def test_five_hundred_random_actions_leave_a_window_that_works_and_closes(user, tmp_path):
     (tmp_path / "files").mkdir()
     monkey, specs = Monkey(user, 0, tmp_path / "files"), set()

@@ -26,6 +26,6 @@ def test_a_table_opened_after_or_before_its_model_is_its_data(user, tmp_path, or
         lambda: user.workspace.draws and user.workspace.draws.labels == ("a[Bath]", "a[Eton]")
     )
     user.workspace.play(False)
-    assert "Bath = 1, Eton = 2" in user.panel("model").note.findChild(QLabel).text()
+    assert "Bath = 1 and Eton = 2" in user.panel("model").note.findChild(QLabel).text()
     open_files(user, tmp_path / "fit.csv")
     assert user.window.fits.current.names == ("a[1]", "a[2]")
