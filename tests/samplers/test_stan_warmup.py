@@ -21,7 +21,7 @@ STEP, GRADIENTS, DIVERGENT = 2, 4, 5  # Stan's columns
 
 
 def written(folder, program):
-    (path := folder / "model.stan").write_text(program)
+    (path := folder / "model.stan").write_text(program, "utf-8")
     return path
 
 
@@ -29,7 +29,7 @@ def written(folder, program):
 def test_chains_cannot_be_told_from_stans(name, tmp_path):
     """The tiny scale is one that Stan's regulariser spoils, and the `diagonal` metric does not."""
     path = SCHOOLS if name == "funnel" else written(tmp_path, TINY)
-    data = json.loads(SCHOOLS.with_suffix(".json").read_text()) if name == "funnel" else None
+    data = json.loads(SCHOOLS.with_suffix(".json").read_text("utf-8")) if name == "funnel" else None
     run = sample(RunSpec.of(model=path, data=data, metric="stan", chains=CHAINS), DRAWS, 1)
     theirs = stanli.Model(stan_file=path, data=data).sample(
         chains=CHAINS, samples=DRAWS, save_warmup=True, parallel_chains=1, refresh=0

@@ -50,10 +50,8 @@ def suspect(draft: Draft, survey: Survey) -> Iterator[Rewrite]:
             (share, Pair(kind, first, second)) for kind, share in shares.items() if share < _PINNED
         ]
     for _, pair in sorted(found)[:_MOST_TRIED]:
-        names, what = (
-            pair[1:],
-            "their total in quadrature" if pair.kind == "total" else f"their {pair.kind}",
-        )
+        names = pair[1:]
+        what = "their total in quadrature" if pair.kind == "total" else f"their {pair.kind}"
         fault = (
             f"The data tell {' and '.join(names)} only through {what}. Only the priors part them."
         )

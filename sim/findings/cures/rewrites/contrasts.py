@@ -38,10 +38,8 @@ def _change(draft: Draft, name: str, line: str, is_flat: bool) -> Change:
     fault = f"The data tell only the differences within each {line} of {name}, and not its level."
     title, lines = f"A {'flat ' if is_flat else ''}ridge in {name}", draft.declaring(name)
     if is_flat:
-        action, assumes = (
-            f"make each {line} of {name} sum to zero",
-            f"each {line} of {name} sums to zero",
-        )
+        action = f"make each {line} of {name} sum to zero"
+        assumes = f"each {line} of {name} sums to zero"
         return Change("ridge", title, (name,), fault, action, lines, assumes, is_proven=True)
     return Change(
         "ridge", title, (name,), fault, f"sample the mean of each {line} of {name} apart", lines
@@ -54,10 +52,8 @@ def _written(draft: Draft, name: str, axis: int, is_flat: bool) -> Draft:
     across, along = shape[1 - axis], shape[axis]
     counters = draft.counters(2)
     which, at = counters[1 - axis], counters[axis]
-    declared, value = (
-        [f"array[{across}] sum_to_zero_vector[{along}] {rest};"],
-        f"{rest}[{which}, {at}]",
-    )
+    declared = [f"array[{across}] sum_to_zero_vector[{along}] {rest};"]
+    value = f"{rest}[{which}, {at}]"
     if not is_flat:
         declared, value = [f"vector[{across}] {mean};", *declared], f"{mean}[{which}] + {value}"
     edits.derive({name: declared}, over_elements(draft, shape, lambda it: f"{name}{it} = {value};"))

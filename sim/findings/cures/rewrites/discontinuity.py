@@ -221,10 +221,8 @@ def _effects(draft: Draft, body: Node | None) -> dict[tuple[str, str], str]:
             declared = draft.constants.get(draft.code(node.left).root)
             suffix = "lpmf" if declared and declared.type.kind == "int" else "lpdf"
             arguments = ", ".join(map(draft.written, node.arguments))
-            key, value = (
-                ("target", "+="),
-                f"{node.distribution}_{suffix}({draft.written(node.left)} | {arguments})",
-            )
+            key = ("target", "+=")
+            value = f"{node.distribution}_{suffix}({draft.written(node.left)} | {arguments})"
         elif isinstance(node, Assignment):
             key, value = (draft.written(node.left), node.operator), draft.written(node.value)
         else:

@@ -61,10 +61,8 @@ def suspect(draft: Draft, survey: Survey) -> Iterator[Rewrite]:
             scales = draft.moved_by(*(read(each.scale) for each in found))
             lines = draft.lines(*(it.statement.node for it in own)) or draft.declaring(name)
             named = partial(_change, name, scales, lines)
-            shadow, partners = (
-                draft if own else shadowed.draft,
-                _partners(draft, survey, name, scales),
-            )
+            shadow = draft if own else shadowed.draft
+            partners = _partners(draft, survey, name, scales)
             if own:
                 yield Rewrite(named(), [*_swaps(draft, name, own)])
             for chosen in dict.fromkeys(

@@ -103,15 +103,11 @@ def _signs(draft: Draft, draws: dict[str, Array]) -> Iterator[Fold]:
         way *= np.sign(way.sum())
         sides, signs = np.sign(values @ way)[:, None], np.where(way < -0.1 * way.max(), -1, 1)
         assumes = f"the {'sum' if signs.min() > 0 else 'signed sum'} of {name} is positive"
-        words, form = (
-            (f"keep {name} to a half space", assumes),
-            partial(_half_space, draft, name, signs),
-        )
+        words = (f"keep {name} to a half space", assumes)
+        form = partial(_half_space, draft, name, signs)
         together = Fold((name,), "sign", values, values * sides, sides, *words, form)
-        words, form = (
-            (f"make {name} positive", f"{name} is positive"),
-            partial(_positive, draft, name),
-        )
+        words = (f"make {name} positive", f"{name} is positive")
+        form = partial(_positive, draft, name)
         apart = Fold((name,), "sign", values, np.abs(values), np.sign(values), *words, form)
         # Elements that flip together may truly differ in sign, so each is not made positive.
         yield together if values.shape[1] > 1 and together.left < 2 * apart.left else apart
@@ -136,10 +132,8 @@ def _rising(draft: Draft, names: tuple[str, ...]) -> Draft:
 def _ordered(draft: Draft, name: str) -> Draft:
     edits, kind, (size,) = Edits(draft), draft.parameters[name].type, draft.shape(name)
     bounds, raw = draft.bounds(name), draft.fresh(f"{name}_ordered")
-    declared, value = (
-        f"{'positive_' if 'lower' in bounds else ''}ordered[{size}]",
-        plus(bounds.get("lower", 0), raw),
-    )
+    declared = f"{'positive_' if 'lower' in bounds else ''}ordered[{size}]"
+    value = plus(bounds.get("lower", 0), raw)
     if len(bounds) == 2:
         declared, width = f"ordered[{size}]", minus(bounds["upper"], bounds["lower"])
         value = plus(bounds["lower"], times(width, f"inv_logit({raw})"))

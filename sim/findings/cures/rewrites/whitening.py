@@ -42,10 +42,8 @@ def suspect(draft: Draft, survey: Survey) -> Iterator[Rewrite]:
     if not chosen:
         return
     names = tuple(dict.fromkeys(each.variable for each in chosen))
-    lines, action = (
-        draft.declaring(*names),
-        f"sample {listed(names)} on axes that suit the posterior",
-    )
+    lines = draft.declaring(*names)
+    action = f"sample {listed(names)} on axes that suit the posterior"
     data = _awkward_data(draft, names)
     if data or ties[chosen[0].place] <= TIED:
         fault = (
@@ -110,10 +108,8 @@ def _written(draft: Draft, chosen: list[Coordinate], centre: Array, covariance: 
         raise Unfit from None
     slopes = np.eye(len(places)) - np.diag(lower)[:, None] * np.linalg.inv(lower)
     raws = {each.variable: draft.fresh(f"{each.variable}_raw") for each in chosen}
-    lines, adjustments = (
-        ["// These numbers suit this data set. Any others give the same posterior."],
-        [],
-    )
+    lines = ["// These numbers suit this data set. Any others give the same posterior."]
+    adjustments = []
     for name, raw in raws.items():
         if draft.shape(name):
             whole = _constrained(draft, name, raw)

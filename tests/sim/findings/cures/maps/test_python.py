@@ -275,7 +275,8 @@ def test_diagnose_cures_a_file_and_gives_a_model_to_sample(tmp_path):
     (path := tmp_path / "wait.py").write_text(
         "parameters = ['wait']\n"
         "log_density = lambda x: -(x[0] ** 2) / 2 if x[0] > 0 else -float('inf')\n"
-        "gradient = lambda x: -x\n"
+        "gradient = lambda x: -x\n",
+        "utf-8",
     )
     found = leapscope.diagnose(path, seed=1)
     assert [(it.cause, it.cure, it.code) for it in found] == [
