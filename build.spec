@@ -21,6 +21,7 @@ from bundle_licences import write_licences
 
 # stanli opens its runtime, and on Windows runs its compiler, by a path that no hook would find.
 stan_runtime = Path(find_spec("stanli").origin).with_name("_bin")
+stan_files = [path for path in stan_runtime.iterdir() if path.name != "stanc.exe"]  # a fallback
 python_examples = (root / "resources" / "models").glob("*.py")  # which are read as text
 
 analysis = Analysis(
@@ -28,7 +29,7 @@ analysis = Analysis(
     pathex=[str(root)],
     hiddenimports=[*own_modules(root), "ziamath.fonts"],
     excludes=unused_modules(),
-    binaries=[(str(path), "stanli/_bin") for path in stan_runtime.iterdir()],
+    binaries=[(str(path), "stanli/_bin") for path in stan_files],
     datas=[
         *collect_data_files("resources"),
         *collect_data_files("sim"),  # the grammar of Stan

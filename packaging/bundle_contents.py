@@ -14,11 +14,13 @@ _CODE = ("BINARY", "EXTENSION")
 
 # Qt's hooks collect plugins for embedded screens, OpenGL, GTK, networks and photographs.
 _UNUSED_QT = re.compile(
-    r"PySide6/(Qt/)?(translations/|opengl32sw|plugins/("
+    r"PySide6/(Qt/)?(translations/|opengl32sw|Qt6Network|plugins/("
     r"egldeviceintegrations|generic|networkinformation|tls|xcbglintegrations|wayland-graphics"
-    r"|platformthemes/libqgtk3|platforms/(lib)?q(eglfs|linuxfb|minimal|vkkhrdisplay|vnc)"
+    r"|platformthemes/libqgtk3|platforms/(lib)?q(direct2d|eglfs|linuxfb|minimal|vkkhrdisplay|vnc)"
     r"|imageformats/(lib)?q(icns|pdf|tga|tiff|wbmp|webp)))"
 )
+# Windows 10 has its own C runtime, and passes over a copy. The last is pyqtgraph's logo.
+_UNUSED_FILES = re.compile(r"api-ms-win-|ucrtbase|pyqtgraph/icons/peegee")
 # PySide6.QtOpenGL looks unused too, but pyqtgraph will not start without it.
 _UNUSED_MODULES = [
     *("PySide6.QtNetwork", "PySide6.QtDBus", "tkinter", "readline", "pydoc_data"),
@@ -57,7 +59,7 @@ def unused_modules() -> list[str]:
 
 def pruned(binaries: list[Entry], datas: list[Entry]) -> list[Entry]:
     """Without Qt's unused parts and, on Linux, the libraries that only those parts load."""
-    kept = [each for each in binaries + datas if not _UNUSED_QT.match(Path(each[0]).as_posix())]
+    kept = [each for each in binaries + datas if not _is_unused(Path(each[0]).as_posix())]
     if sys.platform != "linux":
         return kept
     code = {Path(name).name: source for name, source, kind in kept if kind in _CODE}
@@ -71,6 +73,10 @@ def strip_symbols(libraries: Path) -> None:
     """Debugging symbols take 50 MB on Linux."""
     found = [path for pattern in _STRIPPABLE for path in libraries.glob(pattern)]
     subprocess.run(["strip", "--strip-unneeded", *found], check=True)
+
+
+def _is_unused(name: str) -> bool:
+    return bool(_UNUSED_QT.match(name) or _UNUSED_FILES.match(name))
 
 
 def _is_shared(name: str) -> bool:
