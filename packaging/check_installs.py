@@ -1,6 +1,5 @@
 """Installs a wheel, and then the last commit by git+file://, each in a clean environment outside
-the checkout. Each must open the window, a Stan model and a fit, and reproduce the poster. Run it
-under on-screen."""
+the checkout. Each must do all that uses.py asks. Run it under on-screen."""
 
 import subprocess
 import sys
@@ -8,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from outside import ROOT, Account
+from uses import check_uses
 
 
 def check(requirement: str, folder: Path, kernels: Path) -> None:
@@ -16,13 +16,9 @@ def check(requirement: str, folder: Path, kernels: Path) -> None:
     options = ["--quiet", "--disable-pip-version-check", "--no-compile"]
     install = ["install", *options, "--constraint", ROOT / "requirements.lock", requirement]
     subprocess.run([folder / "bin" / "python", "-m", "pip", *install], cwd=folder, check=True)
-    program, account = folder / "bin" / "leapscope", Account(folder / "home")
+    account = Account(folder / "home", folder / "bin" / "leapscope")
     account.environment["LEAPSCOPE_CACHE"] = str(kernels)
-    with account.launch(program, folder / "elsewhere") as window:
-        window.check_sampling("robot")
-    account.check_poster(program)
-    account.check_model_and_fit(program)
-    account.check_pages(program)
+    check_uses(account)
 
 
 def main(scratch: Path) -> None:
