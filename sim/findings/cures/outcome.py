@@ -151,7 +151,9 @@ def _finding(
             change.advice or sentence(change.action), "That alone was not shown to cure it."
         )
     else:
-        advice = sentences(sentence(change.action), "This was tried. It helps, but is not enough.")
+        advice = sentences(
+            sentence(change.action), "In a trial that helped, but it was not shown to cure."
+        )
     is_related = alike and {*map(variable, alike.parameters)} & {*map(variable, names)}
     seen = f"Here {symptoms}." if symptoms else ""
     if alike and is_related and report.draws and change.cause in _SEEN_IN_DRAWS:
