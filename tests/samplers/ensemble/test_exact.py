@@ -56,6 +56,7 @@ def measure():
     return {"errors": errors_from(squares, 1.0), "variance": squares.mean()}
 
 
+@pytest.mark.thorough
 def test_the_variance_shows_each_planted_bug(tmp_path):
     found = measure_with_bugs(tmp_path, BUGS, measure)
     assert found["none"]["errors"] < LIMIT < min(found[bug]["errors"] for bug in BUGS)

@@ -57,6 +57,7 @@ def measure():
     return {"errors": errors, "from": [errors_from(squares, each) for each in (1.0, 0.75)]}
 
 
+@pytest.mark.thorough
 def test_the_invariance_test_catches_each_planted_bug(tmp_path):
     found = measure_with_bugs(tmp_path, BUGS, measure)
     assert found["none"]["errors"] < LIMIT < min(found[bug]["errors"] for bug in BUGS)

@@ -53,6 +53,7 @@ def measure():
     return {"errors": invariance("skewed", **MALA)[0], "from 4/7": errors_from(squares, 4 / 7)}
 
 
+@pytest.mark.thorough
 def test_the_invariance_test_catches_each_planted_bug(tmp_path):
     found = measure_with_bugs(tmp_path, BUGS, measure)
     assert found["none"]["errors"] < LIMIT < min(found[bug]["errors"] for bug in BUGS)

@@ -69,6 +69,7 @@ def with_bug(tmp_path_factory):
 
 @both
 @pytest.mark.parametrize("bug", ["shared momentum", "wrong selection", "no subtree check"])
+@pytest.mark.thorough
 def test_the_invariance_test_catches_a_planted_bug(with_bug, bug, sampler):
     assert with_bug["none"][sampler] < LIMIT < with_bug[bug][sampler]
 

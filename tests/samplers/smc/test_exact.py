@@ -45,6 +45,7 @@ def test_a_density_that_is_zero_in_places_is_exact_too():
         ("Reference.normal", lambda centre, sds: population.Reference(centre, sds, 0.0)),
     ],
 )
+@pytest.mark.thorough
 def test_each_planted_bug_is_caught(monkeypatch, name, wrong):
     monkeypatch.setattr(f"samplers.smc.population.{name}", wrong)
     assert errors() > LIMIT

@@ -58,6 +58,7 @@ def test_the_top_rung_and_the_evidence_are_exact(target, settings):
     assert errors(target, **settings) < LIMIT
 
 
+@pytest.mark.thorough
 def test_each_planted_bug_is_caught(tmp_path):
     found = measure_with_bugs(tmp_path, BUGS, errors)
     assert found["none"] < LIMIT < min(found[bug] for bug in BUGS)
