@@ -57,7 +57,7 @@ def _within(name: str, written: set[Path], is_given: bool = True) -> Iterator[st
     path = Path(name)
     try:
         is_folder = path.is_dir() and (is_given or not path.is_symlink())
-        inside = sorted(path.iterdir()) if is_folder else []
+        inside = sorted(path.iterdir(), key=lambda it: it.name.casefold()) if is_folder else []
     except OSError:  # its row will say that it could not be graded
         inside = []
     if not inside:

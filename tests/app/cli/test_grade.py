@@ -31,9 +31,9 @@ def test_every_file_in_a_folder_gets_a_row_and_none_spoils_another(
     rows = rows_of("class/grades.csv")
     assert not (folder / "a.ipynb").exists()
     assert not (tmp_path / "grades.csv").exists()
-    assert [row["verdict"] for row in rows] == ["error", "passes", "skipped", "error"]
+    assert [row["verdict"] for row in rows] == ["error", "skipped", "error", "passes"]
     assert "defines no sampler" in rows[0]["evidence"]
-    assert "not a whole Jupyter notebook" in rows[3]["evidence"]
+    assert "not a whole Jupyter notebook" in rows[2]["evidence"]
     pages = {path.name: path.read_text("utf-8") for path in (tmp_path / "pages").iterdir()}
     assert sorted(pages) == ["Amy.html", "Cy_a.html", "b.html", "cut.html"]
     assert "Passes" in pages["Cy_a.html"]

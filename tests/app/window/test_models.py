@@ -35,7 +35,7 @@ def test_a_model_is_drawn_watched_and_edited_without_loss(open_window, tmp_path)
     panel = user.panel("model")
     assert "beta(12, 5)" in panel.code.text
     QTest.mouseClick(panel.code.viewport(), Qt.MouseButton.LeftButton)
-    user.press("Ctrl+Home", "Down", "Down", "End")
+    user.press("Ctrl+End", "Up", "Up", "End")
     QTest.keyClicks(panel.code, " nonsense;")
     user.press("Ctrl+R")
     user.until(panel.fault.isVisible)
