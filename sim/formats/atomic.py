@@ -72,8 +72,8 @@ def _put_in_place(draft: Path, real: Path) -> str | None:
 
 
 def real_path(path: Path) -> Path:
-    """Path's own methods raise on a name such as ~draft.csv, and on a loop of links."""
-    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
+    """Windows would take ~draft.csv for a user's home. `resolve` raises on a loop of links."""
+    return Path(os.path.realpath(path.expanduser() if path.parts[:1] == ("~",) else path))
 
 
 @contextmanager
