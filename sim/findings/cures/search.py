@@ -15,11 +15,12 @@ from sim.progress import Progress
 MOST_BRIEF, MOST_FULL, MOST_CHANGES = 40, 7, 4
 _MOST_ALIKE = 2  # changes for one cause
 _TO_IMPROVE = {BRIEF: 8, FULL: 2}  # trials that are left once a cure works, though narrowly
-# The next four are in `Trial.badness`. Two runs of one model seldom differ by as much as `BETTER`.
+# The next five are in `Trial.badness`. Two runs of one model seldom differ by as much as `BETTER`.
 BETTER = 0.7
 _LONGER = 0.5  # what one more change must gain, to be preferred
 _STALE = 0.3  # for each group of cures that has been tried on a version
 _LAST_RESORT = 3.0
+_PROVEN = 30  # more than any two trials differ by
 _ONE_MODE = 1.15  # an R-hat, for short chains
 
 
@@ -67,7 +68,7 @@ class Step:
     def rank(self) -> float:
         """The lower the better. Mending a proven fault is progress, whatever shows."""
         proven = sum(each.is_proven for each in self.changes)
-        return self.trial.badness + _LONGER * len(self.changes) - 30 * proven
+        return self.trial.badness + _LONGER * len(self.changes) - _PROVEN * proven
 
 
 class _Spent(Exception):

@@ -7,6 +7,7 @@ import numpy as np
 from samplers.core.records import Array
 from samplers.errors import InputError
 from sim.findings.attempt import attempt
+from sim.findings.case import variable
 from sim.findings.cures.survey import Survey
 from sim.findings.cures.trial import Trial
 from sim.posterior import Posterior
@@ -76,13 +77,13 @@ def _guided(target: Target, seed: int, progress: Progress) -> Iterator[Array]:
 
 def _any_start(target: Target, rng: np.random.Generator) -> Array | None:
     """Each variable takes its own size and sign, and is in rising order."""
-    variables = np.array([name.split()[-1].partition("[")[0] for name in target.sampled_parameters])
+    variables = np.array([variable(name.split()[-1]) for name in target.sampled_parameters])
     points = np.empty((min(_STARTS, 10**7 // target.dim), target.dim))
-    for variable in dict.fromkeys(variables):
-        shape, each = (len(points), int((variables == variable).sum())), (len(points), 1)
+    for name in dict.fromkeys(variables):
+        shape, each = (len(points), int((variables == name).sum())), (len(points), 1)
         sizes = np.where(rng.random(each) < 0.5, 1.0, 10 ** rng.uniform(-3, 5, each))
         values = rng.uniform(0.05, 1, shape) * sizes * rng.choice([1, 1, 1, -1], each)
-        points[:, variables == variable] = np.sort(values)
+        points[:, variables == name] = np.sort(values)
     heights = target.log_values(points)
     best = points[np.argmax(heights)]
     return None if np.isinf(heights.max()) or target.find_fault(best, False) else best

@@ -6,7 +6,7 @@ from functools import partial
 from sim.findings.cures.rewrites import Form
 from sim.findings.cures.rewrites.noncentre import JACOBIAN
 from sim.findings.cures.rewrites.sites import is_alone, statement_for
-from sim.findings.cures.text.code import Code, Unfit, headed, indexed, plus, read, times
+from sim.findings.cures.text.code import Code, Unfit, as_kind, headed, indexed, plus, read, times
 from sim.findings.cures.text.densities import Density
 from sim.findings.cures.text.draft import Draft
 from sim.findings.cures.text.edits import Edits
@@ -98,8 +98,7 @@ def _setting(draft: Draft, density: Density, head: str, member: Code, own: str, 
         lines += [f"{piece} = {joint}[{at}];" for at, piece in enumerate(member.parts, 1)]
     else:
         kind = draft.type_of(member.substituted({counter: "1"}), statement)
-        back = {"vector": "{}", "row_vector": "to_row_vector({})"}.get(kind, "to_array_1d({})")
         value = plus(mean, times(lower, own if kind == "vector" else f"to_vector({own})"))
-        lines = [f"{member} = {back.format(value)};"]
+        lines = [f"{member} = {as_kind(kind, value)};"]
     lines = [*working, headed(head, lines)] if head else lines
     return headed("", lines) if len(lines) > 1 else lines[0]

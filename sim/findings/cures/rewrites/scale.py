@@ -8,6 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from samplers.formatting import figure, listed
+from sim.findings.case import variable
 from sim.findings.cures.change import Change
 from sim.findings.cures.rewrites import Rewrite
 from sim.findings.cures.rewrites.predictors import Predictor, predictors
@@ -119,7 +120,7 @@ def _regressions(draft: Draft, survey: Survey, found: list[Predictor]) -> list[R
                 -moves[places[:1]] if _is_cut(draft, label) else moves[places], each.means[at]
             )
         ]
-        whole = tuple(it for it in follow if it.partition("[")[0] not in set(follow) - {it})
+        whole = tuple(it for it in follow if variable(it) not in set(follow) - {it})
         groups.setdefault(whole, []).append(each)
     if len(groups) == 2 and () in groups:  # a centred predictor tells nothing of its intercept
         (intercepts,) = filter(None, groups)
