@@ -18,6 +18,7 @@ MANY = Length(8, 100, 30, 15_000)
 @pytest.fixture(autouse=True)
 def _no_slip_is_forgiven(monkeypatch):
     monkeypatch.setattr(stan, "UNWORKABLE", (Unfit,))
+    monkeypatch.setattr("sim.findings.cures.change.UNWORKABLE", (Unfit,))
     monkeypatch.setattr(check, "POINTS", 40)
     monkeypatch.setattr(check, "_EDGES", 3)
     with np.errstate(all="ignore"):
