@@ -64,8 +64,8 @@ def short_look(exam: Exam, width: float, rng: np.random.Generator) -> tuple[floa
     return float(np.abs(tally.scores()).max()), tally.limit(sitting.LOOKS)
 
 
-def long_run(exam: Exam, width: float, rng: np.random.Generator) -> tuple[bool, bool]:
-    """Whether it is suspected, and whether longer chains then confirm that."""
+def long_run(exam: Exam, width: float, rng: np.random.Generator) -> tuple[bool, bool, bool]:
+    """Whether it is suspected; and whether longer chains then leave a doubt, or confirm it."""
 
     def run(count: int, length: int) -> LongTally:
         starts, tally = sitting.spread_starts(exam, count, rng), LongTally(exam)
@@ -74,23 +74,26 @@ def long_run(exam: Exam, width: float, rng: np.random.Generator) -> tuple[bool, 
         return tally
 
     first = run(_LONG_CHAINS, sitting.LONG_CHAIN)
-    if not first.bias(first.limit(1)):
-        return False, False
-    return True, bool(run(sitting.FEWEST_LONG, sitting.LONGER * sitting.LONG_CHAIN).confirms(first))
+    if (suspect := first.suspect(first.limit(1))) is None:
+        return False, False, False
+    longer = run(sitting.FEWEST_LONG, sitting.LONGER * sitting.LONG_CHAIN)
+    has_failed = bool(longer.confirms(first, 1))
+    return True, not has_failed and bool(longer.doubt(first, suspect, 1)), has_failed
 
 
-def false_alarms() -> None:
-    rng, rows = np.random.default_rng(0), []
+def false_alarms(seed: int = 1) -> None:
+    rng, rows = np.random.default_rng(seed), []
     for settings, widths in CASES:
         spec = TargetSpec.of(**settings)
-        exams = [exams_for(spec, Progress(), seed)[0] for seed in range(TRUTHS)]
+        exams = [exams_for(spec, Progress(), seed * TRUTHS + n)[0] for n in range(TRUTHS)]
         for width in widths:
             looks = np.array([short_look(it, width, rng) for it in exams for _ in range(LOOKS)])
             runs = np.array([long_run(it, width, rng) for it in exams for _ in range(LONG_RUNS)])
             counts = (looks[:, 0] > 4).sum(), (looks[:, 0] > looks[:, 1]).sum(), *runs.sum(axis=0)
             name = f"{spec.formula or spec.target}, {'walk' if width > 0 else 'independent'}"
             rows.append([f"{name} {abs(width):g}", f"{looks[:, 0].max():.1f}", *map(str, counts)])
-    header = ["Sampler", "Most errors", "Over 4", "False alarms", "Long: suspected", "Long: failed"]
+    header = ["Sampler", "Most errors", "Over 4", "False alarms"]
+    header += ["Long: suspected", "In doubt", "Failed"]
     title = f"Right samplers: {TRUTHS * LOOKS} short tests and {TRUTHS * LONG_RUNS} long, each"
     print_table(title, header, rows)
 

@@ -47,7 +47,7 @@ def grade(
     with progress_bar("Drawing the truth"):
         exams = exams_for(spec, Progress(threads=threads))
     if exams[0].as_declared:
-        warn(f"x holds {listed(exams[0].names)}, as it does in the window", "note")
+        warn(f"a sampler's point holds {listed(exams[0].names)}, as it does in the window", "note")
     with progress_bar(f"Grading {len(found)}") as tell:
         grades = grade_all(found, exams, Progress(tell, threads))
     with saving() as save:

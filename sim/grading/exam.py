@@ -20,7 +20,7 @@ def draws_for(dim: int) -> int:
 @dataclass(frozen=True, eq=False)
 class Exam:
     title: str  # as it reads after "on"
-    names: tuple[str, ...]  # of the coordinates of x
+    names: tuple[str, ...]  # of the coordinates
     draws: Array  # draw × coordinate; if they come from chains, one whole chain after another
     log_values: Callable[[Array], Array]  # of rows; −inf outside the support
     build: Callable[[], Evaluate]  # called in the student's process

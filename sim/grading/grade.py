@@ -41,7 +41,7 @@ class Grade(Viewable):
     """The columns of the grades file, and what a page of feedback shows besides."""
 
     file: str
-    verdict: str  # "passes", "biased", "stuck", "error", "timeout" or "skipped"
+    verdict: str  # "passes", "undecided", "biased", "stuck", "error", "timeout" or "skipped"
     finding: str
     ess_per_evaluation: float = math.nan  # on the first target, if it passes
     mistake: str = ""  # the likely one, if the evidence points to one
@@ -147,7 +147,7 @@ def _finding(outcome: Outcome, is_standard: bool, is_declared: bool) -> str:
     if outcome.is_long:
         parts.append(_LONG_RUN)
     if is_declared:
-        parts.append("it never calls target, so x was taken as the parameters as declared")
+        parts.append("it never calls target, so its point was taken as the parameters as declared")
     if exam.reference:
         parts.append(f"the truth is {exam.reference}, whose error is allowed for")
     return "; ".join(parts)

@@ -23,6 +23,7 @@ SUSPICION, CONFIRMATION = 0.02, 0.002
 _UNVISITED = 0.005  # of the mass: a sticky corner so small can go unseen by a few long chains
 _UNVISITED_IF_STICKY = 0.05  # the same, once a chain has been seen to stick
 _STICKY = 50  # times the mean stay: the longest of a million stays of a tuned walk is about 20
+_FADED = 0.5  # of a suspected shift: midway between one that was chance and one that is real
 _UNSEEN_EVENTS = 3  # if few chains have moved, their spread understates what one more move does
 _PLAINEST = ("mean", "variance", "correlation", "end")  # kinds, as a student would look for them
 _NEARLY_WORST = 0.6  # of the worst score: a plainer feature that has so much is named instead
@@ -84,14 +85,19 @@ class Tally:
         """Each feature's mean, less the truth's, and the standard error of that. The start's own
         noise is regressed out, which is what lets a sampler with small steps be judged."""
         starts, averages = np.concatenate(self._starts), np.concatenate(self._averages)
-        centred, count, truth = starts - starts.mean(axis=0), len(starts), self._features
-        slopes = (centred * averages).sum(axis=0) / np.maximum((centred**2).sum(axis=0), 1e-12)
+        slopes, count, truth = self._slopes(), len(starts), self._features
         rest = averages - slopes * starts
         spread = rest.std(axis=0)
         # The true draws are finite too: both their mean and the starts taken from them are off.
         of_truth = np.abs(1 - slopes) * truth.errors + spread / np.sqrt(truth.ess)
         floor = _UNSEEN_EVENTS * np.maximum(truth.reaches / 3, 1) / count
         return rest.mean(axis=0), np.sqrt(spread**2 / count + of_truth**2 + floor**2)
+
+    def _slopes(self) -> Array:
+        """For each feature, the share of a chain's start that is left in its average."""
+        starts, averages = np.concatenate(self._starts), np.concatenate(self._averages)
+        centred = starts - starts.mean(axis=0)
+        return (centred * averages).sum(axis=0) / np.maximum((centred**2).sum(axis=0), 1e-12)
 
     def scores(self) -> Array:
         shifts, errors = self.shifts()
@@ -129,8 +135,11 @@ class Tally:
         )
 
     def unseen(self, limit: float) -> float:
-        """The error in the variance, as a share, that would pass as often as not."""
-        return float(limit * self.shifts()[1][self._features.all.index(Feature("variance"))])
+        """The error in the long run's variance, as a share, that would pass as often as not.
+        Chains show only as much of it as they have forgotten of their starts."""
+        at = self._features.all.index(Feature("variance"))
+        forgotten = min(1 - self._slopes()[at], 1.0)
+        return float(limit * self.shifts()[1][at] / forgotten) if forgotten > 0 else np.inf
 
     @property
     def is_one_array(self) -> bool:
@@ -186,24 +195,51 @@ class LongTally(Tally):
         return averages.mean(axis=0), np.sqrt(variances / len(averages) + truth.errors**2)
 
     def scores(self) -> Array:
+        return self._scores_past(_UNVISITED_IF_STICKY if self._is_sticky else _UNVISITED)
+
+    def _scores_past(self, unvisited: float) -> Array:
+        """Of what is left of each shift, if so much of the mass may have gone unseen."""
         shifts, errors = self.shifts()
-        return np.sign(shifts) * np.maximum(np.abs(shifts) - self._excused, 0) / errors
+        excused = unvisited * self._features.reaches
+        return np.sign(shifts) * np.maximum(np.abs(shifts) - excused, 0) / errors
+
+    def suspect(self, limit: float) -> int | None:
+        """The worst feature, if it is past the limit. That a chain sticks can spare a sampler
+        a failure, but it is no reason to pass it, and so counts for nothing here."""
+        scores = np.abs(self._scores_past(_UNVISITED))
+        return int(scores.argmax()) if scores.max() > limit else None
 
     def limit(self, looks: int) -> float:
         return float(-stdtrit(self.chains - 1, SUSPICION / (2 * looks * len(self._features.all))))
 
-    def confirms(self, earlier: "LongTally") -> Bias | None:
+    def confirms(self, earlier: "LongTally", looks: int) -> Bias | None:
         """Only the feature that the earlier chains found worst is tested, and in one direction."""
+        if not earlier.bias(earlier.limit(looks)):
+            return None
         before = earlier.scores()
         self.longest_stay = max(self.longest_stay, earlier.longest_stay)
         at, least = int(np.abs(before).argmax()), -stdtrit(self.chains - 1, CONFIRMATION)
         is_confirmed = self.scores()[at] * np.sign(before[at]) > least
         return self.bias(least if is_confirmed else np.inf)
 
+    def doubt(self, earlier: "LongTally", at: int, looks: int) -> str:
+        """What is left of a suspicion of feature `at` that was not confirmed. Nothing is, if the
+        shift has faded, as one that comes of adapting does, and no other has taken its place."""
+        before, now = earlier.shifts()[0], self.shifts()[0]
+        scores = self._scores_past(_UNVISITED) * (np.abs(now) > _FADED * np.abs(before))
+        if scores[at] * before[at] <= 0:
+            at = int(np.abs(scores).argmax())
+            if abs(scores[at]) <= self.limit(looks):
+                return ""
+        seen = f"{self._features.describe(at, now[at])} on {self.exam.title}"
+        if self._is_sticky or earlier._is_sticky:
+            return f"{seen}, but its chains stick, and a right sampler's could then be as far off"
+        return f"{seen}, but its chains differ too much for that to be proof"
+
     def unseen(self, limit: float) -> float:
-        return super().unseen(limit) + self._excused[self._features.all.index(Feature("variance"))]
+        reach = self._features.reaches[self._features.all.index(Feature("variance"))]
+        return super().unseen(limit) + _UNVISITED * reach
 
     @property
-    def _excused(self) -> Array:
-        is_sticky = self.longest_stay * self.moves / self.steps > _STICKY
-        return (_UNVISITED_IF_STICKY if is_sticky else _UNVISITED) * self._features.reaches
+    def _is_sticky(self) -> bool:
+        return self.longest_stay * self.moves / self.steps > _STICKY

@@ -12,11 +12,11 @@ _CLEAR = 0.15  # a difference between two rates that is no chance, among so many
 
 OUTSIDE = "it moves to points of zero density; such a proposal must be rejected"
 OLD_VALUES = (
-    "each coordinate is drawn given the others' old values, or from its marginal; a Gibbs sweep "
-    "must use each new value at once"
+    "the conditionals have the wrong correlation, or each coordinate is drawn given the others' "
+    "old values; a Gibbs sweep must use each new value at once"
 )
 ONE_TARGET = "it never calls target; if it is meant for one target, grade it with --target"
-ONE_ARRAY = "every row of the chain is the same array, changed in place; append x.copy()"
+ONE_ARRAY = "every row of the chain is the same array, changed in place; append a copy"
 NO_TEST = "every proposal is accepted, so the Metropolis test is missing or cannot fail"
 UPSIDE_DOWN = (
     "moves downhill are accepted more often than moves uphill: the ratio is upside down, or "
@@ -32,12 +32,12 @@ NO_REPEAT = (
     "leave it out"
 )
 NO_HASTINGS = (
-    "the test uses only f(y)/f(x), but the proposal is not symmetric, as one that drifts, scales "
-    "with x, or is clipped or redrawn at an edge is not; it needs the Hastings ratio"
+    "the test uses only f(new)/f(old), but the proposal is not symmetric, as one that drifts, "
+    "scales with the point, or is clipped or redrawn at an edge is not; it needs the Hastings ratio"
 )
 NO_HASTINGS_OR_ENERGY = (
-    "the test uses only f(y)/f(x), but the proposal follows the gradient; it needs the Hastings "
-    "ratio or, in HMC, the kinetic energy"
+    "the test uses only f(new)/f(old), but the proposal follows the gradient; it needs the "
+    "Hastings ratio or, in HMC, the kinetic energy"
 )
 
 

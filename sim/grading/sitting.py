@@ -20,14 +20,13 @@ from sim.progress import Progress
 STEPS = 400_000  # on an exam whose share is 1
 ENOUGH_SECONDS = 10.0  # of the processor: a class of 100 then takes under 15 minutes on two cores
 MOST_SECONDS = 120.0  # to give up on one file
-ROUND_CHAINS, FEWEST_CHAINS, LONGEST_CHAIN, LOOKS = (
-    250,
-    1000,
-    40,
-    4,
-)  # short chains double in number
+ROUND_CHAINS, FEWEST_CHAINS, LONGEST_CHAIN = 250, 1000, 40
+_DOUBLINGS = 3  # of the short chains' number
+LOOKS = _DOUBLINGS + 2  # at them: first, after each doubling, and after any overtime
+_OVERTIME = 4  # times the chains and the seconds, at most, where that would decide a verdict
 LONG_CHAIN, FEWEST_LONG = 2000, 12  # its first half, the usual warm-up, is left out
 LONGER = 8  # times as long, to confirm a bias: one that comes of adapting fades
+GROSS = 0.5  # a share of the variance: a test that could miss such an error passes nobody
 _LONG_ROWS = 250  # kept of a long chain
 _FULL_DIM, _FEWEST_ROWS = 10, 4  # in more dimensions, fewer rows are kept in proportion
 _SHOWN_CHAINS, _SHOWN_STEPS, _SHOWN_NUMBERS = 4, 3000, 1_000_000
@@ -37,7 +36,7 @@ _PILOT_SHARE = 0.1  # of `ENOUGH_SECONDS`, for each of the runs that are no part
 
 
 class Outcome(NamedTuple):
-    verdict: str  # "passes", "biased" or "stuck"
+    verdict: str  # "passes", "undecided", "biased" or "stuck"
     words: str
     exam: Exam  # on which it failed; otherwise the first
     is_long: bool  # whether it was judged on its long run
@@ -82,34 +81,48 @@ class Sitting:
         tallies = [Tally(exam) for exam in self._exams]
         affordable = ENOUGH_SECONDS / 2 / len(tallies) / FEWEST_CHAINS / self._a_step
         length, looks = int(np.clip(affordable, 2, LONGEST_CHAIN)), LOOKS * len(tallies)
-        for look in range(LOOKS):
+        for look in range(_DOUBLINGS + 1):
             for tally in tallies:
                 most = tally.exam.share * STEPS / length
-                goal = max(FEWEST_CHAINS, most / 2 ** (LOOKS - 1 - look))
-                while tally.chains < goal and (not look or self._seconds < ENOUGH_SECONDS):
-                    starts = self._starts(tally.exam, ROUND_CHAINS)
-                    rows = _thinned(length, tally.exam)
-                    tally.add(starts, self._chains(tally.exam, starts, length, rows))
+                goal = max(FEWEST_CHAINS, most / 2 ** (_DOUBLINGS - look))
+                self._fill(tally, goal, length, ENOUGH_SECONDS if look else math.inf)
                 if bias := tally.bias(tally.limit(looks)):
                     return self._biased(tally, bias, False)
             if not look and all(tally.stillness for tally in tallies):
-                break
-        return self._unbiased(tallies, tallies[0].limit(looks), False)
+                return self._unbiased(tallies, looks, False)
+        best = min(tallies, key=lambda tally: tally.unseen(tally.limit(looks)))
+        if 1 < (best.unseen(best.limit(looks)) / GROSS) ** 2 < _OVERTIME:
+            self._fill(best, _OVERTIME * best.chains, length, _OVERTIME * ENOUGH_SECONDS)
+            if bias := best.bias(best.limit(looks)):
+                return self._biased(best, bias, False)
+        return self._unbiased(tallies, looks, False)
+
+    def _fill(self, tally: Tally, chains: float, length: int, seconds: float) -> None:
+        """Until it has so many chains, or the sitting has taken so long."""
+        while tally.chains < chains and self._seconds < seconds:
+            starts, rows = self._starts(tally.exam, ROUND_CHAINS), _thinned(length, tally.exam)
+            tally.add(starts, self._chains(tally.exam, starts, length, rows))
 
     def _long_runs(self) -> Outcome:
-        tallies, shares = [], sum(exam.share for exam in self._exams)
-        self._refuse_slow(len(self._exams) * FEWEST_LONG * LONG_CHAIN)
+        tallies, shares, looks = [], sum(exam.share for exam in self._exams), len(self._exams)
+        undecided = None
+        self._refuse_slow(looks * FEWEST_LONG * LONG_CHAIN)
         for exam in self._exams:
             steps = exam.share * min(2 * STEPS, ENOUGH_SECONDS / shares / self._a_step)
             tally = self._long_tally(exam, max(FEWEST_LONG, int(steps / LONG_CHAIN)), LONG_CHAIN)
             tallies.append(tally)
-            if tally.bias(tally.limit(len(self._exams))):
+            if (suspect := tally.suspect(tally.limit(looks))) is not None:
                 affordable = 2 * ENOUGH_SECONDS / self._a_step / FEWEST_LONG / LONG_CHAIN
                 length = LONG_CHAIN * int(np.clip(affordable, 2, LONGER))
-                tallies[-1] = self._long_tally(exam, FEWEST_LONG, length)
-                if bias := tallies[-1].confirms(tally):
-                    return self._biased(tallies[-1], bias, True)
-        return self._unbiased(tallies, tallies[0].limit(len(tallies)), True)
+                longer = tallies[-1] = self._long_tally(exam, FEWEST_LONG, length)
+                if bias := longer.confirms(tally, looks):
+                    return self._biased(longer, bias, True)
+                if doubt := longer.doubt(tally, suspect, looks):
+                    shown = compare(exam, longer.draws, exam.features.all[suspect].about)
+                    undecided = undecided or Outcome("undecided", doubt, exam, True, shown)
+        if undecided and not all(tally.stillness for tally in tallies):
+            return undecided
+        return self._unbiased(tallies, looks, True)
 
     def _long_tally(self, exam: Exam, count: int, length: int) -> LongTally:
         tally, seconds = LongTally(exam), self._seconds
@@ -126,7 +139,7 @@ class Sitting:
         shown = compare(exam, tally.draws, bias.feature.about if bias.feature else ())
         return Outcome("biased", bias.words, exam, is_long, shown, math.nan, bias.errors, mistake)
 
-    def _unbiased(self, tallies: Sequence[Tally], limit: float, is_long: bool) -> Outcome:
+    def _unbiased(self, tallies: Sequence[Tally], looks: int, is_long: bool) -> Outcome:
         first, exam, dim = tallies[0], tallies[0].exam, len(tallies[0].exam.names)
         made = self._shown(exam, is_long)
         if all(tally.stillness for tally in tallies):
@@ -137,13 +150,16 @@ class Sitting:
             )
             return Outcome("stuck", words, exam, is_long, shown, mistake=mistake)
         where = f"{len(tallies)} targets" if tallies[1:] else exam.title
-        unseen = first.unseen(limit)
-        power = f"a variance {unseen:.1%} off" if unseen < 0.5 else "only a gross bias"
-        steps = sum(tally.steps for tally in tallies)
+        unseen = min(tally.unseen(tally.limit(looks)) for tally in tallies)
+        steps, shown = sum(tally.steps for tally in tallies), compare(exam, first.draws, ())
+        if unseen > GROSS:
+            words = f"it mixes so slowly that {steps:,} steps on {where} could miss a gross bias"
+            return Outcome("undecided", words, exam, is_long, shown)
+        power = f"a variance {unseen:.{int(unseen < 0.095)}%} off"
         words = f"no bias in {steps:,} steps on {where} (they would show {power})"
         measured = np.unique(np.linspace(0, dim - 1, _MEASURED).astype(int))
         efficiency = ranking_ess(made.positions[..., measured]) / made.evaluations
-        return Outcome("passes", words, exam, is_long, compare(exam, first.draws, ()), efficiency)
+        return Outcome("passes", words, exam, is_long, shown, efficiency)
 
     def _affordable(self, most: int, least: int) -> int:
         return int(np.clip(_PILOT_SHARE * ENOUGH_SECONDS / self._a_step, least, most))

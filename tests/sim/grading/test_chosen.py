@@ -17,6 +17,7 @@ from tests.support import students
 from tests.support.statistics import LIMIT
 
 POSITIVE = "parameters { real<lower=0> s; } model { s ~ gamma(3, 1); }"
+IN_PYTHON = "parameters = 1\n\n\ndef log_density(x):\n    return -((x[0] - 3) ** 2) / 8\n"
 WHOLE = students.HEAD
 
 
@@ -71,6 +72,34 @@ def test_a_model_is_judged_by_a_reference_run_as_sampled_or_as_declared(
     assert found.verdict == verdict
     assert "a reference run of 16,000 draws" in found.finding
     assert ("as declared" in found.finding) == (verdict == "passes")
+
+
+@pytest.mark.thorough
+def test_a_class_is_graded_on_a_plain_python_model(tmp_path, monkeypatch):
+    monkeypatch.setattr("sim.grading.exam.MOST_DRAWS", 10_000)
+    (model := tmp_path / "shifted.py").write_text(IN_PYTHON, "utf-8")
+    walk = students.RIGHT["walk"].replace("rng.normal", "4 * rng.normal")
+    right = graded(tmp_path, WHOLE + walk, exams(model=model))
+    assert (right.verdict, "on shifted.py" in right.finding) == ("passes", True)
+    assert "a reference run of 10,000 draws" in right.finding
+    wrong = graded(tmp_path, WHOLE + "    return rng.normal(3, 4, size=1)", exams(model=model))
+    assert (wrong.verdict, "too large" in wrong.finding) == ("biased", True)
+
+
+def test_a_sampler_whose_bias_only_sticking_could_excuse_is_undecided(tmp_path):
+    sticking = """import numpy as np
+
+
+class Sticking:
+    count = 0
+
+    def step(self, x, target, rng):
+        self.count += 1
+        sd = 0.92 + 1 / self.count
+        return x if 400 < self.count < 475 else sd * rng.normal(size=2)
+"""
+    found = graded(tmp_path, sticking, standard_exams()[:1])
+    assert (found.verdict, "its chains stick" in found.finding) == ("undecided", True)
 
 
 def test_a_reference_run_that_fails_its_diagnostics_is_refused(monkeypatch):

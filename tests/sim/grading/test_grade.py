@@ -25,12 +25,17 @@ def test_an_exam_is_drawn_from_its_own_density(name):
         assert rise / 2e-6 == pytest.approx(slopes[0, axis], abs=1e-6)
 
 
-@pytest.mark.parametrize("name", ["timid", "mala"])
+@pytest.mark.parametrize("name", ["walk", "mala"])
 def test_a_right_sampler_passes(name, tmp_path):
     found = grade(written(tmp_path, RIGHT[name]))
     assert found.verdict == "passes"
     assert "times tuned MH's" in found.evidence
     assert 0 < found.ess_per_evaluation < 1
+
+
+def test_a_walk_too_timid_to_show_that_it_has_no_test_is_not_passed(tmp_path):
+    found = grade(written(tmp_path, "    return x + 0.01 * rng.normal(size=len(x))"))
+    assert (found.verdict, "could miss a gross bias" in found.evidence) == ("undecided", True)
 
 
 @pytest.mark.parametrize(
