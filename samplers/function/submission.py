@@ -22,7 +22,7 @@ from samplers.isolation.service import Fault
 
 Step = Callable[[Array, Probe, np.random.Generator], object]
 Form = Literal["step", "class", "sample"]
-_FORMS = "step(x, target, rng), a class with that method, or sample(x, target, rng, n)"
+_FORMS = "step(theta, target, rng), a class with that method, or sample(theta, target, rng, n)"
 _DRAWING = (
     *("matplotlib", "matplotlib.pyplot", "matplotlib.pylab", "matplotlib.animation"),
     *("matplotlib.patches", "matplotlib.colors", "matplotlib.cm", "seaborn", "IPython.display"),
@@ -159,9 +159,9 @@ def _found(names: Mapping[str, Any], code: Code, module: str) -> Submission:
     if not found:
         raise Fault("error", 0, f"it defines no sampler: write {_FORMS}")
     each = found[0][0]
-    wanted = {"step": "(x, target, rng)", "class": "()", "sample": "(x, target, rng, n)"}[each.form]
+    wanted = {"step": "theta, target, rng", "class": "", "sample": "theta, target, rng, n"}
     name = getattr(each.entry, "__name__", each.form)
-    words = f"it cannot be called as {name}{wanted}; give any other argument a default"
+    words = f"it cannot be called as {name}({wanted[each.form]}); give any other argument a default"
     raise Fault("error", each.first_line, words)
 
 

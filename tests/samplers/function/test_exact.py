@@ -34,11 +34,11 @@ def test_calls_and_notes_are_stepped_through_beside_their_lines():
     told, source = [run.story.narrate(each, False) for each in shown], dict(run.story.pseudocode)
     lit = [source[each.lines[0]].split(maxsplit=1)[1] for each in told]
     assert lit[:3] == [
-        "def step(x, target, rng):",
-        'target.note("propose", y)',
-        "log_ratio = target(y) - target(x)",
+        "def step(theta, target, rng):",
+        'target.note("propose", new)',
+        "log_ratio = target(new) - target(theta)",
     ]
-    assert lit[-1] == ("return y" if shown[0].recording.draw.moved else "return x")
+    assert lit[-1] == ("return new" if shown[0].recording.draw.moved else "return theta")
     proposal = shown[0].recording.path.position[1]
     np.testing.assert_array_equal(on_density(run, shown[1]).points("diamond"), [proposal])
     assert f"{-proposal @ proposal / 2:.3f}".replace("-", "−") in told[2].text
