@@ -10,7 +10,6 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-SUBSCRIPTED = re.compile(r"\bk_(p[xy])\b")  # the robots' gains; other names stay as they are typed
 _INLINE, _DISPLAY, _END = "\ufdd0", "\ufdd1", "\ufdd2"
 _TIE = "\u00a0"  # a space at which no line breaks
 _FORMULA = re.compile(f"([{_INLINE}{_DISPLAY}])([^{_INLINE}-{_END}]*){_END}")

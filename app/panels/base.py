@@ -7,10 +7,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPaintEvent, QPalette, QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
+from app import gains
 from app.panels.widgets import Margins, Part, in_row
 from app.state.workspace import Workspace
 from app.theme import theme
-from samplers.markup import SUBSCRIPTED
 
 Inputs = TypeVar("Inputs")
 _PREPARING = "Preparing the sampler…"
@@ -20,27 +20,47 @@ _LACKING = {
 }
 
 
+class Label(QLabel):
+    """It never takes its text for markup."""
+
+    def __init__(self, text: str = "") -> None:
+        super().__init__()
+        self.setText(text)
+
+    def setText(self, text: str) -> None:
+        self._text, is_rich = text, bool(gains.found_in(text))
+        self.setTextFormat(Qt.TextFormat.RichText if is_rich else Qt.TextFormat.PlainText)
+        spaces = "pre-wrap" if self.wordWrap() else "pre"
+        rich = f"<span style='white-space: {spaces}'>{as_html(text)}</span>" if is_rich else ""
+        super().setText(rich or text)
+
+    def text(self) -> str:
+        return self._text
+
+    def clear(self) -> None:
+        self.setText("")
+
+
 def plain_label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
-    """A label that never takes its text for markup. Roles are styled in `style.qss`."""
-    label = QLabel(text)
-    label.setTextFormat(Qt.TextFormat.PlainText)
+    """Roles are styled in `style.qss`."""
+    label = Label()
     label.setWordWrap(wrap)
+    label.setText(text)
     label.setProperty("role", role)
     return label
 
 
 def as_html(text: str) -> str:
     """For a tooltip or an axis's name, which Qt would otherwise read as HTML."""
-    text = SUBSCRIPTED.sub(r"k<sub>\1</sub>", escape(text)).replace("\n", "<br>")
+    text = gains.subscripted(escape(text)).replace("\n", "<br>")
     return text and f"<span>{text}</span>"
 
 
-class Aside(QLabel):
+class Aside(Label):
     """Words that can be spared. They ask for no room, and are shown only if they fit whole."""
 
     def __init__(self, role: str) -> None:
         super().__init__()
-        self.setTextFormat(Qt.TextFormat.PlainText)
         self.setProperty("role", role)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QFontMetrics
 from PySide6.QtWidgets import QTableView, QToolButton
 
 from app.panels.base import Panel, as_html, plain_label
+from app.panels.typeset.controls import Cells
 from app.panels.widgets import in_column
 from app.state.help_texts import help_table
 from app.state.metric_rows import Fold, Row, Rows
@@ -117,6 +118,7 @@ class MetricsPanel(Panel[_Inputs]):
         self.table, self.view = _Table(), QTableView()
         self.table.setParent(self)
         self.view.setModel(self.table)
+        self.view.setItemDelegate(Cells(self))
         self.view.setShowGrid(False)
         self.view.setWordWrap(False)
         self.view.setTabKeyNavigation(False)

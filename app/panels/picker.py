@@ -3,9 +3,20 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QSize, QStringListModel, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QMouseEvent
-from PySide6.QtWidgets import QCompleter, QLineEdit, QListView, QSizePolicy
+from PySide6.QtGui import QFocusEvent, QMouseEvent, QPaintEvent
+from PySide6.QtWidgets import (
+    QCompleter,
+    QLineEdit,
+    QListView,
+    QSizePolicy,
+    QStyle,
+    QStyleOptionFrame,
+    QStylePainter,
+)
 
+from app import gains
+from app.panels.drawing.paint_errors import kept_from_qt
+from app.panels.typeset.controls import Cells, paint_within
 from app.theme import theme
 
 
@@ -39,6 +50,8 @@ class ParameterPicker(QLineEdit):
         self._search.setMaxVisibleItems(14)
         self._search.activated.connect(self._choose)
         self.setCompleter(self._search)
+        if popup := self._search.popup():
+            popup.setItemDelegate(Cells(self))
         self.returnPressed.connect(lambda: self._choose(self.text()) if self.isModified() else None)
         self.returnPressed.connect(lambda: self.window().setFocus())
 
@@ -55,6 +68,21 @@ class ParameterPicker(QLineEdit):
 
     def sizeHint(self) -> QSize:
         return QSize(self.maximumWidth(), super().sizeHint().height())
+
+    @kept_from_qt()
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """A name that is being typed is shown as it is typed."""
+        if self.isModified() or not gains.found_in(self.text()):
+            super().paintEvent(event)
+            return
+        self.initStyleOption(look := QStyleOptionFrame())
+        room = self.style().subElementRect(QStyle.SubElement.SE_LineEditContents, look, self)
+        with QStylePainter(self) as painter:
+            painter.drawPrimitive(QStyle.PrimitiveElement.PE_PanelLineEdit, look)
+            colour, align = self.palette().text().color(), self.alignment()
+            paint_within(
+                painter, room.adjusted(2, 0, 0, 0), self.text(), self.font(), colour, align
+            )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """A click lists every name, and typing narrows the list."""

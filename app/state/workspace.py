@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from app import gains
 from app.state.cures import Cures
 from app.state.cursor import Cursor
 from app.state.density.projection import Projection
@@ -252,6 +253,7 @@ class Workspace:
         """Work everything out afresh: the same draws have a new target, or a new warm-up."""
         self.leave_paths()
         self.posterior, self.draws = posterior, posterior.draws
+        gains.follow(self.draws.origin.settings.get("target"), self.draws.names)
         self.serial += 1
         self.edition += 1
 

@@ -6,6 +6,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
+from app.panels.typeset.controls import Cells
 from app.theme import theme
 
 Align = Qt.AlignmentFlag
@@ -18,6 +19,7 @@ class Table(QTableWidget):
         self.setEditTriggers(self.EditTrigger.NoEditTriggers)
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.setTabKeyNavigation(False)
+        self.setItemDelegate(Cells(self))
         self.setShowGrid(False)
         self.setAlternatingRowColors(True)
         self.setAccessibleName("Results")

@@ -1,6 +1,5 @@
 """The foot of the window: what the run is doing, its findings, and messages to the user."""
 
-import html
 import textwrap
 from collections.abc import Callable
 from time import perf_counter
@@ -8,7 +7,8 @@ from time import perf_counter
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QSizePolicy, QStatusBar, QToolButton
 
-from app.panels.base import plain_label
+from app.panels.base import as_html, plain_label
+from app.panels.typeset.controls import Button
 from app.panels.widgets import FixedBar, give_role, in_row, tool_button
 from app.state.cursor import place_name
 from app.state.workspace import Notice, Workspace
@@ -33,7 +33,7 @@ class Status(QStatusBar):
         """`show_findings` hears whether it is the forecast's that are wanted."""
         super().__init__()
         self._workspace, self._is_opening = workspace, is_opening
-        self.text, self.warnings = plain_label(), QToolButton()
+        self.text, self.warnings = plain_label(), Button()
         self.text.setIndent(6)
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.warnings.clicked.connect(lambda: show_findings(False))
@@ -71,7 +71,7 @@ class Status(QStatusBar):
             self._diagnosis = diagnosis
             self.warnings.setVisible(diagnosis is not None)
             if diagnosis is not None:
-                words = html.escape(diagnosis.verdict)
+                words = as_html(diagnosis.verdict)
                 self.warnings.setToolTip(f"<p>{words}<p>Click for the findings, and what to try.")
 
     def _progress(self) -> str:

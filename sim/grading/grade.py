@@ -51,6 +51,12 @@ class Grade(Viewable):
     def evidence(self) -> str:
         return f"{self.finding}. Likely mistake: {self.mistake}" if self.mistake else self.finding
 
+    @property
+    def subject(self) -> tuple[str, list[str]]:
+        """The target and the parameters that its pictures show."""
+        shown = self.comparison
+        return (shown.target, [it.name for it in shown.histograms]) if shown else ("", [])
+
     def row(self) -> dict[str, str | float]:
         return {name: getattr(self, name) for name in _COLUMNS}
 

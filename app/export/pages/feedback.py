@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import QCoreApplication, QEvent
 
+from app import gains
 from app.export.pages.pictures import out_of_sight, picture_of
 from app.export.pages.writer import Picture, page, write_page
 from app.export.picture import offscreen_application
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 
 def write_feedback(path: Path, name: str, grade: "Grade") -> None:
+    gains.follow(*grade.subject)
     write_page(path, page("feedback.html", title=name, grade=grade, pictures=pictures_of(grade)))
 
 

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import islice
 from pathlib import PurePath
 
+from app import gains
 from app.export.pages.estimates import HEADER, Estimates
 from app.export.pages.findings import Findings
 from app.export.pages.painter import Painter, PaintError
@@ -38,12 +39,14 @@ def _view(thing: object, painter: Painter | None, fault: str) -> str | None:
     from sim.grading.grade import Grade  # it loads Numba, which a fit does without
 
     assert isinstance(thing, Grade)
+    gains.follow(*thing.subject)
     pictures = painter.of_grade(thing)[:2] if painter and thing.comparison else []
     name = PurePath(thing.file).name
     return shown("grade_view.html", title=name, grade=thing, pictures=pictures, figures=[])
 
 
 def _of_draws(draws: Draws) -> dict[str, object]:
+    gains.follow(draws.origin.settings.get("target"), draws.names)
     posterior = Posterior(draws)
     report = analyse(posterior)
     estimates, sampler = Estimates(draws, report), draws.origin.settings.get("sampler")
@@ -63,6 +66,7 @@ def _of_draws(draws: Draws) -> dict[str, object]:
 def _of_diagnosis(diagnosis: Diagnosis, posterior: Posterior) -> dict[str, object]:
     """With no finding to picture, it shows the worst trace."""
     draws, figures = posterior.draws, []
+    gains.follow(draws.origin.settings.get("target"), draws.names)
     if not diagnosis:
         estimates = Estimates(draws, analyse(posterior))
         figures = [*estimates.traces(1), *estimates.scatter()]

@@ -5,6 +5,7 @@ import gc
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
+from app import gains
 from app.export.pages.drawings import Drawing
 from app.export.pages.writer import Picture
 from samplers.errors import LeapscopeError
@@ -22,7 +23,8 @@ class PaintError(LeapscopeError):
 
 
 class _Easel(Service):
-    def paint(self, function: str, subject: object) -> Any:
+    def paint(self, function: str, subject: object, sets_gains: bool) -> Any:
+        gains.are_set.set(sets_gains)
         gc.disable()  # a collection on the service's other thread could free a plot there
         made = resolve_name(f"app.export.pages.{function}")(subject)
         gc.collect()
@@ -50,6 +52,6 @@ class Painter:
         if not (self._worker and self._worker.is_alive):
             self._worker = Worker(_Easel)
         try:
-            return self._worker.ask(_PATIENCE, _Easel.paint, function, subject)
+            return self._worker.ask(_PATIENCE, _Easel.paint, function, subject, gains.are_set.get())
         except Fault as fault:
             raise PaintError(f"Qt could not draw a picture: {fault.words}") from None

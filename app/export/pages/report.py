@@ -6,6 +6,7 @@ from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
+from app import gains
 from app.export.pages.drawings import Drawing, Paint
 from app.export.pages.estimates import HEADER, Estimates
 from app.export.pages.findings import Findings
@@ -30,6 +31,7 @@ def report_page(
     forecast: Findings | None = None,
 ) -> str:
     """The `forecast` is of other draws: the model's, as Stan would make them."""
+    gains.follow(report.origin.settings.get("target"), posterior.draws.names)
     findings = Findings(posterior, diagnosis, report.warmup + report.draws)
     estimates, said = Estimates(posterior.draws, report), findings.said
     forests = estimates.forests()

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 
+from app import gains
 from app.export.pages.prose import prose
 from samplers.formatting import counted, printable
 from sim.formats.atomic import replacing
@@ -30,7 +31,7 @@ class Picture:
 
 def page(template: str, **values: object) -> str:
     """A name that is not valid Unicode, as a file's can be, gets a question mark."""
-    text = _templates().get_template(template).render(values)
+    text = gains.subscripted(_templates().get_template(template).render(values))
     return printable(text).encode(errors="replace").decode()
 
 

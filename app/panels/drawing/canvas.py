@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPolygonF
 
+from app import gains
 from app.panels.drawing.labels import Strokes, clear_place
 from app.panels.typeset.block import block
 from app.theme import Colour, faded, theme
 from samplers.canvas import BAD, BORDER, DOTTED, INK, MUTED, SOLID, Canvas, Dash, Range
 from samplers.core.records import Array
 from samplers.formatting import figure
-from samplers.markup import SUBSCRIPTED
 
 GUTTER = 64  # pixels to the left of a canvas's rows, for their names
 _FAR = 20_000  # pixels; Qt is slow to draw, or fails, much further out than this
@@ -249,7 +249,7 @@ class Sketch(Axes, Canvas):
             self.painter.setPen(Qt.PenStyle.NoPen)
             self.painter.setBrush(faded(theme.colours.paper, 0.82))
             self.painter.drawRoundedRect(box, 3, 3)
-        if SUBSCRIPTED.search(text):
+        if gains.found_in(text):
             words = block(text, font)
             words.paint(
                 self.painter,

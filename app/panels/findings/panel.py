@@ -9,6 +9,7 @@ from PySide6.QtCore import QSize, QUrl, Signal
 from PySide6.QtGui import QMouseEvent, QTextDocument
 from PySide6.QtWidgets import QTextBrowser
 
+from app import gains
 from app.panels.base import Panel
 from app.panels.findings.inquiry import FORECAST, InquiryStrip, Standing, standing
 from app.panels.findings.picture import heading
@@ -88,6 +89,7 @@ class FindingsPanel(Panel[_Inputs]):
             if forecast is not None:
                 later = _page(forecast, None, (), _SPARED[:count], len(diagnosis))
                 html = _section(_IN_HAND) + html + _section(FORECAST) + later
+            html = gains.subscripted(html)
             if room is None or self._fits(html, room):
                 break
         if html != self._html:  # or a selection would be lost

@@ -16,8 +16,9 @@ from PySide6.QtGui import (
     QTextOption,
 )
 
+from app import gains
 from app.panels.typeset.outlines import Outline, outline
-from samplers.markup import SUBSCRIPTED, formula, pieces, plain
+from samplers.markup import formula, pieces, plain
 
 UNBOUNDED = 1e6
 MATHS_SIZE = 1.16  # its letters are then as tall as the words'
@@ -66,8 +67,12 @@ class Block:
 
     def _add(self, paragraph: str, centred: bool) -> None:
         words, formulas = self._hold_places(paragraph)
-        lowered = [_subscript(words, name) for name in SUBSCRIPTED.finditer(words)]
-        layout = QTextLayout(SUBSCRIPTED.sub("k\N{WORD JOINER}\\1", words), self._font)
+        lowered = []
+        for name in gains.found_in(words):
+            start = name.start("subscript")
+            words = f"{words[: start - 1]}\N{WORD JOINER}{words[start:]}"
+            lowered.append(_subscript(words, name))
+        layout = QTextLayout(words, self._font)
         option = QTextOption(
             Qt.AlignmentFlag.AlignHCenter if centred else Qt.AlignmentFlag.AlignLeft
         )
@@ -124,16 +129,18 @@ def _units(text: str) -> int:
 
 def _subscript(words: str, name: re.Match[str]) -> QTextLayout.FormatRange:
     lowered = QTextLayout.FormatRange()
-    lowered.start, lowered.length = _units(words[: name.start(1)]), len(name[1])
+    lowered.start, lowered.length = _units(words[: name.start("subscript")]), len(name["subscript"])
     lowered.format.setVerticalAlignment(QTextCharFormat.VerticalAlignment.AlignSubScript)
     return lowered
 
 
 def block(text: str, font: QFont, width: float = UNBOUNDED, centred: bool = False) -> Block:
-    return _block(text, QFont(font), max(width, 1.0), centred)
+    return _block(text, QFont(font), max(width, 1.0), centred, gains.are_set.get())
 
 
-_block = lru_cache(maxsize=256)(Block)
+@lru_cache(maxsize=256)
+def _block(text: str, font: QFont, width: float, centred: bool, _sets_gains: bool) -> Block:
+    return Block(text, font, width, centred)
 
 
 def _paragraphs(text: str) -> list[tuple[str, bool]]:

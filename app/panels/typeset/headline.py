@@ -2,20 +2,18 @@
 
 import re
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QLabel, QSizePolicy
+from PySide6.QtWidgets import QSizePolicy
 
-from app.panels.base import as_html
+from app.panels.base import Label, as_html
 
 _CLAUSE_END = re.compile(r"[:;,](?= )(?![^(]*\))")
 
 
-class Headline(QLabel):
+class Headline(Label):
     def __init__(self) -> None:
         super().__init__()
         self.whole = ""
-        self.setTextFormat(Qt.TextFormat.PlainText)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def show_text(self, text: str) -> None:

@@ -65,7 +65,7 @@ class Sheet(QWidget):
         """`log` holds "x", "y" or both, for the axes that are logarithmic."""
         plot = Plot(x_name, y_name)
         plot.axis("bottom").logarithmic, plot.axis("left").logarithmic = "x" in log, "y" in log
-        plot.margins = (0, 6, 10, 3)  # the underscore in k_px hangs below the axis
+        plot.margins = (0, 6, 10, 3)  # a subscript hangs below the axis
         plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.grid.addWidget(plot, row, column)
         self.grid.setColumnStretch(column, 1)

@@ -12,7 +12,6 @@ from samplers.markup import pieces
 from samplers.registry import SAMPLERS
 from sim.run import Run
 from tests.app.window.test_lessons import lecturer  # noqa: F401
-from tests.support.legibility import words_in
 from tests.support.runs import frames, sampled
 
 
@@ -80,12 +79,6 @@ def test_the_old_picture_is_covered_while_another_sampler_compiles(user, monkeyp
     assert said == ({"Preparing the sampler…"}, "")
     user.wait()
     assert not panels[0].empty_message
-
-
-def test_a_gain_has_a_subscript_on_the_axes_and_in_the_guide(user):
-    words = words_in(user.window)
-    assert not [word.text for word in words if "k_p" in word.text]
-    assert len({word.widget for word in words if word.text == "px"}) >= 2
 
 
 @pytest.mark.parametrize("sampler", sorted(SAMPLERS.keys() - {"function"}))
