@@ -69,6 +69,15 @@ class Page(Settings):
         return docks is not None and "cure" in panels_in(from_lists(docks))
 
     @property
+    def opens_covered(self) -> bool:
+        """Whether what could betray its answer is hidden until it is run. A page that opens on a
+        step, or on kept draws, means them to be seen."""
+        scene = self.scene
+        warmup = scene.run.tuning.warmup_draws * scene.run.sweep
+        is_bare = scene.position.event is None and scene.reached <= warmup
+        return bool(self.choices and self.play and is_bare)
+
+    @property
     def can_take_turns(self) -> bool:
         """Whether its narration may stand where its words do: only while it is played, and if
         that holds no program's long lines."""

@@ -95,21 +95,19 @@ class Tutor:
     def is_narrating(self) -> bool:
         """Whether the page has begun, and is showing the inside of a transition."""
         player = self._workspace.player
-        if self.lesson is None or player is None or self.stage is Stage.EXPLAINING:
+        if self.lesson is None or player is None:
             return False
+        if self.stage is Stage.EXPLAINING:  # a draw that the learner has picked
+            return player.stepping and player.replaying
         has_begun = self.stage is not Stage.PREDICTING or player.cursor != self.page.scene.cursor
         return player.stepping and has_begun and not self._is_arriving
 
     @property
     def _is_asking(self) -> bool:
-        """A page that opens on a step, or on kept draws, means them to be seen."""
         if self.lesson is None or self.stage is not Stage.PREDICTING:
             return False
-        page, scene = self.page, self.page.scene
-        warmup = scene.run.tuning.warmup_draws * scene.run.sweep
-        is_untouched = self._is_arriving or self._whereabouts == (self._serial, scene.cursor)
-        is_bare = scene.position.event is None and scene.reached <= warmup
-        return bool(page.choices and page.play and is_bare and is_untouched)
+        top = self._serial, self.page.scene.cursor
+        return self.page.opens_covered and (self._is_arriving or self._whereabouts == top)
 
     @property
     def can_go_back(self) -> bool:

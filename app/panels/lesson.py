@@ -1,6 +1,6 @@
 """The lesson panel. A lesson's words are someone else's, so they are never taken for HTML."""
 
-from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFrame, QPushButton, QSizePolicy, QWidget
 
 from app.lessons.checks import Check
 from app.lessons.course import course
@@ -12,7 +12,7 @@ from app.panels.widgets import GAP, give_role, in_column, in_row, scrolling, too
 from app.state.workspace import Workspace
 from app.theme import theme
 
-_NARROWEST = 190
+_NARROWEST, _LINE = 190, 42
 _Inputs = tuple[Lesson | None, int, Stage, int | None, tuple[float, ...], str, bool]
 
 
@@ -102,7 +102,7 @@ class LessonPanel(Panel[_Inputs]):
         ).addStretch(1)
         self.scroller = scrolling(sheet, self)
         self._foot = self._make_foot()
-        in_column(self.scroller, self._foot, on=self, spacing=0)
+        self._frame = in_column((self.scroller, 1), self._foot, on=self, spacing=0)
         self._turned: object = None
 
     def _make_foot(self) -> QWidget:
@@ -140,9 +140,12 @@ class LessonPanel(Panel[_Inputs]):
         self.contents.setVisible(lesson is None)
         self._page.setVisible(lesson is not None)
         self._foot.setVisible(lesson is not None)
+        way = QBoxLayout.Direction  # one line, where the narration needs the height
+        self._frame.setDirection(way.LeftToRight if gives_way else way.TopToBottom)
+        self.scroller.setMinimumHeight(theme.px(_LINE) if gives_way else 0)
         if lesson is None:
             return
-        page, is_over = self.tutor.page, stage is Stage.EXPLAINING
+        page, is_over = self.tutor.page, stage is Stage.EXPLAINING and not gives_way
         is_explained = is_over and bool(page.explanation)
         said = lesson.marked
         self.place.setText(f"{said(lesson.title)} ({number + 1}\u00a0of\u00a0{len(lesson.pages)})")
@@ -159,7 +162,7 @@ class LessonPanel(Panel[_Inputs]):
         self.question.setVisible(bool(page.question) and (is_asking or is_over))
         is_predicted = bool(self.tutor.choice) and not (is_asking or gives_way)
         self._banner.setVisible(bool(page.choices) and (is_over or is_predicted))
-        self._measured.setVisible(bool(values))
+        self._measured.setVisible(bool(values) and is_over)
         self.explanation.setVisible(is_explained)
         for place, choice in enumerate(self.choices):
             choice.setVisible(place < len(page.choices) and is_asking)

@@ -4,6 +4,7 @@ The size of the type, and whether the pseudocode stands beside or below the word
 room and the sampler alone, so neither changes from step to step.
 """
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -86,10 +87,11 @@ class NarrationView(QWidget):
         )
 
     def _planned(self) -> _Plan:
-        """The largest type at which a long narration and most of the pseudocode fit."""
-        for pixels in range(theme.px(_LARGEST), theme.px(_SMALLEST) - 1, -1):
+        """The largest type at which a long narration fits with all the pseudocode, or else most."""
+        sizes, count = range(theme.px(_LARGEST), theme.px(_SMALLEST) - 1, -1), len(self.code.lines)
+        for lines, pixels in product((count, min(count, _ENOUGH_LINES)), sizes):
             code_width, pitch = self.code.needs(_lesser(pixels))
-            wanted = pitch * min(len(self.code.lines), _ENOUGH_LINES)
+            wanted = pitch * lines
             below = _Plan(pixels, 0, self._long_words(pixels, self.width()))
             if code_width <= self.width() and below.words_height + wanted + _GAP <= self.height():
                 return below

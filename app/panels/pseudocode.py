@@ -31,18 +31,16 @@ class Pseudocode(QWidget):
 
     @property
     def rows(self) -> list[int]:
-        """As many as fit: the lit ones with the loops that they are in, and then the nearest."""
+        """As many as fit: the lit ones and then the nearest, each with the loops that it is in."""
         texts = [re.sub(r"^ *\d+", "", text) if self._is_source else text for _, text in self.lines]
-        lit, loops = self._lit or [0], []
-        for row in lit:
-            indent = _indent(texts[row])
-            for above in range(row - 1, -1, -1):
-                if _indent(texts[above]) < indent:
-                    loops.append(above)
-                    indent = _indent(texts[above])
+        lit = self._lit or [0]
         nearest = sorted(range(len(texts)), key=lambda row: min(abs(row - each) for each in lit))
         room = max(self.height() // round(_PITCH * self.pixels), 1)
-        return sorted(list(dict.fromkeys([lit[0], *loops, *nearest]))[:room])
+        shown = set(_with_loops(texts, lit[0])[:room])
+        for row in nearest:
+            if len(more := shown.union(_with_loops(texts, row))) <= room:
+                shown = more
+        return sorted(shown)
 
     @property
     def is_clipped(self) -> bool:
@@ -103,6 +101,15 @@ class Pseudocode(QWidget):
             line.paint(
                 painter, box.topLeft() + QPointF(round(left), round(drop)), theme.colours.ink
             )
+
+
+def _with_loops(texts: list[str], row: int) -> list[int]:
+    """From the row outward."""
+    found = [row]
+    for above in range(row - 1, -1, -1):
+        if _indent(texts[above]) < _indent(texts[found[-1]]):
+            found.append(above)
+    return found
 
 
 def _indent(text: str) -> float:

@@ -32,7 +32,8 @@ PANELS = {
 SIDE, SIDE_SHARE = "settings lesson", 16  # in a preset, it is folded away until it is called
 _DEEPEST = 16
 _USUAL_SHARE = 50
-_LESSON_SHARE, _PROJECTED_SHARE, _STEP_SHARE, _TITLE_SHARE = 28, 31, 34, 15  # of 100
+_LESSON_SHARE, _PROJECTED_SHARE, _STEP_SHARE, _TITLE_SHARE = 28, 31, 34, 8  # of 100
+_SOURCE_SHARE, _ASKING_SHARE = 48, 49  # of the width for a program's lines; of their column
 
 
 class Split(NamedTuple):
@@ -130,6 +131,14 @@ def beside_lesson(layout: Layout, is_projected: bool = False, takes_turns: bool 
             side, rest = column((_TITLE_SHARE, side), (100 - _TITLE_SHARE, "step")), pictures
     share = _PROJECTED_SHARE if is_projected else _LESSON_SHARE
     return row((share, side), (100 - share, rest))
+
+
+def beside_source(layout: Layout) -> Layout:
+    """A program's lines are long, and a question may be about them. They stand under the lesson's
+    words, in a wider column, and the pictures keep the whole height."""
+    pictures = without(layout, ("settings", "lesson", "step")) or "density"
+    side = column((_ASKING_SHARE, "lesson settings"), (100 - _ASKING_SHARE, "step"))
+    return row((_SOURCE_SHARE, side), (100 - _SOURCE_SHARE, pictures))
 
 
 def stands_alone(layout: Layout, name: str) -> bool:

@@ -9,6 +9,7 @@ def applicable_panels(workspace: Workspace, editor: Editor) -> dict[str, bool]:
     draws, target = workspace.draws, workspace.target
     found: dict[str, object] = {
         "settings": workspace.can_sample,
+        "trace": True,  # so that it comes back, once a lesson's step has had its room
         "model": editor.is_in_use,
         "pairs": draws and (len(draws.names) > 2 or workspace.view.pairs),
         "intervals": draws and draws.naming.arrays,

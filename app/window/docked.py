@@ -7,10 +7,21 @@ from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow, QTabBar, QTabWidget
 
-from app.lessons.playback import Tutor
+from app.lessons.playback import Stage, Tutor
 from app.panels.dialogs import may_run
 from app.scenes.format import SceneLayout
-from app.scenes.layouts import CURE, FIT, PANELS, PRESETS, Box, beside_lesson, from_lists, lists_of
+from app.scenes.layouts import (
+    CURE,
+    FIT,
+    PANELS,
+    PRESETS,
+    Box,
+    beside_lesson,
+    beside_source,
+    from_lists,
+    lists_of,
+    stands_alone,
+)
 from app.state.applicable import applicable_panels
 from app.state.editor import Editor
 from app.state.fits import Fits
@@ -19,6 +30,8 @@ from app.state.workspace import Workspace
 from app.window.arranger import Arrangement, Arranger
 from app.window.docks import Dock, tidy_tabs
 from app.window.frames import FrameClock
+
+_OF_MANY_DRAWS = ("trace", "autocorrelation", "ess", "rank", "truth")
 
 
 class DockedWindow(QMainWindow):
@@ -127,6 +140,12 @@ class DockedWindow(QMainWindow):
         applicable = applicable_panels(self.workspace, self.editor)
         if self._takes_turns:
             applicable["step"] = self.tutor.is_narrating
+        if (
+            self.is_projected
+            and self.tutor.is_narrating
+            and self.tutor.stage is not Stage.EXPLAINING
+        ):
+            applicable |= dict.fromkeys(_OF_MANY_DRAWS, False)  # the step is the picture
         self.arranger.show_only(applicable, self.workspace.building and not self._takes_turns)
 
     @property
@@ -190,11 +209,10 @@ class DockedWindow(QMainWindow):
         self.arranger.preset = preset or self.preset
         if layout:
             self._before_fit = None
-            layout = (
-                beside_lesson(layout, self.is_projected, self._takes_turns)
-                if with_lesson
-                else layout
-            )
+            if with_lesson and self.tutor.page.scene.run.code and stands_alone(layout, "step"):
+                layout = beside_source(layout)
+            elif with_lesson:
+                layout = beside_lesson(layout, self.is_projected, self._takes_turns)
             self.arranger.arrange(layout, folded=not (wanted.docks or with_lesson))
         for name in wanted.floating:
             self.docks[name].setFloating(True)

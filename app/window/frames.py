@@ -93,6 +93,8 @@ class FrameClock(QObject):
             interval = dock.panel.interval if self._workspace.playing else 0.0
             if is_blurred:
                 interval = max(_BLUR_SLOWDOWN * interval, _BLUR_INTERVAL)
+            if dock.panel.empty_message:  # which may no longer be true
+                interval = min(interval, _BLUR_INTERVAL)
             if now - self._redrawn[dock] >= interval and dock.panel.refresh():
                 self._redrawn[dock] = now
                 budget -= 1

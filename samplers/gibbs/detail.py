@@ -26,6 +26,7 @@ from samplers.story import Detail, Span
 
 _POINTS = 241
 _FEWEST_RUNGS, _NAMED_RUNGS = 5, 10
+_NAME_LIFT = 12  # pixels, which take a name off its rung where the rungs leave room
 
 
 class SliceDetail(Detail):
@@ -83,8 +84,9 @@ class SliceDetail(Detail):
         row.line(pairs([left[-1], right[-1]], y[-1]), FORCE, 4)
         if count <= _NAMED_RUNGS:
             names = {Slicing.PLACE: "place", Slicing.STEP_OUT: "step out", Slicing.SHRINK: "shrink"}
+            lift = -_NAME_LIFT * (abs(row.unit[1]) > 2 * _NAME_LIFT)
             for kind, rung in zip(shown["kind"][changes], y, strict=True):
-                row.text((self.x[0], rung), names[kind], MUTED, (0, 0.5), (4, 0), size=0.85)
+                row.text((self.x[0], rung), names[kind], MUTED, (0, 0.5), (4, lift), size=0.85)
         self._tests(row, rungs + changes)  # each on the interval that it tested
 
     def _tests(self, row: Canvas, heights: np.ndarray) -> None:

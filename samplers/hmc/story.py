@@ -1,5 +1,7 @@
 """An HMC transition in words and pictures."""
 
+from typing import Any
+
 import numpy as np
 
 from samplers.canvas import (
@@ -23,11 +25,18 @@ from samplers.core.records import Array, Event
 from samplers.dynamics.divergence import divergence_words
 from samplers.dynamics.story import HamiltonianStory, PathDrawing
 from samplers.formatting import figure, from_log, logarithm
+from samplers.interface import Model
 from samplers.markup import listing, say
 from samplers.recording import Frame
 from samplers.story import Detail, Narration, Projection, Span, shows_dynamics
 
 _SHOWN_RISE = 30.0  # a divergent energy would flatten all the others
+_EULER_LINES = dict(
+    listing(
+        ("kick", r"   $F ← ∇\log f(θ)$"),
+        ("second kick", r"   $p ← p + ε\, F$"),
+    )
+)
 
 
 class HmcStory(HamiltonianStory):
@@ -41,6 +50,12 @@ class HmcStory(HamiltonianStory):
         ("accept", r"accept with $\min(1, \exp(H_0 - H))$"),
         ("finish", "return $θ$, or the start if rejected"),
     )
+
+    def __init__(self, tuning: Any, model: Model) -> None:
+        super().__init__(tuning, model)
+        if tuning.euler:
+            lines = self.pseudocode
+            self.pseudocode = tuple((name, _EULER_LINES.get(name, text)) for name, text in lines)
 
     def narrate(self, frame: Frame, split: bool) -> Narration:
         event = frame.event

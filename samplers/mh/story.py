@@ -20,7 +20,7 @@ class MhStory(Story):
         ("accept", "if $u < f(θ′) / f(θ)$:  $θ ← θ′$"),
         ("finish", "return $θ$, moved or not"),
     )
-    legend, previews = (("◌ proposal, 1 and 2 σ", FORCE),), True
+    legend, previews = (("■ start", INK), ("◌ proposal, 1 and 2 σ", FORCE)), True
 
     def narrate(self, frame: Frame, split: bool) -> Narration:
         recording, here = frame.recording, logarithm(frame.recording.path.log_density[0])
@@ -56,6 +56,7 @@ class MhStory(Story):
                 canvas.line(here + size * offsets, FORCE.faded(0.85), 1.3, DASHED)
         if frame.kind != Event.START:
             canvas.arrow(here, proposal, PATH)
+        canvas.marks(here, "square", INK, 10)
         shared.draw_proposals(frame, canvas, projection)
 
     def landmarks(self, recording: Recording, projection: Projection) -> Array:

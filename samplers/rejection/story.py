@@ -88,7 +88,7 @@ class RejectionStory(Story):
 
         def paint(canvas: Canvas) -> None:
             canvas.marks(rejected, "cross", BAD.faded(0.4), 4)
-            canvas.marks(violating, "ring", BAD, 9)
+            canvas.marks(violating, "ring", BAD.faded(0.5), 6)
 
         return paint
 

@@ -126,6 +126,7 @@ def _sheet(scene: Scene, own: Page | None, most: int, is_first: bool, progress: 
             shots = []
             for done, halt in enumerate(places):
                 progress.tell(done / len(places))
+                workspace.is_asking = bool(own and own.opens_covered and not done)
                 shots.append(studio.shoot(halt))
         findings = _tried(workspace) if own and own.tries_cure else None
     played, story, model = Played(run, stop, Progress()), run.story, scene.run.model

@@ -103,7 +103,12 @@ class DensityPanel(Panel[_Inputs]):
         through = _current_point(frame, is_paused) if frame and projection.is_slice else b""
         sight = Sight(projection, shown, done, chain, view.layer, is_paused, through)
         wanted = view.limits or self._path_limits(sight)
+        if workspace.is_asking and self._foretells(wanted, sight):
+            wanted = None
         layers = self.plot.gather(workspace.draws, run, sight, wanted, workspace.truth)
+        if workspace.is_asking:  # warm-up's moves and the exact marginals could give the answer
+            layers = layers._replace(exact=[None] * len(layers.exact), leftovers=None)
+            frame = None if frame and frame.finished else frame
         is_explaining = player is not None and player.is_explaining
         curve = layers.heights if has_phase(run, frame) else None
         if run and curve and not projection.shows_dynamics:
@@ -177,6 +182,19 @@ class DensityPanel(Panel[_Inputs]):
                 transition(sketch, beside.sight.projection)
 
             self.beside.show_layers(workspace.draws, run, beside, path, is_explaining, has_room)
+
+    def _foretells(self, limits: Limits | None, sight: Sight) -> bool:
+        """Whether they hold more than the density and the starts, and so show how far it goes."""
+        run = self.workspace.run
+        if run is None or limits is None:
+            return False
+        (lows, highs), wanted = (
+            np.transpose(self.plot.usual_limits(run, sight)),
+            np.transpose(limits),
+        )
+        starts = sight.projection.points(run.starts)
+        is_wider = (wanted[0] < lows).all() and (highs < wanted[1]).all()
+        return bool(is_wider and ((lows <= starts) & (starts <= highs)).all())
 
     def _arrow_time(self, axes: Axes) -> float:
         run, frame = self.workspace.run, self.workspace.frame

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QComboBox
 from app.panels.base import plain_label
 from app.panels.diagnostics.base import Pair, PlotsPanel
 from app.panels.drawing.canvas import Sketch
-from app.panels.widgets import in_row
+from app.panels.widgets import GAP
 from app.state.workspace import Workspace
 from app.theme import faded, theme
 from samplers.canvas import DASHED, pairs, span_of
@@ -52,7 +52,9 @@ class TruthPanel(PlotsPanel[tuple[_Found | None, Report | None, str]]):
         self.moment.setToolTip(
             "The estimate to follow. A broken sampler often errs only in its sd."
         )
-        self.column.insertLayout(0, in_row((self.verdict, 1), self.moment, margins=(8, 2, 8, 0)))
+        self.verdict.setContentsMargins(8, 2, 8, 0)
+        self.column.insertWidget(0, self.verdict)
+        self.carry(self.moment, GAP)
         self.plots[2].axis("bottom").whole_numbers = True
         self._was_biased = False
 

@@ -63,7 +63,9 @@ class WarmupPanel(PlotsPanel[Learnt | None]):
         has_plane = told is not None and len({*self.pair}) > 1 and len(self.run.names) > 1
         self.search.setVisible(bool(has_plane and told and told.trails))
         self.ellipses.setVisible(has_plane)
-        self.scales.setVisible(self.workspace.can_sample and not has_plane)  # a file has one metric
+        # A file has one metric, as has a warm-up that learns none.
+        is_learnt = self.workspace.can_sample and self.run.origin.settings.get("metric") != "unit"
+        self.scales.setVisible(is_learnt and not has_plane)
         if told and has_plane:
             self._draw_planes(told)
         for plot, name, values, paint in (

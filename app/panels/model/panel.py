@@ -90,7 +90,7 @@ class ModelPanel(Panel[tuple[object, ...]]):
         self.forecast.show_standing(self._standing())
         self.name.setText(f"{file.name} •" if editor.is_edited else file.name)
         self.name.setToolTip("Edited, and not saved" if editor.is_edited else "")
-        self.save.setVisible(editor.is_edited or not editor.is_own)
+        self.save.setVisible(editor.is_edited or not (editor.is_own or theme.is_large))
         self.data.setText("Data…" if source and source.data else "Add data…")
         self.data.setVisible(not (theme.is_large and source and source.data))
         held = Path(source.data_file).name if source and source.data_file else ""

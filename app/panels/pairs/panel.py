@@ -21,7 +21,7 @@ _TIP = (
 
 
 class PairsPanel(Panel[Scatter | None]):
-    interval = 0.25
+    interval, tells_answers = 0.25, True
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)

@@ -14,7 +14,7 @@ from app.panels.robot.stage import Stage
 from app.theme import faded, theme
 from samplers.canvas import DASHED, DOTTED, pairs
 from samplers.core.records import Array
-from samplers.formatting import figure
+from samplers.formatting import counted, figure
 
 if TYPE_CHECKING:
     from sim.targets.robots.plant import Plant
@@ -113,7 +113,7 @@ def show_fan(stage: Stage, title: str, fan: Fan | None, plant: "Plant", held: Ar
             _note(sketch, title, colours.ink, (0, 0), bold=True)
             _note(sketch, "Waiting for kept draws", colours.muted, (0, 1))
             return
-        _note(sketch, f"{title}, {fan.count} draws", colours.ink, (0, 0), bold=True)
+        _note(sketch, f"{title}, {counted(fan.count, 'draw')}", colours.ink, (0, 0), bold=True)
         error = f"median error {_amount(fan.typical_error)} {plant.length_unit}"
         _note(sketch, error, colours.ink, (0, 0), line=1)
         notes = [f"{fan.out_of_reach:.0%} out of reach"] if fan.out_of_reach > 0 else []

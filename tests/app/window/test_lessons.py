@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QLabel
@@ -110,7 +112,8 @@ def test_a_clicker_alone_gives_a_whole_lesson_at_the_projector(lecturer, name):
         if tutor.stage is Stage.STEPPING:
             stepped.add(user.player.cursor)
             assert user.window.docks["density"].panel.plot.axes.frame.height() > 600
-            assert user.window.docks["step"].is_seen
+            code = user.window.docks["step"].panel.code
+            assert (user.window.docks["step"].is_seen, len(code.rows)) == (True, len(code.lines))
         if tutor.stage is Stage.EXPLAINING:
             explained.append(tutor.number)
             assert all(map(lambda c, value: c.holds(value), tutor.page.checks, tutor.values))
@@ -122,6 +125,54 @@ def test_a_clicker_alone_gives_a_whole_lesson_at_the_projector(lecturer, name):
         x, y = density.plot.axes.x, density.plot.axes.y  # one gives way, to keep angles true
         assert x == pytest.approx((-5, 5)) or y == pytest.approx((-10, 5))
         assert x[1] - x[0] < 20
+
+
+def turn_to(user, name, number):
+    user.window.tutor.open(next(it for it in built_in("lessons") if it.stem.endswith(f"-{name}")))
+    user.window.tutor.turn_to(number)
+    user.wait()
+    return user.window.docks["density"].panel
+
+
+@pytest.mark.thorough
+def test_the_density_does_not_foretell_an_answer(user):
+    density = turn_to(user, "balance", 1)
+    assert density.plot.axes.x[1] < 10
+    click(user, "PgDown")
+    assert density.plot.axes.x[1] >= 20
+    assert turn_to(user, "warmup", 0).plot.axes.x[1] > 10  # where the chains start
+    layers = turn_to(user, "gibbs", 0).inputs().layers
+    assert (layers.leftovers, any(layers.exact)) == (None, False)
+
+
+@pytest.mark.thorough
+def test_a_step_takes_the_room_of_the_traces_and_gives_it_back(lecturer):
+    user, docks = lecturer, lecturer.window.docks
+    density = turn_to(user, "resonance", 0)
+    user.press("PgDown")
+    user.until(lambda: density.width() > 800 and not docks["trace"].is_seen)
+    click(user, "PgDown")
+    assert (docks["trace"].is_seen, docks["autocorrelation"].is_seen) == (True, True)
+
+
+@pytest.mark.thorough
+def test_a_samplers_whole_source_stands_beside_a_large_density(lecturer):
+    density, code = turn_to(lecturer, "sampler", 0), lecturer.window.docks["step"].panel.code
+    assert min(density.plot.axes.frame.width(), density.plot.axes.frame.height()) > 500
+    assert (len(code.rows), code.needs(code.pixels)[0] <= code.width()) == (len(code.lines), True)
+    assert not re.search(r"\b[xy]\b", " ".join(text for _, text in code.lines))
+    assert not lecturer.window.docks["lesson"].panel.scroller.verticalScrollBar().maximum()
+
+
+@pytest.mark.thorough
+def test_a_divergence_that_a_page_asks_to_replay_is_narrated(lecturer):
+    user, step = lecturer, lecturer.window.docks["step"]
+    turn_to(user, "schools", 0)
+    click(user, "PgDown")
+    assert not step.is_seen
+    user.press("N")
+    assert (step.is_seen, "blew up" in step.panel.narration.text()) == (True, True)
+    user.until(lambda: not user.window.docks["lesson"].panel.scroller.verticalScrollBar().maximum())
 
 
 def test_page_up_undoes_each_press_across_pages_and_after_finish(user, tmp_path):
@@ -175,7 +226,8 @@ def test_the_schools_lesson_ends_on_a_cure_that_a_clicker_alone_brings_up(lectur
     tutor.turn_to(len(tutor.lesson.pages) - 1)
     user.wait()
     assert (docks["model"].is_seen, docks["model"].panel.code.blamed_lines) == (True, [])
-    click(user, "PgDown")
+    user.press("PgDown")  # once, since Page Up would undo a skip by playing on to the cure again
+    finish_page(user)
     (line,) = user.workspace.diagnosis[0].lines
     assert line.text == f"{tutor.page.choices[tutor.page.answer - 1]};"
     panel = docks["cure"].panel
