@@ -43,7 +43,7 @@ def own_draws():
 def test_no_gain_is_painted_with_an_underscore(user):
     user.start(8, sampler="gibbs", warmup=0)
     user.workspace.look(pairs=(0, 1))
-    user.press("End", "Left", "Left")
+    user.press("End", "Left")
     plain, lowered = sweep(user)
     assert not plain
     assert lowered >= {"Headline", "Paragraph", "ParameterPicker", "QWidget"}
