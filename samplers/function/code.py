@@ -6,7 +6,6 @@ import os
 import re
 import sys
 import warnings
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -53,15 +52,15 @@ class Code:
             suffix = path.suffix.lower()
             if path.stat().st_size > (most := _MAX_BYTES.get(suffix, _MAX_BYTES[".py"])):
                 raise OSError(f"a sampler is at most {most:,} bytes")
-            text = _decoded(path.read_bytes())
+            text = _decoded(path.read_bytes(), str(file))
             text, cells = script_of(text) if suffix == ".ipynb" else (text, ())
             if len(text) > (most := _MAX_BYTES[".py"]):
                 raise OSError(f"a sampler's code is at most {most:,} letters")
             return cls(path.name, str(path), text, cells=cells)
         except OSError as error:
             raise InputError(f"cannot read {file}: {error.strerror or error}") from None
-        except UnicodeError:
-            raise InputError(f"cannot read {file}: it is not text; save it as UTF-8") from None
+        except InputError:
+            raise
         except (ValueError, LookupError, TypeError, RecursionError):
             raise InputError(f"cannot read {file}: it is not a whole Jupyter notebook") from None
 
@@ -119,13 +118,14 @@ class Code:
         return _example(name)
 
 
-def _decoded(data: bytes) -> str:
+def _decoded(data: bytes, label: str) -> str:
     """As Python reads it or, failing that, as an editor on Windows would have saved it."""
     try:
         return decode_source(data)
     except (SyntaxError, UnicodeError):
-        is_wide = data.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
-        return data.decode("utf-16" if is_wide else "cp1252").replace("\r\n", "\n")
+        from samplers.text import decoded  # which each student's process can do without
+
+        return decoded(data, label).replace("\r\n", "\n")
 
 
 @cache

@@ -120,7 +120,7 @@ def _hedged(finding: Finding) -> Finding:
     likely = (
         "" if finding.cause == "unexplained" else "That is the likely cause, by the draws alone."
     )
-    settled = f"The model would show {WOULD_SETTLE[finding.cause]}."
+    settled = f"The model would show {WOULD_SETTLE.get(finding.cause, 'whether it is')}."
     return replace(finding, evidence=sentences(finding.evidence, likely, settled))
 
 

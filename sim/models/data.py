@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TypeAlias
 
 from samplers.errors import InputError
+from samplers.text import decoded
 from sim.models.errors import MAX_NUMBERS, TOO_MANY_NUMBERS, ModelError
-from sim.text import decoded
 
 Json: TypeAlias = "bool | int | float | str | list[Json] | dict[str, Json] | None"
 

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from samplers.errors import InputError
+from samplers.text import decoded
 from sim.models.data import MAX_BYTES, is_table, read_text
 from sim.models.errors import MAX_NUMBERS, TOO_MANY_NUMBERS, ModelError
 from sim.models.stan.columns import could_name
@@ -16,7 +17,6 @@ from sim.models.stan.text import StanText
 from sim.tables.columns import Table, header_of, read_table
 from sim.tables.frames import Frame, table_of
 from sim.tables.layout import SEPARATORS, number
-from sim.text import decoded
 
 _HEAD = 1 << 16  # bytes, whose lines show what a table holds
 

@@ -62,7 +62,7 @@ def _common(trials: Sequence[Trial]) -> Iterator[Flag]:
         if topic in _TYPICAL and len(flags) <= enough:
             continue
         shown = grave if len(grave) >= enough else flags
-        reason = f"in {len(shown)} of {seeds} seeds, as when {shown[0].reason}"
+        reason = f"{len(shown)} of {seeds} seeds went wrong; in one, {shown[0].reason}"
         yield Flag(topic, "problem" if len(grave) >= enough else "note", reason)
 
 

@@ -20,7 +20,7 @@ from sim.findings.cure import Cure
 from sim.findings.finding import Diagnosis
 from sim.findings.words import sentences
 
-_Inputs = tuple[Inquiry | None, Cure | None, str, bool]
+_Inputs = tuple[Inquiry | None, Cure | None, str]
 _DIFF_SHARES = 30, 48  # the least and most of the height, in 100; the pictures take the rest
 _COMPARED = {
     True: "Both were run as Stan would run them.",
@@ -63,15 +63,14 @@ class CurePanel(Panel[_Inputs]):
         self.diff, self.scores, self.runs = QTextBrowser(), _Scores(), SideBySide()
         self.diff.setAccessibleName("What the cure changes")
         self.diff.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
-        self.apply, self.leave = QPushButton("Apply"), QPushButton("Close")
+        self.apply = QPushButton("Apply")
         self.apply.setProperty("primary", True)
         self.apply.setToolTip("One edit in the Model panel, which can be undone. Nothing is saved.")
         self.apply.clicked.connect(self._apply)
-        self.leave.clicked.connect(lambda: workspace.cures.put_away())
         self._shown: object = None
 
         self.diff.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        top = in_row((self.title, 1), self.apply, self.leave)
+        top = in_row((self.title, 1), self.apply)
         proof = in_column(self.promise, self.scores, self.outcome, self.remark, GAP)
         middle = in_row((self.diff, 58), (proof, 42), spacing=12)
         self._column = in_column(top, middle, (self.runs, 1), on=self, margins=(10, 6, 8, 2))
@@ -80,10 +79,10 @@ class CurePanel(Panel[_Inputs]):
     def inputs(self) -> _Inputs:
         inquiry, diagnosis = self.workspace.cures.inquiry, self.workspace.cures.diagnosis
         text = self.editor.text_of(inquiry.model) if inquiry else ""
-        return inquiry, diagnosis.cure if diagnosis else None, text, self.workspace.cures.is_open
+        return inquiry, diagnosis.cure if diagnosis else None, text
 
     def draw(self, inputs: _Inputs) -> str | None:
-        inquiry, cure, text, can_close = inputs
+        inquiry, cure, text = inputs
         if not (inquiry and inquiry.diagnosis and inquiry.runs and cure):
             return "No cure has been found."
         if self._shown != (cure, theme.key):
@@ -101,7 +100,6 @@ class CurePanel(Panel[_Inputs]):
             self.runs.show_runs(inquiry.runs)
         is_as_tried = text == inquiry.model.text
         self.apply.setVisible(cure.is_rewritten and is_as_tried)
-        self.leave.setVisible(can_close)
         if not cure.is_rewritten:
             self.remark.setText(_NOT_OURS)
         elif is_as_tried:

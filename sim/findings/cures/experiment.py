@@ -45,10 +45,11 @@ def experiment(
         return diagnosis
     if any(each.cause == "gradient" for each in diagnosis):
         return diagnosis
-    if (version := _version_of(target)) is None or target.dim > MOST_COORDINATES:
+    is_large = target.dim > MOST_COORDINATES
+    if is_large or (version := _version_of(target)) is None:
         why = (
             f"more than {MOST_COORDINATES:,} parameters"
-            if version
+            if is_large
             else "text that could not be read"
         )
         limit = f"No cure was tried, since the model has {why}." if given.is_troubled else ""

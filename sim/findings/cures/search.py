@@ -35,10 +35,14 @@ class Step:
     parent: "Step | None" = None
     is_confirmed: bool = False  # by a full run
     handicap: float = 0.0  # for what has been tried on it already
+    _surveyed: tuple[Trial, Survey | None] | None = None
 
-    @cached_property
+    @property
     def survey(self) -> Survey | None:
-        return self.make_survey(self)
+        """Of its latest trial."""
+        if self._surveyed is None or self._surveyed[0] is not self.trial:
+            self._surveyed = self.trial, self.make_survey(self)
+        return self._surveyed[1]
 
     @cached_property
     def faults(self) -> list[Proposal]:
@@ -152,7 +156,7 @@ class Search:
         self.progress.check()
         if (version := proposal.make()) is None or version.text in self._texts:
             return None
-        if change.is_proven:
+        if change.is_proven and change.cause not in SILENT:  # the others, once they can be written
             self.proven.append((step, change))
         self._texts.add(version.text)
         self.steps.append(Step(version, self.trial(version, BRIEF), self._survey, change, step))
@@ -178,7 +182,6 @@ class Search:
             return
         self.say(f"Confirming: {step.changes[-1].action}")
         step.trial, step.is_confirmed = self.trial(step.version, FULL), True
-        vars(step).pop("survey", None)
         if not (self._has_worked(step) and self._is_best(step)):
             return
         if not self._is_sound(step):

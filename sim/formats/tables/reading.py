@@ -12,10 +12,10 @@ import numpy as np
 
 from samplers.core.records import Array
 from samplers.errors import InputError
+from samplers.text import decoded
 from sim.draws.names import CHAINS, role
 from sim.draws.parts import Tell, check_size
 from sim.tables.layout import COMMENT, NOT_A_ROW, SHOWN, Layout, cells, find_layout, number
-from sim.text import decoded
 
 _BLOCK, _LONGEST_LINE, _MARK = 1 << 20, 1 << 26, 256
 _HALF_A_NUMBER = re.compile(r"[-+]?([\d.,]+[eE][-+]?|\.)?")

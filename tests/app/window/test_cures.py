@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 from PySide6.QtGui import QTextCursor
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QToolButton
 
 from app.state import cures
 from samplers.errors import Cancelled
@@ -135,7 +136,8 @@ def test_a_fault_with_no_symptom_is_told_apart_and_an_edit_withdraws_its_cure(us
     assert "edited since" in panel.remark.text()
     type_in(user, model, ["Ctrl+End", "Up", "Up", "End"], " // mine")
     assert model.code.blamed_lines == []
-    user.click(panel.leave)
+    title = user.window.docks["cure"].title
+    user.click(next(it for it in title.findChildren(QToolButton) if it.text() == "×"))
     user.wait()
     assert user.window.docks["warnings"].is_seen
 

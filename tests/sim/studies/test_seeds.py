@@ -88,13 +88,13 @@ def test_chains_that_mix_too_slowly_are_unconverged():
 def test_several_still_chains_are_stuck(count):
     draws = chains()
     draws[:count] = 0.5
-    assert str(verdict(draws)).startswith(f"stuck: in {count} of 12 seeds")
+    assert str(verdict(draws)).startswith(f"stuck: {count} of 12 seeds")
 
 
 def test_frequent_divergences_disqualify_unless_in_one_seed():
     assert verdict(chains(), divergences=range(6)).word == "divergent"
     rare = verdict(chains(), divergences=[0])
-    reason = "in 1 of 12 seeds, as when 100 of 1,500 transitions diverged"
+    reason = "1 of 12 seeds went wrong; in one, 100 of 1,500 transitions diverged"
     assert (str(rare), rare.is_fit) == (f"doubtful: {reason}", True)
 
 

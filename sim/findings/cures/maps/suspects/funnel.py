@@ -99,14 +99,12 @@ def _change(
             f"{own} sets the spread of {said}, of which the data say little. As that spread "
             "shrinks, the posterior narrows to a neck that no one step size suits."
         )
-        return Change(
-            "funnel", f"A funnel in {own} and {said}", names, fault, action, advice=advice
-        )
+        return Change("funnel", f"A funnel in {own}", names, fault, action, advice=advice)
     fault = (
         f"{said} is non-centred, but the data pin its product with {own}. So the two must move "
         "together, along a thin curve."
     )
-    title = f"An inverted funnel in {own} and {said}"
+    title = f"An inverted funnel in {own}"
     return Change("inverted-funnel", title, names, fault, action, advice=advice)
 
 

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from samplers.errors import InputError
-from sim.text import decoded
+from samplers.text import decoded
 
 WESTERN = "abc,1.\r\n /äößéçµ°±²×–“”€…Åø"
 
