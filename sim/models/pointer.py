@@ -110,3 +110,9 @@ def constrain_rows(
     for row in range(len(points)):
         arguments = (model, True, True, points[row].ctypes.data, out[row].ctypes.data, rng, 0)
         statuses[row] = _call(function, arguments)
+
+
+@kernel(types.void(types.int64, types.int64, MATRIX, MATRIX, VECTOR))
+def write_rows(function: int, model: int, points: Array, out: Array, statuses: Array) -> None:
+    for row in range(len(points)):
+        statuses[row] = _call(function, (model, points[row].ctypes.data, out[row].ctypes.data))

@@ -1,5 +1,5 @@
 """The one module that knows stanli, which runs Stan with no C++ compiler. It uses stanli's
-compiler and then only the BridgeStan C interface."""
+compiler, the BridgeStan C interface, and the function by which its own sampler reports a draw."""
 
 import ctypes
 import json
@@ -8,9 +8,11 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 import weakref
 from collections.abc import Callable, Mapping
 from ctypes import POINTER, byref, c_bool, c_char_p, c_double, c_int, c_size_t, c_uint, c_void_p
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -26,13 +28,16 @@ from sim.models.errors import unusable
 _DATA_SEED = 1  # for random numbers in transformed data: one model, whatever the run's seed
 _MAX_PRINTS, _MAX_PRINT_LENGTH = 20, 500
 _KEPT_PROGRAMS = 8
+# A `_Writer` saves 15 ms of a default run, and costs a second loading.
+_QUICK_LOAD, _MANY_ROWS = 0.005, 64
 # With this note, stanli goes on to report the parameters alone.
 _DROPS_DERIVED = re.compile(r"failed at every probe point \((.*)\), so transformed", re.DOTALL)
 
 _library = ctypes.CDLL(str(stanli._runtime_lib_path()))
 _compiling = threading.RLock()
 _compiled: dict[str, str] = {}  # by text, the latest last
-_loading = threading.local()  # `notes` is what stanli says itself while this thread loads a program
+# While this thread loads a program, `notes` is what stanli says itself; `is_again` mutes the rest.
+_loading = threading.local()
 
 
 class StanError(Exception):
@@ -127,11 +132,40 @@ class Generator:
         weakref.finalize(self, _free_rng, self.handle).atexit = False
 
 
+class _Writer:
+    """Reports draws as stanli's own sampler does. BridgeStan's function gives the same numbers, but
+    seeds a generator for each, which takes as long as a small model's whole iteration. This one
+    has a single stream of random numbers, and serves one thread at a time."""
+
+    def __init__(self, mir: str, data: Mapping[str, Json]) -> None:
+        options, error = stanli._ModelOpts(_DATA_SEED, 1, 0), ctypes.create_string_buffer(256)
+        _loading.is_again = True
+        try:
+            self._model = stanli._lib.stanli_model_new_with_opts(
+                mir.encode(), json.dumps(data).encode(), byref(options), error, len(error)
+            )
+        finally:
+            _loading.is_again = False
+        weakref.finalize(self, stanli._lib.stanli_model_free, self._model).atexit = False
+        self._columns = stanli._lib.stanli_wa_n_columns(self._model) if self._model else -1
+        self._busy = threading.Lock()
+
+    def wrote(self, rows: Array, out: Array, statuses: Array) -> bool:
+        if self._columns != out.shape[1] or not self._busy.acquire(blocking=False):
+            return False
+        try:
+            pointer.write_rows(_address(_library.stanli_wa_row), self._model, rows, out, statuses)
+        finally:
+            self._busy.release()
+        return True
+
+
 class Program:
     """A compiled program with its data. Any number of threads may evaluate it at once."""
 
     def __init__(self, text: str, data: Mapping[str, Json], is_quiet: bool = False) -> None:
-        manifest = {"build_id": stanli.build_id(), "mir": compiled(text), "name": "model"}
+        mir, began = compiled(text), time.perf_counter()
+        manifest = {"build_id": stanli.build_id(), "mir": mir, "name": "model"}
         payload = json.dumps({**data, "__stanli": manifest}).encode()
         notes: list[str] = []
         _loading.notes = notes
@@ -148,6 +182,9 @@ class Program:
         self.names = _split(_names(self._handle, True, True))
         self.declared = len(_split(_names(self._handle, False, False)))
         self.ungenerated = len(_split(_names(self._handle, True, False)))
+        is_quick = time.perf_counter() - began < _QUICK_LOAD
+        suits = is_quick and self.ungenerated == len(self.names)
+        self._writer = cache(partial(_Writer, mir, data)) if suits else None
 
     def params(self) -> Array:
         return pointer.params_for(self, self._handle, _address(_value), _address(_gradient))
@@ -165,8 +202,10 @@ class Program:
     def constrain(self, rows: Array, generator: Generator) -> tuple[Array, NDArray[np.bool]]:
         """All that the program reports for each row, and which rows failed and so hold NaN."""
         out, statuses = np.empty((len(rows), len(self.names))), np.empty(len(rows))
-        handles = _address(_constrain), self._handle, generator.handle
-        pointer.constrain_rows(*handles, rows, out, statuses)
+        is_many = len(rows) >= _MANY_ROWS
+        if not (is_many and self._writer and self._writer().wrote(rows, out, statuses)):
+            handles = _address(_constrain), self._handle, generator.handle
+            pointer.constrain_rows(*handles, rows, out, statuses)
         out[statuses != 0] = np.nan
         return out, statuses != 0
 
@@ -209,7 +248,7 @@ def _print(address: int, length: int) -> None:
     if notes is not None and ctypes.string_at(address, length).startswith(b"stanli: parts of"):
         notes.append(ctypes.string_at(address, length).decode(errors="replace"))
         return
-    if len(_printed) > _MAX_PRINTS:
+    if len(_printed) > _MAX_PRINTS or getattr(_loading, "is_again", False):
         return
     line = ctypes.string_at(address, min(length, _MAX_PRINT_LENGTH)).decode(errors="replace")
     if len(_printed) == _MAX_PRINTS:
