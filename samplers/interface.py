@@ -133,6 +133,7 @@ class Adaptive(Sampler):
 
     auto_warmup: ClassVar[int] = 1000  # the default length with the `auto` metric
     guards_step: ClassVar[bool] = True  # `auto` cuts ε for stiff paths, unless they refine theirs
+    fits_paths: ClassVar[bool] = False  # `auto` may fit its trees to a target that is near normal
 
     step_size: StepSize
     warmup: Warmup = 1000

@@ -9,7 +9,10 @@ from samplers.core.records import Array, ChainState, Density, Records, record, z
 
 DIVERGENCE = 1000.0  # the rise in energy beyond which a path is abandoned
 _LIKELY = 6.0  # the rise in energy within which a state is one that the chain might reach
-_SPAN = record(left="i8", right="i8", candidate="i8", log_weight="f8")
+# The last two are for spans of 2 ** (row + 1) states: the half that holds state 0, and its share.
+_SPAN = record(
+    left="i8", right="i8", candidate="i8", log_weight="f8", start_side="i8", start_share="f8"
+)
 
 
 class Path(NamedTuple):

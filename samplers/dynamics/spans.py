@@ -27,28 +27,61 @@ def merge(
     chain: ChainState, path: Path, batch: Batch, old: Span, new: Span, at_top: bool, rng: Generator
 ) -> tuple[Span, bool]:
     """Join two neighbouring spans, `new` being the one built later. Say if the result turned."""
-    merged = select(batch, old, new, at_top, rng.random())
+    merged = select(chain, path, batch, old, new, at_top, rng.random())
     first, second = (old, new) if old.left < new.left else (new, old)
     return merged, has_turned(chain, path, batch, first, second)
 
 
 @inlined
-def select(batch: Batch, old: Span, new: Span, at_top: bool, uniform: float) -> Span:
+def select(
+    chain: ChainState, path: Path, batch: Batch, old: Span, new: Span, at_top: bool, uniform: float
+) -> Span:
     """The new span's candidate wins with W_new / (W_old + W_new) inside a subtree. At the top it
     wins with min(1, W_new / W_old), which favours moving far."""
     gap = new.log_weight - old.log_weight  # NaN if neither has a state in the slice
     odds = probability_of(-abs(gap))  # the lighter span's weight over the heavier's
     probability = 1.0 if gap > 0.0 else odds
+    share, shares = probability / (1.0 + odds), (math.nan, math.nan)
     if not at_top:
-        probability /= 1.0 + odds
+        probability = share
+    if chain.state.keeps_side:
+        side, start = 1 if new.left > old.left else -1, path.spans[_level(old)]
+        if at_top:
+            start.start_side, start.start_share = -side, 1.0 - share
+        else:
+            probability, shares = favour_start(share, side == start.start_side, start.start_share)
     log_weight = max(old.log_weight, new.log_weight) + math.log(1.0 + odds)
 
     wins = uniform < probability
     winner, loser = (new.candidate, old.candidate) if wins else (old.candidate, new.candidate)
     span = (min(old.left, new.left), max(old.right, new.right))
     kind = Growth.EXTEND if at_top else Growth.SELECT
-    note(batch, kind, winner, span, log_weight, wins, (probability, uniform), other=loser)
+    note(batch, kind, winner, span, log_weight, wins, (probability, uniform), shares, loser)
     return Span(span[0], span[1], winner, log_weight)
+
+
+@inlined
+def favour_start(
+    share: float, is_on_its_side: bool, start_share: float
+) -> tuple[float, tuple[float, float]]:
+    """The chance of a half with that share of the weight, if the half on the start's side wins as
+    often as it can; and the two shares whose ratio gives that.
+
+    A start that is drawn by weight is on each side with its share, so the candidate still is too.
+    It is then mostly as far from the start as the subtree is long, where an independent one may be
+    the start's neighbour, or have gone so far that the squares are back where they began.
+    """
+    own = share if is_on_its_side else 1.0 - share
+    kept = 1.0 if own >= start_share else own / start_share
+    return kept if is_on_its_side else 1.0 - kept, (own, start_share)
+
+
+@inlined
+def _level(span: Span) -> int:
+    level = 0
+    while (span.right - span.left) >> level:
+        level += 1
+    return level
 
 
 @inlined

@@ -6,13 +6,14 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from samplers.core.records import OWN, Array, Event, Records
+from samplers.core.records import OWN, Array, Event, Record, Records
 from samplers.recording import Frame
 
 
 class Growth(IntEnum):
     DOUBLING = OWN  # `index` is the direction; `left`..`right` the states to be built
     SELECT = OWN + 1  # halves of `left`..`right` merge; `index` is the candidate, `other` the loser
+    # If it keeps to the start's side, the products are that side's share here, and at the start.
     EXTEND = OWN + 2  # as SELECT, between the trajectory so far and a finished subtree
     U_TURN = OWN + 3  # `left`..`right` is tested; `outcome`: it has turned
     HALT = OWN + 4  # the step to state `index` is irreversible, so its subtree is given up
@@ -25,6 +26,7 @@ class StopReason(IntEnum):
     DIVERGENCE = 3
     MAX_DEPTH = 4
     IRREVERSIBLE = 5
+    FAR_ENOUGH = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,17 +64,26 @@ class Tree:
 
     @cached_property
     def chances(self) -> Array:
-        """Each leaf's chance of being the draw, given the path so far. The merges inside a subtree
-        multiply out to each leaf's share of its weight."""
+        """Each leaf's chance of being the draw, given the path so far."""
         chances = (self.states == 0).astype(float)
         joins = self.merges[self.merges["kind"] == Growth.EXTEND]
         for doubling, chance in zip(self.doublings, joins["probability"], strict=False):
             if chance > 0:
                 new = (self.states >= doubling["left"]) & (self.states <= doubling["right"])
-                logs = self.log_weights[new]
                 chances *= 1 - chance
-                chances[new] = chance * np.exp(logs - np.logaddexp.reduce(logs))
+                chances[new] = chance * self._chances_within(doubling)
         return chances
+
+    def _chances_within(self, doubling: Record) -> Array:
+        """The product of the merges above each leaf. They are in the order of building."""
+        merges, count = self.merges, int(doubling["right"] - doubling["left"] + 1)
+        own = merges[(merges["left"] >= doubling["left"]) & (merges["right"] <= doubling["right"])]
+        chances = np.ones(1)
+        while len(chances) < count:
+            is_next = own["right"] - own["left"] + 1 == count // len(chances)
+            newer = np.nan_to_num(own["probability"][is_next])
+            chances = (chances[:, None] * np.column_stack([1 - newer, newer])).ravel()
+        return chances[:: int(doubling["index"])]
 
     @property
     def planned(self) -> tuple[int, int]:

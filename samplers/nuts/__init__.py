@@ -17,6 +17,7 @@ class Nuts(Hamiltonian):
     statistics = STATISTICS | {"tree_depth": "i1", "saturated": "?", "stop": "i1"}
     symbols = {"step_size": "ε", "max_depth": "depth"}
     has_slice: ClassVar[bool] = False
+    fits_paths = True
 
     step_size: StepSize = 0.3
     max_depth: MaxDepth = 10
@@ -29,6 +30,7 @@ class Nuts(Hamiltonian):
 class SliceNuts(Nuts):
     title, short_name, has_slice = "Slice NUTS", "slice NUTS", True
     use = "The original NUTS, at the poster's fixed tuning"
+    fits_paths = False
     story = "samplers.nuts.story:SliceNutsStory"
 
     max_depth: MaxDepth = 5

@@ -19,7 +19,9 @@ from samplers.dynamics.spans import Span, merge
 from samplers.dynamics.tree import Growth, StopReason
 from samplers.dynamics.warmup import DYNAMICS, HamiltonianStepper, keep_and_adapt, search_step_size
 
-STATE = record(DYNAMICS, max_depth="i8", has_slice="?")
+# Only a warm-up that finds the target near normal sets the last two: see `settling`.
+TREE = {"max_depth": "i8", "has_slice": "?", "keeps_side": "?", "enough_depth": "i8"}
+STATE = record(DYNAMICS, TREE)
 
 
 @inlined
@@ -58,6 +60,8 @@ def transition(
             whole, turned = merge(chain, path, batch, whole, subtree, True, rng)
             if turned:
                 stop = StopReason.U_TURN
+            elif depth == chain.state.enough_depth:
+                stop = StopReason.FAR_ENOUGH
             elif depth == chain.state.max_depth:
                 stop = StopReason.MAX_DEPTH
     return whole.candidate, total_acceptance / steps, depth, stop

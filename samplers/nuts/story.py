@@ -9,16 +9,21 @@ from samplers.dynamics.story import ARROW, HamiltonianStory, PathDrawing
 from samplers.dynamics.tree import Growth, StopReason, Tree
 from samplers.dynamics.tree_detail import TreeDetail
 from samplers.formatting import chance, counted, figure, logarithm
+from samplers.interface import Model
 from samplers.markup import listing, say
+from samplers.nuts import Nuts
 from samplers.recording import Frame, Recording
+from samplers.settings import WARMUPS
 from samplers.story import Detail, Narration, Projection, shows_dynamics
 
 _LARGEST_LOG = 600
+_SIDES = {1: "left", -1: "right"}  # of the start, after a doubling in that direction
 _STOPS = {
     StopReason.U_TURN: "the whole path made a U-turn",
     StopReason.SUBTREE_U_TURN: "the new subtree turned, and was discarded",
     StopReason.DIVERGENCE: "the path diverged",
     StopReason.MAX_DEPTH: "it reached the depth limit",
+    StopReason.FAR_ENOUGH: "it reached the depth that warm-up found to be enough",
     StopReason.IRREVERSIBLE: "a step was irreversible, so its subtree was discarded",
 }
 _SLICE_LINES = dict(
@@ -27,6 +32,12 @@ _SLICE_LINES = dict(
         ("weigh", "      $n ← 1$ if $H ≤$ level, else $0$"),
         ("select", "      halves merge: $n_2 / (n_1 + n_2)$"),
         ("extend", r"   take it with $\min(1, n_\text{new} / n_\text{old})$"),
+    )
+)
+_FITTED_LINES = dict(
+    listing(
+        ("select", "      halves merge: one candidate stays"),
+        ("outer test", "   if it turns, or is deep enough: stop"),
     )
 )
 
@@ -47,6 +58,11 @@ class NutsStory(HamiltonianStory):
         ("finish", "return the candidate"),
     )
     stages = (Growth.DOUBLING,)
+
+    def __init__(self, tuning: Nuts, model: Model) -> None:
+        super().__init__(tuning, model)
+        if tuning.fits_paths and tuning.metric_in_use in WARMUPS:
+            self.pseudocode = _with_lines(_FITTED_LINES)
 
     def narrate(self, frame: Frame, split: bool) -> Narration:
         event, has_slice = frame.event, self.tuning.has_slice
@@ -106,7 +122,17 @@ class NutsStory(HamiltonianStory):
         rival, holder = (event["index"], event["other"])[:: 1 if event["outcome"] else -1]
         contest = f"{figure(int(rival))}, would replace {figure(int(holder))} with probability "
         weights: tuple[float, ...]
-        if frame.kind == Growth.SELECT:
+        if frame.kind == Growth.SELECT and not np.isnan(event["left_product"]):
+            went = int(tree.doublings[len(logs).bit_length() - 2]["index"])
+            weights = float(event["left_product"]), float(event["right_product"])
+            text = (
+                f"States {_span(event)} merge. The start is in the {_SIDES[went]} half of its own "
+                f"{len(logs)} states, with {weights[1]:.0%} of their weight, so that side is "
+                f"favoured; here it has {weights[0]:.0%}. The newer half's candidate, {contest}"
+            )
+            is_favoured = went != tree.doublings[-1]["index"]
+            line, odds = "select", ("" if is_favoured else "1 - ") + r"\min(1, %s / %s)"
+        elif frame.kind == Growth.SELECT:
             text = f"States {_span(event)} merge. The newer half's candidate, {contest}"
             line, odds, weights = "select", "%s / (%s + %s)", (new, old, new)
         else:
@@ -209,8 +235,12 @@ class NutsStory(HamiltonianStory):
             canvas.name_arrow(point, tip, text, GOOD if is_ahead else BAD, side=1)
 
 
+def _with_lines(lines: dict[str, str]) -> tuple[tuple[str, str], ...]:
+    return tuple((name, lines.get(name, text)) for name, text in NutsStory.pseudocode)
+
+
 class SliceNutsStory(NutsStory):
-    pseudocode = tuple((name, _SLICE_LINES.get(name, text)) for name, text in NutsStory.pseudocode)
+    pseudocode = _with_lines(_SLICE_LINES)
 
 
 def _span(event: Record) -> str:

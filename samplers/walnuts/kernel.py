@@ -29,11 +29,11 @@ from samplers.dynamics.leapfrog import Path, leapfrog, new_path
 from samplers.dynamics.spans import Span
 from samplers.dynamics.tree import Growth, StopReason
 from samplers.dynamics.warmup import DYNAMICS, HamiltonianStepper, keep_and_adapt, search_step_size
-from samplers.nuts.kernel import describe_tree, sum_momenta, transition
+from samplers.nuts.kernel import TREE, describe_tree, sum_momenta, transition
 from samplers.walnuts import Refining
 
 _OWN = {"max_depth": "i8", "max_halvings": "i8", "max_error": "f8", "skip_reverse_check": "?"}
-STATE = record(DYNAMICS, _OWN, has_slice="?")
+STATE = record(DYNAMICS, TREE, _OWN)
 _SHOWN_LEVEL = 6  # a finer attempt leaves only 2⁶ of its positions on the trail
 _TRAIL_NUMBERS = 1 << 19  # attempts that find the trail full are still recorded, but not drawn
 

@@ -112,6 +112,12 @@ def _of_metric(refit: Refit, names: Sequence[str]) -> str:
 
 def _of_step(settled: Settled) -> str:
     steered, step = figure(settled.steered, 2), figure(settled.step_size, 2)
+    if settled.enough_depth:
+        steps = 2**settled.enough_depth - 1
+        return (
+            f"These draws are near normal, so a path stops after {steps} steps of {step}. "
+            "Its draw is then about a quarter of an orbit on, and nearly independent."
+        )
     if settled.step_size > (1 + _SLIGHT) * settled.steered:
         return f"The step was raised from {steered} to {step}, where paths turn a doubling sooner."
     if settled.step_size < (1 - _SLIGHT) * settled.steered:

@@ -27,6 +27,24 @@ def test_a_merge_quotes_the_weights_of_its_halves():
             assert said("min(1, # / #) = #;", text) == [new, old, min(1, new / old)]
 
 
+def test_a_merge_that_favours_the_starts_side_quotes_both_shares():
+    run, told = sampled(20, target="normal", dim=100, metric="auto", chains=1), set()
+    for frame in runs.frames(run, Growth.SELECT):
+        event, energy = frame.event, frame.recording.path.energy
+        text, size = run.story.narrate(frame, False).text, event["right"] - event["left"] + 1
+        own = next(it for it in Tree.of(frame).merges if it["right"] - it["left"] + 1 == size)
+        side = int(own["left"] + own["right"] < 0)
+        spans = [np.arange(it["left"], it["right"] + 1).reshape(2, -1) for it in (event, own)]
+        weights = np.exp(energy[0] - energy[spans]).sum(axis=2)
+        here, start = weights[:, side] / weights.sum(axis=1)
+        is_newer = side == (event["left"] > 0)
+        chance = min(1, here / start) if is_newer else 1 - min(1, here / start)
+        assert said("min(1, # / #) = #;", text) == [here, start, chance]
+        assert f"start is in the {('left', 'right')[side]} half" in text
+        told.add((side, is_newer))
+    assert len(told) == 4
+
+
 @pytest.mark.parametrize("sampler", ["nuts", "nuts-slice"])
 def test_a_u_turn_test_quotes_the_products_that_decide_it(sampler):
     for frame, text in frames(Growth.U_TURN, target="banana", sampler=sampler):

@@ -64,11 +64,14 @@ def moved_on(stepper, starts, place=None, take=_take):
     return points
 
 
-def invariance(target, metric="unit", **tuning):
+def invariance(target, metric="unit", keeps_side=False, **tuning):
     """How many standard errors from exact the draws end up, and the share of them that moved."""
     exact = EXACT[target]
     starts = exact.draw(np.random.default_rng(0), STARTS)
-    points = moved_on(fixed_stepper(exact.model, INVERSE_MASSES[metric], **tuning), starts)
+    stepper = fixed_stepper(exact.model, INVERSE_MASSES[metric], **tuning)
+    if keeps_side:  # as warm-up has NUTS do on a target that is near normal
+        stepper.chain.state.keeps_side = True
+    points = moved_on(stepper, starts)
     return errors_from_standard_normal(exact.whiten(points)), (points != starts).any(axis=1).mean()
 
 

@@ -1,36 +1,51 @@
-"""The step size for the kept draws, given the one that meets the target acceptance."""
+"""The step and the paths of the kept draws, given the step that meets the target acceptance."""
 
 import math
 from itertools import pairwise
 
 import numpy as np
 
-from samplers.core.learning import Learning, Settled
+from samplers.core.learning import Learning, Refit, Settled
 from samplers.core.records import Array, ChainState, Visits
+from samplers.interface import Adaptive
 
 _STIFF_SHARE, _EVEN, _CAUTION, _DEEPEST_CUT = 0.95, 1.15, 2.0, 1 / 4
 # On a normal a path turns after time π, which a tree of 3, 7 or 15 steps just reaches at these ε.
 # A slightly smaller step doubles the tree, and a somewhat larger one does not shorten it.
 _TURNING_STEPS = ((1.02, 1.4), (0.46, 1.15))  # each with how far it is worth reaching up for
 _LEVEL_STEPS = ((0.46, 0.73), (0.22, 0.4))
+# A path that turns has gone too far for the squares, which a quarter of an orbit makes independent.
+# That is half of a tree of these depths, at these ε. Deeper trees turn near enough to it.
+_QUARTER_TURNS, _REACH, _EVEN_ENOUGH = ((2, 0.8), (3, 0.42)), 1.2, 1.2
+# A target is near normal if its misfit is under both lines: so much, and so much a coordinate.
+_NEAR_NORMAL, _FEWEST_POINTS = ((0.0, 0.25), (2.0, 0.02)), 30
 
 
-def settle(chain: ChainState, learning: Learning, guards: bool, has_tree: bool) -> Settled:
+def settle(chain: ChainState, learning: Learning, tuning: Adaptive) -> Settled:
     """Leapfrog diverges where ε·ω > 2, for a local frequency ω. A short warm-up does not meet the
     highest ω that a long run will, so the more ω varies, the more room is left."""
     steered = math.exp(chain.state.mean_log_step)
     unevenness = _unevenness(chain, learning)
-    if not guards:
+    if not tuning.guards_step:
         return Settled(steered, steered, unevenness)
     step = steered * max(min(_EVEN / unevenness, 1.0) ** _CAUTION, _DEEPEST_CUT)
-    if has_tree and chain.state.target_acceptance <= 0.8:
+    is_normal = tuning.fits_paths and _is_near_normal(learning.refits[-1], len(chain.position))
+    if hasattr(tuning, "max_depth") and chain.state.target_acceptance <= 0.8:
+        for depth, quarter in _QUARTER_TURNS if is_normal and unevenness < _EVEN_ENOUGH else ():
+            if step > quarter / _REACH:
+                return Settled(steered, quarter, unevenness, True, depth)
         for turning, reach in _TURNING_STEPS:
             if turning / reach < step < turning:
                 step = turning
         for low, high in _LEVEL_STEPS:
             if low < step < high:
                 step = low
-    return Settled(steered, step, unevenness)
+    return Settled(steered, step, unevenness, is_normal)
+
+
+def _is_near_normal(fit: Refit, dim: int) -> bool:
+    is_near = all(fit.misfit < base + slope * dim for base, slope in _NEAR_NORMAL)
+    return is_near and fit.points >= _FEWEST_POINTS
 
 
 def stiffness_between(visits: Visits, ends: list[int]) -> list[Array]:

@@ -108,12 +108,17 @@ def fit_shape(x: Array, g: Array, scales: Array, most: int) -> tuple[Array, Arra
         variance = math.sqrt(spread[i] / slope[i]) if slope[i] > 0.0 else spread[i]
         if variance > 0.0:  # a coordinate that never moved teaches nothing
             scales[i] = math.sqrt(min(variance, widest * spread[i]))
-    if count < _FEWEST or dim == 1:
+    if count < _FEWEST:
         return np.zeros((0, dim)), np.zeros(0), 0.0
     for row in range(count):
         for i in range(dim):
             x[row, i] /= scales[i]
             g[row, i] *= scales[i]
+
+    if dim == 1:
+        x, g = x.reshape(1, -1), g.reshape(1, -1)
+        add_multiple(1.0, g[0], x[0])
+        return np.zeros((0, dim)), np.zeros(0), dot(x[0], x[0]) / count
 
     older = count - count // 3
     _centre(x[:older])

@@ -83,6 +83,9 @@ class StagedWarmup(Warmup):
             self._get_ready(stepper, math.inf, NO_LIMIT)
             if what_if:  # which leaves the chain's true course, and must not write over it
                 stepper.chain = stepper.chain._replace(visits=own_copy(stepper.chain.visits))
+        settled = self.learning.settled
+        if what_if and settled and settled.enough_depth and what_if.step_size != settled.step_size:
+            stepper.chain.state["enough_depth"] = 0
         if (straightening := self._straightening) and what_if:
             start = straightening.to_straight(np.array(what_if.position))
             what_if = what_if._replace(position=tuple(start))
@@ -143,9 +146,11 @@ class StagedWarmup(Warmup):
     def _end_stage(self, stepper: AdaptiveStepper) -> None:
         chain, now = stepper.chain, stepper.iteration
         if now == self._ends[-1]:
-            settled = settle(chain, self.learning, stepper.tuning.guards_step, self._has_tree)
+            settled = settle(chain, self.learning, stepper.tuning)
             self.learning = self.learning._replace(settled=settled)
             chain.state["is_learning"], chain.state["step_size"] = False, settled.step_size
+            if settled.keeps_side:
+                chain.state["keeps_side"], chain.state["enough_depth"] = True, settled.enough_depth
         elif now in self._ends:
             self._take_up(stepper, self._refit(stepper))
         if now in self._checks and not self.learning.extension:

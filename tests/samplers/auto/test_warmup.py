@@ -73,8 +73,49 @@ def test_the_search_is_charged_to_warm_up():
 def test_a_correlated_normal_costs_what_a_round_one_does(metric):
     run = sampled(2000, target="correlated", metric=metric)
     assert kept_statistic(run, "evaluations").mean() < 3.2
-    assert kept_statistic(run, "acceptance").mean() == pytest.approx(0.8, abs=0.05)
+    assert kept_statistic(run, "acceptance").mean() > 0.8
     assert errors_from_moments(kept(run, 0), 0, 1) < LIMIT
+
+
+def test_the_target_acceptance_is_met():
+    run = sampled(2000, target="correlated", sampler="nuts-slice", adapt=True, metric="auto")
+    assert kept_statistic(run, "acceptance").mean() == pytest.approx(0.8, abs=0.05)
+
+
+@pytest.mark.parametrize(("dim", "depth"), [(5, 2), (100, 3)])
+def test_on_a_normal_paths_stop_where_draws_and_their_squares_are_nearly_independent(dim, depth):
+    """Stan's rule leaves the squares a correlation of about 0.35."""
+    run = sampled(1000, target="normal", dim=dim, metric="auto")
+    draws = all_positions(run)[:, run.warmup :]
+    assert kept_statistic(run, "tree_depth").max() == depth
+    assert not kept_statistic(run, "saturated").any()
+    assert abs((draws[:, 1:] * draws[:, :-1]).mean()) < 0.2
+    assert ((draws[:, 1:] ** 2 - 1) * (draws[:, :-1] ** 2 - 1)).mean() / 2 < 0.25
+    assert errors_from_moments(kept(run, 0), 0, 1) < LIMIT
+
+
+@pytest.mark.parametrize(
+    "target",
+    [
+        {"target": "banana"},
+        {"target": "donut"},
+        {"target": "eight-schools", "straighten": False},
+        {"formula": "-log(1 + x^2) - log(1 + y^2)"},
+        {"target": "normal", "warmup": 20},
+        {"target": "normal", "target_acceptance": 0.9},
+    ],
+    ids=str,
+)
+def test_paths_go_on_until_they_turn_unless_the_target_is_known_to_be_near_normal(target):
+    run = sampled(1, metric="auto", chains=16, **target)
+    assert not any(run.learning(chain).settled.enough_depth for chain in range(16))
+
+
+def test_a_what_if_with_another_step_goes_on_until_it_turns():
+    run = sampled(1, target="normal", dim=5, metric="auto", chains=1)
+    made = run.replay(0, run.warmup)
+    finer = run.replay(0, run.warmup, WhatIf.like(made)._replace(step_size=0.1))
+    assert made.draw.tree_depth <= 2 < finer.draw.tree_depth
 
 
 def test_a_higher_target_acceptance_is_met():

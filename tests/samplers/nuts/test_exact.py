@@ -32,6 +32,8 @@ BUGS = {
         "if turned:\n                return span, StopReason.SUBTREE",
         "if turned and not BUG:\n                return span, StopReason.SUBTREE",
     ),
+    # The start's side wins whatever it weighs.
+    "always the start's side": (SPANS, "if own >= start_share", "if BUG or own >= start_share"),
     "one span": (SPANS, "or first.left == first.right", "or first.left == first.right or BUG"),
 }
 both = pytest.mark.parametrize("sampler", TUNINGS)
@@ -50,6 +52,12 @@ def test_exact_draws_stay_exact_with_divergences_or_the_depth_limit(sampler, tun
     assert_invariant("skewed", sampler=sampler, **tuning)
 
 
+@every_target
+@pytest.mark.parametrize("tuning", [{"step_size": 0.5}, {"step_size": 0.8, "max_depth": 2}])
+def test_exact_draws_stay_exact_when_candidates_keep_to_the_starts_side(target, tuning):
+    assert_invariant(target, keeps_side=True, **tuning)
+
+
 @both
 def test_eulers_method_biases_the_draws(sampler):
     assert_biased(**TUNINGS[sampler], euler=True)
@@ -57,6 +65,7 @@ def test_eulers_method_biases_the_draws(sampler):
 
 def measure():
     found = {sampler: invariance("skewed", **tuning)[0] for sampler, tuning in TUNINGS.items()}
+    found["sided"] = invariance("skewed", keeps_side=True, **TUNINGS["nuts"])[0]
     found["variance"] = stepper_on(NORMAL, **TUNINGS["nuts-slice"]).draw(40_000)[0].var()
     _, draws, _ = stepper_on(NORMAL, step_size=0.42, adapt=False).draw(2000)
     return found | {"depth": int(draws["tree_depth"].max())}
@@ -72,6 +81,10 @@ def with_bug(tmp_path_factory):
 @pytest.mark.thorough
 def test_the_invariance_test_catches_a_planted_bug(with_bug, bug, sampler):
     assert with_bug["none"][sampler] < LIMIT < with_bug[bug][sampler]
+
+
+def test_it_catches_a_side_that_is_favoured_too_much(with_bug):
+    assert with_bug["none"]["sided"] < LIMIT < with_bug["always the start's side"]["sided"]
 
 
 def test_a_shared_momentum_array_inflates_the_variance_of_a_normal(with_bug):
