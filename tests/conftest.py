@@ -7,6 +7,8 @@ import pytest
 # so the path must have no drive letter. Set QT_QPA_PLATFORM (to xcb, say) for a real display.
 _SCREEN = os.path.relpath(Path(__file__).with_name("support") / "screen.json")
 os.environ.setdefault("QT_QPA_PLATFORM", f"offscreen:configfile={_SCREEN}")
+if os.name == "nt":  # where offscreen Qt looks for no fonts itself
+    os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["SYSTEMROOT"], "Fonts")))
 # The tests of the trial switch it on again.
 os.environ.setdefault("LEAPSCOPE_NO_TRIAL", "1")
 

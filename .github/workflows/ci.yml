@@ -58,9 +58,6 @@ jobs:
           python-version: ${{ matrix.python }}
       - if: runner.os == 'Linux'
         run: .ci/system-packages
-      - if: runner.os == 'Windows'
-        name: Show offscreen Qt where the fonts are
-        run: echo "QT_QPA_FONTDIR=$SYSTEMROOT/Fonts" >> "$GITHUB_ENV"
       - run: python launch.py test
       - run: python launch.py build
       - run: dist/${{ matrix.command }} poster
