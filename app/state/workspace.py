@@ -37,6 +37,9 @@ if TYPE_CHECKING:
 
 Point = tuple[float, float]
 _GROWTH = 1.25  # of growing draws, between diagnoses
+# At the usual 0.8 the robot's first 1,000 draws have a stray divergence in 25 seeds of 60, and at
+# this in 1 of 400. No seed is safe, since another system's last bits give other draws.
+_CALM_ACCEPTANCE = 0.95
 
 
 class Notice(NamedTuple):
@@ -194,10 +197,22 @@ class Workspace:
         if self.player:
             self.player.play(playing)
 
+    def open_calmly(self, draws: int) -> None:
+        """The first thing that a newcomer sees, which should hold no warning."""
+        self.start(self.spec.changed(target_acceptance=_CALM_ACCEPTANCE), draws=draws)
+
+    def _changed(self, **changes: object) -> RunSpec:
+        """The opening run's caution is not handed on to another target."""
+        spec = self.spec.changed(**changes)
+        was_calm = (self.spec.target, self.spec.target_acceptance) == ("robot", _CALM_ACCEPTANCE)
+        if was_calm and spec.target != "robot":
+            return self.spec.changed(**{"target_acceptance": None} | changes)
+        return spec
+
     def change(self, **changes: object) -> None:
         """Start a new run with these settings. Bad ones get a notice, and the run is kept."""
         with self.reporting_errors():
-            if (spec := self.spec.changed(**changes)) != self.spec:
+            if (spec := self._changed(**changes)) != self.spec:
                 self.start(spec)
 
     def start(

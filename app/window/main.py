@@ -98,7 +98,10 @@ class MainWindow(DockedWindow):
         """Start the clock, and the workspace's run, with a head start of `draws`, unless one
         is on its way."""
         if self.workspace.draws is None and not self.workspace.building:
-            self.workspace.start(self.workspace.spec, draws=draws)
+            if draws:
+                self.workspace.open_calmly(draws)
+            else:
+                self.workspace.start(self.workspace.spec)
         self.clock.start()
         self.unsaved.offer(self, self._restore)
 

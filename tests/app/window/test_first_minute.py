@@ -4,6 +4,8 @@ from PySide6.QtWidgets import QApplication
 
 from app.state.guide import ENOUGH_DRAWS
 from app.window import projector
+from sim.run import sample
+from sim.spec import RunSpec
 
 
 def seen(user):
@@ -42,6 +44,18 @@ def test_three_clicks_lead_from_a_calm_opening_to_a_replayed_divergence(open_win
     assert "Step through this path" in ways(user)
     take(user, "Why, and what to do")
     assert "funnel" in user.window.docks["warnings"].panel.text.toPlainText()
+
+
+def test_the_opening_is_calm_by_no_luck_of_its_seed_and_other_targets_keep_their_defaults(
+    open_window,
+):
+    user = open_window(ENOUGH_DRAWS)
+    user.wait()
+    runs = [sample(user.workspace.spec.changed(seed=seed), ENOUGH_DRAWS) for seed in range(12)]
+    last = [max(max(run.divergences(chain), default=0) for chain in range(4)) for run in runs]
+    assert sum(at >= runs[0].warmup for at in last) <= 1  # 0.03 are expected, and 5 by default
+    user.choose(user.window.toolbar.target, "funnel")
+    assert user.workspace.spec == RunSpec.of(target="funnel")
 
 
 def test_a_new_run_can_be_hurried_on_to_its_divergences(user):
