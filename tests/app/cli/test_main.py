@@ -88,18 +88,19 @@ def test_a_folder_is_not_taken_for_the_name_of_a_file(command, tmp_path, name):
     assert "it is a folder" in outcome.err
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process with no signal")
-def test_sigterm_during_an_export_leaves_no_draft(tmp_path):
+def test_a_signal_to_end_during_an_export_leaves_no_draft(tmp_path):
+    """Windows sends SIGBREAK when a console is closed, and its C runtime then exits with 3."""
+    name, ended = ("SIGBREAK", 3) if sys.platform == "win32" else ("SIGTERM", -signal.SIGTERM)
     program = f"""
 import pathlib, signal, app.cli.commands, app.cli.main, sim.formats.atomic
 def export(_):
     with sim.formats.atomic.replacing(pathlib.Path({str(tmp_path / "draws.csv")!r})):
-        signal.raise_signal(signal.SIGTERM)
+        signal.raise_signal(signal.{name})
 app.cli.commands.run = export
 app.cli.main.main(["sample"])
 """
     status = subprocess.call([sys.executable, "-c", program], cwd=ROOT)
-    assert (status, list(tmp_path.iterdir())) == (-signal.SIGTERM, [])
+    assert (status, list(tmp_path.iterdir())) == (ended, [])
 
 
 @pytest.mark.parametrize("has_stderr", [False, True], ids=["on Windows", "from a menu entry"])
@@ -124,10 +125,11 @@ def test_a_scene_that_macos_hands_over_is_opened(tmp_path):
     scene.write_text('{"run": {"target": "normal", "sampler": "mh"}}', "utf-8")
     program = """
 import os, sys
-from PySide6.QtCore import QCoreApplication
+from PySide6.QtCore import QCoreApplication, QSettings
 from PySide6.QtGui import QFileOpenEvent
 from app.window import scenes
 from app.window.launch import MainWindow, open_window
+QSettings.setPath(QSettings.IniFormat, QSettings.UserScope, os.path.dirname(sys.argv[1]))
 MainWindow.begin = lambda *_: None  # so that nothing is sampled
 window = open_window(None)
 scenes.open_scene = lambda _, __, scene, *___: print(scene.run.sampler, flush=True)
@@ -135,7 +137,7 @@ QCoreApplication.sendEvent(QCoreApplication.instance(), QFileOpenEvent(sys.argv[
 QCoreApplication.processEvents()
 os._exit(0)
 """
-    homes = dict.fromkeys(("XDG_CONFIG_HOME", "XDG_STATE_HOME"), str(tmp_path))
+    homes = {"XDG_STATE_HOME": str(tmp_path)}
     command = [sys.executable, "-c", program, scene]
     assert subprocess.check_output(command, cwd=ROOT, env=os.environ | homes).split() == [b"mh"]
 

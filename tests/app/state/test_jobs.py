@@ -1,3 +1,4 @@
+import ctypes
 import os
 import threading
 
@@ -66,10 +67,15 @@ def test_closing_cancels_work_but_lets_an_export_finish(jobs, heard):
     assert heard == [False]
 
 
-@pytest.mark.skipif(not hasattr(os, "nice"), reason="this system has no niceness")
 def test_a_job_runs_at_the_windows_priority_so_a_busy_machine_cannot_starve_it():
+    def priority(_=None):
+        if os.name != "nt":
+            return os.nice(0)
+        this_thread = ctypes.c_void_p(-2)
+        return ctypes.windll.kernel32.GetThreadPriority(this_thread)
+
     jobs, found = Jobs(print), []
-    jobs.submit("priority", lambda _: os.nice(0), found.append)
+    jobs.submit("priority", priority, found.append)
     jobs.wait()
     jobs.close()
-    assert found == [os.nice(0)]
+    assert found == [priority()]

@@ -48,7 +48,7 @@ def test_show_opens_again_and_again_and_changes_neither_the_interpreter_nor_the_
 
 
 def script(text, folder, **environment):
-    command, environment = [sys.executable, "-c", text], os.environ | environment
+    command, environment = [sys.executable, "-X", "utf8", "-c", text], os.environ | environment
     return subprocess.run(
         command, cwd=folder, env=environment, capture_output=True, encoding="utf-8", check=False
     )

@@ -14,9 +14,10 @@ PYTHON = 'parameters = ["a", "b"]\n\ndef log_density(x):\n    return -x @ x / 2\
 HANGING = """
 import os, sys, time
 from pathlib import Path
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QSettings, QTimer
 from app.window import launch
 
+QSettings.setPath(QSettings.IniFormat, QSettings.UserScope, os.path.dirname(sys.argv[1]))
 opened, mark = launch.open_window, Path(sys.argv[1]).with_suffix(".hung")
 def open_and_close(paths):
     window = opened(paths)
@@ -67,11 +68,10 @@ def test_a_divergence_gives_the_models_own_message(user, tmp_path):
     assert any("Scale parameter" in text for text in told)
 
 
-def test_closing_the_window_ends_a_program_whose_model_never_returns(tmp_path, monkeypatch):
+def test_closing_the_window_ends_a_program_whose_model_never_returns(tmp_path):
     hang = "    open(__file__[:-2] + 'hung', 'w').close()\n    while True: pass\n"
     path = tmp_path / "hang.py"
     path.write_text(PYTHON.replace("    return -x @ x / 2\n", hang), "utf-8")
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
     ended = subprocess.run(
         [sys.executable, "-c", HANGING, path],
         cwd=Path(__file__).parents[3],

@@ -35,7 +35,7 @@ user.window.use_preset("model")
 code = user.window.docks["model"].panel.code
 user.until(lambda: code.text)
 QTest.keyClicks(code, "/* mine */")
-kept = lambda: [it.read_text() for it in user.window.editor.drafts.glob("window-*.json")]
+kept = lambda: [it.read_text("utf-8") for it in user.window.editor.drafts.glob("window-*.json")]
 user.until(lambda: "/* mine */" in "".join(kept()))
 print("typed", flush=True)
 application.exec()

@@ -1,10 +1,7 @@
 """A chain's draws read back the same across the seams between chunks."""
 
-import mmap
-import sys
-from pathlib import Path
-
 import numpy as np
+import psutil
 import pytest
 
 from sim.draws.store import Store
@@ -52,10 +49,9 @@ def test_rows_that_are_still_being_written_are_not_read(start, stop, rows):
     assert run.statistic("energy", start, stop).shape == (1, rows)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 def test_a_dropped_store_gives_its_memory_back_though_smaller_blocks_live_on():
     def resident():
-        return int(Path("/proc/self/statm").read_text("ascii").split()[1]) * mmap.PAGESIZE
+        return psutil.Process().memory_info().rss
 
     np.ones(2**20)  # once a large block is freed, the C allocator keeps those of a chunk's size
     store, survivors = Store(2**16, 2), []

@@ -45,10 +45,22 @@ def tried(monkeypatch):
     trial._idle.clear()
 
 
+def evaluate_briefly(monkeypatch):
+    """An endless evaluation outlasts any limit. Loading keeps its own, however slow the machine."""
+    ask = worker.Worker.ask
+
+    def ask_briefly(child, seconds, method, *arguments):
+        if method is trial.Trial.evaluate:
+            return ask(child, seconds, method, 1)
+        return ask(child, seconds, method, *arguments)
+
+    monkeypatch.setattr(worker.Worker, "ask", ask_briefly)
+
+
 @pytest.mark.parametrize("name", REFUSED)
 def test_a_model_that_would_take_the_app_down_is_refused(name, saved, monkeypatch):
     text, words = REFUSED[name]
-    monkeypatch.setattr(trial, "SECONDS", 1 if "running" in words else 30)
+    evaluate_briefly(monkeypatch)
     with pytest.raises(ModelError, match=f"{name}.*{words}"):
         build(Source.read(saved(name, text)))
 

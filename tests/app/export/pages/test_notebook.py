@@ -52,7 +52,9 @@ def cell(tmp_path_factory):
         manager.shutdown_kernel(now=True)
 
 
-def test_results_show_themselves_and_leave_qt_for_later(cell, reader, tmp_path):
+@pytest.fixture(scope="module")
+def results(cell):
+    """What each kind of result shows, by the words that it should hold."""
     fit = "leapscope.load({'<script>a</script>': np.random.default_rng(1).normal(size=(4, 500))})"
     expected = {
         "(run := leapscope.sample('funnel', dim=3, metric='stan'))": "cannot be trusted",
@@ -61,9 +63,20 @@ def test_results_show_themselves_and_leave_qt_for_later(cell, reader, tmp_path):
         "leapscope.diagnose(fit)": "No problem was found",
         "leapscope.grade(lambda x, target, rng: x, 'normal')": "Stuck",
     }
-    for code, words in expected.items():
-        shown = cell(code)
+    return {words: cell(code) for code, words in expected.items()}
+
+
+def test_results_show_themselves_and_leave_qt_for_later(cell, results):
+    for shown in results.values():
         assert "text/plain" in shown
+        assert "<img" in shown["text/html"]
+    assert cell("[it for it in sys.modules if 'PySide6' in it]")["text/plain"] == "[]"
+
+    assert cell(WITH_QT)["text/plain"] == "(True, True, '')"
+
+
+def test_a_result_is_read_whole_at_a_desk_and_on_a_phone(reader, results, tmp_path):
+    for words, shown in results.items():
         (path := tmp_path / "cell.html").write_text(
             f'<meta charset="utf-8"><meta name="viewport" content="width=device-width">'
             f"{shown['text/html']}",
@@ -75,9 +88,6 @@ def test_results_show_themselves_and_leave_qt_for_later(cell, reader, tmp_path):
         assert words in reader.text
         assert reader.seen("img")
         assert reader.ask("document.querySelector('.leapscope').offsetHeight") < DESK[1]
-    assert cell("[it for it in sys.modules if 'PySide6' in it]")["text/plain"] == "[]"
-
-    assert cell(WITH_QT)["text/plain"] == "(True, True, '')"
 
 
 def test_without_qt_the_words_still_show_with_the_reason():
