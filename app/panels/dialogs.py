@@ -69,7 +69,9 @@ def ask(
     box.setStandardButtons(buttons)
     box.setDefaultButton(default)
     box.setDetailedText(details)
-    return box.exec()
+    answer = box.exec()
+    box.deleteLater()  # any sooner, and on Windows it may be gone before its answer is read
+    return answer
 
 
 def ask_to_abandon(parent: QWidget, work: str, close: Callable[[], None]) -> None:
@@ -78,7 +80,7 @@ def ask_to_abandon(parent: QWidget, work: str, close: Callable[[], None]) -> Non
     box = _box(parent, "Close Leapscope?", text)
     box.setDefaultButton(box.addButton("Keep it open", Role.RejectRole))
     box.addButton("Close anyway", Role.DestructiveRole).clicked.connect(close)
-    box.open()
+    _open(box)
 
 
 def ask_to_restore(parent: QWidget, things: list[str], then: Callable[[bool | None], None]) -> None:
@@ -89,12 +91,16 @@ def ask_to_restore(parent: QWidget, things: list[str], then: Callable[[bool | No
     box.addButton("Ask next time", Role.RejectRole)
     answers = {Role.AcceptRole: True, Role.DestructiveRole: False}
     box.finished.connect(lambda _: then(answers.get(box.buttonRole(box.clickedButton()))))
-    box.open()
+    _open(box)
 
 
 def _box(parent: QWidget, title: str, text: str) -> QMessageBox:
     box = QMessageBox(QMessageBox.Icon.Warning, title, "", parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(text)
-    box.finished.connect(box.deleteLater)
     return box
+
+
+def _open(box: QMessageBox) -> None:
+    box.finished.connect(box.deleteLater)
+    box.open()
