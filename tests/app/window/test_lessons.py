@@ -235,5 +235,6 @@ def test_the_schools_lesson_ends_on_a_cure_that_a_clicker_alone_brings_up(lectur
     assert "posterior is unchanged" in panel.promise.text()
     assert not panel.diff.verticalScrollBar().maximum()
     assert not docks["lesson"].panel.scroller.verticalScrollBar().maximum()
-    user.press("PgUp")
+    while tutor.stage is not Stage.PREDICTING:  # undoing only the skip would play on to the cure
+        user.press("PgUp")
     assert (docks["model"].is_seen, docks["model"].panel.code.blamed_lines) == (True, [])
