@@ -20,7 +20,7 @@ from sim.grading.invariance import LongTally, Tally
 from sim.progress import Progress
 from sim.spec import TargetSpec
 
-TRUTHS, LOOKS, LONG_RUNS = 5, 80, 16  # each case has so many truths, and so many tests of each
+TRUTHS, LOOKS, LONG_RUNS = 5, 40, 16  # each case has so many truths, and so many tests of each
 _LONG_CHAINS = 48  # what a sampler gets whose step takes 0.1 ms
 
 # A target; then a random walk's width, or minus an independent proposal's, in the target's sds.

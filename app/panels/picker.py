@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QSize, QStringListModel, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QMouseEvent, QPaintEvent
+from PySide6.QtGui import QFocusEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QCompleter,
     QLineEdit,
@@ -11,7 +11,6 @@ from PySide6.QtWidgets import (
     QSizePolicy,
     QStyle,
     QStyleOptionFrame,
-    QStylePainter,
 )
 
 from app import gains
@@ -77,8 +76,10 @@ class ParameterPicker(QLineEdit):
             return
         self.initStyleOption(look := QStyleOptionFrame())
         room = self.style().subElementRect(QStyle.SubElement.SE_LineEditContents, look, self)
-        with QStylePainter(self) as painter:
-            painter.drawPrimitive(QStyle.PrimitiveElement.PE_PanelLineEdit, look)
+        with QPainter(self) as painter:
+            self.style().drawPrimitive(
+                QStyle.PrimitiveElement.PE_PanelLineEdit, look, painter, self
+            )
             colour, align = self.palette().text().color(), self.alignment()
             paint_within(
                 painter, room.adjusted(2, 0, 0, 0), self.text(), self.font(), colour, align

@@ -209,7 +209,8 @@ class DockedWindow(QMainWindow):
         self.arranger.preset = preset or self.preset
         if layout:
             self._before_fit = None
-            if with_lesson and self.tutor.page.scene.run.code and stands_alone(layout, "step"):
+            has_source = self.tutor.lesson and self.tutor.page.scene.run.code
+            if with_lesson and has_source and stands_alone(layout, "step"):
                 layout = beside_source(layout)
             elif with_lesson:
                 layout = beside_lesson(layout, self.is_projected, self._takes_turns)

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import (
     QStyledItemDelegate,
     QStyleOptionToolButton,
     QStyleOptionViewItem,
-    QStylePainter,
     QToolButton,
 )
 
@@ -38,8 +37,10 @@ class Button(QToolButton):
             return
         self.initStyleOption(look := QStyleOptionToolButton())
         look.text, colour = "", self.palette().buttonText().color()
-        with QStylePainter(self) as painter:
-            painter.drawComplexControl(QStyle.ComplexControl.CC_ToolButton, look)
+        with QPainter(self) as painter:
+            self.style().drawComplexControl(
+                QStyle.ComplexControl.CC_ToolButton, look, painter, self
+            )
             paint_within(
                 painter, self.rect(), text, self.font(), colour, Qt.AlignmentFlag.AlignCenter
             )
