@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QLabel, QTextBrowser, QWidget
 from app.lessons.playback import Stage
 from app.panels.drawing.plot import Plot
 from app.scenes.files import built_in, read_lesson
+from app.scenes.format import SceneLayout
 from app.scenes.layouts import PRESETS
 from app.state.cursor import Cursor
 from app.studies.frame import Frame
@@ -71,7 +72,6 @@ def test_every_page_of_every_lesson_can_be_read(hall):
     lessons = {path.stem: read_lesson(path) for path in built_in("lessons")}
     for where in hall.each():
         is_staged = SHOTS or where == TIGHTEST
-        window.lay_out(next(iter(lessons.values())).pages[0].scene.layout, with_lesson=True)
         for stem, tutor.lesson in lessons.items():
             for number, page in enumerate(tutor.lesson.pages):
                 name, tutor.number, tutor.stage = (
@@ -84,6 +84,10 @@ def test_every_page_of_every_lesson_can_be_read(hall):
                     tutor.turn_to(number)
                     user.until(lambda: not user.workspace.building)
                     user.player.go(Cursor(0, user.player.cursor.done + 20))
+                elif page.scene.run.code:  # on all other pages, the words' column is alike
+                    window.lay_out_lesson_again()
+                elif number == 0 and stem.startswith("01"):
+                    window.lay_out(SceneLayout.of(docks=["density"]), with_lesson=True)
                 hall.look(name, None if is_staged else "lesson")
                 tutor.stage = Stage.EXPLAINING
                 tutor.values = tuple(check.least or check.most or 0 for check in page.checks)
