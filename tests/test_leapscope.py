@@ -14,7 +14,8 @@ ROOT = Path(__file__).parents[1]
 
 def script(folder, text):
     (folder / "script.py").write_text(text, encoding="utf-8")
-    options = {"env": os.environ | {"PYTHONPATH": str(ROOT)}, "capture_output": True}
+    environment = os.environ | {"PYTHONPATH": str(ROOT), "PYTHONUTF8": "1"}
+    options = {"env": environment, "capture_output": True}
     return subprocess.run([sys.executable, folder / "script.py"], encoding="utf-8", **options)
 
 
