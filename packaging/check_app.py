@@ -1,9 +1,10 @@
 """Moves the built app away from the checkout, and uses it. Run it under on-screen. An app that was
-built for Windows is run under wine."""
+built for Windows is run under wine. With --course it draws every lesson too, in minutes."""
 
 import json
 import shutil
 import subprocess
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -79,6 +80,15 @@ def check_typesetting(account: Account) -> None:
     expect(is_set, f"it typesets a step's {len(curves)} formulas")
 
 
+def check_course(account: Account) -> None:
+    """It compiles and draws nearly every sampler."""
+    account.run("render", "course", "--out", "site/index.html")
+    lessons = {path.stem for path in ROOT.glob("resources/lessons/*.toml")}
+    pages = (account.home / "site").glob("*.html")
+    drawn = {page.stem for page in pages if b"data:image/webp" in page.read_bytes()}
+    expect(drawn == lessons, f"it writes the course's {len(lessons)} lessons as pages")
+
+
 def check_moving(account: Account) -> None:
     compiled, app = account.kernels(), account.program.parent
     expect(compiled, f"it has compiled {len(compiled)} kernels")
@@ -134,6 +144,8 @@ def main(scratch: Path) -> None:
         check_menu_entry(account)
     for check in (check_moving, check_fit, check_libraries, check_pictures, check_typesetting):
         check(account)
+    if "--course" in sys.argv:
+        check_course(account)
 
 
 if __name__ == "__main__":
