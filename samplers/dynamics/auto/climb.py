@@ -21,6 +21,9 @@ _MEMORY, _TRIES, _PROBES = 10, 20, 4
 _SUFFICIENT, _FLATTER = 1e-4, 0.9  # Wolfe's conditions
 _SMALL_GAIN, _SMALL_GAIN_OF_RESTART, _PATIENCE = 0.02, 0.3, 3
 _MOST_RESTARTS, _RESTART_BUDGET, _RESTART_TRIES = 8, 200, 40
+# Of the box, for the first restart. Among thousands of effects that all start far out, the quickest
+# way up is to shrink their scale to nothing, and the way back is long.
+_NEAR = 0.025
 _SPACING = 1.5  # between the steps that are judged
 
 
@@ -202,7 +205,7 @@ def restart(
     the `bar`; `made` then holds it. Return whether one did, the climbs, and the gradients spent."""
     climbs = spent = 0
     for attempt in range(_RESTART_TRIES):
-        reach = 0.5 if attempt % 2 else 0.25
+        reach = 0.5 if attempt % 2 else 0.25 if attempt else _NEAR
         for i in range(len(box)):
             share = 0.5 + reach * (2.0 * rng.random() - 1.0)
             made.position[0, i] = box[i, 0] + share * (box[i, 1] - box[i, 0])

@@ -12,11 +12,12 @@ _DRIFT = 2.0  # between the halves' mean log densities, in standard deviations w
 # Effective numbers of those log densities. A random walk shows the first by chance about one time
 # in 11, and the second, which is asked of a chain that has drifted, one time in 200.
 _EFFECTIVE, _EFFECTIVE_AFTER_DRIFT = 6.0, 12.0
+_SMALL_DIM = 100
 _LONG_PATH, _SHORTER = 64, 0.75  # in gradients; and as a share of the round before
 
 
 def another_round(
-    paths: Records, so_far: Extension | None, warmup: int, has_tree: bool
+    paths: Records, so_far: Extension | None, warmup: int, dim: int, has_tree: bool
 ) -> Extension | None:
     """`paths` are the newest. Long ones mean a poor metric, which is worth more rounds for as
     long as they shorten. Those of a chain that was still on its way are no measure of that."""
@@ -26,8 +27,9 @@ def another_round(
         return None
     effective = _EFFECTIVE_AFTER_DRIFT if so_far and so_far.drifted else _EFFECTIVE
     drifts = _drifts(paths[len(paths) % 2 :]["log_density"], effective)
-    length = float(paths["evaluations"][-(len(paths) // 3) :].mean())
-    is_long = has_tree and _LONG_PATH < length < _SHORTER * (so_far.length if so_far else math.inf)
+    length = float(np.median(paths["evaluations"][-(len(paths) // 3) :]))
+    usual = _LONG_PATH * max(1.0, dim / _SMALL_DIM) ** 0.25  # as the step shrinks, on a normal
+    is_long = has_tree and usual < length < _SHORTER * (so_far.length if so_far else math.inf)
     if not (drifts or is_long):
         return None
     drifted = drifts or bool(so_far and so_far.drifted)

@@ -6,7 +6,7 @@ import numpy as np
 
 from samplers.core.learning import Search
 from samplers.core.records import Array
-from samplers.dynamics.auto.climb import climb, new_climb, restart
+from samplers.dynamics.auto.climb import MOST_STEPS, climb, new_climb, restart
 from samplers.interface import Model
 
 _HOPELESS = 10.0  # plus D: how far below another a place must be, in log mass, to be given up
@@ -21,6 +21,7 @@ class Start(NamedTuple):
     height: float  # the log density where the ELBO was highest
     trail: Array
     heights: Array
+    has_ended: bool  # at a top, and not for lack of steps
 
 
 @np.errstate(all="ignore")  # a log density may be near the largest float
@@ -45,7 +46,8 @@ def find_start(
             chosen = best if made.elbo[best] > -1e300 else steps
             position, scales = made.draw[chosen], np.sqrt(made.variance[chosen])
         trail, heights = made.position[: chosen + 1], made.log_density[: chosen + 1]
-        return Start(position, scales, made.elbo[best], made.log_density[best], trail, heights)
+        judged = made.elbo[best], made.log_density[best]
+        return Start(position, scales, *judged, trail, heights, steps < MOST_STEPS)
 
     own, margin = climbed(given), _HOPELESS + dim
     view = model.sampled_view
@@ -58,7 +60,7 @@ def find_start(
         if not found:
             break
         rival = climbed(made.position[0])
-        if not (rival.height > bar and rival.elbo > own.elbo + margin):
+        if not (rival.height > bar and rival.elbo > own.elbo + margin * own.has_ended):
             break
         own, has_left = rival, True
     every = 1 + own.trail.size // _TRAIL_NUMBERS

@@ -158,7 +158,8 @@ class StagedWarmup(Warmup):
 
     def _extend_if_needed(self, stepper: AdaptiveStepper, paths: Records) -> None:
         chain, before = stepper.chain, self.learning.extension
-        if extension := another_round(paths, before, stepper.tuning.warmup, self._has_tree):
+        warmup, dim = stepper.tuning.warmup, stepper.dim
+        if extension := another_round(paths, before, warmup, dim, self._has_tree):
             more = extension.iterations - (before.iterations if before else 0)
             self._paused = _Paused(*self.counts(stepper), chain.visits, round_ends(more))
             stepper.chain = chain._replace(visits=new_visits(more, stepper.dim))

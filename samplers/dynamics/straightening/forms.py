@@ -16,7 +16,9 @@ ROUNDING = 1e-6  # relative; the error of a gradient by finite differences is be
 CENTRED, _NONCENTRED = (-2.0, -1.0, 1.0), (-2.0, -1.0)
 _LEVELS = np.array([-1.0, 0.0, 1.0])  # to which a scale's coordinate is moved
 _MOST_HUBS = 6
-_MOST = 0.8  # of an array; forms that fit less of it, and roughly, slowed Gaussian processes down
+# Of an array. Forms that fit less of it, and roughly, slowed down Gaussian processes, and effects
+# whose scale is made of two parameters.
+_MOST = 0.95
 _LOOSE = 0.05  # a member's summed squared partial correlations with the rest of its array
 _LEAST_GAIN = 0.1  # the variance of log λ that a form explains, summed over its members
 _ROTATED = range(10, 65)  # a shorter array is a regression's, and a longer costs too much a step
