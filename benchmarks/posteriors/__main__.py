@@ -8,7 +8,7 @@ import argparse
 import warnings
 from pathlib import Path
 
-from benchmarks.posteriors import accuracy, hierarchy_checks, speed, threads
+from benchmarks.posteriors import accuracy, hierarchy_checks, parts, speed, threads
 from benchmarks.posteriors.database import Problem, posteriors
 from benchmarks.posteriors.hierarchies import OTHERS, hierarchies, kind_of
 
@@ -18,13 +18,18 @@ warnings.filterwarnings("ignore", category=FutureWarning, module="arviz")  # nut
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.posteriors", description=__doc__)
     add = parser.add_argument
-    add("part", choices=("speed", "accuracy", "map", "threads", "report"))
+    add("part", choices=("speed", "accuracy", "map", "parts", "threads", "report"))
     add("path", type=Path, help="the posteriordb folder; for `report`, a file that --raw saved")
     add("--models", nargs="+", default=[""], help="those whose names hold one of these words")
     add("--seeds", nargs="+", type=int, default=[1, 2, 3])
     add("--tools", nargs="+", choices=speed.TOOLS, default=speed.TOOLS)
     add("--chains", type=int, default=4, help="for `speed`")
-    add("--slow", nargs="+", default=[], help="models on which `speed` runs one chain")
+    add(
+        "--slow",
+        nargs="+",
+        default=[],
+        help="models on which `speed` runs one chain, and `parts` none",
+    )
     add("--raw", type=Path, help="a JSON file for each run's figures")
     add("--draws", type=int, default=2500, help="a chain, for `accuracy`")
     given = parser.parse_args()
@@ -39,6 +44,10 @@ def main() -> None:
         return accuracy.main(real, given.seeds[0], given.draws)
     if given.part == "threads":
         return threads.main(real, len(given.seeds))
+    if given.part == "parts":
+        return parts.main(
+            [it for it in chosen if not any(w in it.model for w in given.slow)], given.seeds
+        )
     chains = {it: 1 if any(w in it.model for w in given.slow) else given.chains for it in chosen}
     if given.part == "map":
         others = [it for it in chosen if kind_of(it.model) == OTHERS]

@@ -13,6 +13,7 @@ from benchmarks.measure import print_table
 from benchmarks.posteriors import ours
 from benchmarks.posteriors.database import Problem
 from benchmarks.posteriors.hierarchies import Hierarchy, meta_analysis
+from benchmarks.posteriors.peers import start_clock
 from benchmarks.posteriors.score import least_ess
 from samplers.core.records import Density
 from samplers.dynamics.straightening.probes import Prober
@@ -53,7 +54,7 @@ def cost_of_the_search(problems: Sequence[Problem]) -> None:
         spec, target = ours.load(problem, 0, 1)
         pairs = np.empty((_REPEATS, 2))
         for seed, is_on in np.ndindex(pairs.shape):
-            began = process_time()
+            began = start_clock()
             ours.sample(spec.changed(seed=seed, straighten=bool(is_on)), target)
             pairs[seed, is_on] = process_time() - began
         ratios[problem.model] = median(pairs[:, 1] / pairs[:, 0])

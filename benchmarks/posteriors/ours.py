@@ -5,7 +5,7 @@ from time import process_time
 import numpy as np
 
 from benchmarks.posteriors.database import Problem
-from benchmarks.posteriors.peers import DRAWS, Fit
+from benchmarks.posteriors.peers import DRAWS, Fit, start_clock
 from sim.models.source import Source
 from sim.progress import Progress
 from sim.run import Run
@@ -29,8 +29,11 @@ def sample(spec: RunSpec, target: Target, draws: int = DRAWS, threads: int = 1) 
 
 
 def leapscope(posterior: Problem, seed: int, chains: int) -> Fit:
-    spec, target = load(posterior, seed, chains)
-    began = process_time()
+    return timed(*load(posterior, seed, chains))
+
+
+def timed(spec: RunSpec, target: Target) -> Fit:
+    chains, began = spec.chains, start_clock()
     run = sample(spec, target)
     seconds = process_time() - began
     kept = (run.warmup, run.length)

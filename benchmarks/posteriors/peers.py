@@ -1,6 +1,7 @@
 """Stan's NUTS and nutpie, each with its defaults, on the library that gives us our gradient."""
 
 import ctypes
+import gc
 import json
 from time import process_time
 from typing import Any, NamedTuple
@@ -25,6 +26,13 @@ class Fit(NamedTuple):
     divergences: int
 
 
+def start_clock() -> float:
+    """A full collection of the process's garbage can take longer than a run, and is no tool's."""
+    gc.collect()
+    gc.freeze()
+    return process_time()
+
+
 def _payload(posterior: Problem) -> str:
     """The data, with the program inside it as stanli's BridgeStan interface wants."""
     mir = stanli.stan_to_mir(posterior.text)
@@ -44,7 +52,7 @@ def declared(posterior: Problem) -> int:
 
 def stan(posterior: Problem, seed: int, chains: int) -> Fit:
     model = stanli.Model(stan_code=posterior.text, data=posterior.data, seed=seed)
-    began = process_time()
+    began = start_clock()
     fit = model.sample(chains=chains, seed=seed, parallel_chains=1, refresh=0, save_warmup=True)
     seconds = process_time() - began
     columns = [fit.draws(name)[:, -DRAWS:] for name in fit.names[: declared(posterior)]]
@@ -63,7 +71,7 @@ def nutpie(
     library = _lib.StanLibrary(_LIBRARY)
     model = _lib.StanModel(library, {}, {}, {}, seed, _payload(posterior), None)
     compiled = CompiledStanModel({}, {}, "", None, library, model)
-    began = process_time()
+    began = start_clock()
     running = sample(
         compiled,
         chains=chains,

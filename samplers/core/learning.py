@@ -39,7 +39,6 @@ class Settled(NamedTuple):
     steered: float  # the step size that met the target acceptance
     step_size: float
     unevenness: float  # the stiffness of the stiffest paths, over that of the usual one
-    keeps_side: bool = False  # whether a subtree's candidate keeps to the start's side
     enough_depth: int = 0  # at which a path stops though it has not turned, if any
 
 

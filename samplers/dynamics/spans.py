@@ -44,7 +44,7 @@ def select(
     share, shares = probability / (1.0 + odds), (math.nan, math.nan)
     if not at_top:
         probability = share
-    if chain.state.keeps_side:
+    if chain.state.enough_depth:
         side, start = 1 if new.left > old.left else -1, path.spans[_level(old)]
         if at_top:
             start.start_side, start.start_share = -side, 1.0 - share

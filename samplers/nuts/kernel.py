@@ -19,8 +19,9 @@ from samplers.dynamics.spans import Span, merge
 from samplers.dynamics.tree import Growth, StopReason
 from samplers.dynamics.warmup import DYNAMICS, HamiltonianStepper, keep_and_adapt, search_step_size
 
-# Only a warm-up that finds the target near normal sets the last two: see `settling`.
-TREE = {"max_depth": "i8", "has_slice": "?", "keeps_side": "?", "enough_depth": "i8"}
+# A warm-up that finds the target near normal sets `enough_depth`. Paths then stop there, and each
+# subtree's candidate keeps to the start's side.
+TREE = {"max_depth": "i8", "has_slice": "?", "enough_depth": "i8"}
 STATE = record(DYNAMICS, TREE)
 
 

@@ -118,8 +118,6 @@ def _of_step(settled: Settled) -> str:
             f"These draws are near normal, so a path stops after {steps} steps of {step}. "
             "Its draw is then about a quarter of an orbit on, and nearly independent."
         )
-    if settled.step_size > (1 + _SLIGHT) * settled.steered:
-        return f"The step was raised from {steered} to {step}, where paths turn a doubling sooner."
     if settled.step_size < (1 - _SLIGHT) * settled.steered:
         return (
             f"The step was cut from {steered} to {step}, since some paths were "

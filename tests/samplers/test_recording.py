@@ -20,11 +20,11 @@ from tests.support.runs import sampled
 from tests.support.statistics import LIMIT
 
 
-@pytest.mark.parametrize(("sampler", "keeps_side"), [("nuts", 0), ("nuts", 1), ("nuts-slice", 0)])
-def test_selection_probabilities_match_the_kernels_frequencies(sampler, keeps_side):
+@pytest.mark.parametrize(("sampler", "enough"), [("nuts", 0), ("nuts", 4), ("nuts-slice", 0)])
+def test_selection_probabilities_match_the_kernels_frequencies(sampler, enough):
     """One start, momentum and slice: the coins then fix the path, and only the selection varies."""
     stepper = stepper_on(SKEWED, (0.9, 0.2), sampler=sampler, step_size=0.55, adapt=False)
-    stepper.chain.state.keeps_side = keeps_side
+    stepper.chain.state.enough_depth = enough
     start, stepper.script = stepper.chain.position.copy(), np.tile([0.9, 1.4, 0.12], (3000, 1))
     paths, chosen, shown = Counter(), Counter(), {}
     for _ in range(3000):

@@ -64,13 +64,13 @@ def moved_on(stepper, starts, place=None, take=_take):
     return points
 
 
-def invariance(target, metric="unit", keeps_side=False, **tuning):
+def invariance(target, metric="unit", enough_depth=0, **tuning):
     """How many standard errors from exact the draws end up, and the share of them that moved."""
     exact = EXACT[target]
     starts = exact.draw(np.random.default_rng(0), STARTS)
     stepper = fixed_stepper(exact.model, INVERSE_MASSES[metric], **tuning)
-    if keeps_side:  # as warm-up has NUTS do on a target that is near normal
-        stepper.chain.state.keeps_side = True
+    if enough_depth:  # as warm-up sets it for NUTS, on a target that is near normal
+        stepper.chain.state.enough_depth = enough_depth
     points = moved_on(stepper, starts)
     return errors_from_standard_normal(exact.whiten(points)), (points != starts).any(axis=1).mean()
 

@@ -13,17 +13,21 @@ from samplers.dynamics.straightening.map import Straightening
 from samplers.dynamics.straightening.probes import Prober
 from samplers.recording import Recording
 
-_FEWEST_POINTS = 8
+_FEWEST_POINTS, _AMPLE = 8, 30  # for a search; and beyond which more would not change its outcome
 # Misfits. Regressions leave 0.1 to 0.5, and a map that is exact about 0.03 for each coordinate.
 _NEAR_NORMAL, _NEAR_PER_COORDINATE = 0.5, 0.05
+_SLIGHT = 2.0  # a misfit that is not worth a second search
 _BETTER = 0.8  # of the misfit without one, for a map to be worth its cost at every step
 _AGAIN = 2.0  # the rise in the points, or in the misfit, after which a search is repeated
 
 
 def is_worth_a_search(fit: Refit, dim: int, last: Refit | None) -> bool:
     """`last` is the metric that the last search left."""
-    if last and fit.points < _AGAIN * last.points and fit.misfit < _AGAIN * last.misfit:
-        return False
+    if last:
+        has_more = last.points < _AMPLE and fit.points >= _AGAIN * last.points
+        is_hopeful = has_more and (last.straightening or fit.misfit > _SLIGHT)
+        if not (is_hopeful or fit.misfit > max(_AGAIN * last.misfit, _SLIGHT)):
+            return False
     enough = _NEAR_NORMAL + (_NEAR_PER_COORDINATE * dim if fit.straightening else 0)
     return fit.points >= _FEWEST_POINTS and fit.misfit > enough
 

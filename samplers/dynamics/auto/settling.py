@@ -13,13 +13,10 @@ _STIFF_SHARE, _EVEN, _CAUTION, _DEEPEST_CUT = 0.95, 1.15, 2.0, 1 / 4
 _SAFE = 0.5  # an ε·ω of the stiffest paths that leaves room enough
 # A target is near normal if its misfit is under both lines: so much, and so much a coordinate.
 _NEAR_NORMAL, _FEWEST_POINTS = ((0.0, 0.25), (2.0, 0.02)), 30
-# A path that turns has gone too far for the squares, which a quarter of an orbit makes independent.
-# That is half of a tree of these depths, at these ε. Deeper trees turn near enough to it.
-_QUARTER_TURNS, _REACH, _EVEN_ENOUGH = ((2, 0.8), (3, 0.42)), 1.2, 1.2
-# A path turns after time π, which a tree of 7 or 15 steps just reaches at the first ε of a pair. A
-# slightly smaller step doubles the tree, and a larger one, up to the second, does not shorten it.
-_LEVEL_STEPS = ((0.46, 0.73), (0.22, 0.4))
-_TURNING_STEPS = ((1.02, 1.4), (0.46, 1.15))
+# A quarter of a normal's orbit makes a draw and its square independent of the last; by a U-turn the
+# square is back where it began. Paths that are refused shorten the mean, so aim a little past it.
+_QUARTER, _REACH = 1.05 * math.pi / 2, 1.2  # the second is how far ε may be raised to fit it
+_USUAL_ACCEPTANCE = 0.8  # a higher target is met as it was asked for
 
 
 def settle(chain: ChainState, learning: Learning, tuning: Adaptive) -> Settled:
@@ -31,16 +28,12 @@ def settle(chain: ChainState, learning: Learning, tuning: Adaptive) -> Settled:
         return Settled(steered, steered, unevenness)
     step = steered * max(min(_EVEN / unevenness, 1.0) ** _CAUTION, _DEEPEST_CUT)
     step = max(step, min(steered, _SAFE / (usual * unevenness)))
-    is_normal = tuning.fits_paths and _is_near_normal(learning.refits[-1], len(chain.position))
-    if is_normal and chain.state.target_acceptance <= 0.8:
-        for depth, quarter in _QUARTER_TURNS if unevenness < _EVEN_ENOUGH else ():
-            if step > quarter / _REACH:
-                return Settled(steered, quarter, unevenness, True, depth)
-        for turning, reach in _TURNING_STEPS:
-            if turning / reach < step < turning:
-                step = turning
-        step = next((low for low, high in _LEVEL_STEPS if low < step < high), step)
-    return Settled(steered, step, unevenness, is_normal)
+    is_free = tuning.fits_paths and chain.state.target_acceptance <= _USUAL_ACCEPTANCE
+    if is_free and _is_near_normal(learning.refits[-1], len(chain.position)):
+        for depth in range(2, chain.state.max_depth + 1):  # the draw is half of the tree away
+            if step * _REACH > (fitting := 2 * math.sin(_QUARTER / 2**depth)):
+                return Settled(steered, fitting, unevenness, depth)
+    return Settled(steered, step, unevenness)
 
 
 def _is_near_normal(fit: Refit, dim: int) -> bool:

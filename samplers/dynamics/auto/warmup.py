@@ -149,8 +149,8 @@ class StagedWarmup(Warmup):
             settled = settle(chain, self.learning, stepper.tuning)
             self.learning = self.learning._replace(settled=settled)
             chain.state["is_learning"], chain.state["step_size"] = False, settled.step_size
-            if settled.keeps_side:
-                chain.state["keeps_side"], chain.state["enough_depth"] = True, settled.enough_depth
+            if settled.enough_depth:
+                chain.state["enough_depth"] = settled.enough_depth
         elif now in self._ends:
             self._take_up(stepper, self._refit(stepper))
         if now in self._checks and not self.learning.extension:

@@ -53,9 +53,11 @@ def test_exact_draws_stay_exact_with_divergences_or_the_depth_limit(sampler, tun
 
 
 @every_target
-@pytest.mark.parametrize("tuning", [{"step_size": 0.5}, {"step_size": 0.8, "max_depth": 2}])
+@pytest.mark.parametrize(
+    "tuning", [{"step_size": 0.4, "enough_depth": 4}, {"step_size": 0.8, "enough_depth": 2}]
+)
 def test_exact_draws_stay_exact_when_candidates_keep_to_the_starts_side(target, tuning):
-    assert_invariant(target, keeps_side=True, **tuning)
+    assert_invariant(target, **tuning)
 
 
 @both
@@ -65,7 +67,7 @@ def test_eulers_method_biases_the_draws(sampler):
 
 def measure():
     found = {sampler: invariance("skewed", **tuning)[0] for sampler, tuning in TUNINGS.items()}
-    found["sided"] = invariance("skewed", keeps_side=True, **TUNINGS["nuts"])[0]
+    found["sided"] = invariance("skewed", enough_depth=4, **TUNINGS["nuts"])[0]
     found["variance"] = stepper_on(NORMAL, **TUNINGS["nuts-slice"]).draw(40_000)[0].var()
     _, draws, _ = stepper_on(NORMAL, step_size=0.42, adapt=False).draw(2000)
     return found | {"depth": int(draws["tree_depth"].max())}
