@@ -55,16 +55,21 @@ def meta_analysis(rng: Generator, is_strong: bool, groups: int = 20) -> Family:
     )
 
 
-def one_way(rng: Generator, is_strong: bool) -> Family:
-    g = _groups(30, 8 if is_strong else 3, rng)
-    y = rng.normal(rng.normal(50, 10 if is_strong else 1, 30)[g - 1], 4)
+def one_way(rng: Generator, is_strong: bool, groups: int = 30, each: int = 0) -> Family:
+    g = _groups(groups, each or (8 if is_strong else 3), rng)
+    y = rng.normal(rng.normal(50, 10 if is_strong else 1, groups)[g - 1], 4)
     return Family(
         "real mu; real<lower=0> tau; real<lower=0> sigma;",
         [normal("theta", "J", "mu", "tau")],
         "mu ~ normal(50, 20); tau ~ normal(0, 10); sigma ~ normal(0, 10); "
         "y ~ normal(theta[g], sigma);",
-        {"J": 30, "g": g, "y": y},
+        {"J": groups, "g": g, "y": y},
     )
+
+
+def few_data(rng: Generator, is_strong: bool) -> Family:
+    """Whose noise is as uncertain as its scale."""
+    return one_way(rng, is_strong, 12, 2)
 
 
 def rates(rng: Generator, is_strong: bool) -> Family:
@@ -99,16 +104,21 @@ def crossed(rng: Generator, is_strong: bool) -> Family:
     )
 
 
-def nested(rng: Generator, is_strong: bool) -> Family:
-    school, g, sd = np.repeat(np.arange(10), 4), _groups(40, 4, rng), 2.0 if is_strong else 0.2
-    y = rng.normal(rng.normal(rng.normal(3, sd, 10)[school], sd)[g - 1], 1)
+def nested(rng: Generator, is_strong: bool, schools: int = 10) -> Family:
+    school, sd = np.repeat(np.arange(schools), 4), 2.0 if is_strong else 0.2
+    g = _groups(len(school), 4, rng)
+    y = rng.normal(rng.normal(rng.normal(3, sd, schools)[school], sd)[g - 1], 1)
     return Family(
         "real mu; real<lower=0> tau_a; real<lower=0> tau_b; real<lower=0> sigma;",
         [normal("a", "K", "mu", "tau_a"), normal("b", "J", "a[school]", "tau_b")],
         "mu ~ normal(0, 10); tau_a ~ normal(0, 3); tau_b ~ normal(0, 3); sigma ~ normal(0, 3); "
         "y ~ normal(b[g], sigma);",
-        {"J": 40, "K": 10, "school": school + 1, "g": g, "y": y},
+        {"J": len(school), "K": schools, "school": school + 1, "g": g, "y": y},
     )
+
+
+def many_nested(rng: Generator, is_strong: bool) -> Family:
+    return nested(rng, is_strong, 60)
 
 
 def _lines(rng: Generator, is_strong: bool, correlation: float) -> Data:
@@ -206,10 +216,12 @@ def local_level(rng: Generator, is_strong: bool) -> Family:
 TUNED = (
     meta_analysis,
     one_way,
+    few_data,
     rates,
     group_predictors,
     crossed,
     nested,
+    many_nested,
     slopes,
     correlated_slopes,
     spline,

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import product
 from unittest.mock import patch
 
@@ -15,6 +16,7 @@ from samplers.core.learning import Search
 from samplers.core.records import Array
 from samplers.dynamics.auto.start import Start, find_start
 from samplers.dynamics.straightening.map import Scaling
+from samplers.errors import SamplingError
 
 _CHAINS, _LEAST_ESS, _MOST_DIVERGENCES = 2, 200, 5  # half of a healthy default run's
 
@@ -55,12 +57,16 @@ _PARTS: dict[str, tuple[str, object]] = {
 def _figures(problem: Problem, seeds: Sequence[int]) -> Array:
     """Part × seed × (ESS per second, whether the run failed)."""
     spec, target = ours.load(problem, 0, _CHAINS)
-    found = np.empty((len(_PARTS), len(seeds), 2))
+    ours.timed(spec, target)  # whatever is done once for a model is charged to no part
+    found = np.ones(
+        (len(_PARTS), len(seeds), 2)
+    )  # a run that stops has failed, at one draw a second
     for (row, (name, value)), (at, seed) in product(enumerate(_PARTS.values()), enumerate(seeds)):
-        with patch(f"samplers.dynamics.{name}", value):
+        with patch(f"samplers.dynamics.{name}", value), suppress(SamplingError):
             fit = ours.timed(spec.changed(seed=seed), target)
-        ess = np.fmax(least_ess(fit.draws), 1.0)
-        found[row, at] = ess / fit.seconds, ess < _LEAST_ESS or fit.divergences > _MOST_DIVERGENCES
+            ess = np.fmax(least_ess(fit.draws), 1.0)
+            has_failed = ess < _LEAST_ESS or fit.divergences > _MOST_DIVERGENCES
+            found[row, at] = ess / fit.seconds, has_failed
     return found
 
 

@@ -46,9 +46,13 @@ def stiffness_between(visits: Visits, ends: list[int]) -> list[Array]:
 
 
 def _stiffness(chain: ChainState, learning: Learning) -> tuple[float, float]:
-    """The median path's ω lately; and the stiffest paths' over it, under the last few metrics."""
+    """The median path's ω lately; and the stiffest paths' over it, under the last few metrics
+    of the coordinates in use."""
     relative, usual = [], math.inf
-    ends = [*(fit.iteration for fit in learning.refits[-3:]), int(chain.state.iteration)]
+    fits = (
+        it for it in learning.refits[-3:] if it.straightening is learning.refits[-1].straightening
+    )
+    ends = [*(fit.iteration for fit in fits), int(chain.state.iteration)]
     stages = stiffness_between(chain.visits, ends)
     if learning.extension and learning.extension.stiffness:
         stages = [*learning.extension.stiffness, stages[-1]]

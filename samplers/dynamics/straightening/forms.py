@@ -8,7 +8,7 @@ from samplers.core.records import Array
 from samplers.dynamics.auto.shape import diagonalise
 from samplers.dynamics.straightening.layers import ROTATION
 from samplers.dynamics.straightening.map import Indices, Layer
-from samplers.dynamics.straightening.probes import FEWEST_MEMBERS, signs
+from samplers.dynamics.straightening.probes import FEWEST_MEMBERS, SHORT_SIDE, signs
 from samplers.dynamics.straightening.view import Group, View
 
 ROUNDING = 1e-6  # relative; the error of a gradient by finite differences is below it
@@ -45,6 +45,8 @@ def find_forms(view: View, array: Indices, scales: list[int]) -> tuple[View, lis
         forms = _forms(rotated, _independent(rotated, array), others)
         if forms and len(forms[0].group.members) >= _MOST * len(array):
             return rotated, forms
+    if scales[0] in others and len(array) <= SHORT_SIDE:  # its members only echo that scale
+        return view, []
     # One vector may hold a whole model. Of two coordinates, either may be the other's scale.
     tries = [own[: len(array) // FEWEST_MEMBERS]] if len(array) > 2 else [[each] for each in own]
     found = [_forms(view, _independent(view, np.setdiff1d(array, it)), it) for it in tries if it]

@@ -12,7 +12,7 @@ from samplers.dynamics.straightening.map import Indices
 from samplers.errors import LeapscopeError
 
 FEWEST_MEMBERS = 3  # of an array
-_SHORT_SIDE = 7  # an array as short as this may be all scales, or a matrix's kinds of effect
+SHORT_SIDE = 7  # an array as short as this may be all scales, or a matrix's kinds of effect
 _MOST_SCALES, _SPLITS = 8, 3
 # How far a scale bends the gradient, for one sd of itself. A regression's noise has 2p/√(2N).
 _LEAST_BEND, _OUTLYING = 0.3, 4.0
@@ -49,7 +49,7 @@ def arrays_in(names: tuple[str, ...]) -> list[Indices]:
         own, sides = np.array([*elements]), [*map(np.array, zip(*elements.values(), strict=False))]
         short = min(sides, key=lambda side: len({*side})) if len(sides) > 1 else np.zeros(len(own))
         labels = dict.fromkeys(short)
-        arrays += [own[short == label] for label in labels] if len(labels) <= _SHORT_SIDE else [own]
+        arrays += [own[short == label] for label in labels] if len(labels) <= SHORT_SIDE else [own]
     loose = [each for each in arrays if len(each) < FEWEST_MEMBERS]
     if 2 * sum(map(len, loose)) > len(names):
         arrays = [np.concatenate(loose), *(it for it in arrays if len(it) >= FEWEST_MEMBERS)]
@@ -74,7 +74,7 @@ def find_scales(
     bends = (found[: len(moves)] + found[len(moves) : -1] - 2 * found[-1]) * (moves == 0)
     bends = np.abs(np.where(np.isfinite(bends), bends, 0).sum(axis=0)) * steps * (2 / _SPLITS)
     for members in arrays:
-        if len(members) > _SHORT_SIDE:
+        if len(members) > SHORT_SIDE:
             own = bends[members]
             bends[members] *= own > _OUTLYING * np.sort(own)[2 * len(own) // 3]
     ranked = np.argsort(-bends, kind="stable")[:_MOST_SCALES]

@@ -35,18 +35,18 @@ def every_path_is_long(monkeypatch):
 
 def test_a_settled_chain_gets_no_extension_and_a_climbing_one_does():
     for seed in range(200):
-        assert another_round(paths(seed=seed), None, 150, True) is None
-        assert another_round(paths(climb=20, seed=seed), None, 150, True).drifted
+        assert another_round(paths(seed=seed), None, 150, 10, True) is None
+        assert another_round(paths(climb=20, seed=seed), None, 150, 10, True).drifted
 
 
 def test_a_chain_that_has_drifted_is_seldom_let_off_while_it_wanders():
-    before, wandering = another_round(paths(climb=20), None, 150, True), paths(count=90)
+    before, wandering = another_round(paths(climb=20), None, 150, 10, True), paths(count=90)
     let_off = 0
     for walk in np.random.default_rng(0).normal(size=(1000, 90)).cumsum(axis=1):
         wandering["log_density"] = walk
-        let_off += another_round(wandering, before, 150, True) is None
+        let_off += another_round(wandering, before, 150, 10, True) is None
     assert let_off < 5 + LIMIT * 5**0.5  # one in 200 is expected
-    assert another_round(paths(count=90), before, 150, True) is None
+    assert another_round(paths(count=90), before, 150, 10, True) is None
 
 
 def test_every_chain_leaves_the_neck_of_a_hierarchy_whose_data_are_far_from_zero(tmp_path):
@@ -59,17 +59,22 @@ def test_every_chain_leaves_the_neck_of_a_hierarchy_whose_data_are_far_from_zero
 
 
 def test_long_paths_earn_rounds_only_while_they_shorten():
-    first = another_round(paths(500), None, 150, True)
-    assert (first.iterations, first.drifted) == (150, False)
-    assert another_round(paths(450), first, 150, True) is None
-    assert another_round(paths(200), first, 150, True).iterations == 450
-    assert another_round(paths(500), None, 150, False) is None  # whose length the user chose
+    first = another_round(paths(500), None, 150, 10, True)
+    assert (first.iterations, first.drifted) == (150, 10, False)
+    assert another_round(paths(450), first, 150, 10, True) is None
+    assert another_round(paths(200), first, 150, 10, True).iterations == 450
+    assert another_round(paths(500), None, 150, 10, False) is None  # whose length the user chose
+
+
+def test_paths_may_be_longer_in_many_dimensions():
+    assert another_round(paths(127), None, 150, 100, True)
+    assert not another_round(paths(127), None, 150, 4000, True)
 
 
 @pytest.mark.parametrize(("warmup", "total"), [(150, 1650), (300, 1200), (1000, 1000)])
 def test_extension_ends_on_a_chain_that_never_settles(warmup, total):
     done = None
-    while more := another_round(paths(climb=20), done, warmup, True):
+    while more := another_round(paths(climb=20), done, warmup, 10, True):
         done = more
     assert warmup + (done.iterations if done else 0) == total
 
