@@ -60,7 +60,7 @@ def test_every_chain_leaves_the_neck_of_a_hierarchy_whose_data_are_far_from_zero
 
 def test_long_paths_earn_rounds_only_while_they_shorten():
     first = another_round(paths(500), None, 150, 10, True)
-    assert (first.iterations, first.drifted) == (150, 10, False)
+    assert (first.iterations, first.drifted) == (150, False)
     assert another_round(paths(450), first, 150, 10, True) is None
     assert another_round(paths(200), first, 150, 10, True).iterations == 450
     assert another_round(paths(500), None, 150, 10, False) is None  # whose length the user chose
