@@ -49,11 +49,14 @@ def test_a_chain_that_has_drifted_is_seldom_let_off_while_it_wanders():
     assert another_round(paths(count=90), before, 150, 10, True) is None
 
 
-def test_every_chain_leaves_the_neck_of_a_hierarchy_whose_data_are_far_from_zero(tmp_path):
+@pytest.mark.parametrize("straighten", [True, False])
+def test_every_chain_leaves_a_neck_when_the_data_are_far_from_zero(tmp_path, straighten):
     (program := tmp_path / "pay.stan").write_text(_PAY, "utf-8")
     rng, firm = np.random.default_rng(0), np.repeat(np.arange(20), 5)
     pay = rng.normal(5000, 800, 20)[firm] + rng.normal(0, 200, 100)
-    run = sampled(20, model=program, data={"firm": firm + 1, "pay": pay}, chains=12)
+    run = sampled(
+        20, model=program, data={"firm": firm + 1, "pay": pay}, chains=12, straighten=straighten
+    )
     assert run["between"].min() > 300
     assert run["within"].max() < 300
 
