@@ -169,18 +169,19 @@ def test_the_search_does_not_start_a_chain_deep_in_a_funnel():
     assert np.median(run.values("tau", 0, 1)) > 0.5
 
 
-def test_the_search_does_not_shrink_the_scale_of_many_effects_to_nothing(tmp_path):
+def test_a_start_near_the_origin_rescues_a_climb_that_shrank_a_scale_to_nothing(tmp_path):
     (program := tmp_path / "areas.stan").write_text(
         "data { array[1000] int y; }"
         "parameters { real a; real<lower=0> s; vector[1000] u; vector[1000] v; }"
-        "model { s ~ std_normal(); u ~ std_normal(); v ~ std_normal();"
-        "  y ~ poisson_log(8 + a + s * (u + v)); }",
+        "model { a ~ std_normal(); s ~ std_normal(); u ~ std_normal(); v ~ std_normal();"
+        "  y ~ poisson_log(a + s * (u + v)); }",
         "utf-8",
     )
     rng = np.random.default_rng(0)
     data = {"y": rng.poisson(np.exp(rng.normal(1.5, 1.2, 1000)))}
     run = Run(RunSpec.of(model=program, data=data, chains=8))
     run.advance(1)
+    assert any(run.learning(chain).search.has_left for chain in range(8))
     assert run.values("s", 0, 1).min() > 0.1
 
 
