@@ -83,13 +83,17 @@ def find_noise(
     others = [each for each in scales if each != form.scale and each not in form.group.members]
     if not others:
         return Scaling()
-    found = view.respond(form.group, view.shifted(others, -np.ones(1)))
-    rises = view.precisions(form.group, found) / precision - 1
+    found = view.respond(form.group, np.vstack([view.shifted(others, -np.ones(1)), view.base]))
+    rises = view.precisions(form.group, found[:-1]) / precision - 1
     foretold = np.expm1(-np.array(CENTRED))[:, None, None] * share
     errors = np.fmin(((rises - foretold) ** 2).sum(axis=2) / (foretold**2).sum(axis=2), np.inf)
     power, at = np.unravel_index(errors.argmin(), errors.shape)
-    is_alike = errors[power, at] < _ALIKE**2
-    return Scaling(others[at], CENTRED[power], view.base[others[at]]) if is_alike else Scaling()
+    # The intercept of a log rate scales the precision too, but it pulls every member the same way,
+    # and must stay a parent. Less noise pulls each toward its own data.
+    pulls = (found[at] - found[-1]).mean(axis=0) / precision
+    if not (errors[power, at] < _ALIKE**2 and pulls.mean() ** 2 < pulls.var()):
+        return Scaling()
+    return Scaling(others[at], CENTRED[power], view.base[others[at]])
 
 
 def find_parents(

@@ -15,6 +15,7 @@ from samplers.dynamics.straightening.map import Straightening
 from samplers.dynamics.straightening.pairs import straighten_pairs
 from samplers.dynamics.straightening.probes import (
     FEWEST_MEMBERS,
+    OPAQUE,
     Prober,
     arrays_in,
     find_scales,
@@ -34,9 +35,11 @@ def fit_map(
     if len(names) < 2 or not (view.sds > 0).all():
         return None
     scales = find_scales(prober, model, view.base, view.sds, arrays)
+    # A correlation matrix's coordinates, for one, bend the density and are no effect or its scale.
+    scales = [each for each in scales if not names[each].startswith(OPAQUE)]
     forms: list[Form] = []
     for array in arrays[: _MOST_ARRAYS if scales else 0]:
-        if len(array) >= min(FEWEST_MEMBERS, len(names)):
+        if len(array) >= min(FEWEST_MEMBERS, len(names)) and not names[array[0]].startswith(OPAQUE):
             view, found = find_forms(view, array, scales)
             forms += found
     view, forms = straighten_pairs(view, forms, names, scales)

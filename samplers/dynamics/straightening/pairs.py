@@ -17,12 +17,12 @@ from samplers.dynamics.straightening.forms import Form
 from samplers.dynamics.straightening.layers import PAIR, SHEAR
 from samplers.dynamics.straightening.map import Hierarchy, Indices, Layer, Scaling
 from samplers.dynamics.straightening.pair_layers import prior_precision
-from samplers.dynamics.straightening.probes import arrays_in
+from samplers.dynamics.straightening.probes import OPAQUE, arrays_in
 from samplers.dynamics.straightening.view import STEP, Group, View
 
 # How a correlation's coordinate may be named, and its multiple whose tanh is the correlation. A
 # name only says what to try: the density must then confirm the whole prior.
-_CORRELATIONS = {"unconstrained ": 1.0, "scaled logit ": 0.5}
+_CORRELATIONS = {OPAQUE: 1.0, "scaled logit ": 0.5}
 _MOST_TRIED, _CONFIRMED = 4, 1e-3  # the second is a relative error in the prior's precision
 
 

@@ -12,6 +12,7 @@ from samplers.dynamics.straightening.map import Indices
 from samplers.errors import LeapscopeError
 
 FEWEST_MEMBERS = 3  # of an array
+OPAQUE = "unconstrained "  # begins the name of a coordinate that is no one element's function
 SHORT_SIDE = 7  # an array as short as this may be all scales, or a matrix's kinds of effect
 _MOST_SCALES, _SPLITS = 8, 3
 # How far a scale bends the gradient, for one sd of itself. A regression's noise has 2p/√(2N).
