@@ -50,7 +50,7 @@ _PARTS: dict[str, tuple[str, object]] = {
     "Its noise scale": ("straightening.conditional.find_noise", lambda *_: Scaling()),
     "Its skew": ("straightening.fitting.skew_layer", lambda *_: None),
     "Its rotations": ("straightening.forms._ROTATED", ()),
-    "Its pairs": ("straightening.pairs._MOST_TRIED", 0),
+    "Its correlated blocks": ("straightening.blocks._MOST_TRIED", 0),
 }
 
 

@@ -34,7 +34,9 @@ class _Library(codegen.JITCodeLibrary):
     def _optimize_final_module(self) -> None:
         for part in self._final_module.functions:
             if part.linkage == binding.Linkage.linkonce_odr and part.name.startswith("_ZN"):
-                part.linkage = "internal"
+                # LLVM may drop a private copy's unused arguments, so a search for the original's
+                # address, which goes by name, must never find one.
+                part.linkage, part.name = "internal", f"{part.name}.own"
         super()._optimize_final_module()
 
 

@@ -7,7 +7,7 @@ from samplers.core.records import Array
 from samplers.dynamics.straightening.forms import CENTRED, Form, share_of
 from samplers.dynamics.straightening.layers import CONDITIONAL
 from samplers.dynamics.straightening.map import Hierarchy, Indices, Layer, Scaling
-from samplers.dynamics.straightening.view import View
+from samplers.dynamics.straightening.view import Group, View
 
 # These keep the cost of the fit, and of each step, in proportion to the parameters.
 _MOST_SINGLES, _MOST_CODED, MOST_TERMS = 40, 8, 12
@@ -32,7 +32,7 @@ def conditional(
     found = view.respond(form.group, places)
     precision, tighter = view.precisions(form.group, found)
     share = share_of(tighter / precision, form.power)
-    noise = find_noise(view, form, precision, 1 - share, scales)
+    noise = find_noise(view, form.group, [form.scale], precision, 1 - share, scales)
     taken = [*members.tolist(), form.scale, noise.coordinate if noise.power else form.scale]
     parents, slopes = find_parents(view, members, taken, places, arrays)
     constants = found.mean(axis=1) + np.array([precision, tighter]) * view.base[members]
@@ -77,21 +77,23 @@ def _scatter(weighted_means: Array, precisions: Array) -> float:
 
 
 def find_noise(
-    view: View, form: Form, precision: Array, share: Array, scales: list[int]
+    view: View, group: Group, own: list[int], precision: Array, share: Array, scales: list[int]
 ) -> Scaling:
     """The other scale, if any, that all the rest of the precision goes with."""
-    others = [each for each in scales if each != form.scale and each not in form.group.members]
+    others = [each for each in scales if each not in own and each not in group.members]
     if not others:
         return Scaling()
-    found = view.respond(form.group, np.vstack([view.shifted(others, -np.ones(1)), view.base]))
-    rises = view.precisions(form.group, found[:-1]) / precision - 1
+    found = view.respond(group, np.vstack([view.shifted(others, -np.ones(1)), view.base]))
+    rises = view.precisions(group, found[:-1]) / precision - 1
     foretold = np.expm1(-np.array(CENTRED))[:, None, None] * share
     errors = np.fmin(((rises - foretold) ** 2).sum(axis=2) / (foretold**2).sum(axis=2), np.inf)
     power, at = np.unravel_index(errors.argmin(), errors.shape)
-    # The intercept of a log rate scales the precision too, but it pulls every member the same way,
-    # and must stay a parent. Less noise pulls each toward its own data.
-    pulls = (found[at] - found[-1]).mean(axis=0) / precision
-    if not (errors[power, at] < _ALIKE**2 and pulls.mean() ** 2 < pulls.var()):
+    # The intercept of a log rate scales the precision too, but it pulls each member in proportion
+    # to that, and must stay a parent. Less noise pulls each toward its own data.
+    pulls, own_rises = (found[at] - found[-1]).mean(axis=0), rises[at] * precision
+    across = pulls - own_rises * pulls.sum() / own_rises.sum()
+    is_intercept = abs(CENTRED[power]) == 1 and (across**2).sum() < _ALIKE**2 * (pulls**2).sum()
+    if is_intercept or not errors[power, at] < _ALIKE**2:
         return Scaling()
     return Scaling(others[at], CENTRED[power], view.base[others[at]])
 

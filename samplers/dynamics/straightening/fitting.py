@@ -9,13 +9,14 @@ through their layer, their parents' conditional has them integrated out.
 import numpy as np
 
 from samplers.core.records import Array, Density
+from samplers.dynamics.straightening.blocks import straighten_blocks
 from samplers.dynamics.straightening.conditional import centring, conditional
 from samplers.dynamics.straightening.forms import Form, find_forms, seen_again
 from samplers.dynamics.straightening.map import Straightening
-from samplers.dynamics.straightening.pairs import straighten_pairs
 from samplers.dynamics.straightening.probes import (
     FEWEST_MEMBERS,
     OPAQUE,
+    SHORT_SIDE,
     Prober,
     arrays_in,
     find_scales,
@@ -36,13 +37,15 @@ def fit_map(
         return None
     scales = find_scales(prober, model, view.base, view.sds, arrays)
     # A correlation matrix's coordinates, for one, bend the density and are no effect or its scale.
-    scales = [each for each in scales if not names[each].startswith(OPAQUE)]
+    opaque = (it for it in arrays if len(it) < SHORT_SIDE and names[it[0]].startswith(OPAQUE))
+    left_out = {int(at) for each in opaque for at in each if "[" in names[at]}
+    scales = [each for each in scales if each not in left_out]
     forms: list[Form] = []
     for array in arrays[: _MOST_ARRAYS if scales else 0]:
-        if len(array) >= min(FEWEST_MEMBERS, len(names)) and not names[array[0]].startswith(OPAQUE):
+        if len(array) >= min(FEWEST_MEMBERS, len(names)) and array[0] not in left_out:
             view, found = find_forms(view, array, scales)
             forms += found
-    view, forms = straighten_pairs(view, forms, names, scales)
+    view, forms = straighten_blocks(view, forms, names, scales)
     for form in forms:
         if not form.is_centred:
             view = view.through(centring(form, view.base[form.scale]))

@@ -1,7 +1,7 @@
 """The map in compiled code. It travels as one array, so that it can be a density's `params`:
 
 the address of the model's kernel, where its params begin, the tape's length, the layers' count;
-a `HEAD` for each layer, from the model's side outward; each layer's table; the model's params.
+a `HEAD` for each layer, from the model's side outward; their hubs and tables; the model's params.
 """
 
 import math
@@ -14,20 +14,20 @@ from numba.extending import intrinsic
 from samplers.core.jit import LOG_DENSITY, LOG_VALUE, MATRIX, VECTOR, inlined, kernel
 from samplers.core.mass_matrix import copy, dot
 from samplers.core.records import Array, LogDensity
+from samplers.dynamics.straightening.block_layers import block, pull_block, pull_whiten, whiten
 from samplers.dynamics.straightening.layers import (
+    BLOCK,
     CONDITIONAL,
     FIRST_HEAD,
     HEAD,
-    PAIR,
-    SHEAR,
     SKEW,
+    WHITEN,
     conditional,
     pull_conditional,
     pull_skew,
     rotate,
     skew,
 )
-from samplers.dynamics.straightening.pair_layers import pair, pull_pair, pull_shear, shear
 
 _ADDRESS, _INNER, _TAPE, _LAYERS = range(FIRST_HEAD)
 
@@ -58,10 +58,10 @@ def _apply(packed: Array, x: Array, tape: Array, undo: bool) -> float:
             total += conditional(packed, number, x, tape, undo)
         elif kind == SKEW:
             total += skew(packed, number, x, tape, undo)
-        elif kind == PAIR:
-            total += pair(packed, number, x, tape, undo)
-        elif kind == SHEAR:
-            total += shear(packed, number, x, tape, undo)
+        elif kind == BLOCK:
+            total += block(packed, number, x, tape, undo)
+        elif kind == WHITEN:
+            total += whiten(packed, number, x, tape, undo)
         else:
             rotate(packed, number, x, tape, int(undo))
     return total
@@ -83,10 +83,10 @@ def log_density(position: Array, packed: Array, gradient: Array) -> float:
             pull_conditional(packed, number, tape, gradient)
         elif kind == SKEW:
             pull_skew(packed, number, tape, gradient)
-        elif kind == PAIR:
-            pull_pair(packed, number, tape, gradient)
-        elif kind == SHEAR:
-            pull_shear(packed, number, tape, gradient)
+        elif kind == BLOCK:
+            pull_block(packed, number, tape, gradient)
+        elif kind == WHITEN:
+            pull_whiten(packed, number, tape, gradient)
         else:
             rotate(packed, number, gradient, tape, 2)
     return value + log_jacobian

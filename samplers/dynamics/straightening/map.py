@@ -5,7 +5,6 @@ Whatever their numbers, the straightened density is exact. Poor ones cost only s
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 
 from samplers.core.records import Array, Density
 from samplers.dynamics.straightening import kernels
+from samplers.dynamics.straightening.block_layers import SQUARES
 from samplers.dynamics.straightening.layers import FIRST_HEAD, HEAD, TAPED
 
 Indices = NDArray[np.intp]
@@ -36,14 +36,19 @@ class Part(NamedTuple):
 
 
 class Layer(NamedTuple):
-    """`layers` and `pair_layers` give each kind's formula."""
+    """`layers` and `block_layers` give each kind's formula."""
 
     kind: int
-    table: Array  # a row for each coordinate that it changes, led by that coordinate's index
+    table: Array
     prior: Scaling = Scaling()
     noise: Scaling = Scaling()
-    second: Scaling = Scaling()  # of a pair's prior
-    correlation: Scaling = Scaling()  # whose exponent is atanh ρ
+    size: int = 1  # the coordinates that a row changes, and begins with
+    hubs: tuple[int, ...] = ()
+    angle: float = 0.0  # a correlation is the tanh of this multiple of its coordinate
+
+    @property
+    def members(self) -> list[int]:
+        return self.table[:, : self.size].astype(int).ravel().tolist()
 
     def parts(self, dim: int) -> tuple["Part", "Part"]:
         """Of a conditional layer: the data's, and the prior's."""
@@ -76,8 +81,7 @@ class Straightening:
 
     @cached_property
     def changed(self) -> set[int]:
-        leading = (layer.table[:, 0] for layer in self.layers)
-        return {int(at) for at in chain(*leading, *(each.members for each in self.hierarchies))}
+        return {at for layer in self.layers for at in layer.members}
 
     def to_model(self, points: Array) -> Array:
         return self._applied(points, undo=False)
@@ -104,8 +108,10 @@ class Straightening:
     def _packed(self) -> Array:
         heads: list[float] = []
         first, taped = FIRST_HEAD + HEAD * len(self.layers), 0
-        for kind, table, *scalings in self.layers:
-            heads += [kind, first, *table.shape, taped, *chain(*scalings)]
-            first, taped = first + table.size, taped + table.size + TAPED * (len(table) + 2)
-        tables = (layer.table.ravel() for layer in self.layers)
+        for kind, table, prior, noise, size, hubs, angle in self.layers:
+            first += len(hubs)
+            heads += [kind, first, *table.shape, taped, *prior, *noise, size, angle]
+            first += table.size
+            taped += table.size + TAPED * size * (len(table) + 1) + SQUARES * size**2
+        tables = (part for layer in self.layers for part in (layer.hubs, layer.table.ravel()))
         return np.concatenate([[0.0, first, taped, len(self.layers), *heads], *tables])

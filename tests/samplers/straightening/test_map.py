@@ -1,13 +1,14 @@
 """The map is exact whatever its numbers, and learns the right ones where they are known."""
 
 from functools import cache
+from unittest.mock import ANY
 
 import numpy as np
 import pytest
 
 from samplers.core.records import Density
 from samplers.dynamics.straightening.fitting import fit_map
-from samplers.dynamics.straightening.layers import CONDITIONAL, PAIR, ROTATION, SHEAR, SKEW
+from samplers.dynamics.straightening.layers import BLOCK, CONDITIONAL, ROTATION, SKEW, WHITEN
 from samplers.dynamics.straightening.map import Layer, Scaling, Straightening
 from samplers.dynamics.straightening.probes import Prober, arrays_in
 from sim.models.load import build, describe
@@ -34,7 +35,7 @@ def gradients(target, points):
     return Prober().gradients(Density(target.params, target.log_density), points)
 
 
-def any_map(rng):
+def any_map(rng, size):
     def conditional(members, parents, prior, noise):
         table = rng.uniform(0.3, 1.5, (len(members), 8))
         table[:, 0], table[:, 5] = members, parents
@@ -44,18 +45,28 @@ def any_map(rng):
     rotation = np.column_stack([[5, 3, 4], basis, np.linalg.inv(basis), basis.T])
     skew = np.array([[0, 0.4, 1.3, 0.6], [2, -1, 0.5, -0.3]])
     inner, outer = conditional([3, 4, 5], [1, 1, 2], 0, 6), conditional([1, 2], [6, 3], 0, 0)
-    pairs = rng.uniform(0.3, 0.6, (2, 14))
-    pairs[:, :2], pairs[:, [2, 4]], pairs[:, 9] = [[3, 4], [6, 5]], 1.0, 0
-    scalings = Scaling(0, -2.0), Scaling(0, 1.0), Scaling(1, -2.0), Scaling(2, 0.5)
-    paired = Layer(SHEAR, pairs[:, :2], *scalings), Layer(PAIR, pairs, *scalings)
+
+    def blocks(members, hubs, parent):
+        count, k = np.shape(members)
+        table = rng.uniform(0.3, 0.6, (count, k * (k + 5) + 1))
+        roots = rng.normal(size=(count, k, k))
+        table[:, :k], table[:, k * (k + 3)] = members, parent
+        table[:, k : k + k * k] = (roots @ roots.transpose(0, 2, 1)).reshape(count, -1)
+        own = {"noise": Scaling(parent, 1.0), "size": k, "hubs": hubs, "angle": 0.5}
+        return Layer(WHITEN, table[:, :k], **own), Layer(BLOCK, table, **own)
+
+    if size == 3:
+        return Straightening(blocks([[8, 6, 7]], (0, 1, 2, 3, 5, 4), 1))
+    paired = blocks([[3, 4], [6, 5]], (0, 1, 2), 0)
     return Straightening((Layer(ROTATION, rotation), inner, *paired, outer, Layer(SKEW, skew)))
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_any_map_gives_the_density_of_a_change_of_variables(seed):
-    rng, target = np.random.default_rng(seed), RunSpec.of(target="funnel", dim=7).build_target()
-    made, nudges = any_map(rng), 1e-6 * np.eye(7)
-    wrapped, points = straightened(target, made), rng.normal(0, 0.5, (6, 7))
+@pytest.mark.parametrize("size", [2, 3])
+def test_any_map_gives_the_density_of_a_change_of_variables(seed, size):
+    rng, target = np.random.default_rng(seed), RunSpec.of(target="funnel", dim=9).build_target()
+    made, nudges = any_map(rng, size), 1e-6 * np.eye(9)
+    wrapped, points = straightened(target, made), rng.normal(0, 0.5, (6, 9))
     np.testing.assert_allclose(made.to_straight(made.to_model(points)), points, atol=1e-10)
     ahead, behind = points[:, None] + nudges, points[:, None] - nudges
     jacobians = np.linalg.slogdet((made.to_model(ahead) - made.to_model(behind)) / 2e-6)[1]
@@ -105,6 +116,24 @@ GAUSSIAN = {  # each with what should be found: an array's first member, scale, 
         "y ~ normal(mu[1] + b[1]' + b[2]' .* x[:, 1], se);",
         [("t[1,1]", "log tau[1]", ("mu[1]",), False), ("t[2,1]", "log tau[2]", ("mu[1]",), False)],
     ),
+    **{
+        f"{k} correlated, {kind}, {'centred' if is_centred else 'non-centred'}": (
+            f"vector[{k}] mu; vector<lower=0>[{k}] tau; {kind}[{k}] C; array[12] vector[{k}] t;",
+            f"matrix[{k}, {k}] M = diag_pre_multiply(tau, {root}); for (j in 1:12) {{ "
+            + ("t[j] ~ multi_normal_cholesky(mu, M);" if is_centred else "t[j] ~ std_normal();")
+            + f"y[j] ~ normal(sum({'t[j]' if is_centred else 'mu + M * t[j]'}), se[j]); }}",
+            [
+                (f"t[1,{i}]", f"log tau[{i}]", (f"mu[{i}]",) if is_centred else ANY, is_centred)
+                for i in range(1, k + 1)
+            ],
+        )
+        for k, kind, root, is_centred in [
+            (3, "cholesky_factor_corr", "C", False),
+            (3, "corr_matrix", "cholesky_decompose(C)", True),
+            (4, "cholesky_factor_corr", "C", True),
+            (4, "corr_matrix", "cholesky_decompose(C)", False),
+        ]
+    },
     "two scales in one matrix": (
         "vector[2] mu; vector<lower=0>[2] tau; matrix[2, 12] t;",
         "for (k in 1:2) { t[k] ~ normal(mu[k], tau[k]); y ~ normal(t[k]', k * se); }",
@@ -125,6 +154,8 @@ def test_normal_effects_become_standard_normals_even_deep_in_the_neck(name):
     found = effects_in(target, made)
     assert [(it.members[0], *it[1:4]) for it in found] == GAUSSIAN[name][2]
     points, members = 6 * (scattered(target) - 0.3), sorted(made.changed)
+    # Several correlations within 1e-7 of 1 leave a precision that floats cannot hold.
+    points[:, [it.startswith("unconstrained C") for it in target.sampled_parameters]] /= 3
     assert len(members) == 12 * len(found)
     slopes = gradients(straightened(target, made), points)
     np.testing.assert_allclose(slopes[:, members], -points[:, members], atol=1e-3)
@@ -135,6 +166,28 @@ def test_centredness_is_the_datas_share_of_each_precision(name):
     target, made = fitted(name)
     tau = np.exp(scattered(target)[:, 1].mean())
     np.testing.assert_allclose(effects_in(target, made)[0].centredness, tau**2 / (tau**2 + SE**2))
+
+
+def test_the_intercept_of_a_log_rate_is_a_location_and_no_noise():
+    target = program(
+        HYPER + "vector[12] t;",
+        "t ~ std_normal(); for (j in 1:12) 100 ~ poisson_log(4 + x[j, 1] / 9 + mu + tau * t[j]);",
+    )
+    made = fit_straightening(target, 0.3 + (scattered(target) - 0.3) / 5)
+    assert effects_in(target, made)[0].locations == ("mu",)
+    assert not made.layers[-1].noise.power
+
+
+def test_a_likelihood_that_curves_the_other_way_leaves_no_hole_in_the_density():
+    target = program(
+        PAIRED,
+        "for (j in 1:12) t[:, j] ~ multi_normal_cholesky(mu, diag_pre_multiply(tau, L)); "
+        "y ~ student_t(2, t[1]' + t[2]' .* x[:, 1], se);",
+    )
+    made, points = fit_straightening(target, scattered(target)), scattered(target)
+    points[:, 2:4] = 5  # scales at which the prior gives almost no precision
+    assert made.layers[-1].kind == BLOCK
+    assert np.isfinite(straightened(target, made).log_values(points)).all()
 
 
 def test_each_of_many_nested_effects_finds_its_own_parent():

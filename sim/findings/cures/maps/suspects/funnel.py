@@ -134,7 +134,7 @@ def _hierarchies(survey: Survey) -> list[tuple[Hierarchy, Layer]]:
     if not (made := _learnt(survey)):
         return []
     layers = {tuple(it.table[:, 0]): it for it in made.layers if it.kind == CONDITIONAL}
-    mixed = {at for it in made.layers if it.kind != CONDITIONAL for at in it.table[:, 0]}
+    mixed = {at for it in made.layers if it.kind != CONDITIONAL for at in it.members}
     plain = (it for it in made.hierarchies if it.members[0] not in mixed)
     return [(it, layers[key]) for it in plain if (key := tuple(it.members)) in layers]
 
