@@ -25,18 +25,22 @@ class Effects(NamedTuple):
     locations: tuple[str, ...]  # or, if it is non-centred, what its members trade off against
     is_centred: bool  # as the model has it
     centredness: Array  # for each member, from 0 (non-centre it) to 1 (centre it)
+    is_noise: bool  # whether the scale is the data's, and no prior's
 
     @classmethod
     def of(cls, found: Hierarchy, names: Sequence[str]) -> "Effects":
         members, locations = (
             tuple(names[at] for at in it) for it in (found.members, found.locations)
         )
-        return cls(members, names[found.scale], locations, found.is_centred, found.centredness)
+        return cls(members, names[found.scale], locations, *found[3:])
 
     @property
     def words(self) -> str:
         first, last, share = self.members[0], self.members[-1], float(self.centredness.mean())
-        text = f"{self.scale} sets the spread of {first if first == last else f'{first} to {last}'}"
+        span = first if first == last else f"{first} to {last}"
+        if self.is_noise:
+            return f"{self.scale} sets how tightly the data hold {span}."
+        text = f"{self.scale} sets the spread of {span}"
         if self.is_centred and self.locations:
             arrays = [*dict.fromkeys(name.partition("[")[0] for name in self.locations)]
             shown = self.locations if len(self.locations) <= _MOST_NAMED else arrays[:_MOST_NAMED]

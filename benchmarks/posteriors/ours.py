@@ -6,6 +6,7 @@ import numpy as np
 
 from benchmarks.posteriors.database import Problem
 from benchmarks.posteriors.peers import DRAWS, Fit, start_clock
+from samplers.dynamics.straightening import block_kernel  # noqa: F401  # loading, and not charged
 from sim.models.source import Source
 from sim.progress import Progress
 from sim.run import Run

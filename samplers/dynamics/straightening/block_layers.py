@@ -12,7 +12,13 @@ from typing import NamedTuple
 
 from samplers.core.jit import inlined
 from samplers.core.records import Array
-from samplers.dynamics.straightening.layers import ANGLE, NOISE, SIZE, factor, index, layer_of
+from samplers.dynamics.straightening.layers import (
+    ANGLE,
+    NOISE,
+    factor,
+    index,
+    layer_of,
+)
 
 SQUARES = 7  # the K × K matrices in a `Tape`
 
@@ -38,11 +44,10 @@ def tape_in(own: Array, k: int) -> Tape:
 
 
 @inlined
-def _parts(packed: Array, number: int, tape: Array) -> tuple[Array, int, Array, Tape]:
-    """The head, K, the hubs, and the layer's part of the tape."""
+def _parts(packed: Array, number: int, k: int, tape: Array) -> tuple[Array, Array, Tape]:
+    """The head, the hubs, and the layer's part of the tape."""
     head, first, _, _, taped = layer_of(packed, number)
-    k = int(head[SIZE])
-    return head, k, packed[first - k * (k + 1) // 2 :], tape_in(tape[taped:], k)
+    return head, packed[first - k * (k + 1) // 2 :], tape_in(tape[taped:], k)
 
 
 @inlined
@@ -106,10 +111,10 @@ def _pull_prior(hubs: Array, angle: float, k: int, own: Tape, gradient: Array) -
 
 
 @inlined
-def whiten(packed: Array, number: int, x: Array, tape: Array, undo: bool) -> float:
+def whiten(packed: Array, number: int, k: int, x: Array, tape: Array, undo: bool) -> float:
     """Takes centred effects u to the standard normals Wu. A row is a block's members."""
     _, first, rows, _, _ = layer_of(packed, number)
-    head, k, hubs, own = _parts(packed, number, tape)
+    head, hubs, own = _parts(packed, number, k, tape)
     prior(hubs, head[ANGLE], k, x, own)
     lower, total = own.m if undo else own.w, 0.0
     for block in range(rows):
@@ -125,9 +130,9 @@ def whiten(packed: Array, number: int, x: Array, tape: Array, undo: bool) -> flo
 
 
 @inlined
-def pull_whiten(packed: Array, number: int, tape: Array, gradient: Array) -> None:
+def pull_whiten(packed: Array, number: int, k: int, tape: Array, gradient: Array) -> None:
     _, first, rows, _, _ = layer_of(packed, number)
-    head, k, hubs, own = _parts(packed, number, tape)
+    head, hubs, own = _parts(packed, number, k, tape)
     w, by = own.w, own.by
     for i in range(k):
         for j in range(k):
@@ -144,11 +149,11 @@ def pull_whiten(packed: Array, number: int, tape: Array, gradient: Array) -> Non
 
 
 @inlined
-def block(packed: Array, number: int, x: Array, tape: Array, undo: bool) -> float:
+def block(packed: Array, number: int, k: int, x: Array, tape: Array, undo: bool) -> float:
     """As `conditional`: x = μ + Qᵀz, where Λ = A·v + P, QᵀQ = Λ⁻¹ and
     Λμ = (b + c·m)·v + P(d + e·m). A row is the members, A, b and d; then each parent, c and e."""
     _, first, rows, columns, _ = layer_of(packed, number)
-    head, k, hubs, own = _parts(packed, number, tape)
+    head, hubs, own = _parts(packed, number, k, tape)
     prior(hubs, head[ANGLE], k, x, own)
     p, v, total = own.p, factor(head[NOISE:], x), 0.0
     root, along = own.work, own.more
@@ -186,10 +191,10 @@ def block(packed: Array, number: int, x: Array, tape: Array, undo: bool) -> floa
 
 
 @inlined
-def pull_block(packed: Array, number: int, tape: Array, gradient: Array) -> None:
+def pull_block(packed: Array, number: int, k: int, tape: Array, gradient: Array) -> None:
     """Each `by` is a derivative of the straightened log density."""
     _, first, rows, columns, _ = layer_of(packed, number)
-    head, k, hubs, own = _parts(packed, number, tape)
+    head, hubs, own = _parts(packed, number, k, tape)
     v, p, by_p, by_v = own.rest[0], own.p, own.by, 0.0
     by_lambda, pull = own.more, own.work
     for i in range(k * k):

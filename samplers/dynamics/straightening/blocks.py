@@ -85,7 +85,7 @@ def _confirmed(view: View, guess: _Guess, names: tuple[str, ...], scales: list[i
     places = np.tile(view.base, (3, 1))
     places[1, hubs[:k]] -= 1
     places[2, hubs] -= np.linspace(1, 0.4, len(hubs))
-    group = Group(members, np.kron(np.eye(k), np.ones(count) * [[1.0], [-1.0]]))
+    group = Group(members, np.kron(np.eye(k), np.ones(count) * [[1.0], [-1.0]]).astype(float))
     found = view.respond(group, places).reshape(3, k, 2, k, count)  # place, moved, sign, seen
     moves = 2 * STEP * view.sds[guess.members][:, None]
     priors = np.array([guess.prior_at(place) for place in places])

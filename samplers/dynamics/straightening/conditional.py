@@ -41,9 +41,11 @@ def conditional(
     is_pure = ((share == 0) | (share == 1))[:, None]
     prior = np.where(is_pure, share[:, None] * usual, (moved - usual) / np.expm1(abs(form.power)))
     data, scale = usual - prior, Scaling(form.scale, form.power, view.base[form.scale])
-    if form.is_centred and _scatter(prior[:, 0], share * precision) > _SCATTERED:
+    is_noise = form.is_centred and _scatter(prior[:, 0], share * precision) > _SCATTERED
+    if is_noise:
         if noise.power and _scatter(data[:, 0], (1 - share) * precision) < _SCATTERED:
             prior, data, scale, noise, share = data, prior, noise, scale, 1 - share
+            is_noise = False
         elif form.power > 0 or (share.min() > 1 - SLIGHT and not view.map.hierarchies):
             return None
 
@@ -61,7 +63,7 @@ def conditional(
     table = np.hstack([np.transpose(own), terms.reshape(len(members), -1)])
 
     locations = np.unique(parents[best & ((by_prior if form.is_centred else by_data) > 1)])
-    told = Hierarchy(members, scale.coordinate, locations, form.is_centred, 1 - share)
+    told = Hierarchy(members, scale.coordinate, locations, form.is_centred, 1 - share, is_noise)
     return Layer(CONDITIONAL, table, scale, noise), told
 
 

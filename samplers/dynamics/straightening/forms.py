@@ -115,6 +115,15 @@ def _best_form(view: View, group: Group, scales: list[int]) -> Form:
     def measured(scales: list[int], factors: Array | None = None) -> Array:
         found = view.respond(group, view.shifted(scales, _LEVELS), factors)
         seen = view.precisions(group, found).reshape(len(scales), len(_LEVELS), -1)
+        if factors is not None:
+            # A prior pulls non-centred effects to zero. The intercept of a log rate changes their
+            # precision as their scale would, and pulls them elsewhere.
+            pulls, rises = (
+                np.diff(found.mean(axis=1).reshape(seen.shape), axis=1),
+                np.diff(seen, axis=1),
+            )
+            off = (pulls + rises * view.base[group.members]) ** 2 > np.abs(rises)
+            seen = np.where(off.any(axis=1, keepdims=True), np.nan, seen)
         return np.where(seen > 0, seen, np.nan) / seen[:, 1:2]
 
     raw = measured(scales)

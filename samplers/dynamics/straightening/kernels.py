@@ -1,7 +1,8 @@
 """The map in compiled code. It travels as one array, so that it can be a density's `params`:
 
-the address of the model's kernel, where its params begin, the tape's length, the layers' count;
-a `HEAD` for each layer, from the model's side outward; their hubs and tables; the model's params.
+the address of the model's kernel, where its params begin, the tape's length, the layers' count,
+the address of `block_kernel`; a `HEAD` for each layer, from the model's side outward; their hubs
+and tables; the model's params.
 """
 
 import math
@@ -14,13 +15,15 @@ from numba.extending import intrinsic
 from samplers.core.jit import LOG_DENSITY, LOG_VALUE, MATRIX, VECTOR, inlined, kernel
 from samplers.core.mass_matrix import copy, dot
 from samplers.core.records import Array, LogDensity
-from samplers.dynamics.straightening.block_layers import block, pull_block, pull_whiten, whiten
 from samplers.dynamics.straightening.layers import (
     BLOCK,
     CONDITIONAL,
     FIRST_HEAD,
+    FORWARD,
     HEAD,
+    PULL,
     SKEW,
+    UNDO,
     WHITEN,
     conditional,
     pull_conditional,
@@ -29,7 +32,7 @@ from samplers.dynamics.straightening.layers import (
     skew,
 )
 
-_ADDRESS, _INNER, _TAPE, _LAYERS = range(FIRST_HEAD)
+_ADDRESS, _INNER, _TAPE, _LAYERS, _BLOCKS = range(FIRST_HEAD)
 
 
 @intrinsic
@@ -48,6 +51,12 @@ def _call(_typing, address, position, params, gradient):  # type: ignore[no-unty
 
 
 @inlined
+def _blocks(packed: Array, number: int, values: Array, tape: Array, way: int) -> float:
+    tape[0], tape[1] = number, way
+    return _call(int(packed[_BLOCKS]), values, packed, tape)
+
+
+@inlined
 def _apply(packed: Array, x: Array, tape: Array, undo: bool) -> float:
     """Take x to the model's space and return the log Jacobian, up to a constant; or `undo` that."""
     total, count = 0.0, int(packed[_LAYERS])
@@ -58,12 +67,10 @@ def _apply(packed: Array, x: Array, tape: Array, undo: bool) -> float:
             total += conditional(packed, number, x, tape, undo)
         elif kind == SKEW:
             total += skew(packed, number, x, tape, undo)
-        elif kind == BLOCK:
-            total += block(packed, number, x, tape, undo)
-        elif kind == WHITEN:
-            total += whiten(packed, number, x, tape, undo)
+        elif kind in (BLOCK, WHITEN):
+            total += _blocks(packed, number, x, tape, UNDO if undo else FORWARD)
         else:
-            rotate(packed, number, x, tape, int(undo))
+            rotate(packed, number, x, tape, UNDO if undo else FORWARD)
     return total
 
 
@@ -83,12 +90,10 @@ def log_density(position: Array, packed: Array, gradient: Array) -> float:
             pull_conditional(packed, number, tape, gradient)
         elif kind == SKEW:
             pull_skew(packed, number, tape, gradient)
-        elif kind == BLOCK:
-            pull_block(packed, number, tape, gradient)
-        elif kind == WHITEN:
-            pull_whiten(packed, number, tape, gradient)
+        elif kind in (BLOCK, WHITEN):
+            _blocks(packed, number, gradient, tape, PULL)
         else:
-            rotate(packed, number, gradient, tape, 2)
+            rotate(packed, number, gradient, tape, PULL)
     return value + log_jacobian
 
 

@@ -10,9 +10,11 @@ from samplers.core.mass_matrix import dot
 from samplers.core.records import Array
 
 CONDITIONAL, SKEW, ROTATION, BLOCK, WHITEN = range(5)
+FORWARD, UNDO, PULL = range(3)  # the ways through a layer
+FIRST_TAPED = 2
 # A head: kind, where its table begins, rows, columns, its place on the tape, two `Scaling`s, and
 # a block's size and angle.
-FIRST_HEAD, HEAD = 4, 13
+FIRST_HEAD, HEAD = 5, 13
 PRIOR, NOISE, SIZE, ANGLE = 5, 8, 11, 12
 TAPED = 3  # the numbers that a row leaves on the tape, as does a layer itself
 _OWN, _TERM = 5, 3  # a conditional's row: member, a, k, b, d; and then parent, c, e for each term

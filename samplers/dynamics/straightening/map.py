@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from samplers.core.records import Array, Density
 from samplers.dynamics.straightening import kernels
 from samplers.dynamics.straightening.block_layers import SQUARES
-from samplers.dynamics.straightening.layers import FIRST_HEAD, HEAD, TAPED
+from samplers.dynamics.straightening.layers import FIRST_HEAD, FIRST_TAPED, HEAD, TAPED
 
 Indices = NDArray[np.intp]
 
@@ -69,6 +69,7 @@ class Hierarchy(NamedTuple):
     is_centred: bool  # as the model has it
     # For each member, the data's share of its precision. Near 1, centring suits it; near 0, not.
     centredness: Array
+    is_noise: bool = False  # the scale is the data's, and the prior's was too slight to be found
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,11 +108,16 @@ class Straightening:
     @cached_property
     def _packed(self) -> Array:
         heads: list[float] = []
-        first, taped = FIRST_HEAD + HEAD * len(self.layers), 0
+        first, taped = FIRST_HEAD + HEAD * len(self.layers), FIRST_TAPED
         for kind, table, prior, noise, size, hubs, angle in self.layers:
             first += len(hubs)
             heads += [kind, first, *table.shape, taped, *prior, *noise, size, angle]
             first += table.size
             taped += table.size + TAPED * size * (len(table) + 1) + SQUARES * size**2
         tables = (part for layer in self.layers for part in (layer.hubs, layer.table.ravel()))
-        return np.concatenate([[0.0, first, taped, len(self.layers), *heads], *tables])
+        blocks = 0
+        if any(layer.hubs for layer in self.layers):
+            from samplers.dynamics.straightening.block_kernel import serve  # which compiles it
+
+            blocks = kernels.address_of(serve)
+        return np.concatenate([[0.0, first, taped, len(self.layers), blocks, *heads], *tables])

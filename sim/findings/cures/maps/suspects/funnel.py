@@ -41,7 +41,7 @@ def suspect(idiom: Idiom, survey: Survey) -> Iterator[Remap]:
         change = _change(space, walk.members, walk.scale.place, True, action)
         yield remap(change, walk, idiom, idiom.walking(walk))
     found = sorted(_hierarchies(survey), key=lambda each: each[0].centredness.mean())
-    for (members, place, _, is_centred, shares), layer in found:
+    for (members, place, _, is_centred, shares, _), layer in found:
         if not is_centred:
             continue
         scale, said = _scale(space, place, -layer.prior.power / 2), listed(space.said(members))
@@ -65,7 +65,7 @@ def suspect(idiom: Idiom, survey: Survey) -> Iterator[Remap]:
 
 def suspect_inverted(idiom: Idiom, survey: Survey) -> Iterator[Remap]:
     space = idiom.space
-    for (members, place, _, is_centred, shares), layer in _hierarchies(survey):
+    for (members, place, _, is_centred, shares, _), layer in _hierarchies(survey):
         if is_centred or shares.mean() < _WEAK:
             continue
         scale, ones = _scale(space, place, -layer.prior.power / 2), np.ones(len(members))
@@ -135,7 +135,7 @@ def _hierarchies(survey: Survey) -> list[tuple[Hierarchy, Layer]]:
         return []
     layers = {tuple(it.table[:, 0]): it for it in made.layers if it.kind == CONDITIONAL}
     mixed = {at for it in made.layers if it.kind != CONDITIONAL for at in it.members}
-    plain = (it for it in made.hierarchies if it.members[0] not in mixed)
+    plain = (it for it in made.hierarchies if not (it.is_noise or it.members[0] in mixed))
     return [(it, layers[key]) for it in plain if (key := tuple(it.members)) in layers]
 
 
