@@ -178,6 +178,14 @@ def test_the_intercept_of_a_log_rate_is_a_location_and_no_noise():
     assert not made.layers[-1].noise.power
 
 
+def test_noise_that_hides_a_slight_prior_is_not_told_as_the_effects_spread():
+    target = program(
+        "real<lower=0> sigma; vector[12] t;", "t ~ normal(0, 2); y ~ normal(t, sigma * se / 2);"
+    )
+    (found,) = effects_in(target, fit_straightening(target, scattered(target)))
+    assert found.words == "log sigma sets how tightly the data hold t[1] to t[12]."
+
+
 def test_a_likelihood_that_curves_the_other_way_leaves_no_hole_in_the_density():
     target = program(
         PAIRED,

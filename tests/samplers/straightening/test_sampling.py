@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import leapscope
 from samplers.recording import WhatIf
 from sim.diagnostics.warmup import warmup_story
 from sim.models.examples import examples
@@ -105,6 +106,32 @@ def test_stans_warm_up_samples_a_straightened_target_well():
     run.advance(2000)
     assert run.names == pilot.names
     assert errors_from(run["tau"], TAU) < LIMIT
+
+
+def test_a_python_hierarchy_is_straightened():
+    y, se = np.array([[28, 8, -3, 7, -1, 1, 18, 12], [15, 10, 16, 11, 9, 11, 10, 18]])
+
+    def log_density(x):
+        z, misses = (x[2:] - x[0]) / np.exp(x[1]), (y - x[2:]) / se
+        hyper = -(x[0] ** 2) / 50 - np.log1p(np.exp(2 * x[1]) / 25)
+        return hyper - 7 * x[1] - (z @ z + misses @ misses) / 2
+
+    run = leapscope.sample(leapscope.model(log_density, parameters=10), chains=2)
+    assert all(maps(run))
+    assert errors_from(np.exp(run["x[2]"]), TAU) < LIMIT
+
+
+def test_three_correlated_effects_with_no_data_keep_their_prior(tmp_path):
+    (program := tmp_path / "prior.stan").write_text(
+        "parameters { vector<lower=0>[3] s; corr_matrix[3] C; array[10] vector[3] t; } model {"
+        "s ~ std_normal(); C ~ lkj_corr(2);"
+        "t ~ multi_normal(rep_vector(0, 3), quad_form_diag(C, s)); }",
+        "utf-8",
+    )
+    run = sampled(1000, model=program)
+    assert [len(each.hierarchies) for each in maps(run)] == [3] * run.chains
+    assert errors_from(run["s[3]"], (2 / np.pi) ** 0.5) < LIMIT
+    assert errors_from(run["C[2,3]"] ** 2, 1 / 6) < LIMIT
 
 
 @pytest.mark.pymc
