@@ -1,11 +1,14 @@
 """Hierarchical models on simulated data, each centred and non-centred, with weak and strong data.
 
-Those in `HELD_OUT` were first run when the warm-up was finished. Tune nothing on them.
+Those in `HELD_OUT` were first run when the warm-up was finished. Tune nothing on them, nor on
+those in `blind`, which a model wrote in other people's styles without seeing the code.
 """
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +19,7 @@ from scipy.special import expit
 from samplers.core.records import Array
 
 Data = dict[str, Any]
+_BLIND = Path(__file__).with_name("blind")
 OTHERS = "posteriordb, others"
 
 
@@ -234,6 +238,8 @@ _IN_POSTERIORDB = ("bym2", "dogs_non", "eight_schools", "irt", "lsat", "radon")
 
 def kind_of(model: str) -> str:
     family = model.partition("-")[0]
+    if family == _BLIND.name:
+        return family
     if family in (each.__name__ for each in HELD_OUT):
         return "held out"
     if family in (each.__name__ for each in TUNED):
@@ -287,5 +293,23 @@ class Hierarchy:
         )
 
 
-def hierarchies() -> list[Hierarchy]:
-    return [Hierarchy(*each) for each in product(TUNED + HELD_OUT, (True, False), (False, True))]
+@dataclass(frozen=True)
+class Written:
+    path: Path
+
+    @property
+    def model(self) -> str:
+        return f"{_BLIND.name}-{self.path.stem}"
+
+    @property
+    def text(self) -> str:
+        return self.path.read_text("utf-8")
+
+    @property
+    def data(self) -> Data:
+        return json.loads(self.path.with_suffix(".json").read_bytes())
+
+
+def hierarchies() -> list[Hierarchy | Written]:
+    forms = product(TUNED + HELD_OUT, (True, False), (False, True))
+    return [*(Hierarchy(*each) for each in forms), *map(Written, sorted(_BLIND.glob("*.stan")))]

@@ -15,7 +15,7 @@ ROUNDING = 1e-6  # relative; the error of a gradient by finite differences is be
 # The powers of the scale's coordinate in the prior's precision: a log sd, variance or precision.
 CENTRED, _NONCENTRED = (-2.0, -1.0, 1.0), (-2.0, -1.0)
 _LEVELS = np.array([-1.0, 0.0, 1.0])  # to which a scale's coordinate is moved
-_MOST_HUBS = 6
+_MOST_HUBS, _OUTLYING = 6, 2.0  # the second is a multiple of the median member's mark
 # Of an array. Forms that fit less of it, and roughly, slowed down Gaussian processes, and effects
 # whose scale is made of two parameters.
 _MOST = 0.95
@@ -67,17 +67,30 @@ def seen_again(view: View, form: Form, scales: list[int]) -> Form:
 
 def _independent(view: View, members: Indices) -> Group | None:
     """Those that are independent given the rest, once any few hubs are left out."""
-    for spare in range(min(_MOST_HUBS, len(members) // FEWEST_MEMBERS), -1, -1):
-        group = Group(members, signs(len(members)))
-        (found,) = view.respond(group, view.base[None])
-        slopes = (found - found.sum(axis=0) / len(found)) * group.design
-        ties = np.fmin(len(found) * (slopes**2).sum(axis=0) / slopes.sum(axis=0) ** 2 - 1, np.inf)
-        if ties.max() < ROUNDING:
-            return Group(members, np.ones(len(members)) * [[1.0], [-1.0]])
-        if not spare or ties.max() <= 2 * np.sort(ties)[len(ties) // 2]:
+    hubs: list[int] = []
+    most = min(_MOST_HUBS, len(members) // FEWEST_MEMBERS)
+    while (ties := (marks := _marks(view, members))[0].max()) >= ROUNDING and len(hubs) < most:
+        marks /= np.sort(marks)[:, len(members) // 2, None]
+        if not marks.max() > _OUTLYING:
             break
-        members = np.delete(members, ties.argmax())
-    return group if ties.max() < _LOOSE else None
+        hubs.append(members[marks.max(axis=0).argmax()])
+        members = members[members != hubs[-1]]
+    if not ties < ROUNDING:
+        return Group(members, signs(len(members))) if ties < _LOOSE else None
+    for each in hubs[:-1]:  # one that was left out before the last may only have been tied to it
+        if _marks(view, more := np.union1d(members, [each]))[0].max() < ROUNDING:
+            members = more
+    return Group(members, np.ones(len(members)) * [[1.0], [-1.0]])
+
+
+def _marks(view: View, members: Indices) -> Array:
+    """What marks a hub: its ties to the rest; or, where it holds them tightly, its precision."""
+    group = Group(members, signs(len(members)))
+    (found,) = view.respond(group, view.base[None])
+    slopes = (found - found.sum(axis=0) / len(found)) * group.design
+    sums = slopes.sum(axis=0)
+    ties = len(found) * (slopes**2).sum(axis=0) / sums**2 - 1
+    return np.fmin([ties.clip(ROUNDING**2), np.abs(sums) * view.sds[members]], np.inf)
 
 
 def _rotation(view: View, members: Indices, scales: list[int]) -> Layer:

@@ -21,7 +21,7 @@ def gate(monkeypatch):
     def go_through():
         if not gate.is_open.is_set():
             assert threading.current_thread() is not threading.main_thread()
-            gate.held.add(threading.current_thread().name)
+            gate.held.add(threading.current_thread())
             gate.is_open.wait()
 
     gate.go_through = go_through
@@ -47,6 +47,9 @@ def test_the_next_run_starts_after_a_model_that_hangs(user, tmp_path, gate, is_p
     user.workspace.play()
     user.until(lambda: user.workspace.report and user.workspace.report.draws > 20)
     assert user.workspace.run.names == ("a", "c")
+    gate.is_open.set()
+    if is_playing:  # the thread was abandoned, so closing the window will not wait for it
+        user.until(lambda: not any(thread.is_alive() for thread in gate.held))
 
 
 def test_a_model_that_crashes_is_refused_and_its_cure_runs(user, tmp_path, monkeypatch):

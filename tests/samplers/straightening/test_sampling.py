@@ -116,7 +116,7 @@ def test_a_python_hierarchy_is_straightened():
         hyper = -(x[0] ** 2) / 50 - np.log1p(np.exp(2 * x[1]) / 25)
         return hyper - 7 * x[1] - (z @ z + misses @ misses) / 2
 
-    run = leapscope.sample(leapscope.model(log_density, parameters=10), chains=2)
+    run = leapscope.sample(leapscope.model(log_density, parameters=10), draws=200)
     assert all(maps(run))
     assert errors_from(np.exp(run["x[2]"]), TAU) < LIMIT
 
