@@ -86,6 +86,9 @@ def _level(span: Span) -> int:
 
 @inlined
 def has_turned(chain: ChainState, path: Path, batch: Batch, first: Span, second: Span) -> bool:
+    # In few dimensions one step often turns, as it passes the far end of an orbit.
+    if chain.state.enough_depth and first.left == first.right:
+        return False
     if turns(chain, path, batch, first.left, second.right):
         return True
     if chain.state.has_slice or first.left == first.right:

@@ -19,8 +19,8 @@ from samplers.dynamics.spans import Span, merge
 from samplers.dynamics.tree import Growth, StopReason
 from samplers.dynamics.warmup import DYNAMICS, HamiltonianStepper, keep_and_adapt, search_step_size
 
-# A warm-up that finds the target near normal sets `enough_depth`. Paths then stop there, and each
-# subtree's candidate keeps to the start's side.
+# A warm-up that finds the target near normal sets `enough_depth`. Paths then stop there, no single
+# step is tested for a U-turn, and each subtree's candidate keeps to the start's side.
 TREE = {"max_depth": "i8", "has_slice": "?", "enough_depth": "i8"}
 STATE = record(DYNAMICS, TREE)
 

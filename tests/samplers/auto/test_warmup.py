@@ -82,12 +82,12 @@ def test_the_target_acceptance_is_met():
     assert kept_statistic(run, "acceptance").mean() == pytest.approx(0.8, abs=0.05)
 
 
-@pytest.mark.parametrize(("dim", "depth"), [(5, 2), (100, 3)])
+@pytest.mark.parametrize(("dim", "depth"), [(2, 2), (5, 2), (100, 3)])
 def test_on_a_normal_paths_stop_where_draws_and_their_squares_are_nearly_independent(dim, depth):
     """Stan's rule leaves the squares a correlation of about 0.35."""
     run = sampled(1000, target="normal", dim=dim, metric="auto")
     draws = all_positions(run)[:, run.warmup :]
-    assert kept_statistic(run, "tree_depth").max() == depth
+    assert (kept_statistic(run, "tree_depth") == depth).all()
     assert not kept_statistic(run, "saturated").any()
     assert abs((draws[:, 1:] * draws[:, :-1]).mean()) < 0.2
     assert ((draws[:, 1:] ** 2 - 1) * (draws[:, :-1] ** 2 - 1)).mean() / 2 < 0.25
