@@ -18,7 +18,7 @@ class Start(NamedTuple):
     position: Array
     scales: Array
     elbo: float
-    height: float  # the log density where the ELBO was highest
+    height: float  # the log density where the ELBO was taken
     trail: Array
     heights: Array
     has_ended: bool  # at a top, and not for lack of steps
@@ -31,14 +31,16 @@ def find_start(
     """Climb from the chain's own start, so that chains in different basins stay apart and R-hat
     can tell. If it `may_leave`, climb from others too, and move only to one that holds vastly
     more mass: an optimum that holds none would otherwise trap the chain."""
-    dim, spent = len(given), 0
+    dim, spent, margin = len(given), 0, _HOPELESS + len(given)
 
     def climbed(origin: Array) -> Start:
         nonlocal spent
         made = new_climb(origin)
         steps, evaluations = climb(model.log_density, model.params, made, True, rng)
         spent += evaluations
-        best = chosen = int(made.elbo.argmax())
+        # Down a neck whose density has no bound the ELBO is nearly level, and a chain that starts
+        # there may never leave. So take the first place that is not hopeless.
+        best = chosen = int((made.elbo >= made.elbo.max() - margin).argmax())
         if made.elbo[best] == -np.inf:
             best = chosen = steps
             position, scales = made.position[steps], np.ones(dim)
@@ -49,7 +51,7 @@ def find_start(
         judged = made.elbo[best], made.log_density[best]
         return Start(position, scales, *judged, trail, heights, steps < MOST_STEPS)
 
-    own, margin = climbed(given), _HOPELESS + dim
+    own = climbed(given)
     view = model.sampled_view
     box = np.tile([-2.0, 2.0], (dim, 1)) if view is None else np.array(view, float, order="C")
     made, rivals, has_left = new_climb(given), 0, False
@@ -60,7 +62,8 @@ def find_start(
         if not found:
             break
         rival = climbed(made.position[0])
-        if not (rival.height > bar and rival.elbo > own.elbo + margin * own.has_ended):
+        lead = margin if own.has_ended else 0.0  # an unfinished climb has found no mode to keep
+        if not (rival.height > bar and rival.elbo > own.elbo + lead):
             break
         own, has_left = rival, True
     every = 1 + own.trail.size // _TRAIL_NUMBERS

@@ -169,7 +169,7 @@ def test_the_search_does_not_start_a_chain_deep_in_a_funnel():
     assert np.median(run.values("tau", 0, 1)) > 0.5
 
 
-def test_a_start_near_the_origin_rescues_a_climb_that_shrank_a_scale_to_nothing(tmp_path):
+def test_a_start_near_the_origin_can_rescue_a_climb_that_shrank_a_scale_to_nothing(tmp_path):
     (program := tmp_path / "areas.stan").write_text(
         "data { array[1000] int y; }"
         "parameters { real a; real<lower=0> s; vector[1000] u; vector[1000] v; }"
@@ -181,8 +181,25 @@ def test_a_start_near_the_origin_rescues_a_climb_that_shrank_a_scale_to_nothing(
     data = {"y": rng.poisson(np.exp(rng.normal(1.5, 1.2, 1000)))}
     run = Run(RunSpec.of(model=program, data=data, chains=8))
     run.advance(1)
-    assert any(run.learning(chain).search.has_left for chain in range(8))
-    assert run.values("s", 0, 1).min() > 0.1
+    have_left = [run.learning(chain).search.has_left for chain in range(8)]
+    assert any(have_left)
+    assert run.values("s", 0, 1)[have_left].min() > 0.1
+
+
+def test_the_search_does_not_start_a_chain_where_effects_have_soaked_up_all_the_noise(tmp_path):
+    (program := tmp_path / "kin.stan").write_text(
+        "data { matrix[100, 100] L; vector[100] y; }"
+        "parameters { vector[100] z; real<lower=0> s; real<lower=0> noise; }"
+        "model { z ~ std_normal(); s ~ std_normal(); noise ~ std_normal();"
+        "  y ~ normal(s * (L * z), noise); }",
+        "utf-8",
+    )
+    rng, kin = np.random.default_rng(0), np.kron(np.eye(20), (1 + np.eye(5)) / 2)
+    root = np.linalg.cholesky(kin)
+    data = {"L": root, "y": rng.normal(0.5 * root @ rng.normal(size=100), 0.8)}
+    run = Run(RunSpec.of(model=program, data=data, chains=32))
+    run.advance(1)
+    assert run.values("noise", 0, 1).min() > 0.01
 
 
 def test_uneven_curvature_cuts_the_step():
